@@ -1,0 +1,130 @@
+"""Requests that compile sources and answer questions."""
+
+from typing import Any
+
+from rawiki.protocol.envelope import Message, Request
+from rawiki.protocol.sources import FileProblem
+
+
+class Compiled(Message, frozen=True):
+    """`change` is added, revised, renamed, removed or redo.
+
+    `verdicts` hold new, update and disputed, or "no material".
+    """
+
+    path: str
+    change: str
+    verdicts: list[str]
+    articles: list[str]
+
+
+class CompileReport(Message, frozen=True):
+    """`pending` are the sources that failed or were put off; `held` says why nothing ran."""
+
+    kb: str
+    kb_id: str
+    compiled: list[Compiled]
+    pending: list[FileProblem]
+    held: str | None = None
+
+
+class CompileResult(Message, frozen=True):
+    bases: list[CompileReport]
+
+
+class Compile(Request[CompileResult], frozen=True):
+    """Compile what is pending, now, and return when done.
+
+    `path` narrows it to a source or a folder. `redo` compiles afresh, and `compiler` overrides
+    the base's own. `confirm` accepts that many sources have vanished at once.
+    """
+
+    kb: str | None = None
+    path: str | None = None
+    redo: bool = False
+    compiler: str | None = None
+    confirm: bool = False
+
+
+class Tool(Message, frozen=True):
+    """A tool of the compiler. `parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class CompilerGuide(Message, frozen=True):
+    instructions: str
+    tools: list[Tool]
+
+
+class DescribeCompiler(Request[CompilerGuide], frozen=True):
+    """Get the instructions and tools with which an assistant compiles."""
+
+
+class Assignment(Message, frozen=True):
+    """A source that the caller now holds. `lease` is null when none is pending."""
+
+    lease: str | None
+    kb: str | None = None
+    path: str | None = None
+    change: str | None = None
+    prompt: str = ""
+    remaining: int = 0
+
+
+class NextSource(Request[Assignment], frozen=True):
+    """Take the next pending source of a base whose compiler is `external`."""
+
+    kb: str | None = None
+
+
+class ToolResult(Message, frozen=True):
+    """A refusal has `ok` false, and its text says how to mend the call."""
+
+    text: str
+    ok: bool
+    finished: bool = False
+
+
+class UseTool(Request[ToolResult], frozen=True):
+    """Call a tool of the compiler on the source held by `lease`."""
+
+    lease: str
+    tool: str
+    arguments: dict[str, Any] = {}
+
+
+class Evidence(Message, frozen=True):
+    """A checked quotation, cited in an answer as [`number`]."""
+
+    number: int
+    kb: str
+    kb_id: str
+    path: str
+    absolute_path: str
+    title: str
+    quote: str
+    line: int | None
+    page: int | None
+    offset: int = 0
+    disputed: bool = False
+
+
+class Answer(Message, frozen=True):
+    """`saved` is the path of the article that holds the answer, if one was asked for."""
+
+    answer: str
+    sufficient: bool
+    citations: list[Evidence]
+    degraded: list[str] = []
+    saved: str | None = None
+
+
+class Ask(Request[Answer], frozen=True):
+    """Answer a question from articles and sources. `save` files the answer as an article."""
+
+    question: str
+    kb: str | None = None
+    save: bool = False

@@ -1,0 +1,220 @@
+"""Requests that bring sources in, learn them and read them."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from rawiki.protocol.envelope import Done, Message, Request
+
+
+class FileProblem(Message, frozen=True):
+    """Why a file was left out. A `parked` one is not tried again until it changes."""
+
+    path: str
+    code: str
+    message: str
+    parked: bool = False
+
+
+class Origin(Message, frozen=True):
+    """Where a saved or fetched source came from."""
+
+    type: str
+    url: str | None = None
+    pin_id: str | None = None
+    date: str | None = None
+
+
+class LearnReport(Message, frozen=True):
+    """The counts are of sources; `docs` and `chunks` are the base's totals afterwards."""
+
+    kb: str
+    kb_id: str
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+    docs: int
+    chunks: int
+    failed: list[FileProblem]
+    skipped: list[FileProblem]
+    error: str | None = None  # why the base as a whole could not be learned
+
+
+class LearnResult(Message, frozen=True):
+    bases: list[LearnReport]
+
+
+class Learn(Request[LearnResult], frozen=True):
+    """Bring search in line with the files. Returns when keyword search is current."""
+
+    kb: str | None = None
+    full: bool = False
+
+
+class Saved(Message, frozen=True):
+    """`created` is false when the base already held this document."""
+
+    kb: str
+    kb_id: str
+    path: str
+    absolute_path: str
+    created: bool
+
+
+class Add(Request[Saved], frozen=True):
+    """Save a text as a note in the base's inbox. It is searchable when the call returns."""
+
+    title: str
+    content: str
+    kb: str | None = None
+    source_type: str | None = None
+    url: str | None = None
+    pin_id: str | None = None
+    tags: list[str] = []
+
+
+class Forget(Request[Done], frozen=True):
+    """Trash a note that `add` saved."""
+
+    path: str
+    kb: str | None = None
+
+
+class Ingested(Message, frozen=True):
+    """`outcome` is saved, duplicate, skipped or failed. The last two have a `code`."""
+
+    target: str
+    outcome: str
+    path: str | None = None
+    code: str | None = None
+    message: str = ""
+
+
+class IngestResult(Message, frozen=True):
+    kb: str
+    kb_id: str
+    items: list[Ingested]
+
+
+class Ingest(Request[IngestResult], frozen=True):
+    """Save URLs and local files under `raw/<topic>/`, and learn them.
+
+    With `public_only`, which always holds for a bot, only public http(s) addresses are reached.
+    """
+
+    targets: list[str]
+    kb: str | None = None
+    topic: str | None = None
+    public_only: bool = False
+
+
+class Upload(Request[IngestResult], frozen=True):
+    """Save bytes as the file `name`, under the rules of `ingest`."""
+
+    name: str
+    data: bytes
+    kb: str | None = None
+    topic: str | None = None
+
+
+class Entry(Message, frozen=True):
+    """A file or folder. A file's `state` is learned, pending, failed or skipped."""
+
+    name: str
+    path: str
+    folder: bool
+    size: int = 0
+    modified: str | None = None
+    state: str | None = None
+    reason: str = ""
+    verdicts: list[str] = []
+
+
+class Listing(Message, frozen=True):
+    kb: str
+    path: str
+    entries: list[Entry]
+    total: int
+
+
+class Tree(Request[Listing], frozen=True):
+    """List one folder of a base, folders first. The top, "", holds `raw` and `wiki`."""
+
+    path: str = ""
+    kb: str | None = None
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=1, le=5000)] = 500
+
+
+class Shown(Message, frozen=True):
+    """A stretch of a file's text, which starts at character `offset` and on line `line`.
+
+    `pages` has the offset at which each page begins. `markdown` says that the text is Markdown,
+    as the extracted text of web pages and Office files is.
+    """
+
+    kb: str
+    kb_id: str
+    path: str
+    absolute_path: str
+    title: str
+    entry: Entry
+    text: str
+    offset: int
+    line: int
+    total_chars: int
+    pages: list[int]
+    markdown: bool
+    tags: list[str]
+    origin: Origin | None
+
+
+class Show(Request[Shown], frozen=True):
+    """Read the text of a source or an article, from `offset`, or from a `line` or `page`."""
+
+    path: str
+    kb: str | None = None
+    line: Annotated[int, Meta(ge=1)] | None = None
+    page: Annotated[int, Meta(ge=1)] | None = None
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=1, le=2_000_000)] = 200_000
+
+
+class FilePart(Message, frozen=True):
+    data: bytes
+    size: int
+
+
+class ReadFile(Request[FilePart], frozen=True):
+    """Read the bytes of a file under `raw/` or `wiki/`."""
+
+    path: str
+    kb: str | None = None
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=1, le=4_000_000)] = 4_000_000
+
+
+class Located(Message, frozen=True):
+    kb: str
+    kb_id: str
+    path: str
+
+
+class Locate(Request[Located], frozen=True):
+    """Find the base that holds an absolute path."""
+
+    absolute_path: str
+
+
+class Exported(Message, frozen=True):
+    files: list[str]
+    chunks: int
+    vectors: int
+
+
+class Export(Request[Exported], frozen=True):
+    """Write a base's chunks and vectors into `folder`, as Parquet."""
+
+    folder: str
+    kb: str | None = None

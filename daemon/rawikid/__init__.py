@@ -1,0 +1,1 @@
+"""The rawiki daemon. Nothing in this package is public: programs use `rawiki`."""

@@ -1,0 +1,1 @@
+"""Bases, their owners and their folders."""

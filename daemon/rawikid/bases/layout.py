@@ -1,0 +1,93 @@
+"""The folders of one base, and the mapping between its paths and the disk's."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from rawiki.errors import Forbidden, InvalidRequest, NotFound
+
+RAW = "raw"
+WIKI = "wiki"
+INBOX = "raw/metabot-inbox"
+# Files of the wiki that are no articles.
+WIKI_OWN_FILES = frozenset({"wiki/index.md", "wiki/log.md", "wiki/schema.md"})
+
+
+def is_article(path: str) -> bool:
+    folded = path.lower()
+    return path.startswith("wiki/") and folded.endswith(".md") and folded not in WIKI_OWN_FILES
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether a path is `folder` or lies beneath it. Every path lies beneath ""."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+class Layout(msgspec.Struct, frozen=True):
+    """A path is relative to the root, with `/`. An outside folder appears as `raw/<its name>`.
+
+    `root` and the outside folders are real paths. `fenced` are real paths that are never sources
+    although they may lie in an outside folder: any base's wiki, and the daemon's own folders.
+    """
+
+    root: Path
+    outside: dict[str, Path] = {}
+    fenced: frozenset[str] = frozenset()
+
+    @property
+    def raw(self) -> Path:
+        return self.root / RAW
+
+    @property
+    def wiki(self) -> Path:
+        return self.root / WIKI
+
+    @property
+    def source_folders(self) -> dict[str, Path]:
+        """Each prefix of a source's path with its folder, the longer prefixes first."""
+        return {f"{RAW}/{name}": folder for name, folder in self.outside.items()} | {RAW: self.raw}
+
+    @property
+    def folders(self) -> dict[str, Path]:
+        return self.source_folders | {WIKI: self.wiki}
+
+    def absolute(self, path: str) -> Path:
+        """Where a path lies, by its spelling alone. Use `resolve` before reading or writing."""
+        parts = path.split("/")
+        if "\0" in path or any(part in ("", ".", "..") for part in parts):
+            raise InvalidRequest(f"{path!r} is no path in a base. Write it as raw/… or wiki/…")
+        if parts[0] == RAW and len(parts) > 1 and parts[1] in self.outside:
+            return self.outside[parts[1]].joinpath(*parts[2:])
+        if parts[0] not in (RAW, WIKI):
+            raise NotFound(f"{path!r} is not in the base. A path starts with raw/ or wiki/.")
+        return self.root / path
+
+    def resolve(self, path: str) -> Path:
+        """Where a path lies, refused if a symlink or a fence takes it out of the base."""
+        file = self.absolute(path)
+        if not self.holds(os.path.realpath(file), wiki=within(path, WIKI)):
+            raise Forbidden(f"{path} leads out of the base.")
+        return file
+
+    def holds(self, real: str, *, wiki: bool = False) -> bool:
+        """Whether a real path lies among the base's sources, or in its wiki."""
+        own_wiki = os.path.realpath(self.wiki)
+        if wiki:
+            return within(real, own_wiki)
+        for folder in self.source_folders.values():
+            top = os.path.realpath(folder)
+            if within(real, top) and not any(
+                within(real, fence) and within(fence, top) for fence in (own_wiki, *self.fenced)
+            ):
+                return True
+        return False
+
+    def relative(self, file: str | Path) -> str | None:
+        """The path of an absolute, normalised file name; None if it is not in the base."""
+        name = str(file)
+        own = {WIKI: self.wiki, RAW: self.raw}
+        for prefix, folder in (own | self.source_folders).items():
+            if within(name, top := str(folder)):
+                return prefix + name[len(top) :]
+        return None

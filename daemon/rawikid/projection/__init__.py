@@ -1,0 +1,1 @@
+"""Chunks, postings and vectors, always rebuildable from the files."""

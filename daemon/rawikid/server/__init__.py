@@ -1,0 +1,1 @@
+"""The sockets, one handler for each request, and events."""

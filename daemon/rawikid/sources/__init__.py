@@ -1,0 +1,1 @@
+"""The files under `raw/`: finding them, bringing them in and reading their text."""

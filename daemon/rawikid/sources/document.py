@@ -1,0 +1,70 @@
+"""A source's text, as every later step sees it."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+import msgspec
+
+from rawiki.protocol.sources import Origin
+
+# These can pass without the file changing, so they never count against it.
+PASSING_CODES = frozenset({"unreadable", "dependency_missing", "changing"})
+
+
+class SourceError(Exception):
+    """Why one file has no text. docs/formats.md lists the codes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Document(msgspec.Struct, frozen=True):
+    """What an extractor gives. It depends on a file's bytes and extension, never on its name.
+
+    A plain-text file keeps its lines, ended by `\\n`. Web pages and Office files become Markdown.
+    """
+
+    text: str
+    title: str = ""
+    pages: tuple[int, ...] = ()  # the offset at which each page begins; empty without pages
+    markdown: bool = False
+    tabular: bool = False  # rows or data, in which no prose is to be looked for
+    own_lines: bool = True  # whether a line of `text` is the same line of the file
+    tags: tuple[str, ...] = ()
+    date: str | None = None  # YYYY-MM-DD, where the document states one
+    origin: Origin | None = None
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def page_at(self, offset: int) -> int | None:
+        return max(1, bisect_right(self.pages, offset)) if self.pages else None
+
+
+class Source(msgspec.Struct, frozen=True):
+    """One version of a file."""
+
+    path: str
+    sha256: str
+    document: Document
+
+    @property
+    def title(self) -> str:
+        return self.document.title or self.path.rpartition("/")[2].rsplit(".", 1)[0]
+
+
+class FileStat(msgspec.Struct, frozen=True, gc=False):
+    """A file as a scan saw it."""
+
+    path: str
+    size: int
+    mtime_ns: int
+
+
+# Reads a path of one base as it is now. Raises `SourceError`, with the code "missing" if it is gone.
+ReadSource = Callable[[str], Source]
