@@ -1,8 +1,10 @@
 """Requests about bases and their owners."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from rawiki.protocol.envelope import Done, Message, Request
+from msgspec.structs import replace
+
+from rawiki.protocol.envelope import Done, Message, Request, absolute
 
 CompileMode = Literal["watch", "nightly", "manual"]
 CompilerName = Literal["builtin", "agent", "external"]
@@ -58,6 +60,10 @@ class Init(Request[InitResult], frozen=True):
     settings: SettingValues = {}
     bot: str | None = None
 
+    def anchored(self) -> Self:
+        folder = None if self.folder is None else absolute(self.folder)
+        return replace(self, folder=folder, raw=[absolute(folder) for folder in self.raw])
+
 
 class ListBases(Request[BaseList], frozen=True):
     """List the caller's bases, empty ones too. With `everyone`, the person gets the bots' too."""
@@ -77,6 +83,14 @@ class RemoveBase(Request[Done], frozen=True):
 
     kb: str
     delete: bool = False
+
+
+class PromptBlock(Message, frozen=True):
+    text: str
+
+
+class Prompt(Request[PromptBlock], frozen=True):
+    """Get the `<knowledge_bases>` block for a system prompt. It is empty with memory off."""
 
 
 class BotInfo(Message, frozen=True):

@@ -10,6 +10,7 @@ class DaemonInfo(Message, frozen=True):
     protocol: int
     pid: int
     endpoint: str
+    request_bytes: int  # the largest request that it takes
 
 
 class Hello(Request[DaemonInfo], frozen=True):

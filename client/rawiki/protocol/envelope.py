@@ -1,11 +1,14 @@
 """The frames on the request socket, and the base of every request."""
 
-from typing import Any, Generic, TypeVar, get_args
+import os
+from typing import Any, Generic, Self, TypeVar, get_args
 
 import msgspec
 
 PROTOCOL_VERSION = 1
 USER = "user"
+# No daemon refuses a request of this size, so a client need not ask for the limit below it.
+SAFE_REQUEST_BYTES = 1024 * 1024
 
 R = TypeVar("R")
 
@@ -14,11 +17,15 @@ class Message(msgspec.Struct, frozen=True):
     """A value on the wire."""
 
 
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def _operation_name(class_name: str) -> str:
     return "".join(f"_{c.lower()}" if c.isupper() else c for c in class_name).lstrip("_")
 
 
-class Request(Message, Generic[R], frozen=True, forbid_unknown_fields=True):
+class Request(Message, Generic[R], frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A request whose result is an `R`. Its name on the wire is its class's, in snake case."""
 
     @classmethod
@@ -29,6 +36,10 @@ class Request(Message, Generic[R], frozen=True, forbid_unknown_fields=True):
     def result_type(cls) -> type[R]:
         result: type[R] = get_args(vars(cls)["__orig_bases__"][0])[0]
         return result
+
+    def anchored(self) -> Self:
+        """This request with its local paths absolute, since the daemon works in another folder."""
+        return self
 
 
 AnyRequest = Request[Any]
@@ -59,6 +70,7 @@ class Call(Message, frozen=True):
     owner: str
     op: str
     args: msgspec.Raw = msgspec.Raw(b"{}")
+    release: str = ""
 
 
 class ErrorBody(Message, frozen=True):
@@ -71,6 +83,7 @@ class Reply(Message, frozen=True, omit_defaults=True):
 
     v: int
     id: str
+    release: str
     result: msgspec.Raw = msgspec.Raw()
     error: ErrorBody | None = None
     progress: Progress | None = None

@@ -1,10 +1,11 @@
 """Requests that bring sources in, learn them and read them."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from rawiki.protocol.envelope import Done, Message, Request
+from rawiki.protocol.envelope import Done, Message, Request, absolute
 
 
 class FileProblem(Message, frozen=True):
@@ -108,6 +109,10 @@ class Ingest(Request[IngestResult], frozen=True):
     topic: str | None = None
     public_only: bool = False
 
+    def anchored(self) -> Self:
+        targets = [t if "://" in str(t) else absolute(t) for t in self.targets]
+        return self if self.public_only else replace(self, targets=targets)
+
 
 class Upload(Request[IngestResult], frozen=True):
     """Save bytes as the file `name`, under the rules of `ingest`."""
@@ -139,7 +144,7 @@ class Listing(Message, frozen=True):
 
 
 class Tree(Request[Listing], frozen=True):
-    """List one folder of a base, folders first. The top, "", holds `raw` and `wiki`."""
+    """List one folder of a base, folders first, or one file. The top, "", holds raw and wiki."""
 
     path: str = ""
     kb: str | None = None
@@ -218,3 +223,6 @@ class Export(Request[Exported], frozen=True):
 
     folder: str
     kb: str | None = None
+
+    def anchored(self) -> Self:
+        return replace(self, folder=absolute(self.folder))
