@@ -1,0 +1,94 @@
+"""Finding a model's files: in a folder, in the hub's cache, or on the hub."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import constants, snapshot_download
+from huggingface_hub.errors import GatedRepoError, LocalEntryNotFoundError, RepositoryNotFoundError
+from tqdm import tqdm
+
+from rawikid.models.cache import local_folder
+from rawikid.models.messages import ModelError, Step, reason_of
+
+# Many repositories hold the same weights in five formats.
+WEIGHTS = ["*.safetensors", "*.bin"]
+SMALL_FILES = ["*.json", "*.txt", "*.model"]
+OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
+# All that sentence-transformers itself fetches, so a copy that it made counts as complete.
+ESSENTIALS = ["*config.json", "modules.json", "tokenizer.json"]
+
+
+def find_model(name: str, report: Callable[[Step], None]) -> Path:
+    """The hub is asked only when its cache lacks the model."""
+    if folder := local_folder(name):
+        if not folder.is_absolute():
+            raise ModelError("a folder must be given by its absolute path, or from ~")
+        if not folder.is_dir():
+            raise ModelError("there is no such folder")
+        return folder
+    # sentence-transformers gives its own models' short names this owner.
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    return _cached(repository) or _download(repository, report)
+
+
+def _cached(repository: str) -> Path | None:
+    for weights in WEIGHTS:
+        with contextlib.suppress(LocalEntryNotFoundError):
+            snapshot = snapshot_download(
+                repository,
+                local_files_only=True,
+                allow_patterns=[weights, *ESSENTIALS],
+                ignore_patterns=OTHER_RUNTIMES,
+            )
+            if any(Path(snapshot).rglob(weights)):
+                return Path(snapshot)
+    return None
+
+
+def _download(repository: str, report: Callable[[Step], None]) -> Path:
+    try:
+        for weights in WEIGHTS:
+            wanted: dict[str, Any] = {
+                "allow_patterns": [weights, *SMALL_FILES],
+                "ignore_patterns": OTHER_RUNTIMES,
+            }
+            listed = snapshot_download(repository, dry_run=True, **wanted)
+            if any(Path(file.filename).match(weights) for file in listed):
+                total = sum(file.file_size or 0 for file in listed if file.will_download)
+                report(Step("downloading", 0, total))
+                meter = _meter(lambda done, total=total: report(Step("downloading", done, total)))
+                return Path(snapshot_download(repository, tqdm_class=meter, **wanted))
+    except Exception as error:
+        raise ModelError(_explain(error)) from error
+    raise ModelError("its repository holds no weights that sentence-transformers can read")
+
+
+def _meter(on_bytes: Callable[[int], None]) -> type[tqdm]:
+    """The hub reports progress only to a progress bar."""
+
+    class Meter(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            self.counts_bytes = options.get("unit") == "B"
+            self.received = 0
+            super().__init__(*args, **{**options, "disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            if self.counts_bytes:
+                self.received += int(n or 0)
+                on_bytes(self.received)
+
+    return Meter
+
+
+def _explain(error: BaseException) -> str:
+    cause = error.__cause__ or error
+    if isinstance(cause, GatedRepoError):
+        return "its publisher asks for a login: accept the terms on the hub, and set HF_TOKEN"
+    if isinstance(cause, RepositoryNotFoundError):
+        return f"{constants.ENDPOINT} has no such model"
+    return (
+        f"it could not be downloaded from {constants.ENDPOINT} ({reason_of(cause)}). "
+        "Check the network, or set `mirror` under [models]"
+    )

@@ -1,0 +1,199 @@
+"""One model's way from a name to a worker that has it loaded, with retries."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import structlog
+
+from rawiki.protocol.daemon import ModelState
+from rawiki.protocol.envelope import Progress
+from rawikid.models.cache import model_folder, read_prepared
+from rawikid.models.child import Child
+from rawikid.models.host import Host
+from rawikid.models.messages import (
+    LoadEmbedder,
+    LoadReranker,
+    ModelError,
+    Prepare,
+    Ready,
+    Role,
+    reason_of,
+)
+from rawikid.models.preparation import Preparation
+from rawikid.models.values import ModelUnavailable
+from rawikid.settings import Settings
+
+log = structlog.get_logger()
+
+
+class Slot:
+    def __init__(
+        self,
+        role: Role,
+        settings: Settings,
+        cache: Path,
+        host: Host,
+        on_progress: Callable[[Progress], None],
+    ) -> None:
+        self.role = role
+        self.name = settings.embedder.model if role == "embedder" else settings.reranker.model
+        self.url = settings.embedder.url if role == "embedder" else ""
+        self.folder = model_folder(cache, role, self.name, self.url or settings.models.runtime)
+        self._cache = cache
+        self._settings = settings
+        self._host = host
+        self._on_progress = on_progress
+        self._changed = threading.Condition()
+        self._loaded: tuple[Child, Ready] | None = None
+        self._preparation: Preparation | None = None
+        self._trying = False
+        self._stage = "loading"
+        self._detail = ""
+        self._failure = ""
+        self._failures = 0
+        self._wanted = 0.0
+        self._closed = False
+
+    def acquire(self, wait: float | None) -> tuple[Child, Ready]:
+        """Start loading if need be. A known failure is raised at once, while retries go on."""
+        if not self.name:
+            raise ModelUnavailable(f"The {self.role} is off.")
+        deadline = None if wait is None else time.monotonic() + wait
+        with self._changed:
+            self._wanted = time.monotonic()
+            while True:
+                if self._closed:
+                    raise ModelUnavailable(f"The {self.role} is being replaced.", loading=True)
+                if self._loaded and self._loaded[0].alive:
+                    return self._loaded
+                if not self._trying:
+                    self._failure = ""
+                    self._start()
+                if self._failure:
+                    raise ModelUnavailable(self._failure)
+                left = None if deadline is None else deadline - time.monotonic()
+                if left is not None and left <= 0:
+                    message = f"The {self.role} is {self._stage}{self._detail}."
+                    raise ModelUnavailable(message, loading=True)
+                self._changed.wait(left)
+
+    def succeeded(self) -> None:
+        self._failures = 0
+
+    def fail(self, error: Exception) -> ModelUnavailable:
+        """Take the model out of use until a retry has loaded it again."""
+        with self._changed:
+            if self._closed:
+                return ModelUnavailable(f"The {self.role} is being replaced.", loading=True)
+            self._note_failure(error)
+            self._loaded = None
+            if not self._trying:
+                self._start(self._back_off())
+            return ModelUnavailable(self._failure)
+
+    def state(self) -> ModelState:
+        if not self.name:
+            return ModelState(self.role, "", "off")
+        prepared = None if self.url else read_prepared(self.folder)
+        runtime = "server" if self.url else prepared.runtime if prepared else ""
+        note = (
+            f"The {self.role} is slower, since {prepared.note}."
+            if prepared and prepared.note
+            else ""
+        )
+        with self._changed:
+            if self._loaded and self._loaded[0].alive:
+                state = "ready"
+            elif self._failure:
+                state, note = "failed", self._failure
+            else:
+                state = self._stage if self._trying else "unloaded"
+        return ModelState(self.role, self.name, state, runtime, note)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            preparation = self._preparation
+            self._changed.notify_all()
+        if preparation:
+            preparation.stop()
+
+    def _start(self, delay: float = 0) -> None:
+        self._trying = True
+        self._stage, self._detail = "loading", ""
+        threading.Thread(target=self._keep_trying, args=[delay], daemon=True).start()
+
+    def _keep_trying(self, delay: float) -> None:
+        while self._still_wanted_after(delay):
+            try:
+                with self._host.in_use():
+                    loaded = self._load()
+            except Exception as error:
+                with self._changed:
+                    if not self._closed:
+                        self._note_failure(error)
+                    delay = self._back_off()
+            else:
+                log.info("model ready", role=self.role, runtime=loaded[1].runtime)
+                with self._changed:
+                    self._loaded, self._failure, self._trying = loaded, "", False
+                    self._changed.notify_all()
+                return
+
+    def _still_wanted_after(self, delay: float) -> bool:
+        """Retries end when nobody asks any more, so that an offline daemon comes to rest."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed, delay)
+            unasked = time.monotonic() - self._wanted
+            abandoned = delay > 0 and unasked > max(2 * delay, self._settings.models.idle_seconds)
+            self._trying = not (self._closed or abandoned)
+            return self._trying
+
+    def _load(self) -> tuple[Child, Ready]:
+        models = self._settings.models
+        # A local folder may have appeared or changed since the last try.
+        self.folder = model_folder(self._cache, self.role, self.name, self.url or models.runtime)
+        folder = str(self.folder)
+        if not self.url and read_prepared(self.folder) is None:
+            self._prepare(Prepare(self.role, self.name, folder, models))
+        self._stage, self._detail = "loading", ""
+        worker = self._host.worker()
+        ready = worker.ask(
+            LoadEmbedder(folder, self._settings.embedder, models.threads)
+            if self.role == "embedder"
+            else LoadReranker(folder, models.threads)
+        ).result()
+        assert isinstance(ready, Ready)
+        return worker, ready
+
+    def _prepare(self, request: Prepare) -> None:
+        with self._changed:
+            if self._closed:
+                raise ModelError("the models are closed")
+            self._preparation = preparation = Preparation(request, self._note_step)
+        try:
+            preparation.run()
+        finally:
+            self._on_progress(Progress("export", done=1, total=1, detail=self.name))
+
+    def _note_step(self, stage: str, progress: Progress) -> None:
+        with self._changed:
+            self._stage = stage
+            self._detail = f" ({progress.done / progress.total:.0%})" if progress.total else ""
+            if progress.done:
+                self._failure = ""
+        self._on_progress(progress)
+
+    def _note_failure(self, error: Exception) -> None:
+        failure = f"The {self.role} {self.name} cannot be used: {reason_of(error).rstrip('.')}."
+        if failure != self._failure:
+            log.warning("model failed", role=self.role, reason=failure)
+        self._failure = failure
+        self._failures += 1
+        self._changed.notify_all()
+
+    def _back_off(self) -> float:
+        jobs = self._settings.jobs
+        return min(jobs.retry_seconds * 2.0 ** min(self._failures - 1, 30), jobs.max_retry_seconds)
