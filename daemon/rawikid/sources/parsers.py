@@ -13,7 +13,7 @@ import psutil
 
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import SourceError
-from rawikid.sources.extract.limits import past_limit
+from rawikid.sources.extract.refusals import past_limit
 from rawikid.sources.worker import Advanced, Failed, Job, Parsed, Report
 
 # macOS does not enforce a memory rlimit, so memory is watched. Little can be taken in this time.

@@ -10,7 +10,7 @@ from rawiki.errors import Forbidden
 from rawikid.bases.layout import Layout
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, Source, SourceError
-from rawikid.sources.extract import extract, is_light, ocr, read_bytes, suffix_of, unsupported
+from rawikid.sources.extract import extract, needs_worker, ocr, read_bytes, suffix_of, unsupported
 from rawikid.sources.origin import read_origin
 from rawikid.sources.parsers import Parsers
 from rawikid.sources.worker import Failed, Job, Parsed
@@ -35,7 +35,7 @@ class Reader:
 
     def parse(self, data: bytes, path: str) -> Document:
         """Raises `SourceError`. Of the path, only the extension counts."""
-        if is_light(path):
+        if not needs_worker(data, path):
             return extract(data, suffix_of(path), self.limits)
         if reason := unsupported(path):
             raise SourceError("unsupported", reason)

@@ -1,15 +1,20 @@
 """Bytes to text, and the front matter at the top of a text."""
 
 import re
+from typing import TYPE_CHECKING
 
 from rawikid.sources.document import SourceError
 
-# Those that people's programs save in. Among all that Python has, a short file finds a wrong one.
-_ENCODINGS = [
-    "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp950", "big5hkscs",
-    "cp932", "euc_jp", "cp949", "cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254",
-    "cp1255", "cp1256", "cp874",
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+# A short file reads equally well in many encodings. Then the one that people use more wins.
+_USUAL_ENCODINGS = [
+    "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "gb18030", "cp950", "cp932", "cp949",
+    "cp1251", "utf_16_le",
 ]  # fmt: skip
+_COST_OF_A_PLACE = 0.01
+_COST_OF_THE_UNUSUAL = 0.25
 # Far above any real front matter. Past it, the first line is a horizontal rule.
 _LONGEST_FRONT_MATTER = 100_000
 # libyaml recurses on the C stack, once for each level that these characters can open.
@@ -25,13 +30,22 @@ def decode(data: bytes) -> str:
     """A file's text, with no BOM and with lines ended by `\\n`. Raises `SourceError`."""
     text = _clean_utf8(data)
     if text is None:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-        if match is None:
-            raise SourceError("not_text", "This is not text in a known encoding. Save it as UTF-8.")
-        text = str(match)
+        text = str(_best_match(data))
     return unix_lines(text.removeprefix("\ufeff"))
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec in which `decode` reads these bytes."""
+    return _best_match(data).encoding if _clean_utf8(data) is None else "utf_8"
+
+
+def _best_match(data: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes
+
+    match = min(from_bytes(data), key=_unlikeliness, default=None)
+    if match is None:
+        raise SourceError("not_text", "This is not text in a known encoding. Save it as UTF-8.")
+    return match
 
 
 def _clean_utf8(data: bytes) -> str | None:
@@ -39,6 +53,12 @@ def _clean_utf8(data: bytes) -> str | None:
         return None if b"\0" in data else data.decode()
     except UnicodeDecodeError:
         return None
+
+
+def _unlikeliness(match: "CharsetMatch") -> float:
+    places = (i for i, name in enumerate(_USUAL_ENCODINGS) if name in match.could_be_from_charset)
+    cost = next((place * _COST_OF_A_PLACE for place in places), _COST_OF_THE_UNUSUAL)
+    return match.chaos - match.coherence + cost
 
 
 def unix_lines(text: str) -> str:

@@ -1,6 +1,7 @@
 """A file's bytes to a `Document`. Each format is a module here, imported when first needed."""
 
 import os
+import re
 import stat
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import Document, SourceError
-from rawikid.sources.extract.limits import check_size
+from rawikid.sources.extract.refusals import check_size
 
 # Raise it when any format's text changes: sources are then extracted again.
 EXTRACTOR_VERSION = 1
@@ -38,6 +39,7 @@ _SAVE_AS = {
     ".xls": ".xlsx", ".ods": ".xlsx", ".numbers": ".xlsx",
     ".ppt": ".pptx", ".odp": ".pptx", ".mobi": ".epub", ".heic": ".jpg", ".mhtml": ".html",
 }  # fmt: skip
+_HTML_NOTE = re.compile(rb'"contentType"\s*:\s*"[^"]{0,40}html', re.IGNORECASE)
 
 
 def suffix_of(path: str) -> str:
@@ -59,6 +61,12 @@ def unsupported(path: str) -> str | None:
 
 def is_light(path: str) -> bool:
     return _FORMATS.get(suffix_of(path)) in _LIGHT
+
+
+def needs_worker(data: bytes, path: str) -> bool:
+    """Whether a real parser has to see the file, as it must a JSON note that holds HTML."""
+    module = _FORMATS.get(suffix_of(path))
+    return module not in _LIGHT or (module == "json" and bool(_HTML_NOTE.search(data)))
 
 
 def extract(data: bytes, suffix: str, limits: Limits) -> Document:

@@ -1,4 +1,4 @@
-"""Refusals of a file that is past a limit. Each names its setting."""
+"""The refusals that formats share. One for a limit names its setting."""
 
 from collections.abc import Iterable
 from itertools import accumulate
@@ -28,3 +28,13 @@ def check_nesting(steps: Iterable[int], limits: Limits) -> None:
     """`steps` has 1 for each level that opens and -1 for each that closes."""
     if any(map(limits.nesting.__lt__, accumulate(steps))):
         raise too_deep(limits)
+
+
+def password_protected() -> SourceError:
+    return SourceError(
+        "password_protected", "The file is password-protected. Save a copy without the password."
+    )
+
+
+def cut_off() -> SourceError:
+    return SourceError("truncated", "The file is cut off before its end. Copy or fetch it again.")

@@ -1,0 +1,76 @@
+"""The Markdown that extractors write: one block a paragraph, with a blank line between."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rawikid.sources.document import Document
+from rawikid.sources.extract.markdown import first_heading
+from rawikid.sources.extract.metadata import title_from
+
+_DEEPEST_HEADING = 6
+# Only what would change the document's structure is escaped, so that snippets read as written.
+_BLOCK_START = re.compile(r"#{1,6}(?: |$)|>|```|~~~|[-=_*]{3,}$|\||<[!?/a-zA-Z]|\[[^\]]*\]:")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ufffe\uffff]")
+_BACKTICKS = re.compile(r"`+")
+
+
+def one_line(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def paragraph(text: str) -> str:
+    """Line breaks in the text are kept."""
+    lines = filter(None, map(one_line, text.split("\n")))
+    return "\n".join(f"\\{line}" if _BLOCK_START.match(line) else line for line in lines)
+
+
+def heading(text: str, level: int) -> str:
+    line = one_line(text)
+    return line and f"{'#' * min(max(level, 1), _DEEPEST_HEADING)} {line}"
+
+
+def item(block: str, marker: str = "-") -> str:
+    return block and f"{marker} " + block.replace("\n", "\n" + " " * (len(marker) + 1))
+
+
+def quotation(block: str) -> str:
+    return block and "> " + block.replace("\n", "\n> ")
+
+
+def code(text: str) -> str:
+    if not text.strip():
+        return ""
+    fence = "`" * max(3, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
+    body = _INVISIBLE.sub("", text).strip("\n").rstrip()
+    return f"{fence}\n{body}\n{fence}"
+
+
+def table(rows: Iterable[Sequence[str]]) -> str:
+    """The first row is the header. Empty rows are left out."""
+    kept = []
+    for row in rows:
+        cells = [one_line(cell).replace("|", "\\|") for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            kept.append(cells)
+    if not kept:
+        return ""
+    width = max(map(len, kept))
+    kept[:1] = [kept[0] + [""] * (width - len(kept[0])), ["---"] * width]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in kept)
+
+
+def joined(blocks: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def as_document(blocks: Iterable[str], title: str = "", date: str | None = None) -> Document:
+    text = joined(blocks)
+    return Document(
+        text and text + "\n",
+        title_from(title) or first_heading(text),
+        markdown=True,
+        own_lines=False,
+        date=date,
+    )

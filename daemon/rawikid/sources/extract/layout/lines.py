@@ -1,0 +1,104 @@
+"""A line of text and its place. Lengths are in the page's units, and `baseline` grows downwards."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+
+import msgspec
+
+from rawikid.sources.extract.wrapping import is_unspaced
+
+# Distances in ems. Justified text seldom stretches a space past the first, and never the second.
+_WIDE_GAP = 1.2
+_COLUMN_GAP = 3.0
+_LETTER_SPACING = 0.6
+_SAME_SIZE = 0.06
+
+BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢✓·‣⁃\ue000-\uf8ff] ?|[-–*] ")
+ENUMERATOR = re.compile(
+    r"(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[a-zA-Z][.)]|\[\d{1,3}\]|\d{1,2}(?:\.\d{1,2})+)(?: |$)"
+    r"|第 ?[\d.一二三四五六七八九十百千零]{1,9} ?[条條章节節]|[一二三四五六七八九十\d]{1,3}[、．]"
+    r"|[（(][一二三四五六七八九十\d]{1,3}[）)]"
+)
+
+
+class Word(msgspec.Struct, frozen=True):
+    text: str
+    left: float
+    right: float
+
+
+class Line(msgspec.Struct, frozen=True):
+    """`aside` is for what stands apart from the flow: running headers, footnotes, form fields."""
+
+    words: tuple[Word, ...]
+    baseline: float
+    size: float
+    bold: bool = False
+    monospace: bool = False
+    aside: bool = False
+
+    @property
+    def left(self) -> float:
+        return self.words[0].left
+
+    @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    @property
+    def text(self) -> str:
+        return self._joined(self.words)
+
+    def _joined(self, words: tuple[Word, ...]) -> str:
+        pieces = [words[0].text]
+        for before, word in pairwise(words):
+            close = word.left - before.right < self.size * _LETTER_SPACING
+            spaced_out = len(before.text) == len(word.text) == 1
+            unspaced = is_unspaced(before.text[-1]) and is_unspaced(word.text[0])
+            tight = unspaced and (close or spaced_out) and not ENUMERATOR.fullmatch(before.text)
+            pieces.append(word.text if tight else f" {word.text}")
+        return "".join(pieces)
+
+    def _gaps(self, ems: float) -> list[int]:
+        """The places of the words that follow a gap. One after a bullet or number is none."""
+        first = self.words[0].text + " "
+        start = 2 if BULLET.fullmatch(first) or ENUMERATOR.fullmatch(first) else 1
+        return [
+            place
+            for place in range(start, len(self.words))
+            if self.words[place].left - self.words[place - 1].right > self.size * ems
+        ]
+
+    @property
+    def has_wide_gap(self) -> bool:
+        return bool(self._gaps(_WIDE_GAP))
+
+    @property
+    def has_column_gap(self) -> bool:
+        return bool(self._gaps(_COLUMN_GAP))
+
+    @property
+    def cells(self) -> list[str]:
+        edges = [0, *self._gaps(_WIDE_GAP), len(self.words)]
+        return [self._joined(self.words[start:end]) for start, end in pairwise(edges)]
+
+
+Page = list[Line]
+
+
+def same_size(one: float, other: float) -> bool:
+    return abs(one - other) <= _SAME_SIZE * max(one, other)
+
+
+def weight(line: Line) -> int:
+    return sum(len(word.text) for word in line.words)
+
+
+def body_size(lines: Iterable[Line]) -> float:
+    """The font size in which most of the text is set."""
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += weight(line)
+    return sizes.most_common(1)[0][0] if sizes else 0.0

@@ -1,0 +1,23 @@
+"""Typeset text as plain text: lines that were broken to fit a width, and raised digits."""
+
+import re
+
+# Chinese and Japanese have no spaces between words, so a line break stands for nothing there.
+UNSPACED = r"\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003134f"
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+
+
+def is_unspaced(character: str) -> bool:
+    return bool(_IS_UNSPACED.match(character))
+
+
+def _separator(before: str, after: str) -> str:
+    return "" if is_unspaced(before[-1:]) and is_unspaced(after[:1]) else " "
+
+
+def unwrap(text: str) -> str:
+    pieces: list[str] = []
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        pieces += [_separator(pieces[-1], line), line] if pieces else [line]
+    return "".join(pieces)
