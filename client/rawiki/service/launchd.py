@@ -1,0 +1,70 @@
+"""The launchd agent."""
+
+import os
+import re
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+
+from rawiki.errors import Unavailable
+from rawiki.paths import Paths
+from rawiki.service.definition import ask, command, environment, fill, home_suffix, one_line
+
+
+def _element(tag: str, text: str) -> str:
+    return f"\n    <{tag}>{escape(text)}</{tag}>"
+
+
+class Launchd:
+    supervisor = "launchd"
+
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+        self.name = f"local.rawiki{home_suffix(paths)}"
+        self.file = Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
+        self._domain = f"gui/{os.getuid()}"
+        self._target = f"{self._domain}/{self.name}"
+
+    def text(self) -> str:
+        variables = environment(self.paths).items()
+        return fill(
+            "rawiki.plist.in",
+            name=self.name,
+            command="".join(_element("string", word) for word in command()),
+            environment="".join(_element("key", k) + _element("string", v) for k, v in variables),
+            startup_log=escape(one_line(str(self.paths.logs / "startup.log"))),
+        )
+
+    def check_supervisor(self) -> None:
+        try:
+            ask("launchctl", "print", self._domain)
+        except Unavailable as error:
+            raise Unavailable(
+                f"{error} Nothing was installed. Log in at the Mac's own screen, and try again."
+            ) from None
+
+    def enable(self) -> None:
+        self._unload()
+        ask("launchctl", "enable", self._target)
+        ask("launchctl", "bootstrap", self._domain, str(self.file))
+
+    def start(self) -> None:
+        ask("launchctl", "kickstart", self._target)
+
+    def remove(self) -> None:
+        self._unload()
+        self.file.unlink()
+
+    def state(self) -> tuple[str, int | None]:
+        pid = re.search(r"^\s*pid = (\d+)", ask("launchctl", "print", self._target), re.MULTILINE)
+        return ("running", int(pid[1])) if pid else ("not running", None)
+
+    def notes(self) -> list[str]:
+        return [
+            "macOS keeps a service out of Documents, Desktop and Downloads. For a base there, give "
+            f"Full Disk Access to {os.path.realpath(command()[0])} in System Settings."
+        ]
+
+    def _unload(self) -> None:
+        with suppress(Unavailable):  # it was not loaded
+            ask("launchctl", "bootout", self._target)
