@@ -106,7 +106,7 @@ def set_command(
     kb: BaseArgument,
     settings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="KEY=VALUE...", help=f"{_KEYS} (builtin, agent, external)."),
+        typer.Argument(metavar="KEY=VALUE", help=f"{_KEYS} (builtin, agent, external)."),
     ] = None,
 ) -> None:
     """Change a base's settings, or show them."""

@@ -43,7 +43,7 @@ def set_bot(
     name: BotName,
     settings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="KEY=VALUE...", help="description, memory (on, off)."),
+        typer.Argument(metavar="KEY=VALUE", help="description, memory (on, off)."),
     ] = None,
     grant: Annotated[
         list[str] | None,

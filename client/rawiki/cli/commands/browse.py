@@ -19,7 +19,7 @@ from rawiki.protocol.sources import Entry, Listing, Shown
 
 def tree_command(
     ctx: Invocation,
-    path: Annotated[str, typer.Argument(metavar="[PATH]", help="A folder of a base.")] = "",
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A folder of a base.")] = "",
     kb: OneBase = None,
     depth: Annotated[
         int | None, typer.Option("--depth", "-L", metavar="N", min=1, help="How many levels.")

@@ -21,7 +21,7 @@ def add_command(
     title: Annotated[str, typer.Argument(metavar="TITLE")],
     content: Annotated[
         str,
-        typer.Argument(metavar="[TEXT]", help="Standard input, if left out.", show_default=False),
+        typer.Argument(metavar="TEXT", help="Standard input, if left out.", show_default=False),
     ] = "-",
     kb: OneBase = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="T", help="A tag. May repeat.")] = None,
@@ -60,7 +60,7 @@ def _standard_input() -> str:
 
 def ingest_command(
     ctx: Invocation,
-    targets: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
+    targets: Annotated[list[str], typer.Argument(metavar="URL|FILE")],
     kb: OneBase = None,
     topic: Annotated[str | None, typer.Option(metavar="T", help="The folder under raw/.")] = None,
 ) -> None:
@@ -122,7 +122,7 @@ def _learn_lines(result: LearnResult) -> Iterator[Line]:
 
 def export_command(
     ctx: Invocation,
-    folder: Annotated[str, typer.Argument(metavar="[DIR]", help="Where to.")] = "rawiki-export",
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="Where to.")] = "rawiki-export",
     kb: OneBase = None,
 ) -> None:
     """Write a base's chunks and vectors as Parquet."""

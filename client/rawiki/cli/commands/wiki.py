@@ -23,7 +23,7 @@ _SOURCES_NAMED = 40  # `rawiki log` has the rest
 def compile_command(
     ctx: Invocation,
     path: Annotated[
-        str | None, typer.Argument(metavar="[PATH]", help="Only this source or folder.")
+        str | None, typer.Argument(metavar="PATH", help="Only this source or folder.")
     ] = None,
     kb: AnyBase = None,
     redo: Annotated[
