@@ -75,8 +75,10 @@ def _main_text(body: LexborNode) -> LexborNode:
     words = _own_words(body)
     mains = (node for node in body.css(_MAIN) if _own_words(node) >= words * _CONTENT_SHARE)
     root = next(mains, body)
-    contents = root.css(_CONTENT)
-    inside = {node.mem_id for node in root.css(f":is({_CONTENT}, section) *")}
+    contents = root.css(_CONTENT) if root == body else [root]
+    inside = {
+        node.mem_id for holder in (*contents, *root.css("section")) for node in holder.css("*")
+    }
     holders = {
         ancestor.mem_id
         for node in [*root.css(_MAIN), *root.css("article h1")]
@@ -120,7 +122,8 @@ def _looks_like_furniture(node: LexborNode, in_content: bool) -> bool:
         return not (in_content and node.css("h1, h2, h3"))
     if node.tag == "aside" or any(map(_LINKS_NAME.search, names)):
         return _link_words(node) > _length(node) * _MOSTLY_LINKS and not node.css("h1")
-    return not in_content and _is_bare_menu(node)
+    in_cell = node.parent is not None and node.parent.tag == "td"
+    return not in_content and not in_cell and _is_bare_menu(node)
 
 
 def _is_bare_menu(node: LexborNode) -> bool:

@@ -12,7 +12,7 @@ from rawikid.sources.extract.wrapping import is_unspaced
 # Distances in ems. Justified text seldom stretches a space past the first, and never the second.
 _WIDE_GAP = 1.2
 _COLUMN_GAP = 3.0
-_LETTER_SPACING = 0.6
+_LETTER_SPACING = 0.35
 _SAME_SIZE = 0.06
 
 BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢✓·‣⁃\ue000-\uf8ff] ?|[-–*] ")

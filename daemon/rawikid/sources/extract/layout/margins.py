@@ -15,6 +15,9 @@ _LONGEST_RUNNING_LINE = 200
 # Front matter shifts printed page numbers by less. An invoice's number is no page number.
 _FURTHEST_PAGE_SHIFT = 100
 _SHORTEST_JOURNAL_HEADER = 40
+_FEWEST_REPEATS = 3
+# "Exhibit 2" at the top of page 2 is a heading.
+_SHORTEST_NUMBERED_HEADER = 10
 _FEWEST_LINE_NUMBERS = 10
 _FOOTNOTE_SIZE = 0.92
 
@@ -105,7 +108,12 @@ def _without_running_lines(pages: list[Page]) -> list[Page]:
             key = wording(line, number)
             if not line.aside and _is_page_number(line, number, steady):
                 continue
-            is_running = repeats[key] >= 2 or (key != line.text and line.has_column_gap)
+            if key == line.text:
+                is_running = repeats[key] >= min(_FEWEST_REPEATS, max(2, len(pages) // 2))
+            else:
+                is_titled = len(key) >= _SHORTEST_NUMBERED_HEADER
+                is_running = (repeats[key] >= 2 and is_titled) or line.has_column_gap
+            is_running = is_running or line.text.isdecimal()
             if not is_running and not line.aside:
                 kept.append(line)
             elif key not in seen:

@@ -21,6 +21,7 @@ from rawikid.sources.extract.wrapping import is_unspaced
 Kind = Literal["text", "heading", "table", "code"]
 
 _HEADING_SIZE = 1.12
+_SMALL_CAPS = 0.75
 _LONGEST_HEADING = 200
 _LONGEST_BOLD_HEADING = 90
 # Distances in ems.
@@ -35,7 +36,7 @@ _LINE_END_SLACK = 1.5
 _NEIGHBOURS = 8
 
 _SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」』]{0,3}(?:\[[\d,]{1,12}\])?$")
-_LEADER = re.compile(r"(?:\. ?){5}|…{3}")
+LEADER = re.compile(r" ?(?:(?:\. ?){5,}|…{3,} ?)")
 
 
 class Typography(msgspec.Struct, frozen=True):
@@ -140,10 +141,12 @@ def _continues(paragraph: Paragraph, line: Line, kind: Kind, usual: Typography) 
         return False
     if step < -_WIDEST_LEADING:
         return carries_over(paragraph, line)
-    if not same_size(last.size, line.size) or step > usual.leading + _PARAGRAPH_GAP:
+    # Small capitals change a line's size, and OCR places lines only roughly.
+    alike = same_size(last.size, line.size) or (in_sentence and _may_be_small_caps(last, line))
+    if not alike or step > usual.leading + _PARAGRAPH_GAP * (2 if in_sentence else 1):
         return False
     text = line.text
-    if BULLET.match(text) or _LEADER.search(last.text):
+    if BULLET.match(text) or LEADER.search(last.text):
         return False
     if kind == "heading":
         return not ENUMERATOR.match(text)
@@ -161,9 +164,15 @@ def _continues(paragraph: Paragraph, line: Line, kind: Kind, usual: Typography) 
     return paragraph.runs_on and not is_new
 
 
+def _may_be_small_caps(one: Line, other: Line) -> bool:
+    smaller, larger = sorted((one, other), key=lambda line: line.size)
+    capitals = sum(map(str.isupper, smaller.text))
+    return smaller.size > larger.size * _SMALL_CAPS and capitals > weight(smaller) / 2
+
+
 def _is_heading(paragraph: Paragraph, usual: Typography) -> bool:
     text = " ".join(line.text for line in paragraph.lines)
-    if text.endswith((".", "。", ",", "，", ";", "；")) or _LEADER.search(text):
+    if text.endswith((".", "。", ",", "，", ";", "；")) or LEADER.search(text):
         return False
     if sum(map(str.isalpha, text)) < 2 or BULLET.match(text):
         return False

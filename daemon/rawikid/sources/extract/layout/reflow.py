@@ -7,6 +7,7 @@ from rawikid.sources.extract import blocks
 from rawikid.sources.extract.layout.lines import BULLET, Line, Page, same_size
 from rawikid.sources.extract.layout.margins import clear_margins
 from rawikid.sources.extract.layout.paragraphs import (
+    LEADER,
     Paragraph,
     carries_over,
     paragraphs_of,
@@ -90,7 +91,7 @@ class _Writer:
             return blocks.table(line.cells for line in lines)
         if paragraph.kind == "code":
             return blocks.code(_indented(lines))
-        text = self.unwrapped(lines)
+        text = LEADER.sub(" … ", self.unwrapped(lines))
         if paragraph.kind == "heading":
             return blocks.heading(text, sum(size >= lines[0].size for size in self._sizes))
         if bullet := BULLET.match(text):
