@@ -1,0 +1,142 @@
+"""What the four tools give: values for a program, and the same as `text` for a model."""
+
+import msgspec
+
+from rawiki.protocol.bases import BaseList
+from rawiki.protocol.search import Hit, SearchResult
+from rawiki.protocol.sources import LearnReport, LearnResult, Origin, Saved
+
+NO_BASES = "There is no knowledge base yet. The default one is made at the first save."
+NOT_COVERED = (
+    "No hits: the corpus does not cover this, so the evidence is insufficient. "
+    "Say so, and do not cite it."
+)
+# A model's context is dear. The values list every failed file.
+_MOST_FAILURES_TOLD = 20
+
+
+class Reply(msgspec.Struct, frozen=True):
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class KnowledgeBase(msgspec.Struct, frozen=True):
+    name: str
+    id: str
+    description: str
+    documents: int
+    chunks: int
+    last_learn: str | None
+    default: bool
+    writable: bool
+
+
+class Bases(Reply, frozen=True):
+    bases: list[KnowledgeBase]
+
+
+class Citation(msgspec.Struct, frozen=True):
+    """`kind` is source or article."""
+
+    number: int
+    kb: str
+    kb_id: str
+    title: str
+    score: float
+    path: str
+    snippet: str
+    kind: str
+    line: int | None
+    page: int | None
+    tags: list[str]
+    origin: Origin | None
+
+
+class Citations(Reply, frozen=True):
+    citations: list[Citation]
+    degraded: list[str]
+
+
+class SavedDocument(Reply, frozen=True):
+    kb: str
+    kb_id: str
+    path: str
+    created: bool
+
+
+class Learned(Reply, frozen=True):
+    bases: list[LearnReport]
+
+
+def one_line(text: str) -> str:
+    """A document's words must not pass for another line of a reply."""
+    return " ".join(text.split())
+
+
+def place(path: str, line: int | None, page: int | None) -> str:
+    return one_line(path) + (f", page {page}" if page else f", line {line}" if line else "")
+
+
+def bases(listed: BaseList) -> Bases:
+    found = [
+        KnowledgeBase(
+            b.name, b.id, b.description, b.docs, b.chunks, b.last_learn, b.default, b.writable
+        )
+        for b in listed.bases
+    ]
+    return Bases("\n".join(map(_base_line, found)) or NO_BASES, found)
+
+
+def _base_line(base: KnowledgeBase) -> str:
+    marks = ", default" * base.default + ", read-only" * (not base.writable)
+    learned = f"last learned {base.last_learn}" if base.last_learn else "never learned"
+    counts = f"{base.documents} documents, {base.chunks} chunks, {learned}"
+    return "- " + one_line(f"{base.name} (id {base.id}{marks}): {counts}. {base.description}")
+
+
+def citations(result: SearchResult) -> Citations:
+    found = [_citation(number, hit) for number, hit in enumerate(result.hits, 1)]
+    parts = list(map(_citation_lines, found)) or [NOT_COVERED]
+    parts += (f"Degraded: {reason}" for reason in result.degraded)
+    return Citations("\n\n".join(parts), found, result.degraded)
+
+
+def _citation(number: int, hit: Hit) -> Citation:
+    return msgspec.convert(msgspec.structs.asdict(hit) | {"number": number}, Citation)
+
+
+def _citation_lines(cited: Citation) -> str:
+    kind = "wiki article" if cited.kind == "article" else "source"
+    lines = [
+        f"[{cited.number}] {cited.title} (base {cited.kb}, score {cited.score:.2f})",
+        f"{kind}: {place(cited.path, cited.line, cited.page)}",
+        f"> {cited.snippet}",
+    ]
+    if origin := cited.origin:
+        parts = (origin.type, origin.url, origin.pin_id and f"pin {origin.pin_id}", origin.date)
+        lines.insert(2, "origin: " + ", ".join(filter(None, parts)))
+    return "\n".join(map(one_line, lines))
+
+
+def saved_document(saved: Saved) -> SavedDocument:
+    what = "Saved" if saved.created else "Nothing was added: it is already saved"
+    text = f"{what} in {saved.kb} as {saved.path}. It is searchable now."
+    return SavedDocument(text, saved.kb, saved.kb_id, saved.path, saved.created)
+
+
+def learned(result: LearnResult) -> Learned:
+    return Learned("\n".join(map(_report_lines, result.bases)) or NO_BASES, result.bases)
+
+
+def _report_lines(report: LearnReport) -> str:
+    if report.error:
+        return f"{report.kb}: not learned. {report.error}"
+    counts = (
+        f"{report.kb}: {report.added} added, {report.updated} updated, {report.removed} removed, "
+        f"{report.unchanged} unchanged, {len(report.failed)} failed; "
+        f"now {report.docs} documents and {report.chunks} chunks."
+    )
+    failures = report.failed[:_MOST_FAILURES_TOLD]
+    return "\n".join([counts, *(one_line(f"- {f.path} ({f.code}): {f.message}") for f in failures)])
