@@ -1,0 +1,91 @@
+"""A conversation with a language model, in a form that belongs to no API."""
+
+from typing import Any
+
+import msgspec
+
+from rawiki.protocol.compile import Tool
+
+
+class ChatError(Exception):
+    """Why the model gave no reply. docs/language-models.md lists the codes."""
+
+    def __init__(self, code: str, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.retry_after = retry_after
+
+
+class Stopped(Exception):
+    """The caller asked to stop while the model was at work."""
+
+
+class ToolCall(msgspec.Struct, frozen=True):
+    """`fault` says why the arguments could not be read; they are then empty."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any] = {}
+    fault: str = ""
+
+
+class Said(msgspec.Struct, frozen=True, tag=True):
+    """What we tell the model."""
+
+    text: str
+
+
+class Reply(msgspec.Struct, frozen=True, tag=True):
+    """What the model answered. One that was `cut_off` has no text and no calls.
+
+    `reasoning` is what the API wants back unchanged with the next request, in that API's shape.
+    `sent` is the fewest tokens that the prompt can have had, to set beside `input_tokens`.
+    """
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    cut_off: bool = False
+    native: bool = False  # the calls came through the API's own tool calling
+    reasoning: tuple[dict[str, Any], ...] = ()
+    input_tokens: int = 0
+    output_tokens: int = 0
+    sent: int = 0
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    """What one call gave."""
+
+    call: ToolCall
+    text: str
+    ok: bool
+
+
+class Outcomes(msgspec.Struct, frozen=True, tag=True):
+    """One outcome for each call of the reply before."""
+
+    items: tuple[Outcome, ...]
+
+
+Turn = Said | Reply | Outcomes
+
+
+class Prompt(msgspec.Struct, frozen=True):
+    system: str
+    turns: tuple[Turn, ...]
+    tools: tuple[Tool, ...] = ()
+
+
+# Servers refuse an assistant's turn that holds nothing.
+EMPTY_REPLY = "(no reply)"
+
+
+def read_call(call_id: str, name: str, arguments: object) -> ToolCall:
+    """A call whose arguments came as an object, or as JSON text that may be broken."""
+    if isinstance(arguments, str):
+        try:
+            arguments = msgspec.json.decode(arguments.strip() or "{}")
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            return ToolCall(call_id, name, fault=f"The arguments are not valid JSON ({error}).")
+    if arguments is None or isinstance(arguments, dict):
+        return ToolCall(call_id, name, arguments or {})
+    return ToolCall(call_id, name, fault="The arguments must be one JSON object.")

@@ -1,0 +1,141 @@
+"""The chat completions API, as OpenAI, Ollama, llama.cpp and vLLM serve it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import openai
+
+from rawikid.models.chat.conversation import (
+    EMPTY_REPLY,
+    Outcomes,
+    Prompt,
+    Reply,
+    Said,
+    read_call,
+)
+from rawikid.models.chat.exchange import Order
+
+sdk = openai
+# OpenAI's newer models refuse `max_tokens`, and most other servers know no other name for it.
+_NEW_LIMIT = "max_completion_tokens"
+_limit_names: dict[tuple[str, str], str] = {}
+
+
+class _Function(msgspec.Struct):
+    name: str = ""
+    arguments: Any = None
+
+
+class _Call(msgspec.Struct):
+    function: _Function
+    id: str | None = None
+    extra_content: Any = None  # Gemini's signature of its reasoning
+
+
+class _Part(msgspec.Struct):
+    text: str = ""
+
+
+class _Message(msgspec.Struct):
+    content: str | list[_Part] | None = None
+    reasoning_content: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: tuple[_Choice]
+    usage: _Usage | None = None
+
+
+@lru_cache(maxsize=2)
+def _client(url: str, key: str, local: bool) -> openai.OpenAI:
+    http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
+    return openai.OpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
+
+
+def complete(order: Order) -> Reply:
+    completions = _client(order.url, order.key, order.is_local).chat.completions
+    request: dict[str, Any] = {"model": order.model, "messages": list(_messages(order.prompt))}
+    if order.prompt.tools:
+        request["tools"] = [
+            {"type": "function", "function": msgspec.to_builtins(tool)}
+            for tool in order.prompt.tools
+        ]
+    name = _limit_names.get((order.url, order.model), "max_tokens")
+    request[name] = order.reply_tokens
+    try:
+        response = completions.with_raw_response.create(**request, timeout=order.timeout)
+    except openai.BadRequestError as error:
+        if name == _NEW_LIMIT or f"'{_NEW_LIMIT}' instead" not in error.response.text:
+            raise
+        _limit_names[order.url, order.model] = _NEW_LIMIT
+        return complete(order)
+    return _reply(msgspec.json.decode(response.http_response.content, type=_Completion))
+
+
+def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
+    yield {"role": "system", "content": prompt.system}
+    for turn in prompt.turns:
+        match turn:
+            case Said():
+                yield {"role": "user", "content": turn.text}
+            case Reply(calls=()):
+                yield {"role": "assistant", "content": turn.text or EMPTY_REPLY}
+            case Reply():
+                yield _calling(turn)
+            case Outcomes():
+                for item in turn.items:
+                    yield {"role": "tool", "tool_call_id": item.call.id, "content": item.text}
+
+
+def _calling(reply: Reply) -> dict[str, Any]:
+    beside_message, *beside_calls = (*reply.reasoning, *[{}] * (len(reply.calls) + 1))
+    calls = [
+        {
+            "id": call.id,
+            "type": "function",
+            # Never the text as it came: a server that parses its history refuses broken JSON.
+            "function": {
+                "name": call.name,
+                "arguments": msgspec.json.encode(call.arguments).decode(),
+            },
+            **beside,
+        }
+        for call, beside in zip(reply.calls, beside_calls, strict=False)
+    ]
+    return {"role": "assistant", "content": reply.text, "tool_calls": calls, **beside_message}
+
+
+def _reply(completion: _Completion) -> Reply:
+    (choice,) = completion.choices
+    message, usage = choice.message, completion.usage or _Usage()
+    content, calls = message.content or "", message.tool_calls or []
+    thought = message.reasoning_content
+    reasoning = (
+        {"reasoning_content": thought} if thought else {},
+        *({"extra_content": call.extra_content} if call.extra_content else {} for call in calls),
+    )
+    return Reply(
+        text=content if isinstance(content, str) else "".join(part.text for part in content),
+        calls=tuple(
+            read_call(call.id or f"call_{place}", call.function.name, call.function.arguments)
+            for place, call in enumerate(calls)
+        ),
+        cut_off=choice.finish_reason in ("length", "content_filter"),
+        native=bool(calls),
+        reasoning=reasoning if any(reasoning) else (),
+        input_tokens=usage.prompt_tokens or 0,
+        output_tokens=usage.completion_tokens or 0,
+    )
