@@ -1,0 +1,146 @@
+"""From files on disk to their records and rows."""
+
+import hashlib
+import os
+import re
+import time
+import zlib
+from array import array
+from collections.abc import Callable, Sequence
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from rawiki.protocol.sources import FileProblem
+from rawikid.bases.layout import RAW, Layout, within
+from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
+from rawikid.projection.folding import code_points
+from rawikid.projection.records import FileRecord, Row
+from rawikid.settings import Limits
+from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError
+from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
+from rawikid.sources.text import decode
+
+# Rows travel and are tokenised in parts of this many, which bounds the memory of both.
+ROWS_PER_PART = 500
+# An edit within one tick of the file system's clock leaves the mtime as it was.
+_FINE_TICK_NS = 12_000_000
+_COARSE_TICK_NS = 2_000_000_000
+_SECOND_NS = 1_000_000_000
+_LINK_TARGET = re.compile(
+    r"\]\((?:<([^<>#\n]{1,2000})|([^()<#\s]{1,2000}))|\[\[([^\[\]#|\n]{1,500})"
+)
+
+Job = tuple[FileStat, FileRecord | None]
+# Gives the text of (bytes, path, sha256), and the sources that it cites.
+Parse = Callable[[bytes, str, str], tuple[Document, tuple[str, ...]]]
+
+
+class Reading(msgspec.Struct):
+    """A record for each file, None if it is gone, and the rows of new versions as JSON arrays."""
+
+    records: dict[str, FileRecord | None] = {}
+    parts: list[bytes] = []
+
+
+def read_text_files(jobs: Sequence[Job], layout: Layout, limits: Limits) -> Reading:
+    def parse(data: bytes, path: str, sha256: str) -> tuple[Document, tuple[str, ...]]:
+        return extract(data, suffix_of(path), limits), ()
+
+    return read_files(jobs, layout, limits, parse)
+
+
+def read_files(jobs: Sequence[Job], layout: Layout, limits: Limits, parse: Parse) -> Reading:
+    reading = Reading()
+    rows: list[Row] = []
+    for stat, known in jobs:
+        reading.records[stat.path], added = _read_file(stat, known, layout, limits, parse)
+        rows += added
+    reading.parts = in_parts(rows)
+    return reading
+
+
+def in_parts(rows: Sequence[Row]) -> list[bytes]:
+    starts = range(0, len(rows), ROWS_PER_PART)
+    return [msgspec.json.encode(rows[at : at + ROWS_PER_PART]) for at in starts]
+
+
+def is_current(record: FileRecord, stat: FileStat, limits: Limits) -> bool:
+    if (record.size, record.mtime_ns, record.extractor) != (
+        stat.size,
+        stat.mtime_ns,
+        EXTRACTOR_VERSION,
+    ):
+        return False
+    if record.error:
+        return record.error.code not in PASSING_CODES and record.limits == _checksum(limits)
+    return not record.recheck or _within_tick(stat.mtime_ns, _COARSE_TICK_NS)
+
+
+def parse_article(
+    data: bytes, path: str, layout: Layout, article_text: Callable[[str], Document]
+) -> tuple[Document, tuple[str, ...]]:
+    """An article with `HIDDEN` where search leaves text out, and the sources that it links to."""
+    text = decode(data)
+    document = article_text(text)
+    shown = code_points(document.text).copy()
+    shown[shown != code_points(text)] = ord(HIDDEN)
+    folder = str(layout.absolute(path).parent)
+    cited = set()
+    for bracketed, plain, wikilink in set(_LINK_TARGET.findall(text)):
+        target = unquote(bracketed or plain or wikilink)
+        source = layout.relative(os.path.normpath(os.path.join(folder, target)))
+        cited.add(target if within(target, RAW) else source or "")
+    sources = tuple(sorted(source for source in cited if within(source, RAW)))
+    return replace(document, text=shown.tobytes().decode("utf-32-le")), sources
+
+
+def _read_file(
+    stat: FileStat, known: FileRecord | None, layout: Layout, limits: Limits, parse: Parse
+) -> tuple[FileRecord | None, list[Row]]:
+    if _within_tick(stat.mtime_ns, _FINE_TICK_NS):
+        time.sleep(_FINE_TICK_NS / _SECOND_NS)
+    recheck = stat.mtime_ns % _SECOND_NS == 0 and _within_tick(stat.mtime_ns, _COARSE_TICK_NS)
+    record = FileRecord(stat.size, stat.mtime_ns, extractor=EXTRACTOR_VERSION, recheck=recheck)
+    sha256 = ""
+    try:
+        data = read_bytes(layout.absolute(stat.path), limits)
+        sha256 = hashlib.sha256(data).hexdigest()
+        version = digest(f"{stat.path}\0{sha256}\0{EXTRACTOR_VERSION}")
+        if known and known.version == version:
+            seen = {"size": stat.size, "mtime_ns": stat.mtime_ns, "recheck": recheck}
+            return replace(known, error=None, **seen), []
+        document, cites = parse(data, stat.path, sha256)
+    except SourceError as error:
+        if error.code == "missing":
+            return None, []
+        problem = FileProblem(stat.path, error.code, error.message)
+        if known and error.code in PASSING_CODES:
+            return replace(known, error=problem), []
+        return replace(record, sha256=sha256, error=problem, limits=_checksum(limits)), []
+    # A file without text can still be found by its name and title.
+    chunks = split(document) or [Chunk(0, 1, 1 if document.pages else None, "", "")]
+    title = document.title
+    rows = [
+        Row(*astuple(chunk), stat.path, title, version, digest(embedded_text(title, chunk)))
+        for chunk in chunks
+    ]
+    record = replace(
+        record,
+        sha256=sha256,
+        version=version,
+        digests=array("q", [row.digest for row in rows if row.text]).tobytes(),
+        tags=document.tags,
+        date=document.date,
+        cites=cites,
+    )
+    return record, rows
+
+
+def _within_tick(mtime_ns: int, tick_ns: int) -> bool:
+    return abs(time.time_ns() - mtime_ns) < tick_ns
+
+
+def _checksum(limits: Limits) -> int:
+    return zlib.crc32(msgspec.msgpack.encode(limits))

@@ -1,0 +1,136 @@
+"""Where a question's terms stand in passages, and what that is worth."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from rawikid.projection.folding import Indices
+from rawikid.projection.passages import searchable_parts
+from rawikid.projection.records import Passage
+from rawikid.projection.tokens import CHARACTER_BITS, JOINED, WORD, Terms
+from rawikid.search.question import Question
+from rawikid.search.weights import Scores, Weights
+
+NAME, LABEL, TEXT = range(3)
+# Tantivy's own BM25 constants, which the choice of candidates must share.
+_POSTINGS_K1, _POSTINGS_B = 1.2, 0.75
+_SIEVE = (1 << 16) - 1
+
+
+class Occurrences(msgspec.Struct, frozen=True):
+    """Each time that a term occurs: the place of its last token, and the term's number."""
+
+    places: Indices
+    terms: Indices
+
+
+class Matches(msgspec.Struct, frozen=True):
+    """`counts` is by passage, part (NAME, LABEL or TEXT) and term. `owners` go with `found`."""
+
+    tokens: Terms
+    bounds: Indices
+    found: Occurrences
+    owners: Indices
+    counts: Scores
+    lengths: Scores
+
+
+def occurrences(tokens: Terms, weights: Weights) -> Occurrences:
+    values = weights.values
+    if not values.size:
+        return Occurrences(np.empty(0, np.intp), np.empty(0, np.intp))
+    # The low bits of a pair are those of its second character, so one table sifts for all terms.
+    sieve = np.zeros(_SIEVE + 1, np.bool_)
+    sieve[values & _SIEVE] = True
+    places = np.flatnonzero(sieve.take(tokens & _SIEVE))
+    seconds = places[tokens[places] >= JOINED]
+    plain = JOINED - 1
+    paired = (tokens[seconds - 1] & plain) << CHARACTER_BITS | tokens[seconds] & plain
+    suspects = np.concatenate([tokens[places] & plain, paired])
+    terms = values.searchsorted(suspects)
+    real = values.take(terms, mode="clip") == suspects
+    return Occurrences(np.concatenate([places, seconds])[real], terms[real])
+
+
+def phrase_starts(tokens: Terms, sequence: Terms) -> Indices:
+    """Where the question's tokens follow each other, whatever punctuation lies between."""
+    room = max(0, len(tokens) - len(sequence) + 1) if sequence.size else 0
+    starts = np.flatnonzero(tokens[:room] & (JOINED - 1) == sequence[:1]) if room else np.arange(0)
+    for step in range(1, len(sequence)):
+        if not starts.size:
+            break
+        starts = starts[tokens[starts + step] & (JOINED - 1) == sequence[step]]
+    return starts
+
+
+def match(passages: Sequence[Passage], weights: Weights) -> Matches:
+    tokens = np.frombuffer(b"".join([passage.tokens for passage in passages]), np.int64)
+    shapes = [(0, p.label_start, p.text_start, len(p.tokens) // 8, p.length) for p in passages]
+    shape = np.array(shapes, np.intp).reshape(-1, 5)
+    starts = np.cumsum(shape[:, 3]) - shape[:, 3]
+    bounds = (starts[:, None] + shape[:, :3]).ravel()
+    found = occurrences(tokens, weights)
+    parts = bounds.searchsorted(found.places, "right") - 1
+    size = len(weights.values)
+    counts = np.bincount(parts * size + found.terms, minlength=len(bounds) * size)
+    by_part = counts.reshape(len(passages), 3, size).astype(np.float64)
+    return Matches(tokens, bounds, found, parts // 3, by_part, shape[:, 4].astype(np.float64))
+
+
+def bm25(counts: Scores, relative_lengths: Scores, idf: Scores, k1: float, b: float) -> Scores:
+    """Without the factor k1 + 1, so that no term gives more than its idf."""
+    damping = k1 * (1 - b + b * relative_lengths)
+    scores: Scores = (counts / (counts + damping[:, None]) * idf).sum(axis=1)
+    return scores
+
+
+def postings_scores(matches: Matches, weights: Weights, mean_length: float) -> Scores:
+    """What tantivy would give, were its statistics free of deleted chunks."""
+    # It keeps a length in one byte: exactly up to 40, and beyond that the four leading bits.
+    excess = np.maximum(matches.lengths - 24, 1)
+    step = 2 ** np.maximum(np.floor(np.log2(excess)) - 3, 0)
+    lengths = np.minimum(matches.lengths, excess // step * step + 24)
+    idf = weights.idf * weights.makes
+    return bm25(matches.counts.sum(axis=1), lengths / mean_length, idf, _POSTINGS_K1, _POSTINGS_B)
+
+
+def density(matches: Matches, weights: Weights, width: int) -> Scores:
+    """The largest share of the question's idf that each passage has within `width` tokens."""
+    count, size = len(matches.lengths), len(weights.values)
+    if not matches.owners.size:
+        return np.zeros(count)
+    halves = (matches.found.places - matches.bounds[::3][matches.owners]) // (width // 2)
+    seen = np.zeros((count, int(halves.max()) + 2, size), np.bool_)
+    seen[matches.owners, halves, matches.found.terms] = True
+    shares = np.einsum("ijk,k->ij", seen[:, 1:] | seen[:, :-1], weights.idf)
+    best: Scores = shares.max(axis=1) / weights.total
+    return best
+
+
+def phrases(
+    matches: Matches, passages: Sequence[Passage], question: Question
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which passages hold the whole question in order, and which of them just as it was typed."""
+    whole, typed = np.zeros((2, len(passages)), np.bool_)
+    starts = phrase_starts(matches.tokens, question.sequence)
+    parts = matches.bounds.searchsorted(starts, "right") - 1
+    unbroken = (
+        parts == matches.bounds.searchsorted(starts + len(question.sequence) - 1, "right") - 1
+    )
+    wanted = _plain(question.text).rstrip("?")
+    # Unspaced text has no inflections, and must score the same in simplified and traditional.
+    is_settled = bool((question.sequence < WORD).all())
+    for part in np.unique(parts[unbroken]).tolist():
+        number, which = divmod(part, 3)
+        whole[number] = True
+        if not typed[number]:
+            text = searchable_parts(passages[number].row)[which]
+            typed[number] = is_settled or wanted in _plain(text)
+    return whole, typed
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,80 @@
+"""A query as terms. No character of it is syntax."""
+
+import os
+import unicodedata
+from collections import Counter
+from importlib.resources import files
+
+import msgspec
+import numpy as np
+
+from rawikid.projection.lookup import Term
+from rawikid.projection.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
+
+_STOP = files(__package__).joinpath("stop_words.txt").read_text("utf-8").split()
+_STOP_WORDS = frozenset(word for word in _STOP if word.isascii())
+_ASKING_WORDS = [word for word in _STOP if not word.isascii()]
+_SCRIPT_SAMPLE = 40
+
+
+class Question(msgspec.Struct, frozen=True):
+    """`terms` can make a hit. `characters`, the halves of its pairs, can only rank one."""
+
+    text: str
+    sequence: Terms
+    terms: list[Term]
+    characters: list[Term]
+    script: str
+
+
+def parse(text: str) -> Question:
+    tokens = tokenize(text)
+    values, sequence = tokens.values, tokens.terms
+    is_word = sequence >= WORD
+    letters = "".join(" " if term >= WORD else chr(term) for term in sequence.tolist())
+    telling = np.ones(len(values), np.bool_)
+    # Capitals mark a name such as IT, WHO or the A of "vitamin A".
+    spelled = [text[a:b] for a, b in zip(tokens.starts[is_word], tokens.ends[is_word], strict=True)]
+    telling[is_word] = [
+        word not in _STOP_WORDS or (typed.isupper() and typed != "I" and at + len(word) > 1)
+        for at, (word, typed) in enumerate(zip(tokens.words, spelled, strict=True))
+    ]
+    for asking in _ASKING_WORDS:
+        letters = letters.replace(asking, "\0" * len(asking))
+    telling &= np.array([letter != "\0" for letter in letters], np.bool_)
+    if not telling.any():
+        telling[:] = True
+    texts = [chr(term) if term < WORD else "" for term in sequence.tolist()]
+    for at, word, stem in zip(
+        np.flatnonzero(is_word).tolist(), tokens.words, stems(tokens.words), strict=True
+    ):
+        texts[at] = os.path.commonprefix([word, stem]) or word
+    pair_terms, seconds = pairs(values)
+    kept = telling[seconds] & telling[seconds - 1]
+    paired = np.zeros(len(values), np.bool_)
+    paired[seconds[kept]] = paired[seconds[kept] - 1] = True
+
+    def singles(chosen: list[int]) -> list[Term]:
+        return list({sequence[at]: Term(int(sequence[at]), texts[at]) for at in chosen}.values())
+
+    # What is left of a run beside an asking word, as 是 in 是谁, is too little to make a hit.
+    in_run = (values >= JOINED) | np.roll(values >= JOINED, -1)
+    alone = telling & ~(in_run if paired.any() or is_word.any() else paired)
+    terms = singles(np.flatnonzero(alone).tolist()) + [
+        Term(term, texts[at - 1] + texts[at])
+        for term, at in dict(
+            zip(pair_terms[kept].tolist(), seconds[kept].tolist(), strict=True)
+        ).items()
+    ]
+    halves = singles(np.flatnonzero(telling & ~alone).tolist())
+    made = set(terms)
+    characters = [term for term in halves if term not in made]
+    return Question(text.strip(), sequence, terms, characters, script_of(text))
+
+
+def script_of(text: str) -> str:
+    """The script of most of a text, judged by a sample. Han counts triple, as it says more."""
+    sample = text[:: max(1, len(text) // _SCRIPT_SAMPLE)]
+    names = Counter(unicodedata.name(c, " ").partition(" ")[0] for c in sample if c.isalpha())
+    names["CJK"] *= 3
+    return max(names, key=names.__getitem__)
