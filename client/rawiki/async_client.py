@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Self
 
 from rawiki.connection import POLL_MS, Listener, Socket
+from rawiki.knowledge import AsyncKnowledgeTools
 from rawiki.operations import Operations
 from rawiki.protocol.envelope import SAFE_REQUEST_BYTES, R, Request
 from rawiki.protocol.events import Event
@@ -29,7 +30,7 @@ async def _readable(sockets: Sequence[Socket], seconds: float | None) -> bool:
     return True
 
 
-class AsyncClient(Operations):
+class AsyncClient(Operations, AsyncKnowledgeTools):
     """The twin of `Client`, with each method awaitable. Tasks may share one."""
 
     async def call(self, request: Request[R]) -> R:

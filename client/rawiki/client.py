@@ -7,12 +7,13 @@ from typing import Self
 import zmq
 
 from rawiki.connection import POLL_MS, Listener
+from rawiki.knowledge import KnowledgeTools
 from rawiki.operations import Operations
 from rawiki.protocol.envelope import SAFE_REQUEST_BYTES, R, Request
 from rawiki.protocol.events import Event
 
 
-class Client(Operations):
+class Client(Operations, KnowledgeTools):
     """Talks to the daemon, and starts it if none runs. Threads may share one."""
 
     def call(self, request: Request[R]) -> R:

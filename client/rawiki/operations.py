@@ -56,7 +56,7 @@ class Operations:
         autostart: bool = True,
         on_progress: OnProgress | None = None,
     ) -> None:
-        """Act as the person, or as `bot`. `timeout` is the longest silence, not the longest call."""
+        """Act as the person, or as `bot`. `timeout` is of silence, not of a whole call."""
         if bot == USER:
             raise UnknownBot(f"{USER!r} is no bot's name. Leave `bot` out to act as the person.")
         self.bot = bot

@@ -173,6 +173,7 @@ class Shown(Message, frozen=True):
     markdown: bool
     tags: list[str]
     origin: Origin | None
+    own_lines: bool = True  # whether a line of the text is the same line of the file
 
 
 class Show(Request[Shown], frozen=True):

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import queue
 import socket
 import subprocess
 import sys
@@ -54,37 +55,46 @@ class Child:
         self._on_step = on_step
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[Ready | Rows]] = {}
-        self._sending = threading.Lock()
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lock = threading.Lock()
         self.alive = True
         self._listener = threading.Thread(target=self._listen, name=module, daemon=True)
         self._listener.start()
 
     def ask(self, request: Request) -> Future[Ready | Rows]:
         future: Future[Ready | Rows] = Future()
-        with self._sending:
+        with self._lock:
             if not self.alive:
                 raise ChildDied("its process has ended")
             number = next(self._numbers)
             data = msgspec.msgpack.encode((number, request))
             self._waiting[number] = future
-            # The listener fails the future once it sees the same closed socket.
-            with contextlib.suppress(OSError):
-                self._connection.send_bytes(data)
+        self._outbox.put(data)
         return future
 
     def stop(self) -> None:
         self._process.kill()
         self._listener.join()
 
+    def _send(self) -> None:
+        """On a thread of its own, so that a process that hangs blocks no caller."""
+        with contextlib.suppress(OSError):
+            while data := self._outbox.get():
+                self._connection.send_bytes(data)
+
     def _listen(self) -> None:
+        sender = threading.Thread(target=self._send, daemon=True)
+        sender.start()
         with contextlib.suppress(EOFError, OSError):
             while True:
                 self._deliver(*_REPLIES.decode(self._connection.recv_bytes()))
         self._process.kill()
         status = self._process.wait()
-        with self._sending:
+        with self._lock:
             self.alive = False
-            self._connection.close()
+        self._outbox.put(b"")
+        sender.join()
+        self._connection.close()
         for future in self._waiting.values():
             future.set_exception(ChildDied(f"its process ended with status {status}"))
 

@@ -33,7 +33,7 @@ class Exported:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        # These keep a buffer for each length of text, and the largest for good.
+        # It would keep a plan of its buffers for each length of text.
         options.enable_mem_pattern = False
         # Without it, int8 products overflow on x86 processors that lack VNNI.
         options.add_session_config_entry("session.x64quantprecision", "1")

@@ -8,6 +8,7 @@ import msgspec
 from rawikid.models import cache
 from rawikid.models.cache import Prepared
 from rawikid.models.download import find_model
+from rawikid.models.lanes import lower_priority
 from rawikid.models.messages import ModelError, Prepare, Ready, Reply, Request, Step, reason_of
 from rawikid.models.serving import Send, serve
 
@@ -17,6 +18,7 @@ def handle(request: Request, send: Send) -> Reply:
     folder = Path(request.folder)
     source = find_model(request.name, send)
     send(Step("preparing"))
+    lower_priority()
     with cache.locked_draft(folder) as draft:
         # Another daemon may have done the work while this one waited for the lock.
         prepared = cache.read_prepared(folder)

@@ -7,7 +7,7 @@ import openai
 
 from rawiki.errors import InvalidSettings
 from rawikid.models.messages import ModelError
-from rawikid.models.values import Floats, Span
+from rawikid.models.values import Floats, Span, unit
 from rawikid.models.windows import guess_tokens
 from rawikid.settings import EmbedderSettings
 
@@ -18,6 +18,14 @@ WINDOW_TOKENS = 400
 # A server may first have to load its model.
 TIMEOUT_SECONDS = 120
 RETRIES = 2
+# The statuses with which servers refuse too much text. llama.cpp's is 500.
+TOO_MUCH = {400, 413, 422, 500}
+# Characters. Any model reads twice this many, so a refusal has another cause.
+SHORTEST_HALF = 50
+
+
+class Refused(ModelError):
+    pass
 
 
 class Remote:
@@ -35,7 +43,7 @@ class Remote:
         # Given no key, the library would send the one in OPENAI_API_KEY to whatever server this is.
         self._client = openai.OpenAI(
             base_url=settings.url,
-            api_key=key or "none",
+            api_key=key or "no-key-is-set",
             timeout=TIMEOUT_SECONDS,
             max_retries=RETRIES,
         )
@@ -44,6 +52,20 @@ class Remote:
         return guess_tokens(text)
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """Servers do not tell their limits, so what one refuses is sent again in halves."""
+        try:
+            return self._request(texts)
+        except Refused:
+            if len(texts) > 1:
+                half = len(texts) // 2
+                return np.concatenate([self.embed(texts[:half]), self.embed(texts[half:])])
+            half = len(texts[0]) // 2
+            if half < SHORTEST_HALF:
+                raise
+            halves = self.embed([texts[0][:half], texts[0][half:]])
+            return unit(halves.mean(axis=0, keepdims=True))
+
+    def _request(self, texts: Sequence[str]) -> Floats:
         try:
             # Servers refuse an empty text.
             inputs = [text if text.strip() else "." for text in texts]
@@ -55,7 +77,8 @@ class Remote:
             raise ModelError(f"the server refused the key: {hint}") from None
         except openai.APIStatusError as error:
             said = " ".join(error.response.text.replace(self._client.api_key, "…").split())[:200]
-            raise ModelError(f"the server answered {error.status_code}: {said}") from None
+            kind = Refused if error.status_code in TOO_MUCH else ModelError
+            raise kind(f"the server answered {error.status_code}: {said}") from None
         except openai.APIConnectionError:
             raise ModelError("the server does not answer: check `url` under [embedder]") from None
         except (AttributeError, TypeError, ValueError):

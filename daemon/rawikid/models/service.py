@@ -22,6 +22,8 @@ __all__ = ["Embedder", "ModelUnavailable", "Models", "Windows"]
 # What a loaded model gets for one query or one reranking, however short the wait for loading.
 QUERY_SECONDS = 5.0
 RERANK_SECONDS = 60.0
+# A worker that misses this many of those limits in a row hangs, and is replaced.
+MISSES_OF_A_HUNG_WORKER = 3
 
 
 class Models:
@@ -39,6 +41,7 @@ class Models:
         self._embedder = Slot("embedder", settings, cache, self._host, on_progress)
         self._reranker = Slot("reranker", settings, cache, self._host, on_progress)
         self._facts: Embedder | None = None
+        self._misses = 0
 
     def embedder(self, wait: float | None = None) -> Embedder:
         """The model is loaded only if it was never measured."""
@@ -95,8 +98,6 @@ class Models:
                     rows = self._ask(slot, request, left, limit)
         except ModelError as error:
             raise slot.fail(error) from None
-        except TimeoutError:
-            raise ModelUnavailable(f"The {slot.role} is slow to answer.", loading=True) from None
         slot.succeeded()
         return rows
 
@@ -107,6 +108,13 @@ class Models:
             # The caller would file the new model's vectors under the old one's key.
             if promised and promised.key != ready.embedder.key:
                 raise ModelUnavailable("The embedder has changed.", loading=True)
-        rows = worker.ask(request).result(None if limit is None else max(limit, wait or 0))
+        try:
+            rows = worker.ask(request).result(None if limit is None else max(limit, wait or 0))
+        except TimeoutError:
+            self._misses += 1
+            if self._misses % MISSES_OF_A_HUNG_WORKER == 0:
+                worker.stop()
+            raise ModelUnavailable(f"The {slot.role} is slow to answer.", loading=True) from None
+        self._misses = 0
         assert isinstance(rows, Rows)
         return rows

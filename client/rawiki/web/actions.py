@@ -1,0 +1,147 @@
+"""What the page's buttons do: each posts one of the daemon's own requests, as JSON."""
+
+import os
+from collections.abc import Awaitable, Callable
+
+import msgspec
+from starlette.requests import Request as HttpRequest
+from starlette.responses import JSONResponse, Response
+
+from rawiki.async_client import AsyncClient
+from rawiki.errors import InvalidRequest, LimitExceeded, NotFound, RawikiError
+from rawiki.protocol.bases import AddBot, Init, InitResult, RemoveBase, RemoveBot, SetBase, SetBot
+from rawiki.protocol.compile import Compile, CompileResult
+from rawiki.protocol.daemon import Pause, Resume
+from rawiki.protocol.envelope import AnyRequest, R
+from rawiki.protocol.sources import Forget, Ingest, IngestResult, Learn, LearnResult, Upload
+from rawiki.protocol.wiki import Lint, LintResult
+from rawiki.web.addresses import url
+from rawiki.web.language import Language
+from rawiki.web.live import Live
+from rawiki.web.page import HTTP_STATUS, UNAVAILABLE, Page
+from rawiki.web.templating import render_template
+
+MEGABYTE = 1024 * 1024
+# These bound what the page's server holds in memory. The daemon has its own limits.
+FORM_MB = 1
+UPLOAD_MB = 200
+
+_QUICK = (Init, SetBase, RemoveBase, AddBot, SetBot, RemoveBot, Pause, Resume, Ingest, Forget)
+# These can take hours, so they report to the open tabs and hold no connection.
+_LONG = (Learn, Compile, Lint)
+_OFFERED: dict[str, type[AnyRequest]] = {kind.operation(): kind for kind in (*_QUICK, *_LONG)}
+
+Outcome = dict[str, str]
+
+
+def action(
+    act: Callable[[Page], Awaitable[Outcome]],
+) -> Callable[[HttpRequest], Awaitable[Response]]:
+    """An outcome may hold a `location` to go to, or `html` to show."""
+
+    async def respond(request: HttpRequest) -> Response:
+        try:
+            return JSONResponse(await act(Page(request)))
+        except RawikiError as error:
+            return JSONResponse({"error": error.message}, HTTP_STATUS.get(error.code, UNAVAILABLE))
+
+    return respond
+
+
+async def perform(page: Page) -> Outcome:
+    kind = _OFFERED.get(page.request.path_params["operation"])
+    if kind is None:
+        raise NotFound("The page offers no such action.")
+    request = await read_form(page, kind)
+    _check(request, page.language)
+    if kind in _LONG:
+        live: Live = page.request.state.live
+        live.run(_report_later(page, live, request))
+        return {}
+    result = await page.call(request)
+    if isinstance(result, InitResult):
+        return {"location": url(result.base.id, "wiki")}
+    if isinstance(result, IngestResult):
+        return _imported(page, result)
+    return {"location": "/"} if isinstance(request, RemoveBase) else {}
+
+
+async def upload(page: Page) -> Outcome:
+    query = page.request.query_params
+    data = await _body(page, UPLOAD_MB)
+    request = Upload(query.get("name", ""), data, page.kb, query.get("topic") or None)
+    return _imported(page, await page.call(request))
+
+
+async def start_daemon(page: Page) -> Outcome:
+    async with AsyncClient() as starting:
+        await starting.hello()
+    return {}
+
+
+async def read_form(page: Page, kind: type[R]) -> R:
+    try:
+        return msgspec.json.decode(await _body(page, FORM_MB), type=kind)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidRequest(f"The form is wrong: {error}.") from None
+
+
+async def _body(page: Page, most_mb: int) -> bytes:
+    body = bytearray()
+    async for chunk in page.request.stream():
+        body += chunk
+        if len(body) > most_mb * MEGABYTE:
+            raise LimitExceeded(page.language.text("It is larger than {n} MB.", n=most_mb))
+    return bytes(body)
+
+
+def _check(request: AnyRequest, language: Language) -> None:
+    """A browser has no working folder, and is not to read this machine's files."""
+    _ = language.text
+    if isinstance(request, Init):
+        for folder in filter(None, [request.folder, *request.raw]):
+            if not os.path.isabs(os.path.expanduser(folder)):
+                raise InvalidRequest(_("Give the folder’s full path, starting with / or ~."))
+    if isinstance(request, Ingest):
+        for target in request.targets:
+            if not target.lower().startswith(("http://", "https://")):
+                raise InvalidRequest(_("Give an address that starts with http:// or https://."))
+
+
+def _imported(page: Page, result: IngestResult) -> Outcome:
+    return {"html": render_template("parts/imported.html", page.language, result=result)}
+
+
+async def _report_later(page: Page, live: Live, request: AnyRequest) -> None:
+    try:
+        live.tell(("done", _summary(await page.call(request), page.language)))
+    except RawikiError as error:
+        live.tell(("error", error.message))
+
+
+def _summary(result: LearnResult | CompileResult | LintResult, language: Language) -> str:
+    _ = language.text
+    if isinstance(result, LintResult):
+        fixed = sum(finding.fixed for finding in result.findings)
+        return _(
+            "Lint: {fixed} fixed, {left} left.", fixed=fixed, left=len(result.findings) - fixed
+        )
+    if isinstance(result, LearnResult):
+        return " ".join(
+            report.error
+            or _(
+                "{kb}: {added} added, {updated} updated, {removed} removed, {failed} failed.",
+                **(msgspec.structs.asdict(report) | {"failed": len(report.failed)}),
+            )
+            for report in result.bases
+        )
+    return " ".join(
+        report.held
+        or _(
+            "Compiled {kb}: {done} done, {pending} pending.",
+            kb=report.kb,
+            done=len(report.compiled),
+            pending=len(report.pending),
+        )
+        for report in result.bases
+    )

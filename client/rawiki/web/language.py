@@ -1,0 +1,49 @@
+"""The page's languages. English is written in place, and a locale file translates it."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from starlette.requests import HTTPConnection
+
+LOCALES = Path(__file__).with_name("locales")
+TAGS = {"en": "en", "zh": "zh-Hans"}
+
+
+class Language(msgspec.Struct, frozen=True):
+    """`terms` name the daemon's codes, by group: states, verdicts, lint rules and so on."""
+
+    code: str
+    texts: dict[str, str] = {}
+    terms: dict[str, dict[str, str]] = {}
+
+    @property
+    def tag(self) -> str:
+        return TAGS[self.code]
+
+    def text(self, english: str, /, **values: object) -> str:
+        shown = {name: f"{v:,}" if isinstance(v, int) else v for name, v in values.items()}
+        return self.texts.get(english, english).format_map(shown)
+
+    def count(self, one: str, many: str, n: int, /) -> str:
+        """Only `many` needs a translation: Chinese has no singular."""
+        return self.text(one if n == 1 and many not in self.texts else many, n=n)
+
+    def term(self, group: str, code: str) -> str:
+        """A code from a newer daemon, or another tool's log, is shown as it is."""
+        plain = code.replace("_", " ").replace("-", " ")
+        return self.terms.get(group, {}).get(code, plain[:1].upper() + plain[1:])
+
+
+@cache
+def load_language(code: str) -> Language:
+    locale = tomllib.loads((LOCALES / f"{code}.toml").read_text("utf-8"))
+    return msgspec.convert({"code": code, **locale}, Language)
+
+
+def language_of(connection: HTTPConnection) -> Language:
+    """The language that the person chose, else the first of the browser's that we have."""
+    accepted = connection.headers.get("accept-language", "").lower().split(",")
+    wishes = [connection.cookies.get("rawiki-language"), *(tag.strip()[:2] for tag in accepted)]
+    return load_language(next((code for code in wishes if code and code in TAGS), "en"))

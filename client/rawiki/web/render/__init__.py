@@ -1,0 +1,1 @@
+"""Pure functions from untrusted text to safe HTML."""

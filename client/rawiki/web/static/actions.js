@@ -1,0 +1,82 @@
+// A button or form with data-post sends its data-args, and its fields, as one of the daemon's requests.
+
+import { notify, on, post } from "./dom.js";
+import { refresh } from "./live.js";
+
+function argumentsOf(element) {
+  const values = JSON.parse(element.dataset.args ?? "{}");
+  for (const field of element.elements ?? []) {
+    const value = field.type === "checkbox" ? field.checked : field.value.trim();
+    if (!field.name || (value === "" && "optional" in field.dataset)) continue;
+    const [name, inner] = field.name.split(".");
+    if (inner) values[name] = { ...values[name], [inner]: value };
+    else if (name.endsWith("[]")) values[name.slice(0, -2)] = [value];
+    else values[name] = value;
+  }
+  return values;
+}
+
+async function act(element) {
+  if (element.ariaBusy) return;
+  const { post: address, fills, addsTo } = element.dataset;
+  const problem = element.querySelector(".form-error");
+  problem?.replaceChildren();
+  element.ariaBusy = true;
+  try {
+    const outcome = await post(address, JSON.stringify(argumentsOf(element)));
+    if (outcome.location) return location.assign(outcome.location);
+    if (fills) document.getElementById(fills).innerHTML = outcome.html;
+    else if (addsTo) document.getElementById(addsTo).insertAdjacentHTML("afterbegin", outcome.html);
+    else element.closest("dialog")?.close();
+    if ("onChange" in element.dataset) settle(element);
+    else if (!addsTo) element.reset?.();
+    refresh();
+  } catch (error) {
+    if (problem) problem.textContent = error.message;
+    else notify(error.message, "error");
+    if ("onChange" in element.dataset) element.reset();
+  } finally {
+    element.ariaBusy = null;
+  }
+}
+
+/** Make what was saved the form's default, so that a later change from elsewhere shows. */
+function settle(form) {
+  for (const field of form.elements) {
+    if (field.options) for (const option of field.options) option.defaultSelected = option.selected;
+    else if (field.type === "checkbox") field.defaultChecked = field.checked;
+    else field.defaultValue = field.value;
+  }
+  form.reset();
+  if (form.matches(".renamer")) form.elements[0].blur();
+}
+
+on("click", "button[data-post]", act);
+
+on("submit", "form[data-post]", (form, event) => {
+  event.preventDefault();
+  act(form);
+});
+
+on("change", "form[data-on-change]", (form) => (form.checkValidity() ? act(form) : form.reset()));
+
+on("keydown", "form[data-on-change]", (form, event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  form.reset();
+  event.target.blur();
+});
+
+on("focusin", ".renamer input", (field) => field.select());
+
+on("click", "[data-opens]", ({ dataset }) => {
+  const dialog = document.getElementById(dataset.opens);
+  if ("owner" in dataset) dialog.querySelector("[name=bot]").value = dataset.owner;
+  dialog.showModal();
+});
+
+on("click", "[data-closes]", (button) => button.closest("dialog").close());
+
+on("click", "[data-copies]", async ({ dataset }) => {
+  await navigator.clipboard.writeText(dataset.copies);
+  notify(dataset.done);
+});

@@ -1,0 +1,175 @@
+"""A base while the daemon runs: its files, projection and wiki, and how its work stands."""
+
+import threading
+import time
+from collections.abc import Iterable
+
+import structlog
+
+from rawiki.errors import Unavailable
+from rawiki.protocol.compile import Compiled
+from rawiki.protocol.daemon import Problem
+from rawiki.protocol.envelope import Progress
+from rawiki.protocol.events import Event
+from rawiki.protocol.search import Search, SearchResult
+from rawikid.bases.layout import Layout, is_article
+from rawikid.bases.records import Base
+from rawikid.jobs.job import Job, Kind
+from rawikid.jobs.meter import Meter
+from rawikid.jobs.services import Services, timestamp
+from rawikid.projection.projection import Projection
+from rawikid.search.engine import Target, search
+from rawikid.sources.document import FileStat, Source
+from rawikid.sources.inventory import Inventory
+from rawikid.wiki.changes import Change
+from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.searchable import article_text
+from rawikid.wiki.wiki import Wiki
+
+log = structlog.get_logger()
+
+# The marks of the daemon as a whole are kept under this id.
+ALL_BASES = ""
+
+
+class OpenBase:
+    def __init__(self, record: Base, layout: Layout, services: Services) -> None:
+        self.id = record.id
+        self.record = record
+        self.layout = layout
+        self.services = services
+        self.index = services.paths.index / record.id
+        self.inventory = Inventory()
+        self.projection = Projection(
+            self.index / "projection",
+            lambda: self.layout,
+            services.reader,
+            services.settings.limits,
+            article_text,
+        )
+        self.wiki = Wiki(lambda: self.layout, self.read, services.settings.wiki, self._written)
+        self.builtin = BuiltinCompiler(services.models, self.index / "triage")
+        self.closed = False
+
+        self.problems: dict[str, Problem] = {}
+        self.progress: dict[str, Progress] = {}
+        self._meters: dict[str, Meter] = {}
+        # Each request that waits has one here, and gets all that happens meanwhile.
+        self.learn_tallies: dict[object, dict[str, str]] = {}
+        self.compile_tallies: dict[object, list[Compiled]] = {}
+
+        self.rebuild_asked = False
+        self.embedder_key: str | None = None
+        self.changes: dict[str, Change] = {}
+        self.plan_stale = True
+        self.compile_until = 0.0  # a nightly base takes new sources up to this time
+        self.index_written = 0.0
+        self.compile_lock = threading.RLock()
+        self.saving_lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.mark("paused") or self.services.store.mark(ALL_BASES, "paused"))
+
+    @property
+    def online(self) -> bool:
+        return "offline" not in self.problems
+
+    @property
+    def held(self) -> Problem | None:
+        """Why the wiki must stay as it is, if it must."""
+        return self.problems.get("offline") or self.problems.get("vanished")
+
+    @property
+    def target(self) -> Target:
+        return Target(self.name, self.id, self.layout, self.projection)
+
+    def require_online(self) -> None:
+        """Writing under an absent root would fill a mount point."""
+        if offline := self.problems.get("offline"):
+            raise Unavailable(f"{offline.message} {offline.remedy}")
+        if not self.layout.root.is_dir():
+            raise Unavailable(f"The folder {self.layout.root} is not there. Bring it back.")
+
+    def read(self, path: str) -> Source:
+        return self.services.reader.read(self.layout, path)
+
+    def search(self, request: Search) -> SearchResult:
+        return search(request, [self.target], self.services.models)
+
+    def hashes(self, failed_too: bool = False) -> dict[str, str]:
+        """Each source's sha256; "" for one that exists, or may, and cannot be read now."""
+        records = self.projection.files()
+
+        def known(stat: FileStat) -> str | None:
+            record = records.get(stat.path)
+            if record is None or (record.size, record.mtime_ns) != (stat.size, stat.mtime_ns):
+                return None
+            return "" if record.error and not failed_too else record.sha256
+
+        unseen = filter(self.inventory.out_of_sight, records) if self.inventory.unreadable else ()
+        return dict.fromkeys(unseen, "") | self.inventory.hashes(self.layout, known)
+
+    def mark(self, name: str) -> str | None:
+        return self.services.store.mark(self.id, name)
+
+    def set_mark(self, name: str, value: str | None) -> None:
+        self.services.store.set_mark(self.id, name, value)
+
+    def schedule(self, kind: Kind, paths: Iterable[str] = ("",), delay: float = 0) -> None:
+        due = time.time() + delay
+        self.services.queue.put(Job(kind, self.id, path, due) for path in paths)
+
+    def emit(
+        self,
+        kind: str,
+        path: str | None = None,
+        message: str = "",
+        progress: Progress | None = None,
+    ) -> None:
+        event = Event(kind, timestamp(), self.name, self.id, path, message, progress)
+        self.services.publish(self.record.owner, event)
+
+    def report(self, topic: str, problem: Problem | None) -> None:
+        """Show a problem in `status`, or clear the one that was shown under this topic."""
+        if self.problems.get(topic) == problem:
+            return
+        if problem:
+            self.problems[topic] = problem
+            log.warning("problem", kb=self.name, code=problem.code, message=problem.message)
+        else:
+            self.problems.pop(topic, None)
+            log.info("problem cleared", kb=self.name, topic=topic)
+        self.emit("problem", message=problem.message if problem else f"cleared: {topic}")
+        self.services.queue.stir()
+
+    def advance(self, task: str, done: int, left: int, detail: str = "") -> None:
+        """Count work done on a task. With none left, its progress is shown no more."""
+        progress = self._meters.setdefault(task, Meter(task)).advance(self.name, done, left, detail)
+        if left:
+            self.progress[task] = progress
+        else:
+            self.progress.pop(task, None)
+            self._meters.pop(task, None)
+        if progress.total:
+            self.emit("progress", progress=progress)
+
+    def apply_settings(self) -> None:
+        services = self.services
+        self.projection.limits = services.settings.limits
+        self.wiki.settings = services.settings.wiki
+        self.builtin.models = services.models
+
+    def close(self) -> None:
+        self.closed = True
+        self.builtin.close()
+        self.projection.close()
+
+    def _written(self, path: str) -> None:
+        if is_article(path):
+            self.emit("article", path)
+            self.schedule("scan", [path], self.services.settings.watch.settle_seconds)

@@ -1,0 +1,80 @@
+"""Plan jobs: queue what the wiki has yet to hear of, or hold it when sources vanish."""
+
+import time
+from collections.abc import Sequence
+
+from rawiki.protocol.daemon import Problem
+from rawikid.jobs.job import Job, Kind
+from rawikid.jobs.open_base import OpenBase
+from rawikid.jobs.scanning import settled_at
+from rawikid.wiki.changes import Change
+
+# Fewer than this can go at once without any share being large.
+_FEWEST_VANISHED = 3
+CHANGE_KINDS: tuple[Kind, ...] = ("follow", "compile")
+
+
+def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
+    plan(base)
+    if base.record.compile != "manual" and not base.held and not base.paused:
+        write_index(base)
+    base.services.queue.finish(jobs)
+
+
+def plan(base: OpenBase) -> None:
+    if not base.inventory.complete or not base.online:
+        return
+    with base.compile_lock:
+        base.plan_stale = False
+        try:
+            hashes = base.hashes()
+            changes = base.wiki.changes(hashes)
+        except BaseException:
+            base.plan_stale = True
+            raise
+        sight = base.inventory.out_of_sight
+        base.changes = {c.path: c for c in changes if not sight(c.previous or c.path)}
+        _hold_if_vanished(base, list(base.changes.values()))
+        queue, now = base.services.queue, time.time()
+        wanted = [_job(base, change, now) for change in base.changes.values()]
+        keys = {(job.kind, job.path) for job in wanted}
+        queue.finish(
+            job
+            for kind in CHANGE_KINDS
+            for job in queue.jobs(kind, base.id)
+            if (kind, job.path) not in keys and not (job.redo and hashes.get(job.path))
+        )
+        queue.put(wanted)
+
+
+def _job(base: OpenBase, change: Change, now: float) -> Job:
+    quiet = base.services.settings.wiki.quiet_seconds
+    stat = base.inventory.files.get(change.path)
+    if change.needs_compiler and stat:
+        return Job("compile", base.id, change.path, settled_at(stat, quiet, now), change.sha256)
+    return Job("follow", base.id, change.path, now + quiet, f"{change.kind} {change.sha256}")
+
+
+def _hold_if_vanished(base: OpenBase, changes: Sequence[Change]) -> None:
+    removed = sum(change.kind == "removed" for change in changes)
+    compiled = base.wiki.compiled_count()
+    if not removed:
+        base.set_mark("confirmed", None)
+    large = removed >= max(_FEWEST_VANISHED, compiled * base.services.settings.wiki.vanish_share)
+    problem = Problem(
+        "sources_vanished",
+        f"{removed} of {compiled} compiled sources have vanished, so the wiki is held as it is.",
+        "Bring them back, or run `rawiki compile --confirm` to mark their claims outdated.",
+    )
+    base.report("vanished", problem if large and not base.mark("confirmed") else None)
+
+
+# index.md is written whole, so in a long run it lags by this much.
+_INDEX_SECONDS = 5
+
+
+def write_index(base: OpenBase, now: bool = False) -> None:
+    more = base.progress.get("compile")
+    if now or not more or time.monotonic() - base.index_written > _INDEX_SECONDS:
+        base.wiki.flush()
+        base.index_written = time.monotonic()

@@ -1,0 +1,21 @@
+"""One handler for each request. Importing a module here enters its handlers into `ROUTES`."""
+
+from rawikid.server.handlers import (
+    bases,
+    bots,
+    browsing,
+    daemon,
+    diagnosis,
+    making,
+    questions,
+    saving,
+    status,
+    wiki,
+    work,
+)
+from rawikid.server.routes import ROUTES
+
+__all__ = [
+    "ROUTES", "bases", "bots", "browsing", "daemon", "diagnosis", "making", "questions", "saving",
+    "status", "wiki", "work",
+]  # fmt: skip

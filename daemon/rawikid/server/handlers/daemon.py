@@ -1,0 +1,37 @@
+"""Requests about the daemon's process."""
+
+import os
+
+from rawiki.protocol.daemon import DaemonInfo, Hello, Reload, Stop
+from rawiki.protocol.envelope import PROTOCOL_VERSION, Done
+from rawiki.protocol.events import Subscribe, Subscription
+from rawiki.version import __version__
+from rawikid.server.caller import Caller
+from rawikid.server.events import events_endpoint
+from rawikid.server.routes import handles
+
+
+@handles(Hello, needs_memory=False)
+def hello(caller: Caller, request: Hello) -> DaemonInfo:
+    endpoint, limit = caller.services.paths.endpoint(), caller.parts.request_bytes
+    return DaemonInfo(__version__, PROTOCOL_VERSION, os.getpid(), endpoint, limit)
+
+
+@handles(Subscribe)
+def subscribe(caller: Caller, request: Subscribe) -> Subscription:
+    caller.parts.serve_owners()
+    return Subscription(events_endpoint(caller.services.paths, caller.owner))
+
+
+@handles(Reload, long=True)
+def reload(caller: Caller, request: Reload) -> Done:
+    caller.reach.require_person("reload the settings")
+    caller.parts.reload()
+    return Done(f"Read {caller.services.paths.settings_file} again.")
+
+
+@handles(Stop)
+def stop(caller: Caller, request: Stop) -> Done:
+    caller.reach.require_person("stop the daemon")
+    caller.parts.stop()
+    return Done("The daemon is stopping.")

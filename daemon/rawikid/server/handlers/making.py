@@ -1,0 +1,156 @@
+"""Making a base: by `init`, or as the default one at a first save."""
+
+import itertools
+import os
+import secrets
+import shlex
+import threading
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rawiki.errors import Conflict, InvalidRequest
+from rawiki.protocol.bases import (
+    Init,
+    InitResult,
+)
+from rawiki.protocol.envelope import USER
+from rawikid.bases import setup
+from rawikid.bases.layout import RAW, WIKI, Layout, within
+from rawikid.bases.reach import Reach
+from rawikid.bases.records import MAX_NAME_CHARS, Base, with_settings
+from rawikid.server.caller import Caller
+from rawikid.server.handlers.bases import describe
+from rawikid.server.routes import handles
+from rawikid.sources.extract import unsupported
+from rawikid.sources.ignore import ignored_by_default
+from rawikid.sources.names import slug
+from rawikid.sources.scan import printable
+from rawikid.wiki.wiki import Wiki
+
+DEFAULT_NAME = "default"
+# `init` looks at no more than this for documents outside raw/.
+_GLANCE_FOLDERS = 300
+_NO_DOCUMENTS = frozenset({"readme.md", "schema.md", "agents.md", "claude.md", "license.txt"})
+
+# Choosing a free name and taking it are two steps.
+_making = threading.RLock()
+
+
+@handles(Init, long=True)
+def init(caller: Caller, request: Init) -> InitResult:
+    if request.folder is not None or request.raw or request.bot not in (None, caller.owner):
+        caller.reach.require_person("choose a base's folders or its owner")
+    owner = caller.owner if request.bot is None else caller.registry.bot(request.bot).name
+    if request.name is not None:
+        request = replace(request, settings={"name": request.name} | request.settings)
+    with _making:
+        folder = None if request.folder is None else setup.real_folder(request.folder)
+        root = folder and setup.root_of(folder, request.semibot)
+        known = next((base for base in caller.registry.bases if base.root == str(root)), None)
+        if known and request.bot is not None and known.owner != owner:
+            raise Conflict(f"{root} is the base {known.name!r} of {known.owner} already.")
+        if known:
+            record, notes = _extend(caller, known, request)
+        else:
+            record, notes = _make(caller, owner, folder, request)
+    notes += [f"Sources in {top} appear as {RAW}/{name}/." for name, top in record.outside.items()]
+    suggestions = _suggestions(folder, record) if folder and not record.outside else []
+    return InitResult(describe(caller, record), known is None, notes, suggestions)
+
+
+def base_to_save_in(caller: Caller, kb: str | None) -> Base:
+    """The named base, or the default one, which is made at the first save."""
+    with _making:
+        reach = Reach(caller.registry, caller.owner)
+        has_default = any(base.default for base in reach.own)
+        if kb is not None or has_default or (reach.own and not reach.bot):
+            return reach.write(kb)
+        name = setup.free_name(DEFAULT_NAME, {base.name.casefold() for base in reach.own})
+        return _make(caller, caller.owner, None, Init(settings={"name": name}), default=True)[0]
+
+
+def _make(
+    caller: Caller, owner: str, folder: Path | None, request: Init, default: bool = False
+) -> tuple[Base, list[str]]:
+    bases, services = caller.registry.bases, caller.services
+    if folder is None and "name" not in request.settings:
+        raise InvalidRequest("Give the base a name, or a folder.")
+    names = {base.name.casefold() for base in bases if base.owner == owner}
+    name = setup.free_name((folder and folder.name[: MAX_NAME_CHARS - 8].strip()) or "kb", names)
+    record = Base(secrets.token_hex(6), name, owner, "", managed=folder is None, default=default)
+    name = with_settings(record, request.settings).name  # wrong settings make no folder
+    if folder is None:
+        shelf = (services.paths.managed / owner).resolve()
+        taken = {Path(base.root).name for base in bases if Path(base.root).parent == shelf}
+        root = shelf / setup.free_name(slug(name), taken)
+    else:
+        root = setup.root_of(folder, request.semibot)
+        _check_place(caller, root)
+    foreign = _has_foreign_wiki(caller, root)
+    record = replace(
+        record,
+        root=str(root),
+        outside=setup.with_outside(root, {}, request.raw),
+        compile="manual" if foreign or owner != USER else "watch",
+    )
+    record = with_settings(record, request.settings)
+    caller.registry.check_free(record)
+    notes = setup.make_folders(root)
+    if foreign and record.compile == "manual":
+        notes.append("Another tool wrote this wiki, so it compiles only when you ask (manual).")
+    caller.registry.add_base(record)
+    caller.parts.roster.sync()
+    return record, notes
+
+
+def _extend(caller: Caller, known: Base, request: Init) -> tuple[Base, list[str]]:
+    def changed(base: Base) -> Base:
+        outside = setup.with_outside(Path(base.root), base.outside, request.raw)
+        return with_settings(replace(base, outside=outside), request.settings)
+
+    record = caller.registry.change_base(known.id, changed)
+    caller.parts.roster.sync()
+    return record, [f"{record.root} is the base {record.name!r} already."]
+
+
+def _check_place(caller: Caller, root: Path) -> None:
+    if printable(str(root)) != str(root):
+        raise InvalidRequest(f"The name of {root} is not UTF-8. Rename it.")
+    paths = caller.services.paths
+    wikis = (Path(base.root, WIKI) for base in caller.registry.bases)
+    for taken in (paths.state, paths.index, paths.logs, paths.sockets, *wikis):
+        if within(str(root), os.path.realpath(taken)):
+            raise Conflict(
+                f"{root} lies in {taken}, which rawiki writes to. Choose another folder."
+            )
+
+
+def _has_foreign_wiki(caller: Caller, root: Path) -> bool:
+    layout, services = Layout(root), caller.services
+    wiki = Wiki(
+        lambda: layout,
+        lambda path: services.reader.read(layout, path),
+        services.settings.wiki,
+        lambda _: None,
+    )
+    return layout.wiki.is_dir() and wiki.is_foreign()
+
+
+def _suggestions(folder: Path, record: Base) -> list[str]:
+    own = {os.path.join(record.root, RAW), os.path.join(record.root, WIKI)}
+    for top, folders, files in itertools.islice(os.walk(folder), _GLANCE_FOLDERS):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not ignored_by_default(name) and os.path.join(top, name) not in own
+        )
+        for name in sorted(files):
+            if not (ignored_by_default(name) or unsupported(name) or name.lower() in _NO_DOCUMENTS):
+                example = printable(os.path.relpath(os.path.join(top, name), folder))
+                place = shlex.quote(str(folder))
+                return [
+                    f"There are documents outside raw/, such as {example}. "
+                    f"To take them as sources: rawiki init {place} --raw {place}"
+                ]
+    return []

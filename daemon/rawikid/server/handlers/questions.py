@@ -1,0 +1,77 @@
+"""Search and ask."""
+
+from msgspec.structs import replace
+
+from rawiki.errors import InvalidRequest, LimitExceeded
+from rawiki.protocol.compile import Answer, Ask
+from rawiki.protocol.search import Search, SearchResult
+from rawikid.jobs import asked
+from rawikid.jobs.open_base import OpenBase
+from rawikid.jobs.planning import write_index
+from rawikid.search import engine
+from rawikid.server.caller import Caller
+from rawikid.server.routes import handles
+from rawikid.wiki.answer import answer, save_answer
+
+
+def _check_length(caller: Caller, text: str) -> None:
+    limit = caller.services.settings.limits.query_chars
+    if len(text) > limit:
+        raise LimitExceeded(
+            f"The query is over {limit} characters (the setting limits.query_chars)."
+        )
+    if not text.strip():
+        raise InvalidRequest("The query is empty. Say what to look for.")
+
+
+def _search(caller: Caller, bases: list[OpenBase], request: Search) -> SearchResult:
+    result = engine.search(request, [base.target for base in bases], caller.services.models)
+    notes = [f"{base.name}: {note}" for base in bases if (note := _lag(base))]
+    return replace(result, degraded=result.degraded + notes) if notes else result
+
+
+def _lag(base: OpenBase) -> str | None:
+    if not base.online:
+        return "the base is offline, so its hits are as last learned."
+    if (learning := base.progress.get("learn")) and learning.total - learning.done > 1:
+        return f"{learning.total - learning.done} files are still being learned."
+    return None
+
+
+@handles(Search)
+def search(caller: Caller, request: Search) -> SearchResult:
+    _check_length(caller, request.query)
+    bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
+    return _search(caller, bases, request)
+
+
+@handles(Ask, long=True)
+def ask(caller: Caller, request: Ask) -> Answer:
+    _check_length(caller, request.question)
+    bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
+    if request.save and request.kb is not None:
+        caller.reach.write(request.kb)
+    found = answer(
+        request.question,
+        lambda query: _search(caller, bases, query),
+        {base.id: base.wiki for base in bases},
+        caller.services.chat,
+        caller.services.models,
+        stop=caller.stop,
+    )
+    return _saved(caller, request, found) if request.save and found.sufficient else found
+
+
+def _saved(caller: Caller, request: Ask, found: Answer) -> Answer:
+    cited = {citation.kb_id: citation.kb for citation in found.citations}
+    if len(cited) != 1:
+        raise InvalidRequest(
+            f"The answer draws on {', '.join(cited.values())}, and an article cites one base. "
+            "Ask again with --kb."
+        )
+    base = caller.write(next(iter(cited)))
+    base.require_online()
+    path = save_answer(base.wiki, request.question, found)
+    write_index(base, now=True)
+    asked.learn_paths(base, [path], caller.until(base))
+    return replace(found, saved=path)

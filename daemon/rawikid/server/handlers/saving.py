@@ -1,0 +1,106 @@
+"""Requests that add a file to raw/, or trash a note. Each returns once search has caught up."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from rawiki.errors import InvalidRequest, LimitExceeded, Unavailable
+from rawiki.protocol.envelope import Done
+from rawiki.protocol.sources import Add, Forget, Ingest, Ingested, IngestResult, Saved, Upload
+from rawikid.jobs import asked
+from rawikid.jobs.open_base import OpenBase
+from rawikid.server.caller import Caller
+from rawikid.server.handlers.making import base_to_save_in
+from rawikid.server.routes import handles
+from rawikid.sources import inbox
+from rawikid.sources import ingest as ingesting
+
+_MOST_TARGETS = 10_000
+
+Stored = Callable[[str], str | None]
+
+
+def _base(caller: Caller, kb: str | None) -> OpenBase:
+    base = caller.open(base_to_save_in(caller, kb))
+    base.require_online()
+    return base
+
+
+@handles(Add, long=True)
+def add(caller: Caller, request: Add) -> Saved:
+    base = _base(caller, request.kb)
+    with base.saving_lock:
+        path, created = inbox.save_note(base.layout, request, caller.services.settings.limits)
+    asked.learn_paths(base, [path], caller.until(base))
+    if trouble := asked.why_unlearned(base, path):
+        raise Unavailable(f"The note is saved as {path}, but search lacks it for now. {trouble}")
+    return Saved(base.name, base.id, path, str(base.layout.absolute(path)), created)
+
+
+@handles(Forget, long=True)
+def forget(caller: Caller, request: Forget) -> Done:
+    bases = [caller.open(record) for record in caller.reach.write_all(request.kb)]
+    holders = [base for base in bases if base.layout.absolute(request.path).is_file()]
+    base = holders[0] if len(holders) == 1 else caller.write(request.kb)
+    inbox.forget_note(base.layout, request.path)
+    asked.learn_paths(base, [request.path], caller.until(base))
+    return Done(f"Moved {request.path} of {base.name!r} to the trash.")
+
+
+@handles(Ingest, long=True)
+def ingest(caller: Caller, request: Ingest) -> IngestResult:
+    if not request.targets:
+        raise InvalidRequest("Name a URL or a file to ingest.")
+    if len(request.targets) > _MOST_TARGETS:
+        raise LimitExceeded(f"One request ingests at most {_MOST_TARGETS} URLs and files.")
+    base, items = _base(caller, request.kb), list[Ingested]()
+    stored = _stored(caller, base)
+    for target in request.targets:
+        if caller.stop():
+            break
+        items.append(
+            ingesting.ingest(
+                base.layout,
+                target,
+                topic=request.topic,
+                public_only=request.public_only or caller.reach.bot is not None,
+                limits=caller.services.settings.limits,
+                stored=stored,
+            )
+        )
+    return _learned(caller, base, items)
+
+
+@handles(Upload, long=True)
+def upload(caller: Caller, request: Upload) -> IngestResult:
+    base, limits = _base(caller, request.kb), caller.services.settings.limits
+    item = ingesting.upload(
+        base.layout,
+        request.name,
+        request.data,
+        topic=request.topic,
+        limits=limits,
+        stored=_stored(caller, base),
+    )
+    return _learned(caller, base, [item])
+
+
+def _stored(caller: Caller, base: OpenBase) -> Stored:
+    """Finds a source by its content, also among files that came a moment ago."""
+
+    def stored(sha256: str) -> str | None:
+        asked.look(base, caller.until(base))
+        hashes = base.hashes(failed_too=True)
+        return min((path for path, known in hashes.items() if known == sha256), default=None)
+
+    return stored
+
+
+def _learned(caller: Caller, base: OpenBase, items: list[Ingested]) -> IngestResult:
+    asked.learn_paths(base, {item.path for item in items if item.path}, caller.until(base))
+    for number, item in enumerate(items):
+        if item.path and (trouble := asked.why_unlearned(base, item.path)):
+            items[number] = replace(
+                item, message=f"{item.message} Search lacks it. {trouble}".strip()
+            )
+    return IngestResult(base.name, base.id, items)

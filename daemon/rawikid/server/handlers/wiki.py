@@ -1,0 +1,105 @@
+"""Requests that read and check the wiki."""
+
+from msgspec.structs import replace
+
+from rawiki.errors import Unavailable
+from rawiki.protocol.wiki import (
+    ArticleList,
+    ArticleView,
+    CheckWiki,
+    Citing,
+    Finding,
+    Graph,
+    LinkGraph,
+    Lint,
+    LintResult,
+    ListArticles,
+    Log,
+    LogPage,
+    MentionList,
+    ReadArticle,
+)
+from rawikid.bases.layout import is_article
+from rawikid.jobs import asked
+from rawikid.jobs.open_base import OpenBase
+from rawikid.jobs.planning import plan, write_index
+from rawikid.server.caller import Caller
+from rawikid.server.handlers.browsing import holder
+from rawikid.server.routes import handles
+from rawikid.wiki.review import review
+
+
+@handles(ListArticles, long=True)
+def list_articles(caller: Caller, request: ListArticles) -> ArticleList:
+    base = caller.read(request.kb)
+    return ArticleList(base.name, base.wiki.list_articles())
+
+
+@handles(ReadArticle, long=True)
+def read_article(caller: Caller, request: ReadArticle) -> ArticleView:
+    base = holder(caller, request.kb, request.path)
+    base.layout.resolve(request.path)
+    return replace(base.wiki.read_article(request.path, request.text), kb=base.name)
+
+
+@handles(Citing, long=True)
+def citing(caller: Caller, request: Citing) -> MentionList:
+    base = holder(caller, request.kb, request.path)
+    base.layout.absolute(request.path)  # refuses a malformed path
+    return MentionList(base.wiki.citing(request.path))
+
+
+@handles(Graph, long=True)
+def graph(caller: Caller, request: Graph) -> LinkGraph:
+    return caller.read(request.kb).wiki.graph()
+
+
+@handles(Log, long=True)
+def log(caller: Caller, request: Log) -> LogPage:
+    base = caller.read(request.kb)
+    return replace(base.wiki.log_page(request.limit, request.offset), kb=base.name)
+
+
+@handles(CheckWiki, long=True)
+def check_wiki(caller: Caller, request: CheckWiki) -> LintResult:
+    findings, degraded = [], []
+    if request.path is None:
+        bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
+    else:
+        bases = [holder(caller, request.kb, request.path)]
+        bases[0].layout.resolve(request.path)
+    for base in bases:
+        if request.path is None or not base.inventory.complete:
+            asked.look(base, caller.until(base))
+        if base.online:
+            findings += _named(base, base.wiki.check(base.hashes(), request.path, request.text))
+        else:
+            degraded.append(f"{base.name}: the base is offline, so its wiki was not checked.")
+    return LintResult(findings, degraded)
+
+
+@handles(Lint, long=True)
+def lint(caller: Caller, request: Lint) -> LintResult:
+    findings, degraded = [], []
+    for base in map(caller.open, caller.reach.write_all(request.kb)):
+        asked.look(base, caller.until(base))
+        plan(base)
+        if base.held and (request.fix or request.prune or not base.online):
+            raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
+        found = base.wiki.lint(base.hashes(), request.fix, request.prune)
+        if request.model:
+            try:
+                found += review(
+                    base.wiki, caller.services.chat, base.search, request.fix, caller.stop
+                )
+            except Unavailable as error:
+                degraded.append(f"{base.name}: no review by the model. {error.message}")
+        if fixed := {finding.path for finding in found if finding.fixed}:
+            write_index(base, now=True)
+            asked.learn_paths(base, filter(is_article, fixed), caller.until(base))
+        findings += _named(base, found)
+    return LintResult(findings, degraded)
+
+
+def _named(base: OpenBase, findings: list[Finding]) -> list[Finding]:
+    return [replace(finding, kb=base.name) for finding in findings]

@@ -1,0 +1,87 @@
+"""The points that an answer makes, and how they are written out."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from rawiki.protocol.compile import Answer, Evidence
+from rawikid.wiki.compilers.builtin.wording import CODE_SPAN
+
+_DISPUTED = {False: "Disputed: ", True: "存在分歧："}
+_INSUFFICIENT = {
+    False: "Insufficient evidence: nothing in the knowledge base answers this.",
+    True: "证据不足（insufficient evidence）：知识库中没有能回答这个问题的内容。",
+}
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_LIKE_A_MARK = re.compile(r"\[(\d{1,3})\]")
+_MARKS = re.compile(r" ((?:\[\d+\])+)$")
+
+
+class Cited(msgspec.Struct, frozen=True):
+    """A quotation that was found in its file just now, and ends at the offset `end`."""
+
+    evidence: Evidence
+    end: int
+
+    def overlaps(self, other: "Cited") -> bool:
+        one, two = self.evidence, other.evidence
+        same_file = (one.kb_id, one.path) == (two.kb_id, two.path)
+        return same_file and one.offset < other.end and two.offset < self.end
+
+
+class Point(msgspec.Struct, frozen=True):
+    """One paragraph of an answer. One that `objects` is another side of the one before."""
+
+    text: str
+    cited: tuple[Cited, ...]
+    objects: bool = False
+
+    def overlaps(self, other: "Point") -> bool:
+        return any(one.overlaps(two) for one in self.cited for two in other.cited)
+
+
+def in_chinese(question: str) -> bool:
+    """A Chinese question may be mostly product names; an English one may name a Chinese thing."""
+    words = len(re.findall(r"\b[a-z]+\b", question))
+    return len(_HAN.findall(question)) > words and not _KANA.search(question)
+
+
+def insufficient(question: str, degraded: list[str]) -> Answer:
+    return Answer(_INSUFFICIENT[in_chinese(question)], False, [], degraded)
+
+
+def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answer:
+    numbered: dict[tuple[str, str, int, int], Evidence] = {}
+    paragraphs = []
+    for point in points:
+        marks = set()
+        for cited in point.cited:
+            one = cited.evidence
+            key = one.kb_id, one.path, one.offset, cited.end
+            marks.add(numbered.setdefault(key, replace(one, number=len(numbered) + 1)).number)
+        lead = _DISPUTED[in_chinese(question)] if point.objects else ""
+        paragraphs.append(f"{lead}{_as_text(point.text)} {''.join(f'[{n}]' for n in sorted(marks))}")
+    return Answer("\n\n".join(paragraphs), True, list(numbered.values()), degraded)
+
+
+def _as_text(text: str) -> str:
+    """One paragraph in which nothing but code looks like a citation."""
+    parts = CODE_SPAN.split("\n".join(line for line in text.splitlines() if line.strip()))
+    parts[::2] = (_LIKE_A_MARK.sub(r"(\1)", part) for part in parts[::2])
+    return "".join(parts)
+
+
+def read_back(answer: Answer) -> list[Point]:
+    points = []
+    for paragraph in answer.answer.split("\n\n"):
+        if marks := _MARKS.search(paragraph):
+            text = paragraph[: marks.start()]
+            lead = next((each for each in _DISPUTED.values() if text.startswith(each)), "")
+            found = (answer.citations[int(number) - 1] for number in re.findall(r"\d+", marks[1]))
+            cited = tuple(Cited(one, one.offset + len(one.quote)) for one in found)
+            objects = bool(lead and points) and any(one.evidence.disputed for one in cited)
+            points.append(Point(text.removeprefix(lead) if objects else text, cited, objects))
+    return points

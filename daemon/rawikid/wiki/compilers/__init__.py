@@ -1,0 +1,1 @@
+"""Compilers propose edits for one source; the editor checks and writes them."""

@@ -1,0 +1,1 @@
+"""The compiler that needs no language model. docs/compiler.md describes it."""

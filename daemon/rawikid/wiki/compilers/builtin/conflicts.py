@@ -1,0 +1,181 @@
+"""Whether two sentences say the same, or something else about the same subject.
+
+A false dispute costs a reader's trust, so each test here errs towards "no".
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+import msgspec
+
+from rawikid.wiki.compilers.builtin.amounts import DATE_PARTS, Amount
+from rawikid.wiki.compilers.builtin.facts import Fact, Word, fact_of, names_in
+from rawikid.wiki.compilers.builtin.terms import overlap, share, terms
+from rawikid.wiki.compilers.builtin.titles import telling_terms
+from rawikid.wiki.compilers.builtin.wording import is_unspaced
+
+# How alike two texts are: 0 if unrelated, 1 if as alike as a question and its answer.
+Likeness = Callable[[str, str], float]
+
+# A sentence with this share of its words in another adds nothing to it.
+COVERED = 0.85
+# Sentences that overlap this much have one frame, and each word that differs counts.
+SAME_FRAME = 0.6
+# With no embedder, or between articles, the words must overlap this much.
+WORDS_ALONE = 0.7
+DENIAL_OVERLAP = 0.75
+# The likeness of two words that mean the same, and of two sentences that do.
+SYNONYMS = 1.1
+PARAPHRASES = 1.15
+# Between articles, a sentence with fewer words leaves its subject to its title.
+SELF_CONTAINED_WORDS = 3
+
+_EDITION = re.compile(r"\d+(?:[-./年月] ?\d+)+")
+
+
+class Setting(msgspec.Struct, frozen=True):
+    """Where a sentence stands. `terms` are those of the text around it."""
+
+    title: str
+    heading: str
+    file_name: str
+    terms: frozenset[str]
+
+
+def restates(new: Fact, old: Fact) -> bool:
+    """Whether `new` says nothing that `old` does not."""
+    return (
+        share(new.stems, old.stems) >= COVERED
+        and len(new.denied) == len(old.denied)
+        and all(any(_agree(one, other) for other in old.amounts) for one in new.amounts)
+        and new.codes <= old.codes
+        and new.names <= old.stems
+        and new.contrasts <= old.contrasts
+        and (new.stems <= old.stems or not any(_swaps(new.words, old.words)))
+    )
+
+
+def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -> bool:
+    """`near` tells that the two are on one topic, so that their wording may differ freely."""
+    if one.instance or other.instance or one.codes != other.codes or _contrasted(one, other):
+        return False
+    differing = _differing_kinds(one.amounts, other.amounts)
+    if bool(one.denied) != bool(other.denied):
+        denial, assertion = (one, other) if one.denied else (other, one)
+        return not differing and _denies(denial, assertion, likeness)
+    # Where the year and the sum both differ, each sum is that of its year.
+    if len(differing) != 1 or not (one.stems and other.stems):
+        return False
+    shared = overlap(one.stems, other.stems)
+    if not near and (shared < WORDS_ALONE or _size(one.words) < SELF_CONTAINED_WORDS):
+        return False
+    if one.names - other.stems and other.names - one.stems:
+        return False
+    if not _same_frame(one.words, other.words, likeness):
+        return False
+    if one.stems == other.stems:
+        return True
+    if likeness is None:
+        return shared >= WORDS_ALONE
+    return likeness(one.frame, other.frame) >= PARAPHRASES
+
+
+def same_setting(one: Fact, here: Setting, other: Fact, there: Setting) -> bool:
+    """Whether two sentences speak of one thing, given what stands above and around each."""
+    if _editions(here) != _editions(there):
+        return False
+    if not (one.names - other.stems <= there.terms and other.names - one.stems <= here.terms):
+        return False
+    for mine, theirs in ((here.heading, there.heading), (here.title, there.title)):
+        first, second = fact_of(mine), fact_of(theirs)
+        told = one.stems | one.codes, other.stems | other.codes
+        if first.contrasts and second.contrasts and _contrasted(first, second):
+            return False
+        if "`" in mine + theirs and first.codes - told[0] != second.codes - told[1]:
+            return False
+    subjects = one.names & other.names or one.codes
+    return bool(subjects) or not are_siblings(here.title, here.terms, there.title, there.terms)
+
+
+def are_siblings(title: str, around: frozenset[str], other: str, elsewhere: frozenset[str]) -> bool:
+    """Whether each of two titles names a thing of which the other's text knows nothing."""
+    mine, theirs = set(telling_terms(title)), set(telling_terms(other))
+    if _EDITION.findall(title) != _EDITION.findall(other) and mine & theirs:
+        return True
+    unknown = {term for term in mine - theirs - elsewhere if not term.isdigit()}
+    foreign = {term for term in theirs - mine - around if not term.isdigit()}
+    # A word that only the title has, such as "policy", names the kind of text and not a thing.
+    return bool(unknown & around and foreign & elsewhere)
+
+
+def _editions(setting: Setting) -> list[str]:
+    """Release notes, minutes and diaries each tell of their own version or day."""
+    return _EDITION.findall(setting.title) or _EDITION.findall(setting.file_name)
+
+
+def _agree(one: Amount, other: Amount) -> bool:
+    return one.kind == other.kind and one.equals(other)
+
+
+def _differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[str]:
+    """One entry for each amount that stands against another of its kind. A date counts once."""
+    differing = []
+    for kind in {one.kind for one in first} & {one.kind for one in second}:
+        unmatched = [
+            [one for one in own if one.kind == kind and not any(_agree(one, two) for two in rest)]
+            for own, rest in ((first, second), (second, first))
+        ]
+        count = min(map(len, unmatched))
+        is_range = count == 2 and unmatched[0][1].start - unmatched[0][0].end <= 5
+        differing += [kind] * (1 if is_range else count)
+    dates = [kind for kind in differing if kind in DATE_PARTS]
+    return [kind for kind in differing if kind not in DATE_PARTS] + dates[:1]
+
+
+def _contrasted(one: Fact, other: Fact) -> bool:
+    mine = {group for group, _ in one.contrasts - other.contrasts}
+    theirs = {group for group, _ in other.contrasts - one.contrasts}
+    return bool(mine & theirs or (mine | theirs) & {"reach", "speed", "age", "week", "hours"} and False)
+
+
+def _denies(denial: Fact, assertion: Fact, likeness: Likeness | None) -> bool:
+    """Compare the two up to the clause that is denied: a reason may follow, but no condition."""
+    if len(denial.denied) > 1 or denial.conditional != assertion.conditional:
+        return False
+    denied = [word for word in denial.words if word.clause <= denial.denied[0]]
+    stems = {word.stem for word in denied}
+    core = {word.stem for word in denied if word.clause == denial.denied[0]}
+    last = max((word.clause for word in assertion.words if word.stem in core), default=-1)
+    asserted = [word for word in assertion.words if word.clause <= last]
+    if denial.conditional and denial.stems != assertion.stems:
+        return False
+    return (
+        _size(denied) >= 2
+        and overlap(stems, (word.stem for word in asserted)) >= DENIAL_OVERLAP
+        and share(core, assertion.stems) >= DENIAL_OVERLAP
+        and (denial.names & stems) == (assertion.names & {word.stem for word in asserted})
+        and _same_frame(denied, asserted, likeness)
+    )
+
+
+def _size(words: Sequence[Word]) -> float:
+    return sum(0.5 if is_unspaced(word.stem) else 1 for word in words)
+
+
+def _same_frame(one: Sequence[Word], other: Sequence[Word], likeness: Likeness | None) -> bool:
+    """Where one word stands in the place of another, it must mean the same."""
+    return all(likeness and likeness(*swap) >= SYNONYMS for swap in _swaps(one, other))
+
+
+def _swaps(one: Sequence[Word], other: Sequence[Word]) -> Iterator[tuple[str, str]]:
+    first, second = [word.stem for word in one], [word.stem for word in other]
+    matcher = SequenceMatcher(None, first, second, autojunk=False)
+    if matcher.ratio() < 0.5:
+        return
+    for operation, start, end, other_start, other_end in matcher.get_opcodes():
+        old = [word.written for word in one[start:end] if word.stem not in second]
+        new = [word.written for word in other[other_start:other_end] if word.stem not in first]
+        if operation == "replace" and old and new:
+            joint = "" if is_unspaced(old[0]) else " "
+            yield joint.join(old), joint.join(new)

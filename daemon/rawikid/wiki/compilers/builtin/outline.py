@@ -1,0 +1,55 @@
+"""The heading under which each passage stands in an article."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.wiki.compilers.builtin.selection import Passage
+from rawikid.wiki.compilers.builtin.titles import Title, title_key
+from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, length
+
+# A heading of fewer words, such as "TiKV" or "Limits", is shown with the one above it.
+SELF_EXPLAINING_WORDS = 2.5
+LONGEST_WORDS = 24
+LONGEST_CHARS = 48
+JOINT = " › "
+
+_OPENING = lexicon.pattern("opening")
+
+
+def headings_for(chosen: Sequence[Passage], title: Title) -> list[str]:
+    """The source's own headings, one level deep. An empty one is the article's lead."""
+    trails = [_trail(passage.first.headings, title) for passage in chosen]
+    # A heading above everything is the title by another name.
+    tops = Counter(trail[:1] for trail in trails)
+    if len(tops) == 1 and trails and chosen[0].first.headings == trails[0]:
+        trails = [trail[1:] for trail in trails]
+    return [_heading(trail) for trail in trails]
+
+
+def _trail(headings: tuple[str, ...], title: Title) -> tuple[str, ...]:
+    own = title_key(title.text)
+    return tuple(
+        _shortened(heading)
+        for heading in headings
+        if heading and title_key(heading) != own
+    )
+
+
+def _shortened(heading: str) -> str:
+    if length(heading) <= LONGEST_WORDS:
+        return heading
+    cut = heading[:LONGEST_CHARS].replace("`", "")
+    return f"{cut.rpartition(' ')[0] or cut}…"
+
+
+def _heading(trail: tuple[str, ...]) -> str:
+    if not trail or (len(trail) == 1 and _OPENING.match(trail[0])):
+        return ""
+    if code := CODE_SPAN.match(trail[-1]):
+        # What follows the name of an option says in which version it came.
+        rest = trail[-1][code.end() :]
+        return code[0] if any(map(str.isdigit, rest)) else trail[-1]
+    if len(trail) > 1 and length(trail[-1]) <= SELF_EXPLAINING_WORDS:
+        return JOINT.join(trail[-2:])
+    return trail[-1]

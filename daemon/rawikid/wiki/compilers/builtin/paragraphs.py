@@ -1,0 +1,49 @@
+"""The running prose of a document, each paragraph with the headings above it."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+import msgspec
+from markdown_it import MarkdownIt
+
+from rawikid.sources.text import split_front_matter
+from rawikid.wiki.compilers.builtin.wording import as_read
+
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+_FOOTNOTE = re.compile(r"\[\^[^\[\]]{1,40}\]:")
+
+
+class Paragraph(msgspec.Struct, frozen=True):
+    """`text` is the document's from `offset` on, with list and quote marks blanked."""
+
+    offset: int
+    text: str
+    headings: tuple[str, ...] = ()  # outermost first
+    depth: int = 0  # of lists
+    numbered: bool = False  # in a numbered list
+
+
+def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
+    _, body = split_front_matter(text)
+    # The parser would turn these into other line ends and characters, and so shift the lines.
+    lines = text[body:].replace("\r", " ").replace("\0", " ").split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
+    tokens = _BLOCKS.parse("\n".join(lines))
+    headings: dict[int, str] = {}
+    depth = numbered = 0
+    for token, inner in zip(tokens, tokens[1:], strict=False):
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+        elif token.type in ("ordered_list_open", "ordered_list_close"):
+            numbered += token.nesting
+        elif token.type == "heading_open" and not depth:
+            level = int(token.tag[1])
+            headings = {above: name for above, name in headings.items() if above < level}
+            headings[level] = as_read(inner.content[:1000], markdown=True)
+        elif token.type == "paragraph_open" and token.map and not _FOOTNOTE.match(inner.content):
+            first, last = token.map
+            pairs = zip(lines[first:last], inner.content.split("\n"), strict=False)
+            blanked = "\n".join(content.strip().rjust(len(line.rstrip())).ljust(len(line))
+                                for line, content in pairs)  # fmt: skip
+            yield Paragraph(starts[first], blanked, tuple(headings.values()), depth, numbered > 0)

@@ -1,0 +1,146 @@
+"""The sentences of a document that say something, and can be read away from their page."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from rawikid.sources.document import Document
+from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.wiki.compilers.builtin.layout import plain_paragraphs
+from rawikid.wiki.compilers.builtin.paragraphs import Paragraph, markdown_paragraphs
+from rawikid.wiki.compilers.builtin.sentences import is_ended, sentence_spans
+from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, as_read, is_unspaced, length
+
+# Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
+SHORTEST = 3
+LONGEST = 110
+# With no full stop, a shorter text is more likely a caption or a name than a sentence.
+SHORTEST_UNSTOPPED = 6
+# Markup and link targets included, so that no pattern ever runs over a huge text.
+LONGEST_QUOTE = 1500
+# Formulas, code and rows of figures have a smaller share of letters than this.
+LETTERS = 0.5
+
+_LEANING = lexicon.pattern("leaning")
+_POINTING = lexicon.pattern("pointing")
+_BOILERPLATE = lexicon.pattern("boilerplate")
+_BACK_MATTER = lexicon.pattern("back_matter")
+_REFERENCE = lexicon.pattern("reference")
+_STOP_WORDS = lexicon.words("stop")
+_NOT_PROSE = re.compile(
+    r"\$\$|\\[a-z]{2,}[{ _^]|\{\{|\}\}|[∑∫∏√∂∈∀]|\s\|\s|</?\w+>|[;{]\s*\}|\w\(\);|\ufffd|(?:=[^=]*){3}"
+)
+_ADMONITION = re.compile(
+    r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
+    r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n)\s*"
+)
+# The tickets and authors that trail an entry in a change log.
+_CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")
+_LINK_ALONE = re.compile(r"\W*\[[^\[\]]*\]\([^()]*\)\W*")
+_NUMBERING = re.compile(
+    r"^(?:\d{1,2}(?:\.\d{1,2})+\.?\s|\d{1,2}\s(?=[A-Z][a-z])|\d{1,2}[.、)](?!\d)|[IVX]{1,4}\.\s"
+    r"|[一二三四五六七八九十]{1,3}、"
+    r"|第\s?[一二三四五六七八九十\d]{1,3}\s?[章节節步][:：]?)\s*"
+)
+_PAIRS = ("()", "（）", "“”", "「」", "《》", "[]")
+
+
+class Sentence(msgspec.Struct, frozen=True):
+    """`text` is the sentence as it reads; `quote` is the document from `offset` to `end`.
+
+    One that `leans` opens with a word such as "it" or "however", and needs the one before it.
+    """
+
+    text: str
+    quote: str
+    offset: int
+    end: int
+    headings: tuple[str, ...] = ()
+    leans: bool = False
+    place: int = 0  # among the sentences of its paragraph, from 0
+    depth: int = 0  # of lists
+    numbered: bool = False  # in a numbered list
+    stopped: bool = True
+
+
+def statements(document: Document) -> Iterator[Sentence]:
+    if document.tabular:
+        return
+    if document.markdown:
+        paragraphs = markdown_paragraphs(document.text)
+    else:
+        paragraphs = plain_paragraphs(document)
+    for paragraph in paragraphs:
+        headings = tuple(_NUMBERING.sub("", heading) for heading in paragraph.headings)
+        if not any(map(_BACK_MATTER.match, headings)):
+            yield from _statements_in(paragraph, headings, document)
+
+
+def _statements_in(
+    paragraph: Paragraph, headings: tuple[str, ...], document: Document
+) -> Iterator[Sentence]:
+    label = _ADMONITION.match(paragraph.text[:200])
+    skip = label.end() if label else 0
+    text, base = paragraph.text[skip:], paragraph.offset + skip
+    if paragraph.depth and (credits := _CREDITS.search(text)):
+        text = text[: credits.start()]
+    if len(text) < LONGEST_QUOTE and _is_reference(text, paragraph.depth):
+        return
+    for place, (start, end) in enumerate(sentence_spans(text)):
+        if end - start > LONGEST_QUOTE or _LINK_ALONE.fullmatch(text, start, end):
+            continue
+        wording = as_read(text[start:end], document.markdown)
+        stopped = is_ended(wording)
+        if _is_whole(wording, stopped) and _says_something(wording):
+            yield Sentence(
+                text=wording,
+                quote=document.text[base + start : base + end],
+                offset=base + start,
+                end=base + end,
+                headings=headings,
+                leans=_LEANING.match(wording) is not None,
+                place=place,
+                depth=paragraph.depth,
+                numbered=paragraph.numbered,
+                stopped=stopped,
+            )
+
+
+def _is_reference(text: str, depth: int) -> bool:
+    marks = len(_REFERENCE.findall(text.lstrip()))
+    return marks > 0 and (depth > 0 or marks * 40 > length(text))
+
+
+def _is_whole(text: str, stopped: bool) -> bool:
+    words = length(text)
+    if not SHORTEST <= words <= LONGEST or text.rstrip("\"'”’)）").endswith(("?", "？", "؟")):
+        return False
+    prose = CODE_SPAN.sub("X", text)
+    if any(prose.count(opening) != prose.count(closing) for opening, closing in _PAIRS):
+        return False
+    if not (prose[0].isalnum() or prose[0] in "\"'“‘「《$€£¥¡") or "`" in prose:
+        return False
+    unspaced = is_unspaced(prose)
+    first = prose.partition(" ")[0]
+    if not unspaced and first.isalpha() and first.islower():
+        return False
+    if stopped:
+        return True
+    if words < SHORTEST_UNSTOPPED or not (prose[-1].isalnum() or prose[-1] in "%)）”\""):
+        return False
+    return unspaced or sum(word in _STOP_WORDS for word in prose.split()) >= 1
+
+
+def _says_something(text: str) -> bool:
+    prose = CODE_SPAN.sub("X", text)
+    if _NOT_PROSE.search(prose) or _POINTING.search(prose) or _BOILERPLATE.search(prose):
+        return False
+    # Vowel signs of Indic scripts are no letters to Python, so count what is plainly not one.
+    others = sum(char.isascii() and not char.isalpha() for char in prose if char != " ")
+    if others > (1 - LETTERS) * len(prose) or length(prose) < SHORTEST:
+        return False
+    if is_unspaced(prose):
+        return True
+    # Names, addresses and titles have capitals all through.
+    return any(not word[0].isupper() and word[0].isalpha() for word in prose.split())

@@ -1,0 +1,154 @@
+"""What a source is about, in its own words: the title and the topic of a new article."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from rawikid.sources.document import Source
+from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.wiki.compilers.builtin.lexicon import UNSPACED
+from rawikid.wiki.compilers.builtin.selection import Passage
+from rawikid.wiki.compilers.builtin.terms import share, stem, terms
+from rawikid.wiki.compilers.builtin.wording import is_unspaced, length
+
+LONGEST_WORDS = 16
+# A key phrase is sought in this many passages, and has at most this many words or characters.
+PHRASE_PASSAGES = 40
+PHRASE_WORDS = 4
+PHRASE_CHARS = 12
+
+_VAGUE = lexicon.words("vague_titles")
+_LEGAL_FORMS = lexicon.words("legal_forms")
+_STOP_WORDS = lexicon.words("stop")
+_PIECE = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+[+#]*")
+_UNSPACED = re.compile(f"[{UNSPACED}·]")
+_PHRASE_BREAK = lexicon.pattern("phrase_break")
+_SPACED_WORD = rf"[^\W_{UNSPACED}](?:[^\W{UNSPACED}]|['’&-])*"
+_RUN = re.compile(rf"[{UNSPACED}·]+|{_SPACED_WORD}(?: {_SPACED_WORD})*")
+_SITE = re.compile(r"\s+[|–—-]\s+(?:Wikipedia|维基百科.*|[^|]{1,30}\.(?:com|org|net|io))$|\s+\|\s.*")
+
+
+def _unspaced_words(listed: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(filter(is_unspaced, listed), key=lambda w: (-len(w), w))))
+
+
+_VAGUE_UNSPACED = _unspaced_words(_VAGUE)
+_LEGAL_UNSPACED = _unspaced_words(_LEGAL_FORMS)
+
+
+class Title(msgspec.Struct, frozen=True):
+    """One that is not `given` by the source or its name is a key phrase of its text."""
+
+    text: str
+    given: bool
+
+
+def title_of(source: Source, found: Sequence[Passage]) -> Title:
+    texts = [passage.text for passage in found[:PHRASE_PASSAGES]]
+    body = frozenset(term for text in texts for term in terms(text))
+    heading = found[0].first.headings[:1] if found[0].first.offset < 1000 else ()
+    # A heading names the whole source only if no other of its rank follows.
+    if source.document.markdown and any(one.first.headings[:1] != heading for one in found):
+        heading = ()
+    name = re.sub(r"[-_\s]+", " ", source.path.rpartition("/")[2].rsplit(".", 1)[0]).strip()
+    for title in (_SITE.sub("", source.document.title[:500]), *heading):
+        if length(title) <= LONGEST_WORDS and _is_telling(title, body):
+            return Title(title.replace("`", ""), given=True)
+    if share(telling_terms(name), body) >= 1 / 3 and _is_telling(name, body):
+        name = unicodedata.normalize("NFC", name)
+        return Title(_spelled_as_in(name, " ".join(texts)), given=True)
+    return Title(key_phrase(texts), given=False)
+
+
+def telling_terms(title: str) -> list[str]:
+    """A title's terms, without those that any title might have."""
+    title = _VAGUE_UNSPACED.sub(" ", _LEGAL_UNSPACED.sub(" ", title))
+    dull = _VAGUE | _LEGAL_FORMS
+    return terms(" ".join(word for word in title.split() if word.casefold().strip(".,:") not in dull))
+
+
+def title_key(title: str) -> str:
+    """Equal for titles that differ only in case, punctuation, word endings or a legal form."""
+    folded = _LEGAL_UNSPACED.sub("", unicodedata.normalize("NFKC", title).casefold())
+    pieces = _PIECE.findall(folded)
+    kept = [piece for piece in pieces if piece not in _LEGAL_FORMS and piece != "the"]
+    return " ".join(map(stem, kept or pieces)) or folded
+
+
+def _is_telling(title: str, body: frozenset[str]) -> bool:
+    """Serial numbers, dates and hashes tell nothing, unless the text speaks of them."""
+    pieces = _PIECE.findall(_VAGUE_UNSPACED.sub(" ", title.casefold()))
+    if not pieces:
+        return any(unicodedata.category(char) == "So" for char in title)
+    return any(
+        (len(piece) > 1 and not any(map(str.isdigit, piece)))
+        or (not piece.isdigit() and piece in body)
+        for piece in pieces
+        if piece not in _VAGUE and piece not in _STOP_WORDS
+    )
+
+
+def _spelled_as_in(name: str, text: str) -> str:
+    """File names are in lower case, so take a name's capitals from the text."""
+    spellings = Counter(re.findall(r"(?<![.!?] )(?<!^)\b[^\W\d_]+", text))
+    usual = {word.lower(): word for word, _ in reversed(spellings.most_common())}
+    title = " ".join(usual.get(word, word) for word in name.split())
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+
+
+def key_phrase(texts: Sequence[str]) -> str:
+    """The phrase that the text repeats most, or else the one with which it opens."""
+    counts: Counter[str] = Counter()
+    whole: Counter[str] = Counter()
+    written: dict[str, str] = {}
+    for text in texts:
+        for units, joint in _runs(text):
+            whole[joint.join(units).casefold()] += 1
+            longest = PHRASE_WORDS if joint else PHRASE_CHARS
+            for start in range(len(units)):
+                for end in range(start + (1 if joint else 2), min(len(units), start + longest) + 1):
+                    phrase = joint.join(units[start:end])
+                    written.setdefault(phrase.casefold(), phrase)
+                    counts[phrase.casefold()] += 1
+    # 国广播 is no phrase where it only ever stands in 美国广播公司.
+    cut = {
+        part
+        for phrase, count in counts.items()
+        if " " not in phrase
+        for part in (phrase[1:], phrase[:-1])
+        if counts.get(part) == count or (count > 1 and counts.get(part) == count + 1)
+    }
+    opening = texts[0].casefold()
+    unspaced = is_unspaced(" ".join(texts))
+
+    def worth(phrase: str) -> float:
+        if (counts[phrase] < 2 or phrase in cut) and not whole[phrase]:
+            return 0
+        at = opening.find(phrase)
+        early = 1 + (1.2 / (1 + at / 15) if at >= 0 else 0)
+        named = 1.3 if not written[phrase].islower() and at != 0 and not unspaced else 1
+        foreign = 0.5 if is_unspaced(phrase) != unspaced else 1
+        repeats: float = (counts[phrase] - 0.5 + 0.25 * whole[phrase]) ** 0.8
+        return repeats * min(length(phrase), 3.5) * early * named * foreign
+
+    best = written[max(counts, key=worth)] if counts else texts[0][:PHRASE_CHARS]
+    return best[0].upper() + best[1:] if best.islower() else best
+
+
+def _runs(text: str) -> Iterator[tuple[list[str], str]]:
+    """Stretches of words between the small words and marks that no name holds, each with its joint."""
+    for piece in _PHRASE_BREAK.split(text.replace("`", ",")):
+        for run in _RUN.findall(piece or ""):
+            if _UNSPACED.match(run):
+                yield list(run.strip("·")), ""
+                continue
+            words: list[str] = []
+            for word in (*run.split(), "the"):
+                if word.casefold() in _STOP_WORDS or word[0].isdigit():
+                    yield words, " "
+                    words = []
+                else:
+                    words.append(re.sub("['’]s$", "", word))

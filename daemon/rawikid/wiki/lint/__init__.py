@@ -1,0 +1,1 @@
+"""Checks of the wiki that need no language model."""

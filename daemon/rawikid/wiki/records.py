@@ -1,0 +1,75 @@
+"""The fingerprints of the editor's blocks: one text file for each article, in wiki/.rawiki/."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from pathlib import Path
+
+import msgspec
+
+from rawiki.errors import VersionMismatch
+from rawikid.bases.layout import Layout
+from rawikid.files import replace_file
+
+FORMAT_VERSION = 1
+OWN_FOLDER = "wiki/.rawiki"
+FOLDER = f"{OWN_FOLDER}/blocks"
+
+# Read line by line, so that both sides of a merge conflict still count.
+_VERSION = re.compile(r"^rawiki blocks (\d{1,9})", re.MULTILINE)
+_PATH = re.compile(r'^(article|moved) ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")', re.M)
+_FINGERPRINT = re.compile(r"^(written )?([0-9a-f]{16})\b", re.MULTILINE)
+
+
+class Record(msgspec.Struct, frozen=True):
+    """`written` are fingerprints of the whole file, which tell a person's save from the editor's.
+
+    The record of an article that a person moved says only where it was `moved` to.
+    """
+
+    article: str
+    blocks: frozenset[str] = frozenset()
+    written: frozenset[str] = frozenset()
+    moved: str | None = None
+    version: int = FORMAT_VERSION
+
+
+def key_of(path: str) -> str:
+    """A file name for any path, the same on a system that decomposes accents."""
+    return hashlib.sha256(unicodedata.normalize("NFC", path).encode()).hexdigest()[:20]
+
+
+def record_file(layout: Layout, path: str) -> Path:
+    return layout.root / FOLDER / f"{key_of(path)}.txt"
+
+
+def read_record(file: Path) -> Record | None:
+    try:
+        text = file.read_text("utf-8-sig", errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    paths = {key: json.loads(value) for key, value in _PATH.findall(text)}
+    version = max(map(int, _VERSION.findall(text)), default=FORMAT_VERSION)
+    if version > FORMAT_VERSION:
+        return Record(paths.get("article", ""), version=version)
+    found = _FINGERPRINT.findall(text)
+    blocks = frozenset(name for whole, name in found if not whole)
+    written = frozenset(name for whole, name in found if whole)
+    return Record(paths.get("article", ""), blocks, written, paths.get("moved"))
+
+
+def require_known(what: str, version: int, known: int) -> None:
+    if version > known:
+        raise VersionMismatch(
+            f"{what} was written by a newer rawiki (format {version}). Upgrade rawiki."
+        )
+
+
+def write_record(layout: Layout, record: Record) -> None:
+    lines = [f"rawiki blocks {FORMAT_VERSION}"]
+    for key, path in (("article", record.article), ("moved", record.moved)):
+        lines += [f"{key} {json.dumps(path, ensure_ascii=False)}"] if path else []
+    lines += [*(f"written {name}" for name in sorted(record.written)), *sorted(record.blocks), ""]
+    layout.resolve(FOLDER)
+    replace_file(record_file(layout, record.article), "\n".join(lines).encode(), sync=False)

@@ -1,0 +1,224 @@
+"""The wiki as the web page and the language server show it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rawiki.errors import InvalidRequest, NotFound
+from rawiki.protocol import wiki as wire
+from rawikid.bases.layout import Layout, is_article
+from rawikid.sources.document import ReadSource, SourceError
+from rawikid.sources.text import unix_lines
+from rawikid.wiki import forms, log, places
+from rawikid.wiki.article import Article, read_article
+from rawikid.wiki.checks import Sources
+from rawikid.wiki.desk import Desk
+from rawikid.wiki.entries import entry_of, shortened
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.ledger import verdicts_in
+from rawikid.wiki.links import Resolver, anchor_line, placed_links
+from rawikid.wiki.markdown import inline
+from rawikid.wiki.markdown.blocks import Kind, parse
+
+# About a paragraph on each side of a quotation.
+_CONTEXT_CHARS = 300
+_MENTION_CHARS = 400
+
+
+def article_at(desk: Desk, path: str, text: str | None) -> Article:
+    """Any Markdown file of the wiki, or unsaved text that stands in for it."""
+    shelf = desk.shelf
+    if not path.startswith("wiki/") or not path.lower().endswith(".md") or "/." in path:
+        raise InvalidRequest(f"{path!r} is no article. Give a path such as wiki/topic/name.md.")
+    shelf.layout().resolve(path)
+    with shelf.lock:
+        if text is not None:
+            blocks = parse(text.removeprefix("\ufeff"), shelf.record(path).blocks)
+            return read_article(shelf.layout(), path, blocks)
+        try:
+            if is_article(path):
+                return desk.open(path)[1]
+            if (loaded := shelf.load(path)).stored:
+                return read_article(shelf.layout(), path, loaded.blocks)
+        except (Refusal, SourceError) as error:
+            if error.code != "missing":
+                raise InvalidRequest(error.message) from None
+    raise NotFound(f"There is no article {path}. `rawiki tree wiki` lists them.")
+
+
+class Views:
+    def __init__(self, desk: Desk, read: ReadSource) -> None:
+        self._desk = desk
+        self._shelf = desk.shelf
+        self._read = read
+
+    def list_articles(self) -> list[wire.ArticleSummary]:
+        with self._shelf.lock:
+            entries = sorted(self._shelf.catalog.entries.values(), key=lambda entry: entry.path)
+        return [
+            wire.ArticleSummary(
+                e.path,
+                e.title,
+                e.topic,
+                e.summary,
+                e.updated,
+                len(e.sources),
+                e.disputed,
+                e.outdated,
+            )
+            for e in entries
+        ]
+
+    def read_article(self, path: str, text: str | None) -> wire.ArticleView:
+        article = article_at(self._desk, path, text)
+        entry = entry_of(self._layout, article)
+        sources = Sources(self._read)
+        by_source = sorted(article.citations.values(), key=lambda citation: citation.path)
+        citations = [self._citation(sources, citation) for citation in by_source]
+        claims = [
+            wire.Claim(
+                c.line,
+                c.end_line,
+                c.text,
+                c.status,
+                [one.label for one in c.citations],
+                c.by_person,
+            )
+            for c in article.claims
+            if c.citations or c.status != "current"
+        ]
+        with self._shelf.lock:
+            links = list(self._links(article))
+        return wire.ArticleView(
+            "",
+            article.path,
+            self._absolute(article.path),
+            article.title,
+            unix_lines(article.text),
+            entry.updated,
+            list(entry.sources),
+            claims,
+            sorted(citations, key=lambda citation: citation.article_line),
+            links,
+            self.citing(article.path),
+        )
+
+    def citing(self, path: str) -> list[wire.Mention]:
+        """The claims that cite a source, and the lines that link to a source or an article."""
+        self._layout.absolute(path)
+        mentions: list[wire.Mention] = []
+        with self._shelf.lock:
+            resolver = self._resolver()
+            for entry in sorted(self._shelf.catalog.entries.values(), key=lambda one: one.path):
+                named = entry.names and path in resolver.targets(entry)
+                if entry.path != path and (named or path in entry.links or path in entry.sources):
+                    with suppress(Refusal):
+                        mentions += self._mentions(self._desk.open(entry.path)[1], path, resolver)
+        return mentions
+
+    def graph(self) -> wire.LinkGraph:
+        with self._shelf.lock:
+            resolver = self._resolver()
+            entries = sorted(self._shelf.catalog.entries.values(), key=lambda entry: entry.path)
+            targets = [resolver.targets(entry) for entry in entries]
+        nodes = [wire.Node(entry.path, entry.title, "article", entry.topic) for entry in entries]
+        numbers = {node.path: number for number, node in enumerate(nodes)}
+        edges = []
+        for number, paths in enumerate(targets):
+            for path in paths:
+                if path not in numbers and places.is_source(path):
+                    numbers[path] = len(nodes)
+                    nodes.append(wire.Node(path, places.name_of(path), "source"))
+                edges += [(number, numbers[path])] if path in numbers else []
+        return wire.LinkGraph(nodes, edges)
+
+    def log_page(self, limit: int, offset: int) -> wire.LogPage:
+        with self._shelf.lock:
+            text = self._desk.logbook.text()
+        headings = list(log.HEADING.finditer(text))
+        end = max(0, len(headings) - offset)
+        entries, line, counted = [], 1, 0
+        for heading in headings[max(0, end - limit) : end]:
+            line, counted = line + text.count("\n", counted, heading.start()), heading.start()
+            body = log.body_of(heading)
+            entry = log.read_entry(heading, body)
+            details = [one.rstrip() for one in body.split("\n") if not log.MARKER.match(one)]
+            entries.append(
+                wire.LogEntry(
+                    heading["date"],
+                    entry.operation,
+                    entry.title,
+                    line,
+                    list(verdicts_in(entry.value("Disposition"))),
+                    log.read_version(entry.value("Raw"))[0] or None,
+                    entry.values("Article"),
+                    list(filter(None, details)),
+                )
+            )
+        return wire.LogPage("", entries[::-1], len(headings))
+
+    @property
+    def _layout(self) -> Layout:
+        return self._shelf.layout()
+
+    def _absolute(self, path: str) -> str:
+        return str(self._layout.absolute(path))
+
+    def _resolver(self) -> Resolver:
+        return Resolver(self._layout, self._shelf.catalog, self._desk.logbook.ledger.present)
+
+    def _citation(self, sources: Sources, cited: forms.Citation) -> wire.Citation:
+        known = (
+            cited.label,
+            cited.article_line,
+            cited.path,
+            self._absolute(cited.path),
+            cited.quote,
+        )
+        with suppress(SourceError):
+            if span := sources.locate(cited):
+                text = sources.source(cited.path).document.text
+                before = text[max(0, span.start - _CONTEXT_CHARS) : span.start]
+                after = text[span.end : span.end + _CONTEXT_CHARS]
+                line = None if span.page else span.line
+                return wire.Citation(
+                    *known, True, line, span.page, span.start, span.end, before, after
+                )
+        return wire.Citation(*known, False, cited.line, cited.page)
+
+    def _links(self, article: Article) -> Iterator[wire.Link]:
+        resolver = self._resolver()
+        for placed in placed_links(article.blocks):
+            link, target_line = placed.link, forms.place_in(placed.link.anchor)[0]
+            path = resolver.resolve(article.path, link)
+            if path and link.anchor and is_article(path) and not target_line:
+                with suppress(Refusal):
+                    target = article if path == article.path else self._desk.open(path)[1]
+                    target_line = anchor_line(target, link.anchor)
+            absolute = path and self._absolute(path)
+            yield wire.Link(
+                placed.line,
+                placed.start,
+                placed.end,
+                link.target,
+                path,
+                absolute,
+                link.anchor,
+                target_line,
+            )
+
+    def _mentions(self, article: Article, path: str, resolver: Resolver) -> list[wire.Mention]:
+        where = (article.path, self._absolute(article.path), article.title)
+        mentions = [
+            wire.Mention(*where, claim.line, claim.text, citation.quote, citation.line)
+            for claim in article.claims
+            for citation in claim.citations
+            if citation.path == path
+        ]
+        lines: dict[int, wire.Mention] = {}
+        for placed in placed_links(article.blocks):
+            block = article.blocks[placed.block]
+            repeats = block.own or block.kind is Kind.FOOTNOTE or forms.is_header(block)
+            if not (mentions and repeats) and resolver.resolve(article.path, placed.link) == path:
+                text = shortened(inline.plain(forms.prose_of(block)), _MENTION_CHARS)
+                lines[placed.line] = wire.Mention(*where, placed.line, text)
+        return [*mentions, *lines.values()]

@@ -1,0 +1,247 @@
+"""The wiki of one base, as the daemon uses it."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from rawiki.protocol.compile import Compiled
+from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
+from rawikid.bases.layout import Layout
+from rawikid.settings import WikiSettings
+from rawikid.sources.document import ReadSource, SourceError
+from rawikid.wiki import log, places
+from rawikid.wiki.adoption import adoption_entry
+from rawikid.wiki.changes import Change, pending_changes
+from rawikid.wiki.checks import Sources
+from rawikid.wiki.compilation import Compilation, Compiler, settle
+from rawikid.wiki.desk import Desk
+from rawikid.wiki.editor import Editor
+from rawikid.wiki.errors import Interrupted, PutOff, Refusal
+from rawikid.wiki.index_page import write_index
+from rawikid.wiki.journal import Step, step_fields
+from rawikid.wiki.lint.run import check_wiki, lint_wiki
+from rawikid.wiki.logbook import Logbook
+from rawikid.wiki.moves import follow_moves
+from rawikid.wiki.progress import Progress, open_journals
+from rawikid.wiki.shelf import Shelf
+from rawikid.wiki.upkeep import SourceState
+from rawikid.wiki.views import Views
+
+Stop = Callable[[], bool]
+
+
+def _never() -> bool:
+    return False
+
+
+class Wiki:
+    """Opening reads and writes nothing. `on_write` hears of each path that is written.
+
+    One compile runs at a time. Lint and the views may run beside it.
+    """
+
+    def __init__(
+        self,
+        layout: Callable[[], Layout],
+        read: ReadSource,
+        settings: WikiSettings,
+        on_write: Callable[[str], None],
+        now: Callable[[], datetime.datetime] = datetime.datetime.now,
+    ) -> None:
+        self.settings = settings
+        self._read = read
+        self._shelf = Shelf(layout, on_write)
+        self._logbook = Logbook(self._shelf, on_write, now)
+        self._views = Views(self._desk(lambda step: None), read)
+        self._indexed = -1
+
+    def is_foreign(self) -> bool:
+        with self._shelf.lock:
+            return self._logbook.is_foreign
+
+    def refresh(self, paths: Iterable[str] | None = None) -> None:
+        self._shelf.refresh(paths)
+
+    def changes(self, sources: Mapping[str, str]) -> list[Change]:
+        """What is pending. Sources that another tool's articles cite are logged as adopted."""
+        with self._shelf.lock:
+            journals = open_journals(self._shelf, self._logbook)
+            begun = {path: journal.change for path, journal in journals.items()}
+            if entry := adoption_entry(self._shelf, self._logbook, sources, begun):
+                try:
+                    self._logbook.append(entry)
+                except OSError:
+                    self._logbook.ledger.apply(entry)
+            entries = self._shelf.catalog.entries.values()
+            upheld = {path for entry in entries if entry.own for path in entry.upheld}
+            return pending_changes(sources, self._logbook.ledger, begun, upheld)
+
+    def compiled_count(self) -> int:
+        with self._shelf.lock:
+            return len(self._logbook.ledger.present)
+
+    def verdicts(self, path: str, sha256: str) -> list[str]:
+        with self._shelf.lock:
+            state = self._logbook.ledger.state(path)
+        current = not state.gone and state.sha256 == sha256[: log.HASH_CHARS]
+        return list(state.verdicts) if current else []
+
+    def begin(
+        self, change: Change, name: str, background: bool = False, stop: Stop = _never
+    ) -> Compilation:
+        """Start on a source as it is now, or go on where an earlier try stopped."""
+        source = self._read(change.path)
+        change = replace(change, sha256=source.sha256)
+        progress = Progress(self._shelf, self._logbook, change, name)
+        desk = self._desk(progress.record, background, stop)
+        compilation = Compilation(change, source, self._read, progress, desk, background, stop)
+        compilation.prepare()
+        return compilation
+
+    def compile(
+        self,
+        change: Change,
+        compiler: Compiler | None,
+        *,
+        background: bool = False,
+        stop: Stop = _never,
+        name: str = "builtin",
+    ) -> Compiled:
+        """Raises `PutOff`, `Interrupted`, `SourceError` or `OSError`, and the change stays."""
+        if not change.needs_compiler:
+            return self._follow(change, background, stop)
+        if compiler is None:
+            raise PutOff("There is no compiler for this source.", "no_compiler")
+        compilation = self.begin(change, name, background, stop)
+        if done := compilation.already_done():
+            return done
+        try:
+            compiler(compilation)
+        except Refusal as refusal:
+            compilation.put_off(refusal.message, "refused", own_fault=True)
+        except PutOff as put_off:
+            if put_off.code != "keep_off":
+                compilation.abandon(put_off.reason)
+            raise
+        except Interrupted:
+            if compilation.articles:
+                compilation.abandon("The compile was interrupted.")
+            raise
+        if compilation.result is None:
+            compilation.put_off("The compiler ended with no verdict.", "no_verdict", own_fault=True)
+        return compilation.result
+
+    @contextmanager
+    def editing(
+        self, operation: str, title: str, background: bool = False, stop: Stop = _never
+    ) -> Iterator[Editor]:
+        """An editor for work other than a compile. What it writes is logged as one entry."""
+        steps: list[Step] = []
+        desk = self._desk(steps.append, background, stop)
+        try:
+            yield Editor(desk, Sources(self._read), asked=operation == "query")
+        finally:
+            if steps:
+                self.log(operation, title, step_fields(steps))
+
+    def log(self, operation: str, title: str, fields: Iterable[log.Field] = ()) -> None:
+        with self._shelf.lock:
+            self._logbook.append(log.Entry(operation, title, tuple(fields)))
+
+    def flush(self) -> None:
+        """End a batch: follow moved articles, bring index.md up to date, and sync the log."""
+        if self._shelf.catalog.moves:
+            with suppress(PutOff):
+                editor = Editor(self._desk(lambda step: None, True), Sources(self._read), False)
+                for old, new in follow_moves(editor).items():
+                    self.log("edit", places.stem_of(new), [("Article", new), ("Moved from", old)])
+        with self._shelf.lock:
+            revision = self._shelf.catalog.revision
+            if revision != self._indexed and write_index(self._shelf, lambda entry: entry.own):
+                self._indexed = revision
+            self._logbook.sync()
+
+    def list_articles(self) -> list[ArticleSummary]:
+        return self._views.list_articles()
+
+    def read_article(self, path: str, text: str | None = None) -> ArticleView:
+        return self._views.read_article(path, text)
+
+    def citing(self, path: str) -> list[Mention]:
+        return self._views.citing(path)
+
+    def graph(self) -> LinkGraph:
+        return self._views.graph()
+
+    def log_page(self, limit: int, offset: int = 0) -> LogPage:
+        return self._views.log_page(limit, offset)
+
+    def check(
+        self, sources: Mapping[str, str], path: str | None = None, text: str | None = None
+    ) -> list[Finding]:
+        """Lint's findings, of one article or of all. Nothing is written."""
+        editor = Editor(self._desk(lambda step: None), Sources(self._read), asked=False)
+        return check_wiki(editor, sources, path, text)
+
+    def lint(
+        self,
+        sources: Mapping[str, str],
+        fix: bool = False,
+        prune: bool = False,
+        *,
+        background: bool = False,
+        stop: Stop = _never,
+    ) -> list[Finding]:
+        self.refresh()
+        steps: list[Step] = []
+        editor = Editor(self._desk(steps.append, background, stop), Sources(self._read), False)
+        findings: list[Finding] = []
+        try:
+            findings = lint_wiki(editor, sources, fix, prune)
+        finally:
+            # After an interruption too, since the log alone keeps what was pruned.
+            fixed = sum(finding.fixed for finding in findings)
+            counts = Counter(finding.rule for finding in findings if not finding.fixed)
+            fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]
+            self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
+        return findings
+
+    def _desk(
+        self, on_step: Callable[[Step], None], background: bool = False, stop: Stop = _never
+    ) -> Desk:
+        keep_off = self.settings.keep_off_seconds if background else 0
+        return Desk(self._shelf, self._logbook, on_step, keep_off, stop)
+
+    def _follow(self, change: Change, background: bool, stop: Stop) -> Compiled:
+        """Carry out a removal, a return or a rename, none of which has anything to triage."""
+        gone = change.kind == "removed"
+        source = None if gone else self._read(change.path)
+        if source and source.sha256 != change.sha256:
+            raise SourceError("changing", "The file has changed again.")
+        progress = Progress(self._shelf, self._logbook, change, "")
+        desk = self._desk(progress.record, background, stop)
+        old = None
+        if change.previous:
+            # Should the rename be cut short and undone, the old path's claims must be seen to.
+            old = Progress(self._shelf, self._logbook, Change("removed", change.previous, ""), "")
+            with self._shelf.lock:
+                if progress.citing(change.previous):
+                    old.open()
+        state = SourceState(change.path, change.previous, gone, changed=gone)
+        problems = settle(desk, progress, Sources(self._read, source), state)
+        fields = [
+            *([("From", change.previous)] if change.previous else []),
+            ("Raw", log.version(change.path, change.sha256)),
+            ("Change", change.kind),
+            *(old.fields() if old else []),
+            *progress.fields(),
+            *(("Note", problem) for problem in problems),
+        ]
+        progress.conclude(log.Entry("edit", places.name_of(change.path), tuple(fields)))
+        if old:
+            old.close()
+        verdicts = self.verdicts(change.path, change.sha256)
+        return Compiled(change.path, change.kind, verdicts, progress.articles)

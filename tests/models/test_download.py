@@ -1,0 +1,82 @@
+import re
+import socket
+
+import pytest
+
+from rawikid.models import preparation
+from rawikid.models.values import ModelUnavailable
+from tests.models.opening import model_processes, open_models
+from tests.models.servers import Hub
+from tests.waiting import until
+
+
+@pytest.fixture(autouse=True)
+def empty_hub_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def fetching(tmp_path, mirror, name="test/tiny", on_progress=lambda progress: None):
+    return open_models(tmp_path, on_progress, embedder={"model": name}, models={"mirror": mirror})
+
+
+def start_loading(models):
+    with pytest.raises(ModelUnavailable) as caught:
+        models.embedder(wait=0)
+    assert caught.value.loading
+    return str(caught.value)
+
+
+def test_a_download_shows_progress_blocks_nobody_and_happens_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(preparation, "REPORT_SECONDS", 0)
+    seen = []
+    with Hub() as hub:
+        with fetching(tmp_path, hub.url, on_progress=seen.append) as models:
+            start_loading(models)
+            until(lambda: any(progress.done > 1000 for progress in seen))
+            assert (seen[-1].task, seen[-1].total) == ("download", 24_000_002)
+            assert seen[-1].seconds_left > 0
+            assert models.states()[0].state == "downloading"
+            assert re.search(r"downloading \(\d+%\)", start_loading(models))
+            hub.released.set()
+            until(lambda: models.states()[0].state == "preparing")
+        assert not model_processes("prepare")
+        fetched = {path.rpartition("/")[2] for verb, path in hub.asked if "/resolve/" in path}
+        assert fetched == {"config.json", "model.safetensors"}
+
+        hub.asked.clear()
+        with fetching(tmp_path, hub.url) as models:
+            start_loading(models)
+            until(lambda: models.states()[0].state == "preparing")
+        assert hub.asked == []
+
+
+def test_a_stalled_download_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(preparation, "STALL_SECONDS", 1)
+    with Hub() as hub, fetching(tmp_path, hub.url) as models:
+        with pytest.raises(ModelUnavailable, match="stalled"):
+            models.embedder()
+        assert not model_processes("prepare")
+
+
+def test_no_network_names_the_remedy(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with fetching(tmp_path, f"http://127.0.0.1:{deaf.getsockname()[1]}") as models:
+            with pytest.raises(ModelUnavailable, match=r"could not be downloaded.*`mirror`"):
+                models.embedder()
+            assert models.states()[0].state == "failed"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("test/misspelt", "has no such model"), ("/no/such/folder", "no such folder")],
+)
+def test_a_wrong_name_is_told_apart_from_a_network_fault(tmp_path, name, message):
+    with (
+        Hub() as hub,
+        fetching(tmp_path, hub.url, name) as models,
+        pytest.raises(ModelUnavailable, match=message),
+    ):
+        models.embedder()

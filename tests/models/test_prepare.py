@@ -1,0 +1,117 @@
+"""Models small enough to make here, prepared and run in the test's own process."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from rawikid.models import cache, prepare
+from rawikid.models.messages import EmbedPassages, LoadEmbedder, ModelError, Prepare
+from rawikid.models.probes import read_probes
+from rawikid.models.worker import Worker
+from rawikid.settings import EmbedderSettings, ModelSettings
+
+pytestmark = pytest.mark.model
+
+TEXTS = ["Goods may be sent back.", "绿茶", "the water"]
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny bert")
+    letters = sorted(set("".join(read_probes()[1]).lower()) - {" "})
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    BertTokenizer({word: at for at, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 64}
+    config = BertConfig(
+        vocab_size=6000, num_hidden_layers=1, num_attention_heads=2, initializer_range=0.2, **sizes
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+def prepared(source, folder, runtime="auto"):
+    request = Prepare("embedder", str(source), str(folder), ModelSettings(runtime=runtime))
+    # On a thread, as in its process, since it lowers the thread's priority.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(prepare.handle, request, lambda step: None).result()
+    return cache.read_prepared(folder)
+
+
+def run(folder):
+    worker = Worker()
+    ready = worker.handle(LoadEmbedder(str(folder), EmbedderSettings(model="tiny"), 1), None)
+    return ready, worker.handle(EmbedPassages(TEXTS, urgent=True), None).matrix()
+
+
+def test_an_export_agrees_with_its_original_and_is_dropped_when_damaged(tiny_bert, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    folder = tmp_path / "model"
+    (tmp_path / "model.draft").mkdir()
+    (tmp_path / "model.draft" / "left by a crash").touch()
+    assert "left by a crash" not in prepared(tiny_bert, folder, "onnx").sizes
+    ready, vectors = run(folder)
+    expected = SentenceTransformer(str(tiny_bert)).encode(TEXTS, normalize_embeddings=True)
+    assert ready.runtime == "onnx"
+    assert np.sum(vectors * expected, axis=1).min() > 0.99
+
+    graph = folder / cache.GRAPH
+    graph.write_bytes(bytes(graph.stat().st_size))
+    with pytest.raises(Exception, match=r"(?i)protobuf"):
+        run(folder)
+    assert cache.read_prepared(folder) is None
+
+
+def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
+    from rawikid.models import int8, original
+
+    monkeypatch.setattr(original, "has_gpu", lambda: False)
+    monkeypatch.setattr(int8, "INT8_PEAK", 1)
+    result = prepared(tiny_bert, tmp_path / "model")
+    assert (result.runtime, result.sizes) == ("torch", {})
+    assert "agrees with the original to only" in result.note
+    assert run(tmp_path / "model")[0].runtime == "torch"
+
+
+def test_a_machine_with_a_gpu_keeps_the_original(tiny_bert, tmp_path, monkeypatch):
+    from rawikid.models import original
+
+    monkeypatch.setattr(original, "has_gpu", lambda: True)
+    result = prepared(tiny_bert, tmp_path / "model")
+    assert (result.runtime, result.note) == ("torch", "")
+
+
+def test_a_model_that_is_no_transformer_runs_unless_onnx_is_demanded(tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import BoW
+
+    SentenceTransformer(modules=[BoW(["goods", "water"])]).save(
+        str(tmp_path / "bag"), create_model_card=False
+    )
+    with pytest.raises(ModelError, match="will not run as int8 ONNX"):
+        prepared(tmp_path / "bag", tmp_path / "model", "onnx")
+    assert prepared(tmp_path / "bag", tmp_path / "model").runtime == "torch"
+    assert run(tmp_path / "model")[1].tolist() == [[1, 0], [0, 0], [0, 1]]
+
+
+def test_daemons_that_start_together_build_once(tiny_bert, tmp_path, monkeypatch):
+    builds = []
+    build = prepare._build
+    monkeypatch.setattr(prepare, "_build", lambda *args: builds.append(args) or build(*args))
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(prepared, [tiny_bert] * 3, [tmp_path / "m"] * 3, ["torch"] * 3))
+    assert len(builds) == 1
+    assert [result.runtime for result in results] == ["torch"] * 3
+
+
+def test_a_folder_that_is_saved_again_is_another_model(tmp_path):
+    weights = tmp_path / "model.safetensors"
+    weights.write_bytes(b"first")
+    before = cache.model_folder(tmp_path / ".cache", "embedder", str(tmp_path), "auto")
+    weights.write_bytes(b"second")
+    assert cache.model_folder(tmp_path / ".cache", "embedder", str(tmp_path), "auto") != before

@@ -1,0 +1,149 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+
+from rawiki.paths import Paths
+from rawikid.models import service
+from rawikid.models.values import ModelUnavailable
+from tests.models.opening import model_processes, open_models
+from tests.models.servers import EmbeddingServer
+from tests.waiting import until
+
+PASSAGES = [
+    "Goods may be sent back within 30 days, and we refund their price.",
+    "绿茶要用八十度左右的水冲泡。",
+    "The night train to Vienna leaves from platform nine.",
+]
+LOAD_SECONDS = 250
+
+
+@pytest.fixture
+def served(tmp_path):
+    """Settings of an embedder that is quick to load."""
+    with EmbeddingServer() as server:
+        yield {"model": "words", "url": server.url}
+
+
+@pytest.mark.model
+class TestDefaultModels:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def models(cls):
+        with open_models(Paths.resolve().models) as models:
+            yield models
+
+    def test_a_question_finds_its_answer_across_languages(self, models):
+        vectors = models.embed_texts(PASSAGES)
+        for place, question in enumerate(["可以退货吗", "how hot should water be for green tea"]):
+            assert (vectors @ models.embed_query(question, LOAD_SECONDS)).argmax() == place
+        facts = models.embedder()
+        assert facts.dimension == len(facts.centre) == 384
+        assert facts.related > facts.background + 3 * facts.spread
+
+    def test_a_vector_does_not_depend_on_its_batch(self, models):
+        together = models.embed_texts([*PASSAGES, "", "long " * 300])
+        assert np.array_equal(together[1], models.embed_texts(PASSAGES[1:2], urgent=True)[0])
+        assert np.allclose(np.linalg.norm(together, axis=1), 1)
+
+    def test_the_end_of_a_long_text_has_its_own_window(self, models):
+        text = "The night train leaves at nine. " * 40 + "\n" + PASSAGES[1] * 7
+        [windows] = models.embed_passages([text])
+        start, end = windows.spans[(windows.vectors @ models.embed_query("绿茶", 5)).argmax()]
+        assert "绿茶" in text[start:end]
+        assert (windows.spans[0][0], windows.spans[-1][1]) == (0, len(text))
+
+    def test_the_reranker_puts_the_answer_first(self, models):
+        question = "Where does the Vienna train depart?"
+        logits = models.rerank(question, [*PASSAGES, "茶" * 900], LOAD_SECONDS)
+        assert logits.argmax() == 2
+        assert logits[2] > 0 > logits[0]
+
+    @pytest.mark.skipif(sys.platform != "linux", reason="reads the worker's memory map")
+    def test_pytorch_stays_out_of_the_worker(self, models):
+        models.embed_query("tea", LOAD_SECONDS)
+        [worker] = model_processes()
+        mapped = " ".join(area.path for area in worker.memory_maps())
+        if "libcuda.so" in mapped:
+            pytest.skip("a machine with a GPU runs the original")
+        assert "onnxruntime" in mapped
+        assert "libtorch" not in mapped
+
+
+@pytest.mark.model
+def test_e5_gets_its_prefixes_and_its_own_background():
+    cache, name = Paths.resolve().models, "intfloat/e5-small-v2"
+    with open_models(cache, embedder={"model": name}) as models:
+        facts, vectors = models.embedder(), models.embed_texts(PASSAGES)
+        query = models.embed_query("return policy", LOAD_SECONDS)
+    bare = {"model": name, "query_prefix": "", "passage_prefix": ""}
+    with open_models(cache, embedder=bare) as models:
+        assert models.embedder().key != facts.key
+        assert np.array_equal(models.embed_query("query: return policy", LOAD_SECONDS), query)
+        assert np.array_equal(models.embed_texts([f"passage: {PASSAGES[0]}"])[0], vectors[0])
+    assert (vectors @ query).argmax() == 0
+    assert 0.65 < facts.background < facts.related
+
+
+def test_a_model_that_is_off_starts_nothing(tmp_path):
+    with open_models(tmp_path, embedder={"model": ""}, reranker={"model": ""}) as models:
+        with pytest.raises(ModelUnavailable, match="embedder is off"):
+            models.embedder()
+        with pytest.raises(ModelUnavailable, match="reranker is off"):
+            models.rerank("a", ["b"], wait=1)
+        assert [model.state for model in models.states()] == ["off", "off"]
+        assert not model_processes()
+
+
+def test_an_idle_worker_exits_and_its_facts_remain(tmp_path, served):
+    with open_models(tmp_path, embedder=served, models={"idle_seconds": 0.2}) as models:
+        facts = models.embedder()
+        until(lambda: models.states()[0].state == "unloaded")
+        assert not model_processes()
+    with open_models(tmp_path, embedder=served) as models:
+        assert models.embedder(wait=0) == facts
+        assert not model_processes()
+
+
+def test_work_outlives_a_killed_worker(tmp_path):
+    with (
+        EmbeddingServer() as server,
+        open_models(tmp_path, embedder={"model": "words", "url": server.url}) as models,
+        ThreadPoolExecutor() as pool,
+    ):
+        work = pool.submit(models.embed_texts, ["hold on"])
+        until(lambda: server.held)
+        model_processes()[0].kill()
+        server.released.set()
+        assert work.result().shape == (1, 64)
+
+
+def test_a_hung_worker_blocks_no_query_and_is_replaced(tmp_path, served, monkeypatch):
+    monkeypatch.setattr(service, "QUERY_SECONDS", 0.05)
+    with open_models(tmp_path, embedder=served) as models:
+        before = models.embed_query("tea", wait=60)
+        model_processes()[0].suspend()
+        for _ in range(service.MISSES_OF_A_HUNG_WORKER):
+            with pytest.raises(ModelUnavailable, match="slow"):
+                models.embed_query("tea " * 500_000, wait=0)
+        assert np.array_equal(models.embed_query("tea", wait=60), before)
+
+
+def test_the_worker_dies_with_its_daemon():
+    script = "from rawikid.models.host import Host; Host(600).worker(); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as daemon:
+        daemon.stdout.readline()
+        [worker] = psutil.Process(daemon.pid).children()
+        daemon.kill()
+
+    def gone():
+        try:
+            return worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert until(gone)
