@@ -35,12 +35,14 @@ class Unfinished(msgspec.Struct, frozen=True):
 
 
 class Ledger:
-    """`mentioned` are the sources that another tool's entries name."""
+    """`mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
+    article, the number of the entry in which a model last reviewed it."""
 
     def __init__(self) -> None:
         self.states: dict[str, State] = {}
         self.unfinished: dict[str, Unfinished] = {}
         self.mentioned: set[str] = set()
+        self.reviewed: dict[str, int] = {}
         self.entries = 0
         self.present: set[str] = set()
         self._articles: dict[str, tuple[str, ...]] = {}
@@ -55,6 +57,7 @@ class Ledger:
 
     def apply(self, entry: log.Entry) -> None:
         self.entries += 1
+        self.reviewed |= dict.fromkeys(entry.values("Reviewed"), self.entries)
         articles = tuple(map(sys.intern, entry.values("Article")))
         for path in (*articles, *entry.values("Removed article")):
             name = folded(places.stem_of(path))

@@ -44,9 +44,10 @@ _NUMBER = re.compile(
 _MEASURE = re.compile(r"[年月日天周岁歲倍元个個次人位种種条條项項%]|小时|小時|分钟|分鐘|秒")
 
 
-class _Number(msgspec.Struct, frozen=True):
+class Number(msgspec.Struct, frozen=True):
     """`parts` may stand for it too. One that is not `sure` may be an ordinary word."""
 
+    start: int
     written: str
     value: str
     parts: tuple[str, ...] = ()
@@ -54,18 +55,18 @@ class _Number(msgspec.Struct, frozen=True):
 
 
 def numbers_in(text: str) -> set[str]:
-    return {number.value for number in _numbers(text) if number.sure}
+    return {number.value for number in find_numbers(text) if number.sure}
 
 
 def unsupported_numbers(text: str, quotes: Sequence[str]) -> list[str]:
     """The numbers and dates of a claim, as it writes them, that none of its quotations holds."""
-    quoted = [number for quote in quotes for number in _numbers(quote)]
+    quoted = [number for quote in quotes for number in find_numbers(quote)]
     held = {value for number in quoted for value in (number.value, *number.parts)}
     # Where a quotation has a whole date, a claim cannot make another date of its parts.
     loose = {number.value for number in quoted}
     missing = (
         number.written
-        for number in _numbers(text)
+        for number in find_numbers(text)
         if number.sure
         and number.value not in held
         and not ("-" in number.value and loose.issuperset(number.parts))
@@ -73,42 +74,43 @@ def unsupported_numbers(text: str, quotes: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(missing))
 
 
-def _numbers(text: str) -> Iterator[_Number]:
+def find_numbers(text: str) -> Iterator[Number]:
+    """Offsets count in the text's NFKC form, with single spaces."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     for pattern in _DATES:
         for date in pattern.finditer(text):
             month = _MONTH_NUMBERS.get(date["m"][:3]) or int(date["m"])
             parts = (str(int(date["y"])), str(month), str(int(date["d"])))
-            yield _Number(date[0], "-".join(parts), parts)
-        text = pattern.sub(" ", text)
+            yield Number(date.start(), date[0], "-".join(parts), parts)
+        text = pattern.sub(lambda date: "\0" * len(date[0]), text)
     for found in _NUMBER.finditer(text):
         yield _number(found)
 
 
-def _number(found: re.Match[str]) -> _Number:
-    written, text = found[0], found.string
+def _number(found: re.Match[str]) -> Number:
+    start, written, text = found.start(), found[0], found.string
     if found["version"]:
         pieces = written.split(".")
-        return _Number(written, written, (".".join(pieces[:2]), *map(_spelled, pieces)))
+        return Number(start, written, written, (".".join(pieces[:2]), *map(_spelled, pieces)))
     if found["digits"]:
         value = _spelled(found["digits"].replace(",", ""))
         if not found["scale"]:
-            return _Number(written, value)
+            return Number(start, written, value)
         scaled = Decimal(value[:99]) * _value(re.findall(r"[a-z]+|.", found["scale"]))
-        return _Number(written, _spelled(f"{scaled:f}"), (value,))
+        return Number(start, written, _spelled(f"{scaled:f}"), (value,))
     if found["month"]:
         around = text[max(0, found.start() - 3) : found.end() + 3]
         sure = (written in _MONTHS and written != "May") or any(map(str.isdigit, around))
-        return _Number(written, str(_MONTH_NUMBERS[written[:3]]), sure=sure)
+        return Number(start, written, str(_MONTH_NUMBERS[written[:3]]), sure=sure)
     if found["words"]:
         amount = _value([word for word in re.split("[- ]", written.lower()) if word != "and"])
-        return _Number(written, str(amount), sure=amount != 1)
+        return Number(start, written, str(amount), sure=amount != 1)
     if all(digit in _DIGITS for digit in written):
         amount = int("".join(str(_DIGITS[digit]) for digit in written))
     else:
         amount = _value(list(written))
-    return _Number(
-        written, str(amount), sure=amount != 1 and bool(_MEASURE.match(text, found.end()))
+    return Number(
+        start, written, str(amount), sure=amount != 1 and bool(_MEASURE.match(text, found.end()))
     )
 
 

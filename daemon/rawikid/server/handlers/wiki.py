@@ -88,12 +88,9 @@ def lint(caller: Caller, request: Lint) -> LintResult:
             raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
         found = base.wiki.lint(base.hashes(), request.fix, request.prune)
         if request.model:
-            try:
-                found += review(
-                    base.wiki, caller.services.chat, base.search, request.fix, caller.stop
-                )
-            except Unavailable as error:
-                degraded.append(f"{base.name}: no review by the model. {error.message}")
+            read = review(base.wiki, caller.services.chat, base.search, request.fix, caller.stop)
+            found += read.findings
+            degraded += (f"{base.name}: {problem}" for problem in read.problems)
         if fixed := {finding.path for finding in found if finding.fixed}:
             write_index(base, now=True)
             asked.learn_paths(base, filter(is_article, fixed), caller.until(base))

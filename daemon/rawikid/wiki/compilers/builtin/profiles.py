@@ -1,0 +1,88 @@
+"""Finding the articles that share most words with a source, in time that does not grow with the wiki."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable
+from math import fsum, log, sqrt
+from sys import intern
+
+from rawikid.wiki.compilers.builtin.terms import terms
+from rawikid.wiki.compilers.builtin.titles import telling_terms, title_key
+
+# Each term of a text, with how often it occurs.
+Profile = dict[str, int]
+
+MOST_TERMS = 160
+TITLE_WEIGHT = 2
+# A term that more articles hold than this finds none of them. It still counts in their score.
+COMMON = 60
+SHORTLIST = 24
+# A new wiki is too small to show which words are common, so it counts as this much larger.
+UNSEEN_ARTICLES = 20
+
+
+def profile_of(title: str, texts: Iterable[str]) -> Profile:
+    counts = Counter(telling_terms(title) * TITLE_WEIGHT)
+    for text in texts:
+        counts.update(terms(text))
+    return dict(counts.most_common(MOST_TERMS))
+
+
+class Profiles:
+    """An inverted index of articles, by their terms and their titles."""
+
+    def __init__(self) -> None:
+        self._profiles: dict[str, tuple[tuple[str, ...], bytes]] = {}
+        self._names: dict[str, tuple[str, ...]] = {}
+        self._holders: dict[str, list[str]] = {}
+
+    def put(self, path: str, names: Iterable[str], profile: Profile) -> None:
+        self.drop(path)
+        counts = bytes(min(count, 255) for count in profile.values())
+        self._profiles[path] = tuple(map(intern, profile)), counts
+        self._names[path] = tuple({_name_key(name) for name in names})
+        for key in (*self._profiles[path][0], *self._names[path]):
+            self._holders.setdefault(key, []).append(path)
+
+    def drop(self, path: str) -> None:
+        if path in self._profiles:
+            for key in (*self._profiles.pop(path)[0], *self._names.pop(path)):
+                self._holders[key].remove(path)
+                if not self._holders[key]:
+                    del self._holders[key]
+
+    def titled(self, title: str) -> list[str]:
+        return sorted(self._holders.get(_name_key(title), ()))
+
+    def terms_of(self, path: str) -> frozenset[str]:
+        return frozenset(self._profiles[path][0])
+
+    def rarity(self, term: str) -> float:
+        holders = len(self._holders.get(term, ()))
+        return log((len(self._profiles) + UNSEEN_ARTICLES) / max(holders, 1))
+
+    def nearest(self, profile: Profile, also: Iterable[str] = ()) -> dict[str, float]:
+        """The tf-idf cosine of the likeliest articles, and of those in `also`."""
+        wanted = self._weighted(profile.items())
+        rough: dict[str, float] = {}
+        for term, weight in wanted.items():
+            if len(holders := self._holders.get(term, ())) <= COMMON:
+                gain = weight * self.rarity(term)
+                for path in holders:
+                    rough[path] = rough.get(path, 0) + gain
+        paths = heapq.nlargest(SHORTLIST, rough, key=lambda path: (rough[path], path))
+        cosines = {}
+        for path in (*paths, *also):
+            own = self._weighted(zip(*self._profiles[path], strict=True))
+            cosines[path] = fsum(own[term] * wanted[term] for term in own.keys() & wanted.keys())
+        return cosines
+
+    def _weighted(self, counts: Iterable[tuple[str, int]]) -> dict[str, float]:
+        weights = {term: (1 + log(count)) * self.rarity(term) for term, count in counts}
+        norm = sqrt(fsum(weight * weight for weight in weights.values())) or 1
+        return {term: weight / norm for term, weight in weights.items()}
+
+
+def _name_key(title: str) -> str:
+    # No term starts with a space, so titles can share the index with them.
+    return f" {title_key(title)}"
