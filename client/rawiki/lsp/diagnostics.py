@@ -37,10 +37,11 @@ async def fixes(client: AsyncClient, buffer: Buffer, chosen: types.Range) -> lis
     """Lint runs again on the text as it is now, so that no fix lands on a line that has moved."""
     actions = []
     for finding in await _findings(client, buffer):
-        if not finding.fix or not chosen.start.line < (finding.line or 1) <= chosen.end.line + 1:
+        is_chosen = chosen.start.line < (finding.line or 1) <= chosen.end.line + 1
+        if not is_chosen or not (finding.fix or finding.replacement):
             continue
         action = types.CodeAction(
-            title=finding.fix,
+            title=finding.fix or "Mend this line",
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[_diagnostic(buffer, finding)],
         )

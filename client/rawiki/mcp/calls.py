@@ -88,7 +88,8 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
     def reply(self, result: Answer) -> Answered:
         lines = [result.answer, ""]
         lines += (
-            f'[{one.number}] {one.kb}, {place(one.path, one.line, one.page)}: "{one_line(one.quote)}"'
+            f"[{one.number}] {one.kb}, {place(one.path, one.line, one.page)}: "
+            f'"{one_line(one.quote)}"'
             for one in result.citations
         )
         lines += (f"Degraded: {reason}" for reason in result.degraded)

@@ -23,7 +23,7 @@ def add_source(
     is_same: Callable[[Path], bool],
     origin: Origin | None = None,
 ) -> tuple[str, bool]:
-    """Save at the path `wanted`, numbered if that is taken. Gives the path, and whether it is new."""
+    """Save at `wanted`, numbered if that is taken. Gives the path, and whether it is new."""
     home = next(
         top for start, top in layout.source_folders.items() if wanted.startswith(start + "/")
     )

@@ -66,5 +66,5 @@ class FileStat(msgspec.Struct, frozen=True, gc=False):
     mtime_ns: int
 
 
-# Reads a path of one base as it is now. Raises `SourceError`, with the code "missing" if it is gone.
+# Reads a path of one base as it is now. Raises `SourceError`, with the code "missing" if gone.
 ReadSource = Callable[[str], Source]

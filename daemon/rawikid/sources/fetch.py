@@ -54,7 +54,8 @@ def fetch(url: str, limits: Limits, permits: Rule | None = None) -> Fetched:
 async def _follow(start: str, limits: Limits, permits: Rule | None) -> Fetched:
     url = httpx.URL(start)
     for _ in range(limits.redirects + 1):
-        if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 0xFFFF:
+        is_whole = url.host and "%" not in url.host and (url.port or 0) <= 0xFFFF
+        if url.scheme not in ("http", "https") or not is_whole:
             raise SourceError("invalid_url", "Only a whole http or https URL can be fetched.")
         # A proxy would look the name up again, so a checked fetch never uses one.
         timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)

@@ -41,8 +41,8 @@ _SUFFIXES = {
 }
 _PAGE_SUFFIXES = frozenset({".php", ".asp", ".aspx", ".jsp", ".shtml", ".cgi"})
 
-# Gives the path of a source that has the content with this sha256.
-Stored = Callable[[str], str | None]
+# Gives the path of a source for each sha256, always in the same dict: what is saved is added to it.
+Stored = Callable[[], dict[str, str]]
 
 
 def ingest(
@@ -155,23 +155,12 @@ def _save(
         except (OSError, SourceError):
             return False
 
-    # The projection may be behind the files, in either direction.
-    known = stored(hashlib.sha256(data).hexdigest())
-    for path in filter(None, [known, *_neighbours(layout, folder)]):
-        if is_same(layout.absolute(path)):
-            return path, False
+    paths, sha256 = stored(), hashlib.sha256(data).hexdigest()
+    if sha256 in paths and is_same(layout.absolute(paths[sha256])):
+        return paths[sha256], False
     wanted = f"{folder}/{file_name(name.rpartition('.')[0])}{suffix_of(name)}"
-    return add_source(layout, wanted, data, is_same, origin)
-
-
-def _neighbours(layout: Layout, folder: str) -> list[str]:
-    try:
-        with os.scandir(layout.resolve(folder)) as entries:
-            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
-    except FileNotFoundError:
-        return []
-    readable = (name for name in names if name.isprintable() and not unsupported(name))
-    return [f"{folder}/{name}" for name in readable if not name.startswith(".")]
+    paths[sha256], created = add_source(layout, wanted, data, is_same, origin)
+    return paths[sha256], created
 
 
 def _saved(target: str, path: str, created: bool) -> Ingested:

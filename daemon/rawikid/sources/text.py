@@ -8,13 +8,14 @@ from rawikid.sources.document import SourceError
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
-# A short file reads equally well in many encodings. Then the one that people use more wins.
-_USUAL_ENCODINGS = [
-    "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "gb18030", "cp950", "cp932", "cp949",
-    "cp1251", "utf_16_le",
+# A short file reads equally well in many encodings. Then the earlier one here wins.
+_ENCODINGS = [
+    "utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251",
+    "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be",
 ]  # fmt: skip
 _COST_OF_A_PLACE = 0.01
-_COST_OF_THE_UNUSUAL = 0.25
+# At the library's own 0.2, the punctuation of Markdown has one GBK file in five refused.
+_MOST_CHAOS = 1.0
 # Far above any real front matter. Past it, the first line is a horizontal rule.
 _LONGEST_FRONT_MATTER = 100_000
 # libyaml recurses on the C stack, once for each level that these characters can open.
@@ -41,8 +42,16 @@ def encoding_of(data: bytes) -> str:
 
 def _best_match(data: bytes) -> "CharsetMatch":
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import any_specified_encoding
 
-    match = min(from_bytes(data), key=_unlikeliness, default=None)
+    encodings = [*filter(None, [any_specified_encoding(data)]), *_ENCODINGS]
+
+    def unlikeliness(match: "CharsetMatch") -> float:
+        place = min(map(encodings.index, match.could_be_from_charset))
+        return match.chaos - match.coherence + place * _COST_OF_A_PLACE
+
+    matches = from_bytes(data, threshold=_MOST_CHAOS, cp_isolation=encodings)
+    match = min(matches, key=unlikeliness, default=None)
     if match is None:
         raise SourceError("not_text", "This is not text in a known encoding. Save it as UTF-8.")
     return match
@@ -53,12 +62,6 @@ def _clean_utf8(data: bytes) -> str | None:
         return None if b"\0" in data else data.decode()
     except UnicodeDecodeError:
         return None
-
-
-def _unlikeliness(match: "CharsetMatch") -> float:
-    places = (i for i, name in enumerate(_USUAL_ENCODINGS) if name in match.could_be_from_charset)
-    cost = next((place * _COST_OF_A_PLACE for place in places), _COST_OF_THE_UNUSUAL)
-    return match.chaos - match.coherence + cost
 
 
 def unix_lines(text: str) -> str:

@@ -1,6 +1,7 @@
 """Requests that list and read a base's files. What a scan leaves out, they leave out too."""
 
 import os
+from collections.abc import Mapping
 
 from rawiki.errors import NotFound, Unavailable
 from rawiki.protocol.sources import (
@@ -18,6 +19,7 @@ from rawikid.bases.layout import RAW, WIKI, is_article, within
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.scanning import learn_kind
 from rawikid.jobs.services import timestamp
+from rawikid.projection.records import FileRecord
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.sources.document import Document
@@ -30,13 +32,13 @@ def _look(base: OpenBase, path: str) -> Scan:
     return scan_folder(base.layout, base.services.settings.limits.nesting, path)
 
 
-def _file_entry(base: OpenBase, found: Scan, path: str) -> Entry:
+def _file_entry(base: OpenBase, found: Scan, records: Mapping[str, FileRecord], path: str) -> Entry:
     stat = found.files.get(path) or found.others.get(path)
     state, reason, verdicts = None, "", []
     if problem := found.skipped.get(path):
         state, reason = "skipped", problem.message
     elif stat and path in found.files:
-        queue, record = base.services.queue, base.projection.files().get(path)
+        queue, record = base.services.queue, records.get(path)
         job = queue.get(learn_kind(path), base.id, path)
         if record is None or (record.size, record.mtime_ns) != (stat.size, stat.mtime_ns):
             state, reason = ("failed", job.message) if job and job.code else ("pending", "")
@@ -61,10 +63,11 @@ def tree(caller: Caller, request: Tree) -> Listing:
         raise NotFound(f"There is no {path} in {base.name!r}.")
     folders = sorted(found.folders, key=str.casefold)
     paths = folders + sorted(files, key=str.casefold)
+    records = base.records()
     entries = [
         Entry(each.rpartition("/")[2], each, True)
         if number < len(folders)
-        else _file_entry(base, found, each)
+        else _file_entry(base, found, records, each)
         for number, each in enumerate(paths[request.offset :][: request.limit], request.offset)
     ]
     return Listing(base.name, path, entries, len(paths))
@@ -106,7 +109,7 @@ def show(caller: Caller, request: Show) -> Shown:
         path=source.path,
         absolute_path=str(base.layout.absolute(source.path)),
         title=source.title,
-        entry=_file_entry(base, found, source.path),
+        entry=_file_entry(base, found, base.records(), source.path),
         text=document.text[start : start + request.limit],
         offset=start,
         line=document.line_at(start),

@@ -1,6 +1,6 @@
 """Requests that add a file to raw/, or trash a note. Each returns once search has caught up."""
 
-from collections.abc import Callable
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -16,8 +16,6 @@ from rawikid.sources import inbox
 from rawikid.sources import ingest as ingesting
 
 _MOST_TARGETS = 10_000
-
-Stored = Callable[[str], str | None]
 
 
 def _base(caller: Caller, kb: str | None) -> OpenBase:
@@ -85,15 +83,16 @@ def upload(caller: Caller, request: Upload) -> IngestResult:
     return _learned(caller, base, [item])
 
 
-def _stored(caller: Caller, base: OpenBase) -> Stored:
-    """Finds a source by its content, also among files that came a moment ago."""
+def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:
+    """The base is scanned once for a request, and only if there is something to save."""
 
-    def stored(sha256: str) -> str | None:
+    @cache
+    def paths() -> dict[str, str]:
         asked.look(base, caller.until(base))
         hashes = base.hashes(failed_too=True)
-        return min((path for path, known in hashes.items() if known == sha256), default=None)
+        return {hashes[path]: path for path in sorted(hashes, reverse=True)}
 
-    return stored
+    return paths
 
 
 def _learned(caller: Caller, base: OpenBase, items: list[Ingested]) -> IngestResult:

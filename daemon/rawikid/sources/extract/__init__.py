@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import Document, SourceError
+from rawikid.sources.extract import ocr
 from rawikid.sources.extract.refusals import check_size
 
 # Raise it when any format's text changes: sources are then extracted again.
@@ -79,6 +80,8 @@ def extract(data: bytes, suffix: str, limits: Limits) -> Document:
         return _extractor(module)(data, limits)
     if not data:
         return Document("", own_lines=False)
+    if module == "image":
+        ocr.require()  # The module itself imports what that extra brings.
     document = _extractor(module)(data, limits)
     check_size("The text", len(document.text.encode()), "text_mb", limits)
     return document

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from textwrap import indent
 
 from rawikid.sources.document import Document
 from rawikid.sources.extract.markdown import first_heading
@@ -30,7 +31,7 @@ def heading(text: str, level: int) -> str:
 
 
 def item(block: str, marker: str = "-") -> str:
-    return block and f"{marker} " + block.replace("\n", "\n" + " " * (len(marker) + 1))
+    return block and f"{marker} " + indent(block, " " * (len(marker) + 1)).lstrip()
 
 
 def quotation(block: str) -> str:

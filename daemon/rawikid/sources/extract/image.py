@@ -17,7 +17,6 @@ _BYTES_PER_PIXEL = 4
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    ocr.require()
     Image.MAX_IMAGE_PIXELS = None  # `unpacked_mb` is the limit.
     try:
         picture = Image.open(io.BytesIO(data), formats=_FORMATS)

@@ -18,7 +18,7 @@ from rawikid.sources.extract.pdf_lines import page_lines
 from rawikid.sources.extract.refusals import check_size, cut_off, password_protected
 
 _HEADER_REACH = 1024
-# A scanner's stamp or a page number is shorter than this, over a picture with this share of the page.
+# A scanner's stamp or a page number is shorter than this, on a picture with this share of the page.
 _LONGEST_STAMP = 50
 _SCAN_COVER = 0.5
 # Text that was turned into outlines has a path for each word or letter; a blank form has fewer.

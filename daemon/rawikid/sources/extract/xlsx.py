@@ -14,8 +14,8 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.drawing import paragraph_text
-from rawikid.sources.extract.refusals import check_size
 from rawikid.sources.extract.package import Package, attribute
+from rawikid.sources.extract.refusals import check_size
 
 # Excel shows no more, which hides the noise of binary fractions.
 _SIGNIFICANT_DIGITS = 15
