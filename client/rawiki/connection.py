@@ -86,13 +86,13 @@ class Listener:
         self._kb_id = kb_id
         self._connected = False
         self._events: Socket = zmq.Context.instance().socket(zmq.SUB)
-        self._events.linger = 0
-        self._events.reconnect_ivl = 250
+        self._events.setsockopt(zmq.LINGER, 0)
+        self._events.setsockopt(zmq.RECONNECT_IVL, 250)
         self._events.subscribe(EVENT_TOPIC)
         self._events.subscribe(GREETING_TOPIC + os.urandom(6).hex().encode())
         self._losses: Socket = self._events.get_monitor_socket(zmq.EVENT_DISCONNECTED)
         self._events.connect(endpoint)
-        self.sockets = (self._events, self._losses)
+        self.sockets: tuple[Socket, Socket] = (self._events, self._losses)
 
     def take(self) -> Event | None:
         """The next event that has arrived, if any."""

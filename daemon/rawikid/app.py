@@ -31,7 +31,8 @@ log = structlog.get_logger()
 
 # How long running work gets to end at a stop. Cutting it off loses nothing.
 _LAST_WORK_SECONDS = 3
-_FIRST_CHECK_SECONDS = 60
+# The first nightly check comes after a minute, not half an hour.
+_FIRST_CHECK_SOONER = 30
 
 
 class App:
@@ -88,7 +89,7 @@ class App:
         check = settings.nightly.check_minutes * 60
         now = datetime.datetime.now(datetime.UTC)
         for work, seconds, first in (
-            (self._parts.nightly.check, check, min(check, _FIRST_CHECK_SECONDS)),
+            (self._parts.nightly.check, check, check / _FIRST_CHECK_SOONER),
             (self._rescan, settings.watch.rescan_seconds, settings.watch.rescan_seconds),
         ):
             self._scheduler.add_job(

@@ -25,6 +25,9 @@ class NoModels:
 
     embed_query = rerank = embedder
 
+    def close(self):
+        pass
+
 
 class WordVectors(NoModels):
     """An embedder that is quick and counts its work: a text is the sum of its words' vectors."""

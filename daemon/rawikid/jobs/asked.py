@@ -54,7 +54,7 @@ def learn_paths(base: OpenBase, paths: Iterable[str], until: Await) -> None:
 
 def why_unlearned(base: OpenBase, path: str) -> str | None:
     job = base.services.queue.get(learn_kind(path), base.id, path)
-    record = base.projection.files().get(path)
+    record = base.records().get(path)
     if job and job.code:
         return job.message
     if record:
@@ -95,9 +95,7 @@ def learn(base: OpenBase, full: bool, until: Await) -> LearnReport:
 def failed_files(base: OpenBase) -> list[FileProblem]:
     queue = base.services.queue
     jobs = queue.jobs("learn", base.id) + queue.jobs("parse", base.id)
-    failed = {
-        path: record.error for path, record in base.projection.files().items() if record.error
-    }
+    failed = {path: record.error for path, record in base.records().items() if record.error}
     failed |= {job.path: job.problem for job in jobs if job.code} | base.inventory.unreadable
     return [problem for _, problem in sorted(failed.items())]
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import structlog
 
@@ -17,7 +17,7 @@ from rawikid.bases.records import Base
 from rawikid.jobs.job import Job, Kind
 from rawikid.jobs.meter import Meter
 from rawikid.jobs.services import Services, timestamp
-from rawikid.projection.projection import Projection
+from rawikid.projection.projection import FileRecord, Projection, ProjectionBroken
 from rawikid.search.engine import Target, search
 from rawikid.sources.document import FileStat, Source
 from rawikid.sources.inventory import Inventory
@@ -101,9 +101,24 @@ class OpenBase:
     def search(self, request: Search) -> SearchResult:
         return search(request, [self.target], self.services.models)
 
+    def records(self) -> Mapping[str, FileRecord]:
+        """What the projection knows of each file. A broken one knows nothing, and stops nobody."""
+        try:
+            return self.projection.files()
+        except (ProjectionBroken, OSError):
+            return {}
+        finally:
+            self.refill_if_emptied()
+
+    def refill_if_emptied(self) -> None:
+        """Have all files learned again if damage has cost the projection its chunks."""
+        if self.projection.needs_scan:
+            self.projection.needs_scan = False
+            self.services.queue.put([Job("scan", self.id, urgent=True)])
+
     def hashes(self, failed_too: bool = False) -> dict[str, str]:
         """Each source's sha256; "" for one that exists, or may, and cannot be read now."""
-        records = self.projection.files()
+        records = self.records()
 
         def known(stat: FileStat) -> str | None:
             record = records.get(stat.path)

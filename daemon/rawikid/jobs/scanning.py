@@ -11,6 +11,7 @@ from rawikid.bases.layout import RAW, WIKI, is_article, within
 from rawikid.jobs.faults import problem_of
 from rawikid.jobs.job import Job, Kind
 from rawikid.jobs.open_base import OpenBase
+from rawikid.projection.reading import is_current
 from rawikid.sources.document import FileStat
 from rawikid.sources.extract import is_light, ocr
 from rawikid.sources.scan import Scan, scan
@@ -39,9 +40,11 @@ def scan_turn(base: OpenBase, jobs: list[Job]) -> None:
         base.plan_stale = True
 
     asked = any(job.urgent and job.version != LOOK_ONLY for job in jobs)
-    if asked or base.record.auto_learn:
-        services.queue.put(_learn_jobs(base, found, scopes, asked))
-    _tell_wiki(base, scopes, changed)
+    try:
+        if asked or base.record.auto_learn:
+            services.queue.put(_learn_jobs(base, found, scopes, asked))
+    finally:  # the wiki goes on without the projection
+        _tell_wiki(base, scopes, changed)
     services.queue.finish(jobs)
     due = time.time() + _UNREADABLE_RETRY_SECONDS
     services.queue.put(
@@ -56,8 +59,8 @@ def learn_kind(path: str) -> Kind:
 
 
 def _learn_jobs(base: OpenBase, found: Scan, scopes: Collection[str], asked: bool) -> list[Job]:
-    settings, projection, now = base.services.settings, base.projection, time.time()
-    records, queue = projection.files(), base.services.queue
+    settings, now = base.services.settings, time.time()
+    records, queue = base.projection.files(), base.services.queue
     # A file that failed gets another try when it changes, or the means to read it do.
     means = zlib.crc32(repr((settings.limits, ocr.is_installed())).encode())
 
@@ -65,7 +68,7 @@ def _learn_jobs(base: OpenBase, found: Scan, scopes: Collection[str], asked: boo
     jobs = [Job(learn_kind(path), base.id, path, urgent=asked) for path in gone]
     for path, stat in found.files.items():
         record = records.get(path)
-        if record and not record.error and projection.is_current(stat):
+        if record and not record.error and is_current(record, stat, settings.limits):
             continue
         kind, version = learn_kind(path), f"{stat.size}:{stat.mtime_ns}:{means:x}"
         old = queue.get(kind, base.id, path)

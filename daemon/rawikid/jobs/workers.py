@@ -119,9 +119,7 @@ class Workers:
             base.advance(task, 0, 0)
         else:
             base.report(kind, None)
-        if base.projection.needs_scan:
-            base.projection.needs_scan = False
-            self._queue.put([Job("scan", base.id, urgent=True)])
+        base.refill_if_emptied()
         return base
 
     def _failed(self, base: OpenBase, jobs: list[Job], error: Exception) -> None:

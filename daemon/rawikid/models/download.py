@@ -58,17 +58,17 @@ def _download(repository: str, report: Callable[[Step], None]) -> Path:
             if any(Path(file.filename).match(weights) for file in listed):
                 total = sum(file.file_size or 0 for file in listed if file.will_download)
                 report(Step("downloading", 0, total))
-                meter = _meter(lambda done, total=total: report(Step("downloading", done, total)))
+                meter = _meter(report, total)
                 return Path(snapshot_download(repository, tqdm_class=meter, **wanted))
     except Exception as error:
         raise ModelError(_explain(error)) from error
     raise ModelError("its repository holds no weights that sentence-transformers can read")
 
 
-def _meter(on_bytes: Callable[[int], None]) -> type[tqdm]:
+def _meter(report: Callable[[Step], None], total: int) -> type[tqdm]:
     """The hub reports progress only to a progress bar."""
 
-    class Meter(tqdm):
+    class Meter(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
             self.counts_bytes = options.get("unit") == "B"
             self.received = 0
@@ -77,7 +77,7 @@ def _meter(on_bytes: Callable[[int], None]) -> type[tqdm]:
         def update(self, n: float | None = 1) -> None:
             if self.counts_bytes:
                 self.received += int(n or 0)
-                on_bytes(self.received)
+                report(Step("downloading", self.received, total))
 
     return Meter
 

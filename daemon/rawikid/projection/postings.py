@@ -110,7 +110,7 @@ class Postings:
     def _verify(self) -> None:
         meta = msgspec.json.decode((self._folder / "meta.json").read_bytes(), type=_Meta)
         live = {segment.segment_id.replace("-", "") for segment in meta.segments}
-        sound = {}
+        sound: dict[str, Stamp | None] = {}
         for file in self._folder.iterdir():
             if file.name.partition(".")[0] in live and (found := stamp(file)):
                 if self._sound.get(str(file)) != found and not _is_whole(file, found[1]):

@@ -129,7 +129,7 @@ class Projection:
     def waiting(self, key: str | None) -> int:
         """How many texts lack vectors of this embedder. Without one, all do."""
         if key is None:
-            return self.totals().chunks
+            return sum(record.chunks for record in self.files().values())
         self._mapped.touch()
         return len(self._backlog.waiting(self._stores.healing(self._stores.files), key))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from urllib.parse import unquote
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, Layout, within
@@ -20,6 +20,7 @@ from rawikid.projection.records import FileRecord, Row
 from rawikid.settings import Limits
 from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError
 from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
+from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
 
 # Rows travel and are tokenised in parts of this many, which bounds the memory of both.
@@ -105,7 +106,7 @@ def _read_file(
     record = FileRecord(stat.size, stat.mtime_ns, extractor=EXTRACTOR_VERSION, recheck=recheck)
     sha256 = ""
     try:
-        data = read_bytes(layout.absolute(stat.path), limits)
+        data = read_bytes(file := layout.absolute(stat.path), limits)
         sha256 = hashlib.sha256(data).hexdigest()
         version = digest(f"{stat.path}\0{sha256}\0{EXTRACTOR_VERSION}")
         if known and known.version == version:
@@ -123,7 +124,13 @@ def _read_file(
     chunks = split(document) or [Chunk(0, 1, 1 if document.pages else None, "", "")]
     title = document.title
     rows = [
-        Row(*astuple(chunk), stat.path, title, version, digest(embedded_text(title, chunk)))
+        Row(
+            **asdict(chunk),
+            path=stat.path,
+            title=title,
+            version=version,
+            digest=digest(embedded_text(title, chunk)),
+        )
         for chunk in chunks
     ]
     record = replace(
@@ -133,6 +140,7 @@ def _read_file(
         digests=array("q", [row.digest for row in rows if row.text]).tobytes(),
         tags=document.tags,
         date=document.date,
+        origin=document.origin or read_origin(file),
         cites=cites,
     )
     return record, rows

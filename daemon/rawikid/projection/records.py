@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from rawiki.protocol.sources import FileProblem
+from rawiki.protocol.sources import FileProblem, Origin
 from rawikid.projection.chunking import Chunk
 
 # Raise it when chunks, terms or the layout of a store change: the stores are then rebuilt.
@@ -27,6 +27,7 @@ class FileRecord(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     digests: bytes = b""  # of each chunk's embedded text, as int64
     tags: tuple[str, ...] = ()
     date: str | None = None
+    origin: Origin | None = None
     cites: tuple[str, ...] = ()  # the sources that an article links to
 
     @property

@@ -1,88 +1,101 @@
 """A search: gather and score in each base, merge by score, and show the best."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import msgspec
 import numpy as np
 
-from rawiki.errors import InvalidRequest
-from rawiki.protocol.search import Hit, Search, SearchResult
-from rawikid.bases.layout import RAW, WIKI, Layout
+from rawiki.protocol.search import Search, SearchResult
 from rawikid.models.service import Models
-from rawikid.models.values import Embedder, Floats, ModelUnavailable
-from rawikid.projection.chunking import HIDDEN, embedded_text
-from rawikid.projection.projection import Projection, ProjectionBroken
-from rawikid.projection.view import View
-from rawikid.search import candidates
-from rawikid.search.filters import Filters, reach
-from rawikid.search.question import Question, parse
-from rawikid.search.scoring import score
-from rawikid.search.selection import Scored, select
-from rawikid.search.signals import measure
-from rawikid.search.snippets import snippet
-from rawikid.search.weights import weigh
+from rawikid.models.values import ModelUnavailable
+from rawikid.projection.chunking import embedded_text
+from rawikid.projection.damage import ProjectionBroken
+from rawikid.search import scoring
+from rawikid.search.candidates import Pool, QueryVector, Target, gather
+from rawikid.search.filters import Filters
+from rawikid.search.hits import as_hit
+from rawikid.search.question import parse
+from rawikid.search.selection import SCORE_DIGITS, Scored, ranked, select
 
+__all__ = ["Target", "search"]
 
-class Target(msgspec.Struct, frozen=True):
-    name: str
-    id: str
-    layout: Layout
-    projection: Projection
+# A prepared model loads in about half of this. A download is never waited for.
+_EMBEDDER_SECONDS = 4
+_RERANKER_SECONDS = 8
+NO_HITS = "No hits: the evidence is insufficient."
 
 
 def search(request: Search, targets: Sequence[Target], models: Models) -> SearchResult:
-    question = parse(request.query)
-    degraded = []
-    vector = None
-    if request.mode != "keyword":
+    question, filters = parse(request.query), Filters.of(request)
+    degraded: list[str] = []
+    vector, mode = None, request.mode
+    if mode != "keyword" and targets:
         try:
-            vector = models.embedder(3), models.embed_query(request.query, 3)
+            vector = _query_vector(request.query, models)
         except ModelUnavailable as error:
-            degraded.append(str(error))
-    scored, found = [], []
-    for base, target in enumerate(targets):
+            degraded.append(f"{error} Only keywords were searched.")
+            mode = "keyword"
 
-        def gather(view):
-            weights = weigh(question, view.lookup)
-            within = reach(view, target.layout, Filters.of(request), request.only)
-            passages = candidates.by_words(question, weights, view.lookup, within)
-            meaning = vector and candidates.Meaning(*vector, target.projection.segments(vector[0]))
-            if meaning:
-                passages += candidates.by_meaning(meaning, view.lookup, within, 24)
-            passages = candidates.distinct(passages)
-            near = meaning and (vector[0], candidates.similarities(meaning, passages))
-            signals = measure(question, weights, view.lookup.mean_length, passages, near)
-            return view, weights, passages, score(signals, "hybrid")
+    pools = []
+    for target in targets:
+        collect = partial(gather, target, question, vector, mode, filters, request.only)
+        try:
+            pools.append(target.projection.read(collect))
+        except (ProjectionBroken, OSError) as error:
+            degraded.append(f"{target.name}: it was not searched. {error}")
+        else:
+            degraded += (f"{target.name}: {note}" for note in _shortfalls(target, vector))
 
-        view, weights, passages, scores = target.projection.read(gather)
-        found.append((view, weights))
-        degraded += target.projection.degraded()
-        scored += [
-            Scored(base, n, p.row, round(s, 4), s, view.files[p.row.path].cites)
-            for n, (p, s) in enumerate(zip(passages, scores.tolist()))
-            if s >= request.min_score
-        ]
-    hits = []
-    for each in select(scored, request.top_k):
-        target, row = targets[each.base], each.row
-        cut = snippet(row.text, question, found[each.base][1], 0)
-        hits.append(
-            Hit(
-                target.name,
-                target.id,
-                row.title or row.path.rpartition("/")[2].rsplit(".", 1)[0],
-                row.path,
-                str(target.layout.absolute(row.path)),
-                "article" if each.is_article else "source",
-                each.score,
-                row.text[cut.start : cut.end],
-                None if row.page else row.line + row.text.count("\n", 0, cut.focus),
-                row.page,
-                row.start + cut.start,
-                row.heading,
-                [(a - cut.start, b - cut.start) for a, b in cut.marks],
-                text=row.text.replace(HIDDEN, " ") if request.with_text else None,
-            )
+    scored = [each for base, pool in enumerate(pools) for each in _scored(base, pool)]
+    if request.deep and scored:
+        try:
+            scored = _reranked(request.query, scored, pools, models)
+        except ModelUnavailable as error:
+            degraded.append(f"{error} The hits were not reranked.")
+    chosen = select([each for each in scored if each.score >= request.min_score], request.top_k)
+    hits = [as_hit(request, question, pools[each.base], each) for each in chosen]
+    return SearchResult(hits, degraded, "" if hits else NO_HITS)
+
+
+def _query_vector(query: str, models: Models) -> QueryVector:
+    vector = models.embed_query(query, _EMBEDDER_SECONDS)
+    return QueryVector(models.embedder(0), vector)
+
+
+def _shortfalls(target: Target, vector: QueryVector | None) -> list[str]:
+    notes = target.projection.degraded()
+    with suppress(ProjectionBroken, OSError):
+        if vector and (waiting := target.projection.waiting(vector.embedder.key)):
+            notes.append(f"{waiting} passages have no vector yet, and are found by keywords alone.")
+    return notes
+
+
+def _scored(base: int, pool: Pool) -> list[Scored]:
+    odds = scoring.log_odds(pool.signals)
+    scores = scoring.probability(odds).round(SCORE_DIGITS).tolist()
+    files = pool.view.files
+    return [
+        Scored(base, number, passage.row, score, strength, files[passage.row.path].cites)
+        for number, (passage, score, strength) in enumerate(
+            zip(pool.passages, scores, odds.tolist(), strict=True)
         )
-    return SearchResult(hits, degraded, "" if hits else "No hits: the evidence is insufficient.")
+    ]
+
+
+def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Models) -> list[Scored]:
+    order = ranked(scored)
+    rows = [each.row for each in order[: scoring.RERANKED]]
+    read = models.rerank(query, [embedded_text(row.title, row) for row in rows], _RERANKER_SECONDS)
+    # A passage that the cross-encoder did not read gets its worst verdict, and so stays behind.
+    verdicts = np.concatenate([read, np.full(len(order) - len(read), read.min())])
+    foreign = np.array([pools[each.base].signals.foreign[each.number] for each in order])
+    odds = scoring.deep_log_odds(np.array([each.strength for each in order]), verdicts, foreign)
+    scores = scoring.probability(odds).round(SCORE_DIGITS).tolist()
+    return [
+        msgspec.structs.replace(each, score=score, strength=strength, reranker=verdict)
+        for each, score, strength, verdict in zip(
+            order, scores, odds.tolist(), verdicts.tolist(), strict=True
+        )
+    ]

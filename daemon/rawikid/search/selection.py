@@ -17,7 +17,7 @@ _NEAR_SHARE = 0.75
 
 
 class Scored(msgspec.Struct, frozen=True):
-    """The candidate `number` of the base `base`. `strength` orders passages of equal score."""
+    """The candidate `number` of the base `base`. `strength` is its score as log odds."""
 
     base: int
     number: int
@@ -25,6 +25,7 @@ class Scored(msgspec.Struct, frozen=True):
     score: float
     strength: float
     cites: tuple[str, ...] = ()
+    reranker: float | None = None
 
     @property
     def file(self) -> tuple[int, str]:

@@ -26,6 +26,8 @@ def _check_length(caller: Caller, text: str) -> None:
 
 def _search(caller: Caller, bases: list[OpenBase], request: Search) -> SearchResult:
     result = engine.search(request, [base.target for base in bases], caller.services.models)
+    for base in bases:
+        base.refill_if_emptied()
     notes = [f"{base.name}: {note}" for base in bases if (note := _lag(base))]
     return replace(result, degraded=result.degraded + notes) if notes else result
 

@@ -9,6 +9,7 @@ from rawiki.version import __version__
 from rawikid.jobs import asked
 from rawikid.jobs.open_base import ALL_BASES, OpenBase
 from rawikid.jobs.planning import CHANGE_KINDS
+from rawikid.projection.projection import ProjectionBroken
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.bases import describe
 from rawikid.server.routes import handles
@@ -66,6 +67,13 @@ def base_problems(base: OpenBase) -> list[Problem]:
     return problems
 
 
+def _without_vectors(base: OpenBase) -> int:
+    try:
+        return base.projection.waiting(base.embedder_key)
+    except (ProjectionBroken, OSError):  # shown among the problems
+        return 0
+
+
 def _base_status(caller: Caller, base: OpenBase) -> BaseStatus:
     queue = caller.services.queue
     learning = queue.jobs("learn", base.id) + queue.jobs("parse", base.id)
@@ -81,7 +89,7 @@ def _base_status(caller: Caller, base: OpenBase) -> BaseStatus:
         queue=QueueCounts(
             learn=sum(not job.parked for job in learning),
             compile=sum(not job.parked for job in compiling),
-            embed=base.projection.waiting(base.embedder_key) if embeds else 0,
+            embed=_without_vectors(base) if embeds else 0,
             parked=sum(job.parked for job in (*learning, *compiling)),
         ),
         progress=list(base.progress.values()),

@@ -1,0 +1,28 @@
+# Both targets set up .venv at their first run.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check
+
+# The main job on the example, or on a folder of yours: make run DIR=~/notes
+run: .venv/installed
+	@$(BIN)/python examples/tour.py $${DIR:+"$$DIR"}
+
+test: check
+	$(BIN)/pytest -q -n 3 --dist loadfile
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr]'
+	touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""Benchmarks and long trials. docs/benchmarks.md says how to run each."""
