@@ -174,7 +174,10 @@ class Replacement(Message, frozen=True):
 
 
 class Finding(Message, frozen=True):
-    """`fix` says what `lint` with `fix` would do; `replacement` is that fix for an editor."""
+    """`fix` says what `lint` with `fix` does about it, if anything.
+
+    Lint never changes a person's text. A `replacement` is a mend that they may choose to make.
+    """
 
     rule: str
     path: str

@@ -20,6 +20,11 @@ log = structlog.get_logger()
 
 # After this long, another base gets its turn.
 _TURN_SECONDS = 1.0
+# Faults of the model server or its settings, which the next source would meet too.
+_HITS_ALL = frozenset(
+    {"no_model", "daily_budget", "model_key", "model_unreachable", "model_timeout"}
+    | {"model_busy", "model_error", "model_refused", "model_context"}
+)
 
 
 def compile_turn(base: OpenBase, jobs: list[Job]) -> None:
@@ -110,7 +115,7 @@ def record_failure(base: OpenBase, job: Job, error: Exception) -> None:
     match error:
         case PutOff():
             failure = Failure(error.code, error.reason, error.own_fault, False, error.retry_after)
-            if not error.own_fault and error.code.startswith(("model_", "budget")):
+            if not error.own_fault and error.code in _HITS_ALL:
                 failed += (other for other in queue.jobs(job.kind, base.id) if not other.parked)
         case SourceError():
             passing = error.code in PASSING_CODES or error.code == "missing"

@@ -51,6 +51,9 @@ class Leases:
                 except (PutOff, SourceError) as error:
                     record_failure(base, job, error)
                     continue
+                if done := compilation.already_done():
+                    record_success(base, job, done)
+                    continue
                 key, toolbox = secrets.token_hex(8), Toolbox(compilation, base.search)
                 self._leases[key] = _Lease(owner, base, job, compilation, toolbox, time.time())
                 opening, left = toolbox.opening(), len(free) - number

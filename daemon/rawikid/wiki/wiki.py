@@ -11,14 +11,16 @@ from rawiki.protocol.compile import Compiled
 from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
-from rawikid.sources.document import ReadSource, SourceError
+from rawikid.sources.document import ReadSource, Source, SourceError
 from rawikid.wiki import log, places
 from rawikid.wiki.adoption import adoption_entry
+from rawikid.wiki.article import Article
 from rawikid.wiki.changes import Change, pending_changes
 from rawikid.wiki.checks import Sources
 from rawikid.wiki.compilation import Compilation, Compiler, settle
 from rawikid.wiki.desk import Desk
 from rawikid.wiki.editor import Editor
+from rawikid.wiki.entries import Entry
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.index_page import write_index
 from rawikid.wiki.journal import Step, step_fields
@@ -163,6 +165,22 @@ class Wiki:
             if revision != self._indexed and write_index(self._shelf, lambda entry: entry.own):
                 self._indexed = revision
             self._logbook.sync()
+
+    @property
+    def layout(self) -> Layout:
+        return self._shelf.layout()
+
+    def source(self, path: str) -> Source:
+        return self._read(path)
+
+    def article(self, path: str) -> Article:
+        """As it is on disk now. Raises `Refusal` if there is none."""
+        return self._desk(lambda step: None).open(path)[1]
+
+    def citing_entries(self, source: str) -> list[Entry]:
+        with self._shelf.lock:
+            catalog = self._shelf.catalog
+            return [catalog.entries[path] for path in catalog.citing(source)]
 
     def list_articles(self) -> list[ArticleSummary]:
         return self._views.list_articles()

@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 import psutil
 import pytest
-from tests.waiting import until
 
 from rawiki.protocol.compile import Tool
 from rawikid.models.chat import Chat, ChatError, Stopped
@@ -14,6 +13,7 @@ from rawikid.models.chat.conversation import Outcome, Outcomes, Prompt, Said
 from rawikid.models.chat.workers import Workers
 from rawikid.settings import ChatSettings
 from tests.models.chat.scripted import WORKERS, Fail, Hang, Say, ScriptedServer, call
+from tests.waiting import until
 
 TOOL = Tool("look", "Look a word up.", {"type": "object", "properties": {"word": {}}})
 PROMPT = Prompt("You look words up.", (Said("What is 茶?"),), (TOOL,))

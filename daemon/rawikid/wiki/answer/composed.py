@@ -55,7 +55,11 @@ _KINDS = (GiveAnswer, SearchMore, Insufficient)
 
 
 def composed_points(
-    question: str, passages: Sequence[Passage], library: Library, chat: Chat, stop: Callable[[], bool]
+    question: str,
+    passages: Sequence[Passage],
+    library: Library,
+    chat: Chat,
+    stop: Callable[[], bool],
 ) -> list[Point]:
     """None at all where the model finds the evidence insufficient. Raises `ChatError`."""
     closing = frozenset({"answer", "insufficient_evidence"})
@@ -78,7 +82,8 @@ class _Desk:
 
     def show(self, passages: Sequence[Passage]) -> str:
         seen = {(each.hit.absolute_path, each.start) for each in self._shown}
-        texts, room = [], self._tokens
+        texts: list[str] = []
+        room = self._tokens
         for passage in passages:
             hit = passage.hit
             lines = (" ".join(line.split()) for line in passage.text.split("\n"))
@@ -109,7 +114,9 @@ class _Desk:
             except BadCall as fault:
                 faults.append(f"Statement {number}: {fault}")
         if faults or not points:
-            raise BadCall("\n".join([*faults, "Send the whole answer again, without these faults."]))
+            raise BadCall(
+                "\n".join([*faults, "Send the whole answer again, without these faults."])
+            )
         return points
 
     def _point(self, statement: AnswerStatement) -> Point:
@@ -127,4 +134,6 @@ class _Desk:
         passage = self._shown[quote.passage - 1]
         if point := passage.point(quote.text, quote.text, passage.start):
             return point.cited
-        raise BadCall(f"Passage {quote.passage} does not hold “{quote.text[:200]}”. Copy it exactly.")
+        raise BadCall(
+            f"Passage {quote.passage} does not hold “{quote.text[:200]}”. Copy it exactly."
+        )

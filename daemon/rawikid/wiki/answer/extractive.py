@@ -69,7 +69,9 @@ def judged(question: str, found: list[Candidate], models: Models) -> list[Candid
     return [msgspec.structs.replace(c, logit=float(x)) for c, x in zip(best, logits, strict=True)]
 
 
-def best_points(question: str, passages: Sequence[Passage], library: Library, models: Models) -> list[Point]:
+def best_points(
+    question: str, passages: Sequence[Passage], library: Library, models: Models
+) -> list[Point]:
     found = candidates(question, passages)
     try:
         found = judged(question, found, models)

@@ -41,7 +41,9 @@ class Passage(msgspec.Struct, frozen=True):
         return [
             piece
             for piece in pieces(self.source, self.start, self.end)
-            if not any(one.evidence.offset < piece.end and piece.start < one.end for one in outdated)
+            if not any(
+                one.evidence.offset < piece.end and piece.start < one.end for one in outdated
+            )
         ]
 
     def point(self, quote: str, text: str, near: int) -> Point | None:
@@ -88,8 +90,14 @@ class Library:
         shown: list[Point] = []
         for point in points:
             against = [self._shelves[one.evidence.kb_id].other_sides(one) for one in point.cited]
-            cited = (as_disputed(c) if sides else c for c, sides in zip(point.cited, against, strict=True))
-            if any(each.objects and each.overlaps(point) for each in shown) and len(point.cited) == 1:
+            cited = (
+                as_disputed(c) if sides else c
+                for c, sides in zip(point.cited, against, strict=True)
+            )
+            if (
+                any(each.objects and each.overlaps(point) for each in shown)
+                and len(point.cited) == 1
+            ):
                 continue
             shown.append(Point(point.text, tuple(cited)))
             for side in (side for sides in against for side in sides):

@@ -84,7 +84,9 @@ def pieces(source: Source, start: int, end: int) -> list[Piece]:
 
 
 def _lines(text: str, first: int, last: int) -> Iterator[tuple[int, str]]:
-    return ((line.start(), line[0].rstrip()) for line in _LINE.finditer(text, first, last) if line[0])
+    return (
+        (line.start(), line[0].rstrip()) for line in _LINE.finditer(text, first, last) if line[0]
+    )
 
 
 def _delimited(text: str, first: int, last: int) -> Iterator[Piece]:
@@ -102,7 +104,9 @@ def _delimited(text: str, first: int, last: int) -> Iterator[Piece]:
 def _records(text: str, first: int, last: int, record: re.Pattern[str]) -> Iterator[Piece]:
     for found in record.finditer(text, first, last):
         body = found[0].rstrip(" \t\n,:[")
-        yield Piece(found.start(), found.start() + len(body), " ".join(body.replace('"', "").split()))
+        yield Piece(
+            found.start(), found.start() + len(body), " ".join(body.replace('"', "").split())
+        )
 
 
 def _row(names: list[str], cells: list[str]) -> str:
@@ -138,7 +142,9 @@ def _blocks(document: Document, first: int, last: int) -> list[_Block]:
             if runs_on and not item:
                 blocks[-1].end = end
             else:
-                blocks.append(_Block("item" if item else "prose", start + (item.end() if item else lead), end))
+                blocks.append(
+                    _Block("item" if item else "prose", start + (item.end() if item else lead), end)
+                )
             runs_on = markdown or len(line) >= _FULL_LINE * min(width, 100) or line[-1] in ",，、"
     return blocks
 
@@ -161,7 +167,10 @@ def _prose(document: Document, first: int, last: int) -> Iterator[Piece]:
             *inner, closing = _sentences(document, block, context)
             if block.kind == "prose":
                 lead_in = closing.text if closing.text.endswith((":", "：")) else ""
-            for piece in (*inner, _with_what_follows(document, closing, block, blocks[place + 1 :])):
+            for piece in (
+                *inner,
+                _with_what_follows(document, closing, block, blocks[place + 1 :]),
+            ):
                 if previous and _LEANING.match(piece.text):
                     piece = replace(piece, before=replace(previous, before=None))
                 previous = piece
@@ -179,7 +188,11 @@ def _sentences(document: Document, block: _Block, context: str) -> Iterator[Piec
             stop = end
             if end - start > LONGEST:
                 breaks = list(_CLAUSE_END.finditer(text, start + LONGEST // 2, start + LONGEST))
-                best = max(breaks, key=lambda found: (found[0][0] in ";；", found[0].strip() != ""), default=None)
+                best = max(
+                    breaks,
+                    key=lambda found: (found[0][0] in ";；", found[0].strip() != ""),
+                    default=None,
+                )
                 stop = best.end() if best else start + LONGEST
             yield Piece(start, stop, _read(document, _Block("prose", start, stop)), context)
             start = stop
@@ -188,7 +201,11 @@ def _sentences(document: Document, block: _Block, context: str) -> Iterator[Piec
 def _with_what_follows(document: Document, piece: Piece, own: _Block, rest: list[_Block]) -> Piece:
     """A sentence that leads in to a list or a command says nothing without it."""
     leads = piece.text.endswith((":", "："))
-    if rest and rest[0].kind == "code" and (leads or not is_ended(piece.text) or own.kind == "prose"):
+    if (
+        rest
+        and rest[0].kind == "code"
+        and (leads or not is_ended(piece.text) or own.kind == "prose")
+    ):
         following = rest[:1]
     elif leads and rest and (rest[0].kind == "prose" or own.kind == "item"):
         following = rest[:1] if rest[0].kind == "prose" else []
@@ -197,7 +214,9 @@ def _with_what_follows(document: Document, piece: Piece, own: _Block, rest: list
         following = rest[:count] if leads else []
     lines, end = [piece.text], piece.end
     for block in following:
-        if block.end - piece.start > LONGEST * (2 if block.kind == "code" or document.markdown else 1):
+        if block.end - piece.start > LONGEST * (
+            2 if block.kind == "code" or document.markdown else 1
+        ):
             lines.append("…")
             break
         lines.append(("- " if block.kind == "item" else "") + _read(document, block))

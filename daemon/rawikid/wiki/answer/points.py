@@ -63,7 +63,9 @@ def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answ
             key = one.kb_id, one.path, one.offset, cited.end
             marks.add(numbered.setdefault(key, replace(one, number=len(numbered) + 1)).number)
         lead = _DISPUTED[in_chinese(question)] if point.objects else ""
-        paragraphs.append(f"{lead}{_as_text(point.text)} {''.join(f'[{n}]' for n in sorted(marks))}")
+        paragraphs.append(
+            f"{lead}{_as_text(point.text)} {''.join(f'[{n}]' for n in sorted(marks))}"
+        )
     return Answer("\n\n".join(paragraphs), True, list(numbered.values()), degraded)
 
 
@@ -75,7 +77,7 @@ def _as_text(text: str) -> str:
 
 
 def read_back(answer: Answer) -> list[Point]:
-    points = []
+    points: list[Point] = []
     for paragraph in answer.answer.split("\n\n"):
         if marks := _MARKS.search(paragraph):
             text = paragraph[: marks.start()]

@@ -38,7 +38,7 @@ class Shelf:
     def _source(self, path: str) -> Source | None:
         if is_article(path):
             article = self.article(path)
-            return article and Source(path, "", article_text(article.text))
+            return Source(path, "", article_text(article.text)) if article else None
         try:
             return self._wiki.source(path)
         except _GONE:
@@ -46,7 +46,7 @@ class Shelf:
 
     def _new_finder(self, path: str) -> Finder | None:
         source = self.source(path)
-        return source and Finder(source.document)
+        return Finder(source.document) if source else None
 
     def find(self, path: str, quote: str, near: int = 0) -> Cited | None:
         source, finder = self.source(path), self._finder(path)
@@ -75,7 +75,7 @@ class Shelf:
             return None
         lines = finder.document.text.split("\n")[claim.line - 1 : claim.end_line]
         cited = self.find(claim.article, "\n".join(lines), finder.start_of(claim.line, None))
-        return cited and Point(claim.text, (cited,))
+        return Point(claim.text, (cited,)) if cited else None
 
     def _citations(self, claim: Claim) -> Iterator[Cited]:
         for citation in claim.citations:
@@ -86,8 +86,8 @@ class Shelf:
 
     def _marked_claims(self, path: str) -> list[tuple[Cited, Claim]]:
         """The disputed and outdated claims that cite a source, each with its quotation there."""
-        entries = self._wiki.entries()
-        paths = (e.path for e in entries if (e.disputed or e.outdated) and path in e.sources)
+        entries = self._wiki.citing_entries(path)
+        paths = (entry.path for entry in entries if entry.disputed or entry.outdated)
         return [
             (cited, claim)
             for article in filter(None, map(self.article, paths))

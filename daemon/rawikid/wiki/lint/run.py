@@ -1,16 +1,123 @@
-"""One run of lint."""
+"""One run of lint. docs/lint.md lists the rules."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding
+from rawikid.bases.layout import is_article
+from rawikid.wiki import index_page
+from rawikid.wiki.article import Article
 from rawikid.wiki.editor import Editor
+from rawikid.wiki.entries import entry_of
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.links import Resolver
+from rawikid.wiki.lint import pruning, shape
+from rawikid.wiki.lint.citations import Citations
+from rawikid.wiki.lint.claims import claim_faults
+from rawikid.wiki.lint.faults import Fault, finding_of, mended
+from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.views import article_at
 
 
 def check_wiki(
     editor: Editor, sources: Mapping[str, str], path: str | None, text: str | None
 ) -> list[Finding]:
-    raise NotImplementedError
+    """The findings of the whole wiki, or those that one article shows by itself."""
+    run = _Run(editor, sources)
+    if path is None:
+        return run.placed([*run.articles(fix=False), *run.whole(fix=False)])
+    return run.placed(run.findings(article_at(editor.desk, path, text)))
 
 
 def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool) -> list[Finding]:
-    raise NotImplementedError
+    """Mending comes first, since a claim that can be cited again is no longer one to prune."""
+    run = _Run(editor, sources)
+    found = list(run.articles(fix)) if fix or not prune else []
+    if prune:
+        found = [*(finding for finding in found if finding.fixed), *pruning.prune(editor)]
+        with editor.desk.shelf.lock:
+            index_page.write_index(editor.desk.shelf, lambda entry: False)
+        run = _Run(editor, sources)
+        found += run.articles(fix=False)
+    return run.placed([*found, *run.whole(fix)])
+
+
+class _Run:
+    def __init__(self, editor: Editor, sources: Mapping[str, str]) -> None:
+        self._editor, self._sources, self._desk = editor, sources, editor.desk
+        self._shelf, self._layout = editor.desk.shelf, editor.desk.shelf.layout()
+        with self._shelf.lock:
+            catalog, ledger = self._shelf.catalog, self._desk.logbook.ledger
+        self._resolver = Resolver(self._layout, catalog, sources)
+        self._links = Links(self._layout, catalog, self._resolver, self._read)
+        self._citations = Citations(self._layout, editor.sources, sources, ledger)
+
+    def articles(self, fix: bool) -> Iterator[Finding]:
+        duplicates = shape.Duplicates()
+        for entry in self._editor.entries():
+            self._desk.check_stop()
+            if entry.problem:
+                yield Finding("unreadable", entry.path, 1, entry.problem)
+            elif article := self._read(entry.path):
+                found = self.findings(article)
+                if fix and any(finding.fix for finding in found):
+                    found = _compared(found, self.findings(self._mend(article)))
+                yield from (*found, *duplicates.findings(article))
+
+    def whole(self, fix: bool) -> list[Finding]:
+        with self._shelf.lock:
+            index = list(shape.index_findings(self._desk, self._resolver, self._links))
+            if fix and any(finding.fix for finding in index):
+                index_page.write_index(self._shelf, lambda entry: True)
+                left = shape.index_findings(self._desk, self._resolver, self._links)
+                index = _compared(index, list(left))
+            orphans = shape.orphans(self._editor.entries(), self._resolver)
+            return [*index, *orphans, *shape.uncompiled(self._desk, self._sources)]
+
+    def findings(self, article: Article) -> list[Finding]:
+        return [finding_of(article, fault) for fault in self._faults(article)]
+
+    def placed(self, findings: list[Finding]) -> list[Finding]:
+        """In the order of their files and lines, each once."""
+        ordered = sorted(findings, key=lambda one: (not is_article(one.path), one.path, one.line))
+        return [
+            replace(finding, absolute_path=str(self._layout.absolute(finding.path)))
+            for finding in dict.fromkeys(ordered)
+        ]
+
+    def _faults(self, article: Article) -> list[Fault]:
+        with self._shelf.lock:
+            faults = list(self._links.faults(article))
+            entry = entry_of(self._layout, article)
+            named = (self._resolver.source_named(article.path, name) for name in entry.names)
+            has_sources = bool(entry.sources or entry.borrowed) or any(named)
+        if not is_article(article.path):
+            return faults
+        if pruning.is_empty(article):
+            faults.append(Fault("empty", 1, "It has no claim left. `lint --prune` removes it."))
+        faults += claim_faults(self._layout, article, has_sources)
+        return [*faults, *self._citations.faults(article)]
+
+    def _mend(self, article: Article) -> Article:
+        with suppress(Refusal, PutOff):
+            self._desk.change(article.path, lambda now: mended(now, self._faults(now)))
+        return self._read(article.path) or article
+
+    def _read(self, path: str) -> Article | None:
+        with suppress(Refusal):
+            return self._editor.read(path)
+        return None
+
+
+def _compared(before: list[Finding], after: list[Finding]) -> list[Finding]:
+    """What remains, and what was mended. Lines may have shifted, so messages tell them apart."""
+    remaining = Counter((one.rule, one.path, one.message) for one in after)
+    fixed = []
+    for finding in before:
+        remaining[key := (finding.rule, finding.path, finding.message)] -= 1
+        if remaining[key] < 0 and finding.fix:
+            fixed.append(replace(finding, fixed=True))
+    return [*fixed, *after]

@@ -59,7 +59,13 @@ class Finish(Arguments, frozen=True, tag="finish"):
 
 
 Call = (
-    ReadArticle | SearchBase | ReportContradiction | ReportStale | ReportGap | ReportCitation | Finish
+    ReadArticle
+    | SearchBase
+    | ReportContradiction
+    | ReportStale
+    | ReportGap
+    | ReportCitation
+    | Finish
 )
 TOOLS = describe(get_args(Call))
 
@@ -133,7 +139,9 @@ class Reports:
         message = f"{_shown(claim.text)} is overtaken by {now.quotes[0].path}: {_shown(now.text)}"
         if claim.by_person:
             fix, edit = "Set the newer statement against it.", self._editor.dispute
-            return self._found("stale", claim, message, fix, lambda: edit(self._path, claim.id, now))
+            return self._found(
+                "stale", claim, message, fix, lambda: edit(self._path, claim.id, now)
+            )
         return self._found(
             "stale", claim, message, "Mark it as outdated.",
             lambda: self._editor.mark_outdated(self._path, claim.id, now),

@@ -53,7 +53,12 @@ def review(
 
 
 def _review_due(
-    editor: Editor, chat: Chat, search: SearchBase, fix: bool, done: Review, stop: Callable[[], bool]
+    editor: Editor,
+    chat: Chat,
+    search: SearchBase,
+    fix: bool,
+    done: Review,
+    stop: Callable[[], bool],
 ) -> None:
     with editor.desk.shelf.lock:
         last_reviewed = dict(editor.desk.logbook.ledger.reviewed)

@@ -2,8 +2,6 @@
 
 import re
 
-from tests.models.chat.scripted import call
-
 from rawiki.errors import Unavailable
 from rawikid.bases.layout import Layout
 from rawikid.settings import Limits, WikiSettings
@@ -11,6 +9,7 @@ from rawikid.sources.reader import Reader
 from rawikid.wiki.changes import Change
 from rawikid.wiki.compilers.agent import Toolbox
 from rawikid.wiki.wiki import Wiki
+from tests.models.chat.scripted import call
 
 TERMS = "# Terms\n\nAn order may be returned within 30 days of delivery.\n\nRefunds take 5 days.\n"
 FAQ = "You can send an order back within 14 days. Return postage is free.\n"

@@ -4,6 +4,10 @@ import json
 import re
 
 import pytest
+
+from rawikid.wiki.article import claim_id
+from rawikid.wiki.compilers.agent import AgentCompiler
+from rawikid.wiki.errors import Interrupted, PutOff
 from tests.models.chat.scripted import Fail, Hang, Say, ScriptedServer, call
 from tests.wiki.compilers.agent.base import (
     ARTICLE,
@@ -19,10 +23,6 @@ from tests.wiki.compilers.agent.base import (
     finish,
     id_of,
 )
-
-from rawikid.wiki.article import claim_id
-from rawikid.wiki.compilers.agent import AgentCompiler
-from rawikid.wiki.errors import Interrupted, PutOff
 
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])
 
@@ -235,7 +235,9 @@ def test_a_corrected_number_is_revised_and_the_log_keeps_the_old_wording(server,
     base.with_returns().write("raw/terms.md", TERMS.replace("30", "60"))
     revised = {"text": THIRTY.replace("30", "60"), "quotes": ["within 60 days"]}
     server.play(READ, call("list_claims"))
-    server.play(call("revise_claim", path=ARTICLE, id=claim_id(THIRTY), **revised), finish("update"))
+    server.play(
+        call("revise_claim", path=ARTICLE, id=claim_id(THIRTY), **revised), finish("update")
+    )
     run()
     assert "revised" in server.requests[0].last and "outdated" in server.requests[2].last
     assert "30 days" not in base.text(ARTICLE) and THIRTY in base.text("wiki/log.md")
@@ -270,7 +272,9 @@ def pages_seen(server):
 
 
 def long_source(pages):
-    return "".join(f"Sheet {n}. " + "茶叶 keeps well in a tin. " * 80 + "\n\n" for n in range(pages))
+    return "".join(
+        f"Sheet {n}. " + "茶叶 keeps well in a tin. " * 80 + "\n\n" for n in range(pages)
+    )
 
 
 def test_500_pages_are_read_whole_in_bounded_prompts_beside_1000_articles(server, base, run):
@@ -279,7 +283,9 @@ def test_500_pages_are_read_whole_in_bounded_prompts_beside_1000_articles(server
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"# Tea {number}\n\nTea number {number} is {'very ' * 40}good.\n")
     base.write("raw/long.md", long_source(500))
-    server.play(call("list_articles"), call("search", query="Tea 731"), call("list_articles", page=2))
+    server.play(
+        call("list_articles"), call("search", query="Tea 731"), call("list_articles", page=2)
+    )
     server.always = reading_model
     assert run("raw/long.md", tokens_per_source=10**7).verdicts == ["no material"]
     assert pages_seen(server) == list(range(500))

@@ -6,12 +6,12 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.wiki.compilers.agent.base import ARTICLE, FAQ, THIRTY, Base, claim, id_of
 
 from rawikid.models.chat.size import tokens_in
 from rawikid.wiki.article import claim_id
 from rawikid.wiki.compilers.agent import guide
 from rawikid.wiki.compilers.agent.pages import page_starts
+from tests.wiki.compilers.agent.base import ARTICLE, FAQ, THIRTY, Base, claim, id_of
 
 POSTAGE = claim("Returns cost no postage.", "Return postage is free.")
 
@@ -107,7 +107,9 @@ def test_a_chinese_source_gives_a_chinese_article_with_its_names_kept(base):
 
     def create(text):
         claims = [claim(text, "模型使用 PyTorch 训练")]
-        return toolbox.call("create_article", {"title": "模型训练", "topic": "技术", "claims": claims})
+        return toolbox.call(
+            "create_article", {"title": "模型训练", "topic": "技术", "claims": claims}
+        )
 
     assert "language" in create("The model is trained with PyTorch.").text
     assert create("模型用 PyTorch 训练。").ok

@@ -16,7 +16,6 @@ from rawikid.wiki.compilers.agent.pages import page_of
 from rawikid.wiki.compilers.builtin.terms import overlap, share, terms
 from rawikid.wiki.editor import Editor
 
-
 SearchBase = Callable[[Search], SearchResult]
 
 _MOST_ARTICLES = 8

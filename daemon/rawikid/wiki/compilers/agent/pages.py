@@ -12,7 +12,9 @@ _LARGEST_PAGE = 4000
 # rest is for the articles that are read, and for the model's own calls.
 _PAGE_SHARE = 0.2
 _PART_SHARE = 0.4
-_BREAKS = [re.compile(each) for each in (r"\n(?=#+ )", r"\n\s*\n", r"\n", r"[。！？]|[.!?] ", r"\s")]
+_BREAKS = [
+    re.compile(each) for each in (r"\n(?=#+ )", r"\n\s*\n", r"\n", r"[。！？]|[.!?] ", r"\s")
+]
 
 
 def page_tokens(room: int) -> int:

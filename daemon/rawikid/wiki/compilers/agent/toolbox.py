@@ -107,7 +107,9 @@ class Toolbox:
         written = list(self._compilation.articles)[-_MOST_ARTICLES_NAMED:]
         lines = [f"Articles written from it so far: {', '.join(written) or 'none'}"]
         lines += [f"Your note: {self._note}"] if self._note else []
-        return f"You are going on with this source. Repeat nothing.\n{as_data(chr(10).join(lines))}\n"
+        return (
+            f"You are going on with this source. Repeat nothing.\n{as_data(chr(10).join(lines))}\n"
+        )
 
     def _next_part(self, note: str) -> str:
         self._check_nothing_is_lost()

@@ -27,13 +27,17 @@ _CURRENCY = re.compile(r"([$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY)) ?$")
 _COUNTED = re.compile(rf"`? ?(?:[个個] ?)?([{UNSPACED}]|[^\W\d_]+)")
 _RANGE = re.compile(r" ?(?:[-–~至到]|to|and|or) ?")
 _PART_OF_NAME = re.compile(r"(?:[A-Za-z_#][-.]?|\d\.|第 ?)$")
-_AFTER_NAME = re.compile(r"(?:\S ?[A-Z]\w*|^(?!In |At |On |By |About |Over |Only )[A-Z]\w*) $", re.A)
+_AFTER_NAME = re.compile(
+    r"(?:\S ?[A-Z]\w*|^(?!In |At |On |By |About |Over |Only )[A-Z]\w*) $", re.A
+)
 _CLOCK = re.compile(
     r"(?P<pm>下午|晚上)?(?:上午|早上)? ?(?<![\d:.])(?P<h>[012]?\d)"
     r"(?::(?P<m>[0-5]\d)(?!\d)|(?= ?[ap]\.?m\b)| ?点(?P<half>半)?)(?: ?(?P<ap>[ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
-_WEEKDAY = re.compile(r"\b(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b|(?:周|星期)([一二三四五六日天])")
+_WEEKDAY = re.compile(
+    r"\b(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b|(?:周|星期)([一二三四五六日天])"
+)
 _WEEKDAYS = lexicon.table("weekdays")
 _MONTHS = lexicon.words("months")
 _STOP_WORDS = lexicon.words("stop")
@@ -86,7 +90,10 @@ def _read(number: Number, text: str, following: Amount | None) -> list[Amount]:
     before = text[max(0, start - 24) : start]
     if "-" in number.value:
         parts = zip(DATE_PARTS, number.value.split("-"), strict=True)
-        return [Amount(kind, int(part), start, end + (text[end : end + 1] == "日")) for kind, part in parts]
+        return [
+            Amount(kind, int(part), start, end + (text[end : end + 1] == "日"))
+            for kind, part in parts
+        ]
     if number.value.count(".") > 1 or _PART_OF_NAME.search(before) or len(number.value) > 20:
         return []
     value = float(number.value)

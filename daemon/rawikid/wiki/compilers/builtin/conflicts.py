@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 import msgspec
 
 from rawikid.wiki.compilers.builtin.amounts import DATE_PARTS, Amount
-from rawikid.wiki.compilers.builtin.facts import Fact, Word, fact_of, names_in
-from rawikid.wiki.compilers.builtin.terms import overlap, share, terms
+from rawikid.wiki.compilers.builtin.facts import Fact, Word, fact_of
+from rawikid.wiki.compilers.builtin.terms import overlap, share
 from rawikid.wiki.compilers.builtin.titles import telling_terms
 from rawikid.wiki.compilers.builtin.wording import is_unspaced
 
@@ -136,7 +136,7 @@ def _differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[
 def _contrasted(one: Fact, other: Fact) -> bool:
     mine = {group for group, _ in one.contrasts - other.contrasts}
     theirs = {group for group, _ in other.contrasts - one.contrasts}
-    return bool(mine & theirs or (mine | theirs) & {"reach", "speed", "age", "week", "hours"} and False)
+    return bool(mine & theirs)
 
 
 def _denies(denial: Fact, assertion: Fact, likeness: Likeness | None) -> bool:

@@ -23,7 +23,9 @@ _EMPTY = (
 )
 _TOKEN = re.compile(rf"[{UNSPACED}]|{WORD}")
 _NAME = re.compile(rf"{WORD}(?:-{WORD})*")
-_CLAUSE_END = re.compile(r"[,;:](?!\d)|(?= (?:because|but|so|since|as it|and (?:must|is|are|will))\b)")
+_CLAUSE_END = re.compile(
+    r"[,;:](?!\d)|(?= (?:because|but|so|since|as it|and (?:must|is|are|will))\b)"
+)
 _CONTRASTS = {
     word: (group, members)
     for members, group in lexicon.table("contrasts").items()
@@ -81,7 +83,9 @@ def fact_of(sentence: str) -> Fact:
             if folded not in _EMPTY and stem(folded) not in _EMPTY:
                 words.append(Word(stem(folded), token, number))
     names, codes = names_in(rest)
-    contrasts = (_CONTRASTS.get(one) or _CONTRASTS[one[:-1]] for one in _CONTRAST.findall(text.lower()))
+    contrasts = (
+        _CONTRASTS.get(one) or _CONTRASTS[one[:-1]] for one in _CONTRAST.findall(text.lower())
+    )
     return Fact(
         frame=frame,
         words=tuple(words),
@@ -99,7 +103,7 @@ def fact_of(sentence: str) -> Fact:
 def names_in(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The stems of proper names, and the names in code or with digits."""
     codes = {span.strip("` \"'").casefold() for span in CODE_SPAN.findall(text)}
-    names = set()
+    names: set[str] = set()
     prose = CODE_SPAN.sub(" x ", text)
     # In Chinese, a Latin word is a name.
     foreign = is_unspaced(prose)
@@ -107,8 +111,10 @@ def names_in(text: str) -> tuple[frozenset[str], frozenset[str]]:
         word = found[0]
         if "_" in word or any(map(str.isdigit, word)):
             codes.add(word.casefold())
-        elif word != "x" and word.casefold() not in _EMPTY and (
-            foreign or not word[1:].islower() or (word[0].isupper() and found.start() > 0)
+        elif (
+            word != "x"
+            and word.casefold() not in _EMPTY
+            and (foreign or not word[1:].islower() or (word[0].isupper() and found.start() > 0))
         ):
             names.update(stem(part) for part in word.casefold().split("-"))
     return frozenset(names), frozenset(codes - {""})

@@ -31,7 +31,9 @@ _NUMBERED = re.compile(
     r"|第\s?[一二三四五六七八九十\d]{1,3}\s?[章节節编部]"
 )
 _LABEL = re.compile(r"\s*[A-Z][A-Z ]{3,40}:\s")
-_TABULAR = re.compile(r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}")
+_TABULAR = re.compile(
+    r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}"
+)
 _FIGURE = re.compile(r"\d+")
 _STOP_WORDS = lexicon.words("stop")
 
@@ -133,7 +135,11 @@ def _starts_sentence(text: str) -> bool:
 
 
 def _is_heading(text: str) -> bool:
-    if len(text) > 100 or length(text) > HEADING_WORDS or re.search(r"[。，,;；:：=<>]|[.!?]$", text):
+    if (
+        len(text) > 100
+        or length(text) > HEADING_WORDS
+        or re.search(r"[。，,;；:：=<>]|[.!?]$", text)
+    ):
         return False
     numbered = _NUMBERED.match(text)
     name = text[numbered.end() - 1 :] if numbered else text

@@ -27,7 +27,9 @@ class Memo:
         return None
 
     def put(self, path: str, stamp: str, profile: Profile) -> None:
-        self._run("REPLACE INTO profiles VALUES (?, ?, ?)", path, stamp, msgspec.msgpack.encode(profile))
+        self._run(
+            "REPLACE INTO profiles VALUES (?, ?, ?)", path, stamp, msgspec.msgpack.encode(profile)
+        )
 
     def drop(self, path: str) -> None:
         self._run("DELETE FROM profiles WHERE path = ?", path)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from rawikid.wiki.article import Article
+
 from rawikid.wiki.compilers.builtin import lexicon
 from rawikid.wiki.compilers.builtin.selection import Passage
 from rawikid.wiki.compilers.builtin.titles import Title, title_key
@@ -17,22 +19,28 @@ JOINT = " › "
 _OPENING = lexicon.pattern("opening")
 
 
-def headings_for(chosen: Sequence[Passage], title: Title) -> list[str]:
-    """The source's own headings, one level deep. An empty one is the article's lead."""
+def headings_for(chosen: Sequence[Passage], title: Title, home: Article | None) -> list[str]:
+    """The source's own headings, one level deep. An empty one is the article's lead.
+
+    In an article that others began, the source's opening stands under its own title.
+    """
     trails = [_trail(passage.first.headings, title) for passage in chosen]
     # A heading above everything is the title by another name.
     tops = Counter(trail[:1] for trail in trails)
     if len(tops) == 1 and trails and chosen[0].first.headings == trails[0]:
         trails = [trail[1:] for trail in trails]
-    return [_heading(trail) for trail in trails]
+    headings = [_heading(trail) for trail in trails]
+    if home is None:
+        return headings
+    known = {title_key(heading): heading for heading in home.headings} | {title_key(home.title): ""}
+    opening = title.text if title.given else ""
+    return [known.get(title_key(one or opening), one or opening) for one in headings]
 
 
 def _trail(headings: tuple[str, ...], title: Title) -> tuple[str, ...]:
     own = title_key(title.text)
     return tuple(
-        _shortened(heading)
-        for heading in headings
-        if heading and title_key(heading) != own
+        _shortened(heading) for heading in headings if heading and title_key(heading) != own
     )
 
 

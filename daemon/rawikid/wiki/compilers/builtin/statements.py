@@ -9,7 +9,7 @@ from rawikid.sources.document import Document
 from rawikid.wiki.compilers.builtin import lexicon
 from rawikid.wiki.compilers.builtin.layout import plain_paragraphs
 from rawikid.wiki.compilers.builtin.paragraphs import Paragraph, markdown_paragraphs
-from rawikid.wiki.compilers.builtin.sentences import is_ended, sentence_spans
+from rawikid.wiki.compilers.builtin.sentences import is_ended, sentence_spans, sentences
 from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, as_read, is_unspaced, length
 
 # Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
@@ -21,15 +21,19 @@ SHORTEST_UNSTOPPED = 6
 LONGEST_QUOTE = 1500
 # Formulas, code and rows of figures have a smaller share of letters than this.
 LETTERS = 0.5
+ERROR_PAGE_WORDS = 120
+ERROR_PAGE_CHARS = 3000
 
 _LEANING = lexicon.pattern("leaning")
 _POINTING = lexicon.pattern("pointing")
 _BOILERPLATE = lexicon.pattern("boilerplate")
+_ERROR = lexicon.pattern("error")
 _BACK_MATTER = lexicon.pattern("back_matter")
 _REFERENCE = lexicon.pattern("reference")
 _STOP_WORDS = lexicon.words("stop")
 _NOT_PROSE = re.compile(
-    r"\$\$|\\[a-z]{2,}[{ _^]|\{\{|\}\}|[∑∫∏√∂∈∀]|\s\|\s|</?\w+>|[;{]\s*\}|\w\(\);|\ufffd|(?:=[^=]*){3}"
+    r"\$\$|\\[a-z]{2,}[{ _^]|\{\{|\}\}|[∑∫∏√∂∈∀]|\s\|\s|</?\w+>"
+    r"|[;{]\s*\}|\w\(\);|\ufffd|(?:=[^=]*){3}"
 )
 _ADMONITION = re.compile(
     r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
@@ -43,7 +47,7 @@ _NUMBERING = re.compile(
     r"|[一二三四五六七八九十]{1,3}、"
     r"|第\s?[一二三四五六七八九十\d]{1,3}\s?[章节節步][:：]?)\s*"
 )
-_PAIRS = ("()", "（）", "“”", "「」", "《》", "[]")
+_PAIRS = tuple(zip("(（“「《[", ")）”」》]", strict=True))
 
 
 class Sentence(msgspec.Struct, frozen=True):
@@ -62,6 +66,16 @@ class Sentence(msgspec.Struct, frozen=True):
     depth: int = 0  # of lists
     numbered: bool = False  # in a numbered list
     stopped: bool = True
+
+
+def is_error_page(document: Document) -> bool:
+    """Whether this is what a server sent in place of the page. A manual of errors is longer."""
+    text = document.text.strip()
+    if len(text) > ERROR_PAGE_CHARS:
+        return False
+    lines = [line.strip("#* ") for line in text.split("\n") if line.strip()]
+    opening = [document.title, *lines[:1], *sentences(" ".join(lines[1:]))[:1]]
+    return any(_ERROR.search(one) for one in opening) and length(text) <= ERROR_PAGE_WORDS
 
 
 def statements(document: Document) -> Iterator[Sentence]:
@@ -127,7 +141,7 @@ def _is_whole(text: str, stopped: bool) -> bool:
         return False
     if stopped:
         return True
-    if words < SHORTEST_UNSTOPPED or not (prose[-1].isalnum() or prose[-1] in "%)）”\""):
+    if words < SHORTEST_UNSTOPPED or not (prose[-1].isalnum() or prose[-1] in '%)）”"'):
         return False
     return unspaced or sum(word in _STOP_WORDS for word in prose.split()) >= 1
 

@@ -15,7 +15,9 @@ _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])"
 # A name such as log.file.max_days, or a version, stays whole.
 WORD = rf"{_LETTER}++(?:\.{_LETTER}++)*+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|{WORD}")
-_PARTICLES = re.compile("|".join(sorted(lexicon.words("common")) + sorted(lexicon.words("particles"))))
+_PARTICLES = re.compile(
+    "|".join(sorted(lexicon.words("common")) + sorted(lexicon.words("particles")))
+)
 _STOP_WORDS = lexicon.words("stop")
 
 

@@ -28,7 +28,9 @@ _UNSPACED = re.compile(f"[{UNSPACED}·]")
 _PHRASE_BREAK = lexicon.pattern("phrase_break")
 _SPACED_WORD = rf"[^\W_{UNSPACED}](?:[^\W{UNSPACED}]|['’&-])*"
 _RUN = re.compile(rf"[{UNSPACED}·]+|{_SPACED_WORD}(?: {_SPACED_WORD})*")
-_SITE = re.compile(r"\s+[|–—-]\s+(?:Wikipedia|维基百科.*|[^|]{1,30}\.(?:com|org|net|io))$|\s+\|\s.*")
+_SITE = re.compile(
+    r"\s+[|–—-]\s+(?:Wikipedia|维基百科.*|[^|]{1,30}\.(?:com|org|net|io))$|\s+\|\s.*"
+)
 
 
 def _unspaced_words(listed: frozenset[str]) -> re.Pattern[str]:
@@ -67,7 +69,9 @@ def telling_terms(title: str) -> list[str]:
     """A title's terms, without those that any title might have."""
     title = _VAGUE_UNSPACED.sub(" ", _LEGAL_UNSPACED.sub(" ", title))
     dull = _VAGUE | _LEGAL_FORMS
-    return terms(" ".join(word for word in title.split() if word.casefold().strip(".,:") not in dull))
+    return terms(
+        " ".join(word for word in title.split() if word.casefold().strip(".,:") not in dull)
+    )
 
 
 def title_key(title: str) -> str:

@@ -29,6 +29,7 @@ class Neighbour(msgspec.Struct, frozen=True):
     title: str
     score: float
     same_topic: bool
+    related: bool
 
 
 class Triage:
@@ -41,7 +42,7 @@ class Triage:
         self._memo.close()
 
     def neighbours(
-        self, editor: Editor, title: Title, texts: Sequence[str], meaning: Meaning | None
+        self, editor: Editor, title: Title, topic: str, texts: Sequence[str], meaning: Meaning | None
     ) -> list[Neighbour]:
         self._catch_up(editor)
         profile = profile_of(title.text if title.given else "", texts)
@@ -62,7 +63,7 @@ class Triage:
                     if title.given
                     else score >= SAME_TOPIC
                 )
-                found.append(Neighbour(article.path, article.title, score, same))
+                found.append(Neighbour(article.path, article.title, score, same, same or score >= RELATED))
         return sorted(found, key=lambda one: (not one.same_topic, -one.score, one.path))
 
     def _catch_up(self, editor: Editor) -> None:
@@ -70,10 +71,12 @@ class Triage:
         for path in changed:
             editor.desk.check_stop()
             entry = editor.entry(path)
-            profile = entry and self._memo.get(path, entry.stamp)
+            profile = self._memo.get(path, entry.stamp) if entry else None
             if entry and profile is None:
                 with suppress(Refusal):
-                    profile = profile_of(entry.title, (one.text for one in editor.read(path).claims))
+                    profile = profile_of(
+                        entry.title, (one.text for one in editor.read(path).claims)
+                    )
                     self._memo.put(path, entry.stamp, profile)
             if entry and profile is not None:
                 self._profiles.put(path, (entry.title, *entry.aliases), profile)

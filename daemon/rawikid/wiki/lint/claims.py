@@ -1,0 +1,55 @@
+"""Claims that lack support, and disputes that are still open."""
+
+from collections.abc import Iterator
+
+from rawikid.bases.layout import Layout
+from rawikid.wiki import forms, places
+from rawikid.wiki.article import Article, Claim
+from rawikid.wiki.compilers.builtin.wording import length
+from rawikid.wiki.entries import links_in
+from rawikid.wiki.lint.faults import Fault, shown
+from rawikid.wiki.markdown import inline
+from rawikid.wiki.numbers import unsupported_numbers
+
+# With fewer words, a line is a label or a note to self.
+_FEWEST_WORDS = 4
+
+
+def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterator[Fault]:
+    """An article with no quotations at all cites in another manner, and is judged as a whole."""
+    if not article.citations and not has_sources:
+        if first := next((claim for claim in article.claims if _states(claim)), None):
+            yield Fault("uncited", first.line, "The article cites no source.")
+    labels = set(map(forms.footnote_label, article.blocks))
+    for claim in article.claims:
+        if claim.status == "outdated":
+            continue
+        block = article.blocks[claim.block]
+        marks = [mark[1] for mark in inline.marks(block.text)]
+        if undefined := [label for label in marks if label not in labels]:
+            message = f"{shown(claim.text)} has the mark [^{undefined[0]}], but no such footnote."
+            yield Fault("uncited", claim.line, message)
+        elif article.citations and not marks and _states(claim):
+            linked = (places.source_at(layout, article.path, one.name) for one in links_in(block))
+            if not any(linked):
+                yield Fault("uncited", claim.line, f"{shown(claim.text)} has no citation.")
+        elif claim.by_person and len(claim.citations) == len(set(marks)) > 0:
+            quotes = [citation.quote for citation in claim.citations]
+            if numbers := ", ".join(unsupported_numbers(claim.text, quotes)):
+                message = f"{shown(claim.text)} has {numbers}, which none of its quotations holds."
+                yield Fault("number", claim.line, message)
+    yield from _disputes(article)
+
+
+def _states(claim: Claim) -> bool:
+    return length(claim.text) >= _FEWEST_WORDS and not claim.text.endswith((":", "：", "?", "？"))
+
+
+def _disputes(article: Article) -> Iterator[Fault]:
+    sides: dict[str, list[Claim]] = {}
+    for claim in article.claims:
+        if claim.status == "disputed":
+            sides.setdefault(claim.against or claim.id, []).append(claim)
+    for group in sides.values():
+        said = " against ".join(shown(claim.text) for claim in group)
+        yield Fault("dispute", group[0].line, f"An open dispute: {said}.")
