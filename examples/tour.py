@@ -29,20 +29,26 @@ def typed(*words: str) -> str:
     return " ".join(word if word.isalnum() else shlex.quote(word) for word in words)
 
 
-def step(heading: str, *arguments: str, findings_allowed: bool = False) -> None:
+def step(heading: str, *arguments: str, may_fail: bool = False) -> None:
     """Run a command in the open, as the reader would."""
     say()
     say(bold(heading))
     say(dim("$ "), cyan(typed("rawiki", *arguments)))
     status = subprocess.run([sys.executable, "-P", "-m", "rawiki", *arguments]).returncode
-    if status and not (findings_allowed and status == 1):
+    if status and not (may_fail and status == 1):
         sys.exit(status)
 
 
 def build(base: Path, *init_options: str) -> None:
-    step("Make a folder a base", "init", nearby(str(base)), *init_options)
-    step("Learn the sources. Keyword search works from here on", "learn")
-    step("Write the wiki. A first run downloads the model", "compile", findings_allowed=True)
+    """Left alone, the daemon does all of this by itself. Paused, it can be watched step by step."""
+    with Client() as client:
+        client.pause()
+        try:
+            step("Make a folder a base", "init", nearby(str(base)), *init_options)
+            step("Learn the sources. Keyword search works from here on", "learn")
+            step("Write the wiki. A first run downloads the model", "compile", may_fail=True)
+        finally:
+            client.resume()
     step("Wait for the vectors, with which search matches by meaning", "wait")
 
 
@@ -74,7 +80,7 @@ def tour_example(base: Path) -> None:
     step("Search in Chinese", "search", "违约责任", "-k", "2")
     step("Search in English", "search", "water temperature for green tea", "-k", "2")
     if by_meaning:
-        question = "When do members' loyalty points expire?"
+        question = "When do loyalty points expire?"
         step("Ask in English, find Chinese", "search", question, "-k", "2")
     show_an_article()
 

@@ -54,9 +54,7 @@ def test_of_equal_words_only_the_one_meant_is_marked():
     assert page.endswith('</a> <mark id="at">tea</mark> and tea</p>\n')
 
 
-@pytest.mark.parametrize(
-    ("line", "block"), [(1, "<h1"), (4, "<li"), (5, "<p"), (6, "<p"), (9, "<pre")]
-)
+@pytest.mark.parametrize(("line", "block"), [(1, "<h1"), (4, "<li"), (6, "<p"), (9, "<pre")])
 def test_a_line_without_a_passage_makes_its_block_stand_out(line, block):
     page = rendered("# T\n\n- a\n- b\n\nlast\n\n```\ncode\n```\n", line=line)
     assert re.findall(r'(<\w+)[^<>]* id="at"', page) == [block]

@@ -37,21 +37,25 @@ PANELS = {
 PLACES = {name: (panel, module) for panel in PANELS for name, module in PANELS[panel].items()}
 
 
-class _TidyHelp:
-    """Leaves out typer's `<bool>` and `<str>`, which make a flag look as if it took a value."""
+class _Parameters:
+    def get_params(self, ctx: Any) -> Any:
+        params = super().get_params(ctx)  # type: ignore[misc]
+        coerce_with_msgspec(params)
+        return params
 
-    def format_help(self: Any, ctx: Any, formatter: Any) -> None:
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """Leaves out typer's `<bool>` and `<str>`, which make a flag seem to take a value."""
         for param in self.get_params(ctx):
             if getattr(param, "is_flag", True):
                 param.display_type_rich = lambda ctx: None
         super().format_help(ctx, formatter)  # type: ignore[misc]
 
 
-class Group(_TidyHelp, TyperGroup):
+class Group(_Parameters, TyperGroup):
     pass
 
 
-class Command(_TidyHelp, TyperCommand):
+class Command(_Parameters, TyperCommand):
     context_class = Invocation
 
     def invoke(self, ctx: Any) -> Any:
@@ -92,7 +96,6 @@ def _build(app: typer.Typer) -> Any:
     top: Any = typer.main.get_command(app)
     for command in (top, *getattr(top, "commands", {}).values()):
         command.params += shared_options()
-        coerce_with_msgspec(command.params)
     return top
 
 

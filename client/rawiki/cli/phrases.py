@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 
+NO_BASES = "There are no bases yet. `rawiki init DIR` makes one."
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -13,18 +13,22 @@ from rawiki.protocol.envelope import Progress
 
 _QUIET_SECONDS = 0.5  # work that ends sooner needs no report
 _PLAIN_LINE_SECONDS = 5  # often enough to follow, and seldom enough for a log
+_ENOUGH_TO_JUDGE = 0.01  # before this share is done, an estimate can be days off
+_CURRENT_SECONDS = 1.5  # a task that has not been reported for this long is over
 _BAR_CELLS = 20
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _FRAME_SECONDS = 0.1
 _ERASE_REST = "\x1b[K"
+# Each task waits for those above it, so of several that run, the first is the one to show.
 _VERBS = {
     "scan": "Scanning",
     "learn": "Learning",
-    "embed": "Embedding",
-    "compile": "Compiling",
     "download": "Downloading",
     "export": "Exporting",
+    "compile": "Compiling",
+    "embed": "Embedding",
 }
+_RANKS = {task: rank for rank, task in enumerate(_VERBS)}
 
 
 def describe(progress: Progress) -> str:
@@ -38,7 +42,7 @@ def describe(progress: Progress) -> str:
         facts.append(f"{progress.done:,} of {progress.total:,}")
     elif progress.done:
         facts.append(f"{progress.done:,}")
-    if progress.seconds_left:
+    if progress.seconds_left and progress.done >= (progress.total or 0) * _ENOUGH_TO_JUDGE:
         facts.append(f"about {duration(progress.seconds_left)} left")
     text = f"{verb} {progress.kb}" if progress.kb else verb
     text += f": {', '.join(facts)}" if facts else ""
@@ -52,6 +56,7 @@ class ProgressDisplay:
         self._clock = clock
         self._started = clock()
         self._latest = Progress("working")
+        self._heard = self._started
         self._printed: dict[tuple[str, str | None], tuple[float, str]] = {}
         self._ended = threading.Event()
         self._animation: threading.Thread | None = None
@@ -60,8 +65,11 @@ class ProgressDisplay:
             self._animation.start()
 
     def show(self, progress: Progress) -> None:
-        self._latest = progress
         now = self._clock()
+        rank, shown = (_RANKS.get(each.task, len(_RANKS)) for each in (progress, self._latest))
+        if rank > shown and now - self._heard < _CURRENT_SECONDS:
+            return
+        self._latest, self._heard = progress, now
         if self._animation or now - self._started < _QUIET_SECONDS:
             return
         key, text = (progress.task, progress.kb), describe(progress)

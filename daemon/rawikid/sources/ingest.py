@@ -126,7 +126,9 @@ def _local_file(target: str, limits: Limits) -> tuple[str, bytes]:
         raise SourceError("missing", "This is neither an http(s) URL nor an absolute path.")
     if os.path.isdir(file):
         raise SourceError("unsupported", "This is a folder. Name its files, or use `init --raw`.")
-    if os.path.exists(file) and (reason := unsupported(file.name)):
+    if not os.path.exists(file):
+        raise SourceError("missing", "There is no such file. A URL starts with https://.")
+    if reason := unsupported(file.name):
         raise SourceError("unsupported", reason)
     return file.name, read_bytes(file, limits)
 

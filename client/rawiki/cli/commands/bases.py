@@ -9,13 +9,12 @@ import typer
 from rawiki.cli.completion import complete_bot
 from rawiki.cli.invocation import BaseArgument, Invocation
 from rawiki.cli.layout import paragraph, table
-from rawiki.cli.phrases import moment
+from rawiki.cli.phrases import NO_BASES, moment
 from rawiki.cli.places import named_base
 from rawiki.cli.terminal import Line, Part, bold, cyan, dim, green
 from rawiki.protocol.bases import BaseInfo, InitResult, SettingValues
 from rawiki.protocol.envelope import USER
 
-NO_BASES = "There are no bases yet. `rawiki init DIR` makes one."
 _KEYS = "name, description, auto_learn (on, off), compile (watch, nightly, manual), compiler"
 
 

@@ -7,7 +7,7 @@ import typer
 
 from rawiki.cli.invocation import AnyBase, Invocation
 from rawiki.cli.layout import paragraph
-from rawiki.cli.phrases import nearby, place
+from rawiki.cli.phrases import NO_BASES, nearby, place
 from rawiki.cli.places import any_base, find
 from rawiki.cli.terminal import Line, Part, bold, cyan, dim, green, marked, warn
 from rawiki.protocol.search import (
@@ -84,6 +84,8 @@ def search_command(
         with_text=passages,
     )
     ctx.note_degraded(result.degraded)
+    if not result.hits and ctx.obj.bot is None and not ctx.client.list_bases().bases:
+        warn(NO_BASES)
     if output == "vimgrep" and not result.hits:
         warn(result.message)
     ctx.report(result, map(vimgrep_line, result.hits) if output == "vimgrep" else _lines(result))

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from rawiki.cli.commands.bases import NO_BASES
 from rawiki.cli.invocation import AnyBase, Invocation, OneBase
-from rawiki.cli.phrases import count, nearby
+from rawiki.cli.phrases import NO_BASES, count, nearby
 from rawiki.cli.places import any_base, base_and_path, one_base
 from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, red, warn, yellow
@@ -68,16 +67,17 @@ def ingest_command(
     result = ctx.client.ingest(targets, kb=one_base(ctx, kb), topic=topic)
     outcomes = {item.outcome for item in result.items}
     failed = "failed" in outcomes or outcomes == {"skipped"}
-    ctx.report(result, map(_ingested_line, result.items), failed=failed)
+    ctx.report(result, (_ingested_line(item, result.kb) for item in result.items), failed=failed)
 
 
-def _ingested_line(item: Ingested) -> Line:
+def _ingested_line(item: Ingested, kb: str) -> Line:
     colour = {"saved": green, "failed": red, "skipped": yellow}.get(item.outcome, dim)
     label = colour(f"{item.outcome:<10}")
     if item.path is None:
         return [label, nearby(item.target), dim(f": {item.message}")]
     link = " → " if item.outcome == "saved" else " = "
-    return [label, nearby(item.target), dim(link), cyan(item.path)]
+    trouble = f". {item.message}" if item.outcome == "saved" and item.message else ""
+    return [label, nearby(item.target), dim(link), cyan(item.path), dim(f" in {kb}{trouble}")]
 
 
 def forget_command(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rawiki.cli.commands.bases import NO_BASES, full_name
+from rawiki.cli.commands.bases import full_name
 from rawiki.cli.invocation import AnyBase, Invocation
 from rawiki.cli.layout import paragraph
-from rawiki.cli.phrases import count, moment
+from rawiki.cli.phrases import NO_BASES, count, moment
 from rawiki.cli.places import any_base
 from rawiki.cli.problems import fault_lines, file_lines
 from rawiki.cli.progress import describe

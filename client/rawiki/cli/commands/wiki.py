@@ -6,10 +6,9 @@ from typing import Annotated
 
 import typer
 
-from rawiki.cli.commands.bases import NO_BASES
 from rawiki.cli.invocation import AnyBase, Invocation, OneBase
 from rawiki.cli.layout import paragraph
-from rawiki.cli.phrases import count, place
+from rawiki.cli.phrases import NO_BASES, count, place
 from rawiki.cli.places import any_base, base_and_path, one_base
 from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, yellow

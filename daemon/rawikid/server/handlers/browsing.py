@@ -91,7 +91,8 @@ def _file(caller: Caller, kb: str | None, path: str) -> tuple[OpenBase, Scan]:
     base = holder(caller, kb, path)
     found = _look(base, path)
     if path not in found.files and path not in found.others:
-        base.layout.resolve(path)
+        if _is_folder(base, path):
+            raise NotFound(f"{path} is a folder. Name a file in it.")
         why = f" {found.skipped[path].message}" if path in found.skipped else ""
         raise NotFound(f"There is no file {path} to read in {base.name!r}.{why}")
     return base, found
