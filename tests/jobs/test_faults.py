@@ -48,8 +48,9 @@ def restart_in_namespace(daemon, setup):
 
 
 @pytest.fixture
-def bound_daemon(daemon):
+def bound_daemon(start_daemon):
     """One that file modes bind, also where the tests run as root."""
+    daemon = start_daemon("watch.poll_seconds = 0.3")
     if os.geteuid() == 0:
         restart_under(daemon, "setpriv", "--bounding-set=-dac_override,-dac_read_search")
     return daemon
@@ -113,7 +114,8 @@ def test_a_read_only_wiki_and_a_locked_folder_stop_nothing_else(bound_daemon):
     subprocess.run(["chmod", "-R", "a-w", base.wiki], check=True)
     write_files(base.root, {"raw/tea.md": "# Tea\n\nOolong is a tea that is rolled by hand.\n"})
     until(lambda: problems(daemon) == {"read_only"})
-    assert (paths(daemon, "oolong"), wiki_of(base)) == (["raw/tea.md"], before)
+    until(lambda: paths(daemon, "oolong") == ["raw/tea.md"])
+    assert wiki_of(base) == before
     subprocess.run(["chmod", "-R", "u+w", base.wiki], check=True)
     until(lambda: daemon.client.citing("raw/tea.md").mentions and not problems(daemon))
 
@@ -136,9 +138,11 @@ def test_a_full_disk_is_shown_and_work_goes_on_once_there_is_room(daemon):
 
 
 def test_without_file_watches_a_base_is_polled(start_daemon):
-    daemon = start_daemon("watch.poll_seconds = 0.1")
+    daemon = start_daemon("watch.poll_seconds = 0.3")
     restart_in_namespace(daemon, "echo 4 > /proc/sys/user/max_inotify_watches")
-    base = daemon.make_base({f"many/{n}/a.txt": "filler" for n in range(9)}, compile="manual")
+    base = daemon.make_base({}, compile="manual")
+    assert problems(daemon) == set()
+    write_files(base.root, {f"raw/many/{n}/a.txt": "filler" for n in range(9)})
     until(lambda: problems(daemon) == {"watch_limit"})
     write_files(base.root, {"raw/quokka.md": note("quokka")})
     until(lambda: paths(daemon, "quokka"))

@@ -119,11 +119,13 @@ def test_nights_slept_through_are_made_up_once_after_a_rest(laptop, catch_up, ru
     assert one.runs == runs
 
 
+SPRING = ("03-06", "03-07", "03-08", "03-09")
+AUTUMN = ("10-30", "10-31", "11-01", "11-02")
 NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
 HAVANA = "CST5CDT,M3.2.0/0,M11.1.0/1"  # it skips, and repeats, the hour after midnight
 
 
-@pytest.mark.parametrize("days", [("03-06", "03-07", "03-08", "03-09"), ("10-30", "10-31", "11-01", "11-02")])  # fmt: skip
+@pytest.mark.parametrize("days", [SPRING, AUTUMN])
 @pytest.mark.parametrize(
     ("zone", "start", "end"),
     [(HAVANA, "00:00", "06:00"), (NEW_YORK, "02:00", "03:00"), (NEW_YORK, "01:00", "02:00")],

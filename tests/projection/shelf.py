@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from rawiki.protocol.search import Search
 from rawikid.bases.layout import Layout
@@ -110,3 +111,10 @@ class Shelf:
 
     def disk_use(self):
         return sum(file.stat().st_size for file in self.index.rglob("*") if file.is_file())
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    made = Shelf(tmp_path / "kb", tmp_path / "index [1] it's")
+    yield made
+    made.close()

@@ -48,6 +48,7 @@ def _cached(repository: str) -> Path | None:
 
 
 def _download(repository: str, report: Callable[[Step], None]) -> Path:
+    report(Step("downloading"))
     try:
         for weights in WEIGHTS:
             wanted: dict[str, Any] = {

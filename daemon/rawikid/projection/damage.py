@@ -47,7 +47,7 @@ class RebuildBudget:
         if len(self._times) == _MOST_REBUILDS and now - self._times[0] < _REBUILD_WINDOW_SECONDS:
             raise ProjectionBroken(
                 f"The search index keeps failing ({damage.store}: {damage.reason}). "
-                "It is rebuilt again in a few minutes. Check the disk, or run `rawiki learn --full`."
+                "It is rebuilt in a few minutes. Check the disk, or run `rawiki learn --full`."
             )
         self._times.append(now)
 

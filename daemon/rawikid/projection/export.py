@@ -1,4 +1,4 @@
-"""A base's chunks and vectors as Parquet files for other programs. docs/search.md has the columns."""
+"""A base's chunks and vectors as Parquet files for other programs. See docs/search.md."""
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence

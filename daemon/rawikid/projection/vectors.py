@@ -85,7 +85,7 @@ class VectorStore:
         self._swap(merged, write_segment(self.folder, first, last, parts))
 
     def prune(self, dead: Digests, *, thoroughly: bool = False) -> None:
-        """Drop the rows of the sorted digests `dead`, from the files where that is worth a write."""
+        """Drop the rows of the sorted digests `dead`, from files where that is worth a write."""
         for segment in self.segments():
             waste = int(segment.rows_of(dead)[1].sum())
             if waste == segment.size:

@@ -48,7 +48,7 @@ def parse(text: str) -> Question:
     for at, word, stem in zip(
         np.flatnonzero(is_word).tolist(), tokens.words, stems(tokens.words), strict=True
     ):
-        texts[at] = os.path.commonprefix([word, stem]) or word
+        texts[at] = os.path.commonprefix([word, stem]) or word  # noqa: RUF071
     pair_terms, seconds = pairs(values)
     kept = telling[seconds] & telling[seconds - 1]
     paired = np.zeros(len(values), np.bool_)

@@ -89,10 +89,14 @@ class Watcher:
                 self._watch()
             except Exception as error:  # such as a name that is not UTF-8
                 exhausted = _is_exhaustion(error)
-                log.warning("watch failed", error=printable(str(error)))
+                log.info("watch failed", error=printable(str(error)))
                 self._on_problem(_EXHAUSTED if exhausted else None)
                 self._on_change({""})
-                self._poll(_POLLS) if exhausted else self._closed.wait(1)
+                # Told to pass over a locked folder, watchfiles silently stops at any error.
+                if exhausted or isinstance(error, PermissionError):
+                    self._poll(_POLLS)
+                else:
+                    self._closed.wait(1)
 
     def _poll(self, rounds: int) -> None:
         for _ in range(rounds):
@@ -100,13 +104,14 @@ class Watcher:
                 self._on_change({""})
 
     def _watch(self) -> None:
-        """Watch until the folders are other ones than at the start."""
+        """Watch until the folders are other ones than at the start, or more."""
         seen = _identities(self._layout())
         folders = {os.path.realpath(name) for name in seen if os.path.isdir(name)}
         if not folders:
             self._on_change({""})
             self._closed.wait(_CHECK_MS / 1000)
             return
+        grown = False
         for round_, changes in enumerate(
             watchfiles.watch(
                 *folders,
@@ -117,7 +122,6 @@ class Watcher:
                 rust_timeout=_CHECK_MS,
                 yield_on_timeout=True,
                 force_polling=False,
-                ignore_permission_denied=True,
             )
         ):
             layout, names = self._layout(), {name for _, name in changes}
@@ -130,6 +134,11 @@ class Watcher:
             if _identities(layout) != seen or deleted & folders or self._settings().force_polling:
                 self._on_change({""})
                 return
+            # A new folder for which no watch is left raises nothing. Starting anew does.
+            if grown and not changes:
+                return
+            added = {name for change, name in changes if change == watchfiles.Change.added}
+            grown = grown or bool(scopes_of(layout, set(filter(os.path.isdir, added))))
 
 
 def _is_exhaustion(error: Exception) -> bool:

@@ -1,0 +1,3 @@
+from tests.projection.shelf import shelf
+
+__all__ = ["shelf"]

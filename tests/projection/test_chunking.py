@@ -1,0 +1,44 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rawikid.projection.chunking import CHUNK_CHARS, OVERLAP_CHARS, split
+from rawikid.projection.tokens import tokenize
+from rawikid.sources.document import Document
+
+PIECES = ["word ", "合同法", "。", ". ", "\n", "\n\n", "\n## Heading\n", "\n```\n", "x", " ", "🎉"]
+texts = st.lists(st.tuples(st.sampled_from(PIECES), st.integers(1, 150)), max_size=30).map(
+    lambda runs: "".join(piece * count for piece, count in runs)
+)
+
+
+@given(texts, st.booleans(), st.lists(st.floats(0, 1), max_size=3))
+def test_chunks_are_verbatim_bounded_placed_and_leave_nothing_out(text, markdown, cuts):
+    pages = (0, *sorted(int(cut * len(text)) for cut in cuts)) if cuts else ()
+    document = Document(text, markdown=markdown, pages=pages)
+    covered = 0
+    for chunk in split(document):
+        end = chunk.start + len(chunk.text)
+        assert 0 < len(chunk.text) <= CHUNK_CHARS
+        assert text[chunk.start : end] == chunk.text
+        assert chunk.line == document.line_at(chunk.start)
+        assert chunk.page == document.page_at(chunk.start) == document.page_at(end - 1)
+        assert not text[covered : chunk.start].strip()
+        assert covered - chunk.start <= OVERLAP_CHARS
+        covered = end
+    assert not text[covered:].strip()
+
+
+def test_a_chunk_starts_at_a_heading_but_not_at_a_comment_in_code():
+    text = (
+        f"# Tea\n\n{'Steep it. ' * 70}\n\n## Green\n\n```\n# no heading\n```\n{'Cool it. ' * 150}"
+    )
+    chunks = split(Document(text, markdown=True))
+    assert [chunk.heading for chunk in chunks] == ["Tea", "Tea > Green", "Tea > Green"]
+    assert chunks[1].text.startswith("## Green")
+
+
+@given(st.text())
+def test_tokens_lie_in_order_within_any_text(text):
+    tokens = tokenize(text)
+    assert sorted(tokens.starts) == list(tokens.starts)
+    assert all(0 <= a < b <= len(text) for a, b in zip(tokens.starts, tokens.ends, strict=True))

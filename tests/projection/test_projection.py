@@ -1,0 +1,121 @@
+import random
+
+import duckdb
+import numpy as np
+import pytest
+
+from rawikid.models.values import Windows, unit
+from rawikid.projection.nearest import nearest, similarity
+from rawikid.projection.vectors import VectorStore
+from tests.projection.shelf import Shelf, WordVectors
+
+FILES = {"a.md": "red apples and pears", "b.md": "green apples", "c.txt": "plums and pears"}
+
+
+def test_a_restart_a_rename_and_a_rebuild_embed_nothing_again(shelf):
+    models = WordVectors()
+    shelf.write(FILES)
+    shelf.embed(models)
+    assert len(models.embedded) == 3
+    shelf.reopen()
+    shelf.write({"a.md": None})
+    shelf.embed(models)
+    shelf.write({"moved/z.md": FILES["a.md"]})
+    shelf.projection.reset()
+    shelf.learn()
+    shelf.embed(models)
+    assert len(models.embedded) == 3
+    assert shelf.paths("red apples", models, mode="semantic")[0] == "raw/moved/z.md"
+
+
+def test_vectors_of_two_models_never_mix(shelf):
+    old, new = WordVectors("old"), WordVectors("new")
+    shelf.write(FILES)
+    shelf.embed(old)
+    result = shelf.search("plums", new, mode="semantic", min_score=0)
+    assert result.hits == []
+    assert "3 passages have no vector yet" in result.degraded[0]
+    shelf.embed(new)
+    assert shelf.paths("plums", new, mode="semantic")[0] == "raw/c.txt"
+
+
+def test_editing_one_file_200_times_does_not_keep_growing_the_projection(shelf):
+    models, sizes = WordVectors(), []
+    for edit in range(200):
+        shelf.write({"a.md": " ".join(f"w{edit}x{n}" for n in range(300))})
+        shelf.embed(models)
+        if edit % 10 == 9:
+            sizes.append(shelf.disk_use())
+    assert max(sizes[10:]) < 1.5 * max(sizes[:10])
+
+
+def test_a_damaged_vector_file_is_computed_again(shelf):
+    models = WordVectors()
+    shelf.write(FILES)
+    shelf.embed(models)
+    before = shelf.search("pears", models)
+    (file,) = shelf.index.rglob("*.parquet")
+    file.write_bytes(file.read_bytes()[:100])
+    assert shelf.paths("plums", models) == ["raw/c.txt"]
+    shelf.embed(models)
+    assert shelf.search("pears", models) == before
+
+
+def test_a_substring_scan_answers_while_lost_postings_are_rebuilt(shelf, monkeypatch):
+    shelf.write({f"{n}.txt": f"filler {n}" for n in range(400)} | {"law.md": "签订合同之前"})
+    for file in (shelf.index / "postings").iterdir():
+        file.unlink()
+    monkeypatch.setattr("rawikid.projection.stores.Stores._repair_in_background", lambda _: None)
+    shelf.reopen()
+    result = shelf.search("合同", mode="keyword")
+    assert [hit.path for hit in result.hits] == ["raw/law.md"]
+    assert "slower scan" in result.degraded[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_history_of_edits_searches_like_a_fresh_build(shelf, tmp_path, seed):
+    chance, models = random.Random(seed), WordVectors()
+    words = [f"word{letter}" for letter in "abcdefghijkl"] + ["合同", "违约"]
+
+    def text():
+        return " ".join(chance.choices(words, k=chance.randint(1, 300)))
+
+    for _ in range(8):
+        shelf.write(
+            {f"{chance.randrange(90)}.md": chance.choice([None, text(), text()]) for _ in range(30)}
+        )
+        shelf.embed(models)
+    fresh = Shelf(shelf.root, tmp_path / "fresh")
+    fresh.learn()
+    fresh.embed(models)
+    for _ in range(10):
+        query = " ".join(chance.sample(words, 2))
+        hits = shelf.search(query, models, top_k=30, min_score=0).hits
+        assert len(hits) == 30
+        assert hits == fresh.search(query, models, top_k=30, min_score=0).hits
+    fresh.close()
+
+
+def test_an_export_is_plain_parquet(shelf, tmp_path):
+    models = WordVectors()
+    shelf.write(FILES)
+    shelf.embed(models)
+    chunks, vectors = shelf.projection.export(tmp_path / "out", models).files
+    joined = duckdb.execute(
+        "SELECT path, text, len(vector) FROM read_parquet(?) JOIN read_parquet(?) USING (digest)",
+        [chunks, vectors],
+    )
+    assert sorted(joined.fetchall()) == [(f"raw/{name}", text, 96) for name, text in FILES.items()]
+
+
+def test_the_two_pass_scan_finds_what_the_exact_one_does(tmp_path):
+    chance = np.random.default_rng(0)
+    topics = chance.normal(size=(200, 384))
+    vectors = unit(topics[chance.integers(200, size=20_050)] + chance.normal(size=(20_050, 384)))
+    store, centre, digests = VectorStore(tmp_path), np.zeros(384, np.float32), np.arange(20_000)
+    store.add({n: Windows(vectors[n : n + 1], [(0, 1)]) for n in digests.tolist()}, centre)
+    shared = 0
+    for query in vectors[20_000:]:
+        exact = np.argsort(-similarity(store.segments(), query, digests).cosine)[:10]
+        shared += len(set(exact) & set(nearest(store.segments(), query, centre, digests, 10)))
+    assert shared / 500 >= 0.98
