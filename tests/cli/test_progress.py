@@ -38,3 +38,16 @@ def test_a_log_gets_a_plain_line_now_and_then(capsys):
 def test_the_live_line_never_wraps(width):
     progress = Progress("compile", "法律", 3, 10, 5, "raw/" + "合同" * 80)
     assert width - 2 <= width_of(live_line(progress, "*", width)) <= width
+
+
+def test_no_estimate_is_given_before_there_is_something_to_go_by():
+    assert describe(Progress("embed", "law", 1, 4000, 10**6)) == "Embedding law: 1 of 4,000"
+
+
+def test_of_tasks_that_run_together_the_one_that_others_wait_for_is_shown(capsys):
+    second = 0
+    display = ProgressDisplay(lambda: second)
+    for second in range(1, 6):
+        for task in ("learn", "embed") if second < 3 else ("embed",):
+            display.show(Progress(task, "law", second))
+    assert capsys.readouterr().err.splitlines() == ["Learning law: 1", "Embedding law: 4"]

@@ -1,0 +1,93 @@
+"""`rawiki mcp`, used by the official client."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import mcp
+
+from tests.sources.site import serving
+
+QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
+CONTRACT = f"签订合同之前，供应商应当提供样品。\n\n{QUOTE}"
+
+
+def host(daemon, owner, conversation, **options):
+    async def connect():
+        arguments = ["-m", "rawiki", "mcp", *owner.split()]
+        server = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=daemon.env)
+        async with mcp.Client(server, **options) as client:
+
+            async def call(tool, fails=False, **arguments):
+                result = await client.call_tool(tool, arguments)
+                assert result.is_error == fails, result.content
+                return result.content[0].text if fails else result.structured_content
+
+            await conversation(client, call)
+
+    asyncio.run(connect())
+
+
+def test_a_bot_saves_finds_and_cites_a_chinese_document(module_daemon):
+    module_daemon.client.add_bot("ann")
+    module_daemon.make_base({"private.md": "违约金是私事。"}, "private", compile="manual")
+
+    async def conversation(client, call):
+        offered = {tool.name for tool in (await client.list_tools()).tools}
+        assert {"knowledge_base_query", "ask", "ingest", "lint", "next_source", "finish"} < offered
+        saved = await call("knowledge_base_add_document", title="采购合同", content=CONTRACT)
+        [cited] = (await call("knowledge_base_query", query="违约金"))["citations"]
+        assert (cited["path"], QUOTE in cited["snippet"]) == (saved["path"], True)
+        passage = await call("read_document", path=cited["path"], line=cited["line"])
+        assert passage["text"] == QUOTE
+        answer = await call("ask", question="供应商逾期交货的违约金是多少？")
+        assert QUOTE in answer["citations"][0]["quote"]
+        block = (await client.read_resource("rawiki://knowledge_bases")).contents[0].text
+        assert 'documents="1"' in block
+        assert (await call("knowledge_base_learn"))["bases"][0]["docs"] == 1
+        await call("forget", path=saved["path"])
+        assert (await call("knowledge_base_list"))["bases"][0]["documents"] == 0
+
+        assert "topK" in await call("knowledge_base_query", True, query="x", topK=99)
+        module_daemon.client.set_bot("ann", memory=False)
+        assert (await client.list_tools()).tools == []
+        assert "memory_off" in await call("knowledge_base_query", True, query="x")
+
+    host(module_daemon, "--bot ann", conversation)
+
+
+def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
+    base = module_daemon.make_base({"合同.md": CONTRACT}, "law", compiler="external")
+
+    def article(text):
+        return {"title": "违约责任", "claims": [{"text": text, "quotes": [{"text": QUOTE}]}]}
+
+    async def conversation(client, call):
+        prompt = await client.get_prompt("compile", {"knowledgeBaseId": "law"})
+        assert "next_source" in prompt.messages[0].content.text
+        assert "next_source" in await call("read_source", True)
+        taken = await call("next_source", knowledgeBaseId="law")
+        assert (taken["path"], QUOTE in taken["text"]) == ("raw/合同.md", False)
+        assert QUOTE in (await call("read_source"))["text"]
+        assert "5" in await call("create_article", True, **article("违约金为每日5%。"))
+        await call("create_article", **article("逾期交货的违约金为每日0.5%。"))
+        assert (await call("finish", verdicts=["new"]))["finished"]
+        assert (await call("next_source", knowledgeBaseId="law"))["lease"] is None
+        findings = (await call("lint", knowledgeBaseId="law"))["findings"]
+        assert {finding["rule"] for finding in findings} <= {"orphan"}
+
+        with serving() as site:
+            targets = [site.page("/a", "Tea"), f"{base.root}/raw/合同.md"]
+            items = (await call("ingest", urls=targets, knowledgeBaseId="law"))["items"]
+            assert ([item["code"] for item in items], site.requests) == (["not_public"] * 2, [])
+
+    host(module_daemon, "--user", conversation, mode="legacy")
+    [written] = Path(base.wiki).rglob("违约责任.md")
+    assert "逾期交货的违约金为每日0.5%。[^1]" in written.read_text()
+    assert f'#L3): "{QUOTE}"' in written.read_text()
+
+
+def test_an_unknown_bot_is_told_so_at_the_start(module_daemon):
+    done = module_daemon.cli("mcp", "--bot", "nobody", input="")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "rawiki bot add" in done.stderr
