@@ -152,7 +152,7 @@ class Editor:
         try:
             path, other = self.read(path).path, self.read(other).path
         except Refusal as refusal:
-            raise Refusal("link", refusal.message) from None
+            raise Refusal("link", f"{refusal.message} Link only articles that exist.") from None
         if path == other:
             raise Refusal("link", "An article needs no link to itself. Name another one.")
         self._link(path, other, Step("", other=other))

@@ -17,9 +17,9 @@ _FEWEST_WORDS = 4
 
 def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterator[Fault]:
     """An article with no quotations at all cites in another manner, and is judged as a whole."""
-    if not article.citations and not has_sources:
-        if first := next((claim for claim in article.claims if _states(claim)), None):
-            yield Fault("uncited", first.line, "The article cites no source.")
+    first = next((claim for claim in article.claims if _states(claim)), None)
+    if first and not article.citations and not has_sources:
+        yield Fault("uncited", first.line, "The article cites no source.")
     labels = set(map(forms.footnote_label, article.blocks))
     for claim in article.claims:
         if claim.status == "outdated":

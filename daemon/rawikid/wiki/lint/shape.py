@@ -47,9 +47,10 @@ def index_findings(desk: Desk, resolver: Resolver, links: Links) -> Iterator[Fin
 
 
 def orphans(entries: Sequence[Entry], resolver: Resolver) -> Iterator[Finding]:
+    """A compiler's article that stands quite alone has nothing related to it, which is no fault."""
     linked = {path for entry in entries for path in resolver.targets(entry)}
     for entry in entries if len(entries) > 1 else ():
-        if entry.path not in linked:
+        if entry.path not in linked and (entry.links or entry.names or not entry.own):
             yield Finding("orphan", entry.path, 1, "No other article links to this one.")
 
 

@@ -129,7 +129,7 @@ def test_an_edit_is_on_disk_before_the_model_goes_on(server, base, run):
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [
-        (claim("Returns are never taken.", "no returns are accepted"), "quotation"),
+        (claim("Returns are never taken.", "no returns are accepted"), "is not in raw/terms.md"),
         (claim("Customers have 60 days.", "returned within 30 days"), "60"),
         (claim("Customers have 60 days.", "returned within 60 days"), "returned within 30 days"),
         (claim("Returns are never taken."), "quotation"),

@@ -4,6 +4,7 @@ A false dispute costs a reader's trust, so each test here errs towards "no".
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -20,16 +21,20 @@ Likeness = Callable[[str, str], float]
 
 # A sentence with this share of its words in another adds nothing to it.
 COVERED = 0.85
-# Sentences that overlap this much have one frame, and each word that differs counts.
-SAME_FRAME = 0.6
+# A sentence that only adds detail to another still overlaps this much with it.
+DETAILED = 0.6
 # With no embedder, or between articles, the words must overlap this much.
 WORDS_ALONE = 0.7
 DENIAL_OVERLAP = 0.75
 # The likeness of two words that mean the same, and of two sentences that do.
-SYNONYMS = 1.1
-PARAPHRASES = 1.15
+SYNONYMS = 1.0
+PARAPHRASES = 0.9
 # Between articles, a sentence with fewer words leaves its subject to its title.
 SELF_CONTAINED_WORDS = 3
+
+# A word of these lists narrows a sentence to a case of its own, unless it names the usual one.
+_QUALIFIERS = frozenset({"reach", "speed", "age", "week", "hours", "season"})
+_USUAL = ("standard", "domestic", "adult", "full-time")
 
 _EDITION = re.compile(r"\d+(?:[-./年月] ?\d+)+")
 
@@ -72,13 +77,20 @@ def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -
         return False
     if one.names - other.stems and other.names - one.stems:
         return False
-    if not _same_frame(one.words, other.words, likeness):
-        return False
-    if one.stems == other.stems:
+    mine, theirs = _surplus(one.words, other.words), _surplus(other.words, one.words)
+    if not (mine or theirs):
         return True
     if likeness is None:
-        return shared >= WORDS_ALONE
-    return likeness(one.frame, other.frame) >= PARAPHRASES
+        return shared >= WORDS_ALONE and not (mine and theirs)
+    # Embedders find "paid in 5 days" as like "returned in 30 days" as a paraphrase is. So either
+    # one sentence only adds detail, or what the two do not share must mean the same.
+    if mine and theirs:
+        # Two cities are as alike as two synonyms, so a subject may not change where all else stays.
+        swapped = one.words[: len(mine)] == tuple(mine) and other.words[: len(theirs)] == tuple(theirs)
+        alike = not (swapped and shared) and likeness(_joined(mine), _joined(theirs)) >= SYNONYMS
+    else:
+        alike = shared >= DETAILED
+    return alike and likeness(one.frame, other.frame) >= PARAPHRASES
 
 
 def same_setting(one: Fact, here: Setting, other: Fact, there: Setting) -> bool:
@@ -136,7 +148,26 @@ def _differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[
 def _contrasted(one: Fact, other: Fact) -> bool:
     mine = {group for group, _ in one.contrasts - other.contrasts}
     theirs = {group for group, _ in other.contrasts - one.contrasts}
-    return bool(mine & theirs)
+    qualified = (
+        group in _QUALIFIERS and not members.startswith(_USUAL)
+        for group, members in one.contrasts ^ other.contrasts
+    )
+    return bool(mine & theirs) or any(qualified)
+
+
+def _surplus(words: Sequence[Word], other: Sequence[Word]) -> list[Word]:
+    """The words that another sentence lacks. A Chinese character counts each time it stands."""
+    left = Counter(word.stem for word in other)
+    surplus = []
+    for word in words:
+        if left[word.stem] <= 0:
+            surplus.append(word)
+        left[word.stem] -= is_unspaced(word.stem)
+    return surplus
+
+
+def _joined(words: Sequence[Word]) -> str:
+    return ("" if is_unspaced(words[0].stem) else " ").join(word.written for word in words)
 
 
 def _denies(denial: Fact, assertion: Fact, likeness: Likeness | None) -> bool:
@@ -174,8 +205,7 @@ def _swaps(one: Sequence[Word], other: Sequence[Word]) -> Iterator[tuple[str, st
     if matcher.ratio() < 0.5:
         return
     for operation, start, end, other_start, other_end in matcher.get_opcodes():
-        old = [word.written for word in one[start:end] if word.stem not in second]
-        new = [word.written for word in other[other_start:other_end] if word.stem not in first]
+        old = [word for word in one[start:end] if word.stem not in second]
+        new = [word for word in other[other_start:other_end] if word.stem not in first]
         if operation == "replace" and old and new:
-            joint = "" if is_unspaced(old[0]) else " "
-            yield joint.join(old), joint.join(new)
+            yield _joined(old), _joined(new)

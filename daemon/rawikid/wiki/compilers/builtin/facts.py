@@ -15,6 +15,7 @@ from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, is_unspaced
 _NEGATION = lexicon.pattern("negation")
 _CONDITION = lexicon.pattern("condition")
 _INSTANCE = lexicon.pattern("instance")
+_LIGHT = re.compile("|".join(sorted(lexicon.words("light_unspaced"))))
 _EMPTY = (
     lexicon.words("stop")
     | lexicon.words("particles")
@@ -76,7 +77,7 @@ def fact_of(sentence: str) -> Fact:
     words: list[Word] = []
     denied: list[int] = []
     for number, clause in enumerate(_CLAUSE_END.split(rest)):
-        clause, negations = _NEGATION.subn(" ", clause)
+        clause, negations = _NEGATION.subn(" ", _LIGHT.sub(" ", clause))
         denied += [number] * (negations % 2)
         for token in _TOKEN.findall(clause):
             folded = simplified(token) if len(token) == 1 else token.casefold()

@@ -1,4 +1,4 @@
-"""Paragraphs and headings of text that has no markup, such as a PDF's, from the look of its lines."""
+"""Paragraphs and headings of text with no markup, such as a PDF's, from the look of its lines."""
 
 import re
 from collections import Counter
@@ -23,7 +23,8 @@ HEADING_WORDS = 9
 
 _LINE = re.compile(r"[^\n\f]+")
 _ITEM = re.compile(
-    r"\s*(?:[-*•·▪●◦■–]\s+|[•▪●◦■]|(?:\(\w{1,3}\)|\d{1,2}[.)])\s+|[（(][一二三四五六七八九十\d]{1,3}[）)]"
+    r"\s*(?:[-*•·▪●◦■–]\s+|[•▪●◦■]|(?:\(\w{1,3}\)|\d{1,2}[.)])\s+"
+    r"|[（(][一二三四五六七八九十\d]{1,3}[）)]"
     r"|[一二三四五六七八九十\d]{1,3}、|第\s?[一二三四五六七八九十百零\d.]{1,8}\s?条\s+|\d{1,2}(?=[A-Z][a-z ]))"
 )
 _NUMBERED = re.compile(
@@ -32,7 +33,7 @@ _NUMBERED = re.compile(
 )
 _LABEL = re.compile(r"\s*[A-Z][A-Z ]{3,40}:\s")
 _TABULAR = re.compile(
-    r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}"
+    r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5} ?\d+$|\.{12}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}"
 )
 _FIGURE = re.compile(r"\d+")
 _STOP_WORDS = lexicon.words("stop")
@@ -52,7 +53,9 @@ def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
     page = None
     for block in _blocks(document, _without_furniture(_lines(document))):
         text = document.text[block[0].start : block[-1].end]
-        if len(block) <= 2 and _is_heading(" ".join(line.text for line in block)):
+        opens = not headings and page is None and not document.text[: block[0].start].strip()
+        is_title = opens and len(block) == 1 and _is_title(block[0].text, document.text, block[0].end)
+        if is_title or (len(block) <= 2 and _is_heading(" ".join(line.text for line in block))):
             headings = (" ".join(text.split()).lstrip("# "),)
             continue
         mark = _ITEM.match(text) or _LABEL.match(text)
@@ -62,7 +65,13 @@ def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
             skip = text.find("。") + 1
         page = block[0].page
         cut_off = not is_ended(text) and block[-1].width >= NARROWEST_COLUMN
-        yield Paragraph(block[0].start + skip, text[skip:], headings)
+        yield Paragraph(block[0].start + skip, text[skip:], headings, depth=int(bool(mark)))
+
+
+def _is_title(line: str, text: str, end: int) -> bool:
+    """A short first line with no full stop, set off from a text that has them."""
+    followed = text[end : end + 2] == "\n\n" and is_ended(text[end:].strip().partition("\n\n")[0])
+    return followed and not is_ended(line) and length(line) <= 2 * HEADING_WORDS
 
 
 def _lines(document: Document) -> list[_Line]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import msgspec
 from markdown_it import MarkdownIt
@@ -32,7 +32,7 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
     tokens = _BLOCKS.parse("\n".join(lines))
     headings: dict[int, str] = {}
     depth = numbered = 0
-    for token, inner in zip(tokens, tokens[1:], strict=False):
+    for token, inner in pairwise(tokens):
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
         elif token.type in ("ordered_list_open", "ordered_list_close"):

@@ -1,4 +1,4 @@
-"""Finding the articles that share most words with a source, in time that does not grow with the wiki."""
+"""Finding the articles that share most words with a source, in time that has a bound."""
 
 import heapq
 from collections import Counter
@@ -12,7 +12,7 @@ from rawikid.wiki.compilers.builtin.titles import telling_terms, title_key
 # Each term of a text, with how often it occurs.
 Profile = dict[str, int]
 
-MOST_TERMS = 160
+MOST_TERMS = 240
 TITLE_WEIGHT = 2
 # A term that more articles hold than this finds none of them. It still counts in their score.
 COMMON = 60

@@ -79,7 +79,7 @@ class Passage(msgspec.Struct, frozen=True):
 
 
 def passages(sentences: Iterable[Sentence]) -> list[Passage]:
-    """A sentence that leans on one that is no statement is left out, unless nothing else is left."""
+    """A sentence that leans on one that is no statement is left out, unless that leaves none."""
     groups: list[list[Sentence]] = []
     orphans: list[Sentence] = []
     previous = None

@@ -51,6 +51,8 @@ def _full_stop_ends(text: str, at: int, after: int) -> bool:
     following = ahead[1] if ahead else ""
     if word.lower() in _ABBREVIATIONS or (following.islower() and following.isalpha()):
         return False
+    if text[: at - len(word)].endswith("°"):
+        return True
     parts = word.split(".")
     initials = all(part.isalpha() and len(part) == 1 and part < "\u3000" for part in parts)
     if initials or word.lower() in _CLOSING_ABBREVIATIONS:

@@ -106,7 +106,9 @@ def _statements_in(
             continue
         wording = as_read(text[start:end], document.markdown)
         stopped = is_ended(wording)
-        if _is_whole(wording, stopped) and _says_something(wording):
+        # On a page, a line with no full stop is a caption or a footer unless it is an item.
+        whole = stopped or paragraph.depth > 0 or not document.pages
+        if whole and _is_whole(wording, stopped) and _says_something(wording):
             yield Sentence(
                 text=wording,
                 quote=document.text[base + start : base + end],

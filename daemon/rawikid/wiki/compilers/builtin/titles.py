@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from rawikid.sources.document import Source
+from rawikid.wiki import places
+from rawikid.wiki.article import Article
 from rawikid.wiki.compilers.builtin import lexicon
 from rawikid.wiki.compilers.builtin.lexicon import UNSPACED
 from rawikid.wiki.compilers.builtin.selection import Passage
@@ -19,6 +21,7 @@ LONGEST_WORDS = 16
 PHRASE_PASSAGES = 40
 PHRASE_WORDS = 4
 PHRASE_CHARS = 12
+UNHEADED_CLAIMS = 6
 
 _VAGUE = lexicon.words("vague_titles")
 _LEGAL_FORMS = lexicon.words("legal_forms")
@@ -63,6 +66,18 @@ def title_of(source: Source, found: Sequence[Passage]) -> Title:
         name = unicodedata.normalize("NFC", name)
         return Title(_spelled_as_in(name, " ".join(texts)), given=True)
     return Title(key_phrase(texts), given=False)
+
+
+def is_key_phrase(article: Article) -> bool:
+    """Whether an article's title was made from its text, for want of a better."""
+    texts = [claim.text for claim in article.claims if not claim.by_person]
+    first = min(article.citations.values(), key=lambda one: one.article_line, default=None)
+    # A source with headings has a title too, and one that is named for its subject had one.
+    if not texts or not first or any(one.heading for one in article.claims[:UNHEADED_CLAIMS]):
+        return False
+    named = set(terms(places.stem_of(first.path).replace("_", " ")))
+    said = " ".join(texts).casefold()
+    return article.title.casefold() in said and not named.intersection(terms(article.title))
 
 
 def telling_terms(title: str) -> list[str]:
@@ -143,7 +158,7 @@ def key_phrase(texts: Sequence[str]) -> str:
 
 
 def _runs(text: str) -> Iterator[tuple[list[str], str]]:
-    """Stretches of words between the small words and marks that no name holds, each with its joint."""
+    """Stretches of words between the small words and marks that no name holds, with joints."""
     for piece in _PHRASE_BREAK.split(text.replace("`", ",")):
         for run in _RUN.findall(piece or ""):
             if _UNSPACED.match(run):

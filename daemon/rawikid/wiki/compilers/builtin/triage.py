@@ -2,34 +2,53 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from math import log
 from pathlib import Path
 
 import msgspec
 
+from rawikid.wiki import places
 from rawikid.wiki.article import Article
-from rawikid.wiki.compilers.builtin.conflicts import are_siblings
+from rawikid.wiki.catalog import folded
+from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.memo import Memo
 from rawikid.wiki.compilers.builtin.profiles import Profiles, profile_of
-from rawikid.wiki.compilers.builtin.titles import Title
+from rawikid.wiki.compilers.builtin.selection import WHOLE_SOURCE
+from rawikid.wiki.compilers.builtin.titles import Title, is_key_phrase
 from rawikid.wiki.editor import Editor
 from rawikid.wiki.errors import Refusal
 
+# Only the articles that share most words with a source are compared by meaning too.
 NEIGHBOURS = 6
+# What is embedded of a source, and of each of an article's first sources.
 GIST_CHARS = 400
 GISTS = 6
-WORDS_WEIGHT = 2.0
-SAME_TOPIC = 0.55
-SAME_TOPIC_TITLED = 1.3
-RELATED = 0.8
+
+# A score is the embedder's cosine plus this many times the tf-idf cosine, which is much smaller.
+WORDS_WEIGHT = 4.5
+# With no embedder, words count this much.
+WORDS_ALONE_WEIGHT = 11.0
+# The centroid of many sources is near to everything, so each e-fold of them costs this much.
+CROWDING = 0.12
+RELATED = 0.85
+# The score from which a source joins an article, by what their titles tell.
+SAME_TOPIC = {
+    Kinship.SAME: 0.45,
+    Kinship.UNKNOWN: 0.6,
+    Kinship.WIDER: 1.1,
+    Kinship.OTHER: 2.8,
+}
 
 
 class Neighbour(msgspec.Struct, frozen=True):
     path: str
-    title: str
     score: float
     same_topic: bool
-    related: bool
+
+    @property
+    def related(self) -> bool:
+        return self.same_topic or self.score >= RELATED
 
 
 class Triage:
@@ -44,8 +63,9 @@ class Triage:
     def neighbours(
         self, editor: Editor, title: Title, topic: str, texts: Sequence[str], meaning: Meaning | None
     ) -> list[Neighbour]:
+        """The best first, and those on the same topic before all others."""
         self._catch_up(editor)
-        profile = profile_of(title.text if title.given else "", texts)
+        profile = profile_of(title.text, texts)
         namesakes = self._profiles.titled(title.text)[:NEIGHBOURS]
         cosines = self._profiles.nearest(profile, namesakes)
         best = sorted(cosines, key=lambda path: (-cosines[path], path))[:NEIGHBOURS]
@@ -53,17 +73,16 @@ class Triage:
         for path in dict.fromkeys((*namesakes, *best)):
             with suppress(Refusal):
                 article = editor.read(path)
-                score = 2 * WORDS_WEIGHT * cosines[path]
-                if meaning and (gists := _gists(article)):
-                    score = score / 2 + meaning.closeness(_gist(texts), gists)
-                theirs = self._profiles.terms_of(path)
-                same = path in namesakes or (
-                    score >= SAME_TOPIC_TITLED
-                    and not are_siblings(title.text, frozenset(profile), article.title, theirs)
-                    if title.given
-                    else score >= SAME_TOPIC
-                )
-                found.append(Neighbour(article.path, article.title, score, same, same or score >= RELATED))
+                score = _score(cosines[path], texts, article, meaning)
+                theirs = Title(article.title, given=not is_key_phrase(article))
+                kin = kinship(title, profile, theirs, self._profiles.terms_of(path), meaning)
+                # A source with much to say under a title of its own is a topic of its own.
+                if len(texts) > WHOLE_SOURCE and title.given and kin is not Kinship.SAME:
+                    kin = Kinship.SIBLING
+                beside = folded(places.topic_of(path)) == folded(topic)
+                same = score >= SAME_TOPIC.get(kin, float("inf"))
+                same |= kin is Kinship.SAME and beside and title.given
+                found.append(Neighbour(article.path, score, same))
         return sorted(found, key=lambda one: (not one.same_topic, -one.score, one.path))
 
     def _catch_up(self, editor: Editor) -> None:
@@ -74,9 +93,8 @@ class Triage:
             profile = self._memo.get(path, entry.stamp) if entry else None
             if entry and profile is None:
                 with suppress(Refusal):
-                    profile = profile_of(
-                        entry.title, (one.text for one in editor.read(path).claims)
-                    )
+                    claims = editor.read(path).claims
+                    profile = profile_of(entry.title, (claim.text for claim in claims))
                     self._memo.put(path, entry.stamp, profile)
             if entry and profile is not None:
                 self._profiles.put(path, (entry.title, *entry.aliases), profile)
@@ -86,12 +104,16 @@ class Triage:
         self._revision = revision
 
 
-def _gist(texts: Iterable[str]) -> str:
-    return " ".join(texts)[:GIST_CHARS]
-
-
-def _gists(article: Article) -> list[str]:
+def _score(cosine: float, texts: Sequence[str], article: Article, meaning: Meaning | None) -> float:
     by_source: dict[str, list[str]] = {}
     for claim in article.claims:
         by_source.setdefault(min(claim.sources, default=""), []).append(claim.text)
-    return [_gist(texts) for texts in by_source.values()][:GISTS]
+    if meaning is None or not by_source:
+        return WORDS_ALONE_WEIGHT * cosine - CROWDING * log(max(len(by_source), 1))
+    gists = [_gist(own) for own in by_source.values()][:GISTS]
+    closeness = meaning.closeness(_gist(texts), gists)
+    return WORDS_WEIGHT * cosine + closeness - CROWDING * log(len(by_source))
+
+
+def _gist(texts: Iterable[str]) -> str:
+    return " ".join(texts)[:GIST_CHARS]

@@ -1,0 +1,63 @@
+"""What the titles of a source and an article tell of whether the two have one topic."""
+
+import re
+from collections.abc import Collection
+from enum import Enum, auto
+
+from rawikid.wiki.compilers.builtin.conflicts import are_siblings
+from rawikid.wiki.compilers.builtin.meaning import Meaning
+from rawikid.wiki.compilers.builtin.terms import terms
+from rawikid.wiki.compilers.builtin.titles import Title, telling_terms, title_key
+from rawikid.wiki.compilers.builtin.wording import is_unspaced
+
+# The likeness of two titles that say the same in other words.
+SYNONYMOUS = 1.25
+
+_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]*")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+class Kinship(Enum):
+    SAME = auto()  # "MRF Ltd." and "MRF Limited"
+    UNKNOWN = auto()  # one of them has no title of its own
+    WIDER = auto()  # "Returns" and "Returns: terms for 2026", or "Refund policy"
+    OTHER = auto()  # "Returns" and "Shipping"
+    SIBLING = auto()  # two things of a kind, whose texts are alike: "DROP USER" and "DROP ROLE"
+
+
+def kinship(
+    one: Title,
+    words: Collection[str],
+    other: Title,
+    other_words: Collection[str],
+    meaning: Meaning | None,
+) -> Kinship:
+    """`words` and `other_words` are the terms of the texts under the titles."""
+    if title_key(one.text) == title_key(other.text):
+        return Kinship.SAME
+    if not (one.given and other.given):
+        return Kinship.UNKNOWN
+    mine, theirs = set(telling_terms(one.text)), set(telling_terms(other.text))
+    unspaced = any(map(is_unspaced, words))
+    names = _names(one.text, unspaced) - theirs, _names(other.text, unspaced) - mine
+    if any(names) and mine & theirs:
+        return Kinship.SIBLING
+    if mine and theirs and (mine <= theirs or theirs <= mine):
+        return Kinship.WIDER
+    if all(names) or are_siblings(one.text, frozenset(words), other.text, frozenset(other_words)):
+        return Kinship.SIBLING
+    if meaning and not mine & theirs and meaning.likeness(one.text, other.text) >= SYNONYMOUS:
+        return Kinship.WIDER
+    return Kinship.OTHER
+
+
+def _names(title: str, unspaced: bool) -> set[str]:
+    """The terms that name one thing among others: commands, versions, and Latin in Chinese."""
+    command = title.islower() and not unspaced
+    named = (
+        word
+        for word in _WORD.findall(title)
+        if not _YEAR.fullmatch(word)
+        and (unspaced or command or not word.isalpha() or not (word[1:].islower() or len(word) < 2))
+    )
+    return set(terms(" ".join(named))) & set(telling_terms(title))
