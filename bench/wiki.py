@@ -41,7 +41,9 @@ def compile_all(root: Path, models: Models, order: list[str] | None = None) -> W
     """The daemon's own compiler, editor and log, without its queue and its search."""
     layout, settings = Layout(root), Settings()
     reader = Reader(settings.limits)
-    wiki = Wiki(lambda: layout, lambda path: reader.read(layout, path), settings.wiki, lambda _: None)
+    wiki = Wiki(
+        lambda: layout, lambda path: reader.read(layout, path), settings.wiki, lambda _: None
+    )
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     flushed = time.monotonic()
     with tempfile.TemporaryDirectory() as cache:
@@ -91,7 +93,9 @@ def grouping(data: Path, models: Models, seed: int | None) -> tuple[float, float
             true[path] = row["_id"].partition("p")[0]
         wiki = compile_all(root, models)
         cited = {path: Counter(mention.path for mention in wiki.citing(path)) for path in true}
-        found = {path: max(count, key=count.__getitem__, default=path) for path, count in cited.items()}
+        found = {
+            path: max(count, key=count.__getitem__, default=path) for path, count in cited.items()
+        }
     return b_cubed(found, true)
 
 
@@ -101,7 +105,9 @@ def triage(data: Path) -> None:
             for seed in (None, 1, 2, 3, 4, 5):
                 order = "as published" if seed is None else f"shuffle {seed}"
                 scores = "P {:.3f}  R {:.3f}  F1 {:.3f}".format(*grouping(data, models, seed))
-                print(f"{'embedder' if embedder else 'words alone':12}{order:14}{scores}", flush=True)
+                print(
+                    f"{'embedder' if embedder else 'words alone':12}{order:14}{scores}", flush=True
+                )
 
 
 def unpack(archive: Path, into: Path) -> list[Path]:

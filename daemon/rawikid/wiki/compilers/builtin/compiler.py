@@ -55,7 +55,11 @@ class BuiltinCompiler:
 
 class _Work:
     def __init__(
-        self, compilation: Compilation, found: list[Passage], triage: Triage, meaning: Meaning | None
+        self,
+        compilation: Compilation,
+        found: list[Passage],
+        triage: Triage,
+        meaning: Meaning | None,
     ) -> None:
         self._compilation, self._editor = compilation, compilation.editor
         self._triage, self._meaning = triage, meaning
@@ -77,7 +81,9 @@ class _Work:
         near = self._triage.neighbours(
             self._editor, self._title, self._compilation.topic, texts, self._meaning
         )
-        homes = [path for path, _ in held.most_common()] or [n.path for n in near if n.same_topic][:1]
+        homes = [path for path, _ in held.most_common()] or [n.path for n in near if n.same_topic][
+            :1
+        ]
         home = self._join(homes) if homes else self._start()
         if home is None:
             return
@@ -140,7 +146,9 @@ class _Work:
 
     def _statements(self, fresh: Sequence[Passage], home: Article | None = None) -> list[Statement]:
         """Markup can hide a number from the editor's check. Such a sentence is left out."""
-        headings = dict(zip(self._chosen, headings_for(self._chosen, self._title, home), strict=True))
+        headings = dict(
+            zip(self._chosen, headings_for(self._chosen, self._title, home), strict=True)
+        )
         checked = []
         for statement in (passage.statement(headings[passage]) for passage in fresh):
             with suppress(Refusal):

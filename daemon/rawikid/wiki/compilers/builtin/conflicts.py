@@ -86,7 +86,9 @@ def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -
     # one sentence only adds detail, or what the two do not share must mean the same.
     if mine and theirs:
         # Two cities are as alike as two synonyms, so a subject may not change where all else stays.
-        swapped = one.words[: len(mine)] == tuple(mine) and other.words[: len(theirs)] == tuple(theirs)
+        swapped = one.words[: len(mine)] == tuple(mine) and other.words[: len(theirs)] == tuple(
+            theirs
+        )
         alike = not (swapped and shared) and likeness(_joined(mine), _joined(theirs)) >= SYNONYMS
     else:
         alike = shared >= DETAILED

@@ -5,13 +5,12 @@ from collections.abc import Collection
 from enum import Enum, auto
 
 from rawikid.wiki.compilers.builtin.conflicts import are_siblings
-from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.terms import terms
 from rawikid.wiki.compilers.builtin.titles import Title, telling_terms, title_key
 from rawikid.wiki.compilers.builtin.wording import is_unspaced
 
-# The likeness of two titles that say the same in other words.
-SYNONYMOUS = 1.25
+# A title that holds another is a case of it if the other makes up this much of it.
+SHARED = 0.5
 
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -20,7 +19,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 class Kinship(Enum):
     SAME = auto()  # "MRF Ltd." and "MRF Limited"
     UNKNOWN = auto()  # one of them has no title of its own
-    WIDER = auto()  # "Returns" and "Returns: terms for 2026", or "Refund policy"
+    WIDER = auto()  # "Returns" and "Returns: terms for 2026"
     OTHER = auto()  # "Returns" and "Shipping"
     SIBLING = auto()  # two things of a kind, whose texts are alike: "DROP USER" and "DROP ROLE"
 
@@ -30,7 +29,6 @@ def kinship(
     words: Collection[str],
     other: Title,
     other_words: Collection[str],
-    meaning: Meaning | None,
 ) -> Kinship:
     """`words` and `other_words` are the terms of the texts under the titles."""
     if title_key(one.text) == title_key(other.text):
@@ -42,12 +40,11 @@ def kinship(
     names = _names(one.text, unspaced) - theirs, _names(other.text, unspaced) - mine
     if any(names) and mine & theirs:
         return Kinship.SIBLING
-    if mine and theirs and (mine <= theirs or theirs <= mine):
+    narrow, wide = sorted((mine, theirs), key=len, reverse=True)
+    if wide and wide <= narrow and len(wide) >= SHARED * len(narrow):
         return Kinship.WIDER
     if all(names) or are_siblings(one.text, frozenset(words), other.text, frozenset(other_words)):
         return Kinship.SIBLING
-    if meaning and not mine & theirs and meaning.likeness(one.text, other.text) >= SYNONYMOUS:
-        return Kinship.WIDER
     return Kinship.OTHER
 
 

@@ -54,7 +54,9 @@ def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
     for block in _blocks(document, _without_furniture(_lines(document))):
         text = document.text[block[0].start : block[-1].end]
         opens = not headings and page is None and not document.text[: block[0].start].strip()
-        is_title = opens and len(block) == 1 and _is_title(block[0].text, document.text, block[0].end)
+        is_title = (
+            opens and len(block) == 1 and _is_title(block[0].text, document.text, block[0].end)
+        )
         if is_title or (len(block) <= 2 and _is_heading(" ".join(line.text for line in block))):
             headings = (" ".join(text.split()).lstrip("# "),)
             continue

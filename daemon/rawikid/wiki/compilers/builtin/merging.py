@@ -82,7 +82,8 @@ class Said:
         for passage, new in facts:
             heading = "".join(passage.first.headings[-1:])
             here = Setting(self._title, heading, places.name_of(self._source.path), self._around)
-            if same_setting(new, here, old, there) and contradicts(new, old, near, likeness):
+            comparable = (near or passage.self_contained) and same_setting(new, here, old, there)
+            if comparable and contradicts(new, old, near, likeness):
                 return passage
         return None
 
@@ -114,7 +115,9 @@ class Known:
     def __init__(self, articles: Sequence[Article], source: str) -> None:
         claims = [one for each in articles for one in each.claims if one.status != "outdated"]
         self._claims = {claim.id: claim for claim in claims}
-        self._sentences = [(one, frozenset(terms(one))) for c in claims for one in sentences(c.text)]
+        self._sentences = [
+            (one, frozenset(terms(one))) for c in claims for one in sentences(c.text)
+        ]
         # A claim that a person has reworded still rests on its quotation.
         self._quoted = {
             squeezed(citation.quote)

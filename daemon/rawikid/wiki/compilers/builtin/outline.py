@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rawikid.wiki.article import Article
-
 from rawikid.wiki.compilers.builtin import lexicon
 from rawikid.wiki.compilers.builtin.selection import Passage
 from rawikid.wiki.compilers.builtin.titles import Title, title_key

@@ -11,6 +11,9 @@ from rawikid.sources.text import split_front_matter
 from rawikid.wiki.compilers.builtin.wording import as_read
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+# A question in bold heads its answer.
+_ASKED = re.compile(r"\*\*[^*\n]{1,200}[?？]\*\*")
+_BELOW_ALL = 7
 _FOOTNOTE = re.compile(r"\[\^[^\[\]]{1,40}\]:")
 
 
@@ -41,6 +44,8 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
             level = int(token.tag[1])
             headings = {above: name for above, name in headings.items() if above < level}
             headings[level] = as_read(inner.content[:1000], markdown=True)
+        elif token.type == "paragraph_open" and not depth and _ASKED.fullmatch(inner.content):
+            headings[_BELOW_ALL] = as_read(inner.content, markdown=True)
         elif token.type == "paragraph_open" and token.map and not _FOOTNOTE.match(inner.content):
             first, last = token.map
             pairs = zip(lines[first:last], inner.content.split("\n"), strict=False)

@@ -39,10 +39,10 @@ HAS_FIGURE = 0.12
 LARGE_SECTION = 0.08
 # What takes away from it.
 IN_WALKTHROUGH = 0.45
-IN_LIST = 0.12
-IN_STEPS = 0.2
+IN_LIST = 0.22
+IN_STEPS = 0.25
 DEEP_HEADING = 0.1
-UNSTOPPED = 0.2
+UNSTOPPED = 0.3
 TERSE = 0.35
 ADDRESSES_READER = 0.12
 LABELLED = 0.15
@@ -72,6 +72,13 @@ class Passage(msgspec.Struct, frozen=True):
     def text(self) -> str:
         texts = [sentence.text for sentence in self.sentences]
         return ("" if is_unspaced(texts[0]) else " ").join(texts)
+
+    @property
+    def self_contained(self) -> bool:
+        """An item, a labelled value or advice to the reader is about the page that it is on."""
+        first = self.first
+        on_its_page = _READER.search(first.text) or _LABEL.match(first.text)
+        return first.stopped and not (first.depth or first.leans or on_its_page)
 
     def statement(self, heading: str = "") -> Statement:
         quotes = tuple(Quote(one.quote, near=one.offset) for one in self.sentences)
@@ -147,7 +154,7 @@ def _scores(
         opens = not index or found[index - 1].first.headings != first.headings
         scores.append(
             central[index] / top / 2
-            + FIRST_OF_SOURCE * (index == 0)
+            + FIRST_OF_SOURCE * (index == 0 and not first.depth and first.stopped)
             + IN_LEAD * (first.headings == found[0].first.headings and index < 5)
             + FIRST_OF_SECTION * opens
             + FIRST_OF_PARAGRAPH * (first.place == 0)

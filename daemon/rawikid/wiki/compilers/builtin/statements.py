@@ -26,6 +26,7 @@ ERROR_PAGE_CHARS = 3000
 
 _LEANING = lexicon.pattern("leaning")
 _POINTING = lexicon.pattern("pointing")
+_SENDS_ON = lexicon.pattern("sends_on")
 _BOILERPLATE = lexicon.pattern("boilerplate")
 _ERROR = lexicon.pattern("error")
 _BACK_MATTER = lexicon.pattern("back_matter")
@@ -103,6 +104,8 @@ def _statements_in(
         return
     for place, (start, end) in enumerate(sentence_spans(text)):
         if end - start > LONGEST_QUOTE or _LINK_ALONE.fullmatch(text, start, end):
+            continue
+        if _SENDS_ON.search(text[start:end]):
             continue
         wording = as_read(text[start:end], document.markdown)
         stopped = is_ended(wording)

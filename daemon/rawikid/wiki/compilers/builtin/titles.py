@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
@@ -15,13 +15,13 @@ from rawikid.wiki.compilers.builtin.lexicon import UNSPACED
 from rawikid.wiki.compilers.builtin.selection import Passage
 from rawikid.wiki.compilers.builtin.terms import share, stem, terms
 from rawikid.wiki.compilers.builtin.wording import is_unspaced, length
+from rawikid.wiki.errors import Refusal
 
-LONGEST_WORDS = 16
+LONGEST_WORDS = 24
 # A key phrase is sought in this many passages, and has at most this many words or characters.
 PHRASE_PASSAGES = 40
 PHRASE_WORDS = 4
 PHRASE_CHARS = 12
-UNHEADED_CLAIMS = 6
 
 _VAGUE = lexicon.words("vague_titles")
 _LEGAL_FORMS = lexicon.words("legal_forms")
@@ -68,16 +68,20 @@ def title_of(source: Source, found: Sequence[Passage]) -> Title:
     return Title(key_phrase(texts), given=False)
 
 
-def is_key_phrase(article: Article) -> bool:
-    """Whether an article's title was made from its text, for want of a better."""
-    texts = [claim.text for claim in article.claims if not claim.by_person]
-    first = min(article.citations.values(), key=lambda one: one.article_line, default=None)
-    # A source with headings has a title too, and one that is named for its subject had one.
-    if not texts or not first or any(one.heading for one in article.claims[:UNHEADED_CLAIMS]):
+def is_key_phrase(article: Article, read: Callable[[str], Source]) -> bool:
+    """Whether an article's title was made from its text, since its first source had none."""
+    first = next((claim for claim in article.claims if not claim.by_person), None)
+    said = " ".join(claim.text for claim in article.claims).casefold()
+    if not first or not first.citations or article.title.casefold() not in said:
         return False
-    named = set(terms(places.stem_of(first.path).replace("_", " ")))
-    said = " ".join(texts).casefold()
-    return article.title.casefold() in said and not named.intersection(terms(article.title))
+    try:
+        source = read(first.citations[0].path)
+    except Refusal:
+        return False
+    opening = source.document.text[:1000].strip().partition("\n")[0].strip("# ")
+    names = (source.document.title, opening, places.stem_of(source.path).replace("_", " "))
+    own = set(terms(article.title))
+    return not any(length(name) <= LONGEST_WORDS and own <= set(terms(name)) for name in names)
 
 
 def telling_terms(title: str) -> list[str]:

@@ -31,12 +31,12 @@ WORDS_WEIGHT = 4.5
 WORDS_ALONE_WEIGHT = 11.0
 # The centroid of many sources is near to everything, so each e-fold of them costs this much.
 CROWDING = 0.12
-RELATED = 0.85
+RELATED = 1.05
 # The score from which a source joins an article, by what their titles tell.
 SAME_TOPIC = {
     Kinship.SAME: 0.45,
     Kinship.UNKNOWN: 0.6,
-    Kinship.WIDER: 1.1,
+    Kinship.WIDER: 1.2,
     Kinship.OTHER: 2.8,
 }
 
@@ -61,7 +61,12 @@ class Triage:
         self._memo.close()
 
     def neighbours(
-        self, editor: Editor, title: Title, topic: str, texts: Sequence[str], meaning: Meaning | None
+        self,
+        editor: Editor,
+        title: Title,
+        topic: str,
+        texts: Sequence[str],
+        meaning: Meaning | None,
     ) -> list[Neighbour]:
         """The best first, and those on the same topic before all others."""
         self._catch_up(editor)
@@ -74,8 +79,11 @@ class Triage:
             with suppress(Refusal):
                 article = editor.read(path)
                 score = _score(cosines[path], texts, article, meaning)
-                theirs = Title(article.title, given=not is_key_phrase(article))
-                kin = kinship(title, profile, theirs, self._profiles.terms_of(path), meaning)
+                if score < min(SAME_TOPIC.values()) and path not in namesakes:
+                    continue
+                made_up = title.given and is_key_phrase(article, editor.source)
+                theirs = Title(article.title, given=not made_up)
+                kin = kinship(title, profile, theirs, self._profiles.terms_of(path))
                 # A source with much to say under a title of its own is a topic of its own.
                 if len(texts) > WHOLE_SOURCE and title.given and kin is not Kinship.SAME:
                     kin = Kinship.SIBLING
