@@ -16,7 +16,7 @@ FILES = {
     "2024-01-05.md": "Minutes of the meeting.",
     "front.md": "---\ntitle: KB: Something\n---\nAxolotls regrow limbs.",
     "forms.txt": "Crème brûlée, ﬁne ﬂour, ＦＵＬＬ width. " * 12 + "Then the marmalade sets.",
-    "scripts.txt": "東京でカレーを食べた。\n서울에서 김치를 먹었다.\nМы читали книги.\nShe was running.",
+    "scripts.txt": "カレーを食べた。\n김치를 먹었다.\nМы читали книги.\nShe was running.",
     "traditional.md": "這是關於軟體與電腦的說明。",
     "my file.md": "twin",
     "my-file.md": "twin",

@@ -1,0 +1,1 @@
+"""Speed and memory, through the real daemon and client, beside peers in the same run."""
