@@ -67,7 +67,7 @@ class Received:
 
 
 class ScriptedServer:
-    """Plays `script` in order. A step may be a function of the request; `always` follows the end."""
+    """Plays `script` in order. A step may be a function of the request. Then comes `always`."""
 
     def __init__(self):
         self.script = []

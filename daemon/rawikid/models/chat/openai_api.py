@@ -101,7 +101,8 @@ def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
 
 
 def _calling(reply: Reply) -> dict[str, Any]:
-    beside_message, *beside_calls = (*reply.reasoning, *[{}] * (len(reply.calls) + 1))
+    nothing: list[dict[str, Any]] = [{}] * (len(reply.calls) + 1)
+    beside_message, *beside_calls = [*reply.reasoning, *nothing]
     calls = [
         {
             "id": call.id,

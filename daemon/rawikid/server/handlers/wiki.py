@@ -80,7 +80,8 @@ def check_wiki(caller: Caller, request: CheckWiki) -> LintResult:
 
 @handles(Lint, long=True)
 def lint(caller: Caller, request: Lint) -> LintResult:
-    findings, degraded = [], []
+    findings: list[Finding] = []
+    degraded: list[str] = []
     for base in map(caller.open, caller.reach.write_all(request.kb)):
         asked.look(base, caller.until(base))
         plan(base)

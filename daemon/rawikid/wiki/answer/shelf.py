@@ -20,7 +20,7 @@ _GONE = (SourceError, Refusal, RawikiError, OSError)
 
 
 class Shelf:
-    """Serves one question, and reads each file once. Search may lag behind the disk; this cannot."""
+    """Serves one question, and reads each file once. Unlike search, it never lags the disk."""
 
     def __init__(self, wiki: Wiki, kb: str, kb_id: str) -> None:
         self._wiki, self._kb, self._kb_id = wiki, kb, kb_id

@@ -24,7 +24,7 @@ class Quotation(msgspec.Struct, frozen=True):
 
 
 class ReportContradiction(Arguments, frozen=True, tag="report_contradiction"):
-    """A claim of this article contradicts one of the article at other_path, which may be the same."""
+    """A claim of this article contradicts one at other_path, which may be this article too."""
 
     id: ClaimId
     other_path: str

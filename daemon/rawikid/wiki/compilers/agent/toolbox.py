@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from rawiki.protocol.compile import Compiled, CompilerGuide, ToolResult
 from rawikid.models.chat.tools import BadCall, as_data, describe, name_of, parse
@@ -90,14 +90,16 @@ class Toolbox:
             case calls.NextPart():
                 return self._next_part(call.note[:_NOTE_CHARS])
             case calls.PutOffSource():
-                for remark in self._remarks():
-                    self._compilation.note(remark)
-                reason = f"The model put it off: {call.reason[:_NOTE_CHARS]}"
-                self._compilation.put_off(reason, own_fault=True)
+                return self._put_off(call.reason[:_NOTE_CHARS])
             case calls.Finish():
                 return self._finish(call)
             case _:
                 return edit(self._compilation, call)
+
+    def _put_off(self, reason: str) -> NoReturn:
+        for remark in self._remarks():
+            self._compilation.note(remark)
+        self._compilation.put_off(f"The model put it off: {reason}", own_fault=True)
 
     def _recap(self) -> str:
         """Comes with the first page after a checkpoint, when the model knows nothing of before."""

@@ -18,7 +18,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 class Kinship(Enum):
     SAME = auto()  # "MRF Ltd." and "MRF Limited"
-    UNKNOWN = auto()  # one of them has no title of its own
+    UNTITLED = auto()  # neither has a title of its own
+    UNKNOWN = auto()  # only one has
     WIDER = auto()  # "Returns" and "Returns: terms for 2026"
     OTHER = auto()  # "Returns" and "Shipping"
     SIBLING = auto()  # two things of a kind, whose texts are alike: "DROP USER" and "DROP ROLE"
@@ -34,7 +35,7 @@ def kinship(
     if title_key(one.text) == title_key(other.text):
         return Kinship.SAME
     if not (one.given and other.given):
-        return Kinship.UNKNOWN
+        return Kinship.UNKNOWN if one.given or other.given else Kinship.UNTITLED
     mine, theirs = set(telling_terms(one.text)), set(telling_terms(other.text))
     unspaced = any(map(is_unspaced, words))
     names = _names(one.text, unspaced) - theirs, _names(other.text, unspaced) - mine

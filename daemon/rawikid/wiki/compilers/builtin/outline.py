@@ -1,5 +1,6 @@
 """The heading under which each passage stands in an article."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -15,6 +16,8 @@ LONGEST_WORDS = 24
 LONGEST_CHARS = 48
 JOINT = " › "
 
+# In a PDF, a table's caption or a column's unit can look like a heading.
+_CAPTION = re.compile(r"(?:[表图圖]|Table|Figure|Fig\.) ?\d|[（(].*[）)]$")
 _OPENING = lexicon.pattern("opening")
 
 
@@ -39,7 +42,7 @@ def headings_for(chosen: Sequence[Passage], title: Title, home: Article | None) 
 def _trail(headings: tuple[str, ...], title: Title) -> tuple[str, ...]:
     own = title_key(title.text)
     return tuple(
-        _shortened(heading) for heading in headings if heading and title_key(heading) != own
+        _shortened(heading) for heading in headings if heading and title_key(heading) != own and not _CAPTION.match(heading)
     )
 
 

@@ -38,7 +38,7 @@ _NOT_PROSE = re.compile(
 )
 _ADMONITION = re.compile(
     r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
-    r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n)\s*"
+    r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n|[A-Z][A-Z ]{4,40}:(?= [A-Z]))\s*"
 )
 # The tickets and authors that trail an entry in a change log.
 _CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")

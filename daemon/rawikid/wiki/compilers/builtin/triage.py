@@ -35,7 +35,8 @@ RELATED = 1.05
 # The score from which a source joins an article, by what their titles tell.
 SAME_TOPIC = {
     Kinship.SAME: 0.45,
-    Kinship.UNKNOWN: 0.6,
+    Kinship.UNTITLED: 0.6,
+    Kinship.UNKNOWN: 0.9,
     Kinship.WIDER: 1.2,
     Kinship.OTHER: 2.8,
 }
@@ -81,12 +82,11 @@ class Triage:
                 score = _score(cosines[path], texts, article, meaning)
                 if score < min(SAME_TOPIC.values()) and path not in namesakes:
                     continue
-                made_up = title.given and is_key_phrase(article, editor.source)
-                theirs = Title(article.title, given=not made_up)
+                theirs = Title(article.title, given=not is_key_phrase(article, editor.source))
                 kin = kinship(title, profile, theirs, self._profiles.terms_of(path))
-                # A source with much to say under a title of its own is a topic of its own.
-                if len(texts) > WHOLE_SOURCE and title.given and kin is not Kinship.SAME:
-                    kin = Kinship.SIBLING
+                # A source with much to say is a topic of its own, and shares words with any text.
+                if len(texts) > WHOLE_SOURCE and kin is not Kinship.SAME:
+                    kin = Kinship.SIBLING if title.given else Kinship.OTHER
                 beside = folded(places.topic_of(path)) == folded(topic)
                 same = score >= SAME_TOPIC.get(kin, float("inf"))
                 same |= kin is Kinship.SAME and beside and title.given

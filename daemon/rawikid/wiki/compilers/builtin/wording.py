@@ -23,7 +23,7 @@ _LINK = re.compile(
 )
 _EMPHASIS = re.compile(r"(?<!\\)\*\*|(?<![\w\\*])([*_])(?=[^\s*_])([^*_]{1,200})(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{2,8};")
-_NOTE_MARK = re.compile(r"(?<=[\w.,;。，”\"')）])(?:\[(?:\d{1,3}|citation needed)\])+(?=\W|$)")
+_NOTE_MARK = re.compile(r"(?<=[\w.,;。，”\"')）])(?: ?\[(?:\d{1,3}|citation needed)\])+(?=\W|$)")
 # Stands for a code span while the markup around it is taken away.
 _CODE = "\x00"
 
