@@ -64,7 +64,8 @@ class _Features:
         if buffer is None or not buffer.is_article:
             return buffer, None, None
         view = await self._client.read_article(buffer.path, buffer.kb, buffer.text)
-        return buffer, *(pointed_at(buffer, view, params.position) or (None, None))
+        target, where = pointed_at(buffer, view, params.position) or (None, None)
+        return buffer, target, where
 
     async def changed(self, params: types.DidChangeTextDocumentParams) -> None:
         self._diagnostics.refresh(params.text_document.uri)

@@ -24,6 +24,8 @@ _HEADERS = {
 }
 _READING = ("GET", "HEAD")
 _DEFAULT_PORT = 80
+# Styles and scripts change only with an upgrade, and every view needs some twenty of them.
+_STATIC_SECONDS = 600
 
 
 class Guard:
@@ -47,6 +49,8 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if not refusal and connection.url.path.startswith("/static/"):
+                    headers["Cache-Control"] = f"private, max-age={_STATIC_SECONDS}"
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
                 if launched and not refusal:

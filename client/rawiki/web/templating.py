@@ -10,7 +10,8 @@ from starlette.requests import Request
 
 from rawiki.web import addresses
 from rawiki.web.language import Language, load_language
-from rawiki.web.render.marks import aimed, marked
+from rawiki.web.render.excerpt import excerpt, lead_in, lead_out
+from rawiki.web.render.marks import aimed
 
 
 def render_template(name: str, language: Language, /, **values: object) -> str:
@@ -42,7 +43,9 @@ def _environment(code: str) -> jinja2.Environment:
         changed=_changed,
     )
     environment.filters.update(
-        marked=marked,
+        excerpt=excerpt,
+        lead_in=lead_in,
+        lead_out=lead_out,
         aimed=aimed,
         basename=posixpath.basename,
         size=_size,

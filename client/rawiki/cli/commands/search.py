@@ -113,7 +113,8 @@ def _lines(result: SearchResult) -> Iterator[Line]:
     for rank, hit in enumerate(result.hits, 1):
         if rank > 1:
             yield ""
-        heading = f" › {hit.heading}" if hit.heading not in ("", hit.title) else ""
+        trail = (part for part in hit.heading.split(" > ") if part not in ("", hit.title))
+        heading = "".join(f" › {part}" for part in trail)
         kind = green(" [wiki]" if hit.kind == "article" else "")
         title: Line = [bold(hit.title), heading, kind, dim(f" · {hit.kb} · {hit.score:.2f}")]
         yield from paragraph(title, dim(f"{rank}. ".rjust(len(indent))))

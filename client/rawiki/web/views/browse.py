@@ -84,15 +84,14 @@ async def _entry(page: Page, path: str) -> Entry:
 
 
 async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
-    mentions = (await page.call(Citing(entry.path, page.kb))).mentions
     citing: dict[str, list[Mention]] = {}
-    for mention in mentions:
-        citing.setdefault(mention.path, []).append(mention)
     values = {"entry": entry, "citing": citing, "media": media_type(entry.path) or ""}
     try:
+        for mention in (await page.call(Citing(entry.path, page.kb))).mentions:
+            citing.setdefault(mention.path, []).append(mention)
         shown, target = await _text_at(page, entry.path, place)
     except RawikiError as error:
-        if error.code in ("daemon_down", "timeout", "forbidden"):
+        if error.code in ("daemon_down", "timeout"):
             raise
         return {**values, "shown": None, "form": "none", "reason": entry.reason or error.message}
     laid_out = await run_in_threadpool(_lay_out, shown, target, place)
@@ -140,10 +139,9 @@ def _one_page(shown: Shown, stretch: Stretch, target: int, place: Place) -> dict
     # A quotation may run on over the foot of its page.
     reach = max((end for _, end in place.marks), default=0)
     last = max(number, sum(start < reach for start in shown.pages))
-    sheets = {
-        n: stretch.cut(
-            max(shown.pages[n - 1] - stretch.offset, 0), max(ends[n - 1] - stretch.offset, 0)
-        )
-        for n in range(number, min(last, number + 1) + 1)
-    }
+    sheets = {}
+    for n in range(number, min(last, number + 1) + 1):
+        start, end = (max(edge - stretch.offset, 0) for edge in (shown.pages[n - 1], ends[n - 1]))
+        sheet, linking = stretch.cut(start, end), Linking(shown.kb_id, shown.path)
+        sheets[n] = render(sheet.text, parse(sheet.text), linking, sheet.local(place.marks)).html
     return {"form": "pages", "number": number, "sheets": sheets}

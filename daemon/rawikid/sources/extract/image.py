@@ -3,7 +3,7 @@
 import io
 
 import msgspec
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
@@ -20,7 +20,7 @@ def extract(data: bytes, limits: Limits) -> Document:
     Image.MAX_IMAGE_PIXELS = None  # `unpacked_mb` is the limit.
     try:
         picture = Image.open(io.BytesIO(data), formats=_FORMATS)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise SourceError("damaged", "The file is no picture, or a damaged one.") from None
     frames = ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]
     pages = [_lines(frame, limits) for frame in frames]
