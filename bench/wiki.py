@@ -34,6 +34,8 @@ from rawikid.wiki.wiki import Wiki
 
 # As in the daemon, index.md lags by this much during a long run.
 INDEX_SECONDS = 5
+PLANTED = 40
+AMOUNT = re.compile(r"(?<![\w.])\d+(?= ?(?:秒|分钟|小时|天|个|倍|%|[KMGT]i?B))", re.ASCII)
 FOOTNOTE = re.compile(r'^\[\^\d+\]: \[.*?\]\((\S+?)(?:#\S*)?\): "(.*)"$', re.MULTILINE)
 
 
@@ -45,10 +47,11 @@ def compile_all(root: Path, models: Models, order: list[str] | None = None) -> W
         lambda: layout, lambda path: reader.read(layout, path), settings.wiki, lambda _: None
     )
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
+    every = [file.relative_to(root).as_posix() for file in files]
     flushed = time.monotonic()
     with tempfile.TemporaryDirectory() as cache:
         with closing(BuiltinCompiler(models, Path(cache))) as compiler, closing(reader):
-            for path in order or [file.relative_to(root).as_posix() for file in files]:
+            for path in every if order is None else order:
                 try:
                     wiki.compile(Change("added", path, ""), compiler)
                 except SourceError as error:
@@ -157,6 +160,26 @@ def false_quotations(root: Path) -> tuple[int, list[str]]:
     return total, false
 
 
+def planted_disputes(root: Path, models: Models) -> None:
+    """Add notes that each repeat a claim with its one amount changed, and see where they land."""
+    wiki = compile_all(root, models, [])
+    claims = [
+        (claim, amounts[0])
+        for summary in wiki.list_articles()
+        for claim in wiki.article(summary.path).claims
+        if len(amounts := list(AMOUNT.finditer(claim.text))) == 1 and len(claim.citations) == 1
+    ]
+    notes = {}
+    for number, (claim, amount) in enumerate(random.Random(1).sample(claims, PLANTED)):
+        text = claim.text[: amount.start()] + str(int(amount[0]) + 7) + claim.text[amount.end() :]
+        notes[f"raw/planted/{number}.md"] = text
+        (root / "raw/planted").mkdir(exist_ok=True)
+        (root / f"raw/planted/{number}.md").write_text(text, "utf-8")
+    wiki = compile_all(root, models, list(notes))
+    found = sum("disputed" in entry.verdicts for entry in wiki.log_page(PLANTED).entries)
+    print(f"{found} of {PLANTED} planted contradictions are marked as disputed")
+
+
 def tidb(data: Path, root: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         sources = len(unpack(data / "corpora/tidb-docs-zh.tar.xz", Path(folder)))
@@ -172,6 +195,8 @@ def tidb(data: Path, root: Path) -> None:
     print(dict(Counter(verdicts)), f"{sum(one.disputed for one in articles)} disputes")
     print(f"{total:,} footnotes, {len(false)} not in their source", *false, sep="\n")
     print("raw/ is", "unchanged" if digest(root / "raw") == before else "CHANGED")
+    with open_models() as models:
+        planted_disputes(root, models)
 
 
 def main() -> None:

@@ -24,6 +24,8 @@ from tests.wiki.compilers.agent.base import (
     id_of,
 )
 
+BROKEN_JSON = Say(calls=[("create_article", '{"title": "R')])
+CUT_OFF = Say(calls=create(RETURNS).calls, cut_off=True)
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])
 
 
@@ -151,8 +153,8 @@ def test_an_unsound_claim_is_refused_with_a_reason(server, base, run, api, bad, 
         ([READ, finish("update")], "model_stuck"),
         ([READ, call("search", query="returns")], "model_stuck"),
         ([READ, create(claim("Invented.", "not there")), finish("no material")], "model_stuck"),
-        ([READ, Say(calls=[("create_article", '{"title": "R')]), finish("no material")], "model_stuck"),
-        ([READ, Say(calls=create(RETURNS).calls, cut_off=True), finish("no material")], "model_stuck"),
+        ([READ, BROKEN_JSON, finish("no material")], "model_stuck"),
+        ([READ, CUT_OFF, finish("no material")], "model_stuck"),
         ([READ, Say(calls=finish("no material").calls, cut_off=True)], "model_cut_off"),
         ([READ, Say()], "model_no_call"),
         ([READ, Say("No material.")], "model_no_call"),

@@ -16,8 +16,8 @@ from rawikid.wiki.compilers.builtin.merging import Known, Said, disagree
 from rawikid.wiki.compilers.builtin.outline import headings_for
 from rawikid.wiki.compilers.builtin.selection import Passage, key_passages, passages
 from rawikid.wiki.compilers.builtin.statements import is_error_page, statements
-from rawikid.wiki.compilers.builtin.titles import title_of
-from rawikid.wiki.compilers.builtin.triage import Neighbour, Triage
+from rawikid.wiki.compilers.builtin.titles import key_phrase, title_of
+from rawikid.wiki.compilers.builtin.triage import Neighbour, Subject, Triage
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.evidence import Quote, Statement
 
@@ -67,6 +67,8 @@ class _Work:
         self._path = compilation.source.path
         self._title = title_of(compilation.source, found)
         self._chosen = key_passages(found, self._title.text)
+        texts = [passage.text for passage in self._chosen]
+        self._subject = Subject(self._title, compilation.topic, texts, len(found))
         self._said = Said(compilation.source, self._title.text, found)
 
     def run(self) -> None:
@@ -77,10 +79,7 @@ class _Work:
         if not held and (deleted := self._compilation.deleted):
             self._compilation.note(f"A person deleted {deleted[0]}, so it is not written again.")
             return
-        texts = [passage.text for passage in self._chosen]
-        near = self._triage.neighbours(
-            self._editor, self._title, self._compilation.topic, texts, self._meaning
-        )
+        near = self._triage.neighbours(self._editor, self._subject, self._meaning)
         homes = [path for path, _ in held.most_common()] or [n.path for n in near if n.same_topic][
             :1
         ]
@@ -109,8 +108,12 @@ class _Work:
     def _start(self) -> str | None:
         if not (new := self._statements(self._chosen)):
             return None
+        title = self._title.text
+        if not self._title.given and self._editor.titled(title):
+            # Triage has found that article to be on something else.
+            title = key_phrase(self._subject.texts, self._editor.titled)
         try:
-            return self._editor.create(self._title.text, self._compilation.topic, new)
+            return self._editor.create(title, self._compilation.topic, new)
         except Refusal as refusal:
             if refusal.code == "exists" and refusal.path:
                 return self._join([refusal.path])

@@ -42,7 +42,9 @@ def headings_for(chosen: Sequence[Passage], title: Title, home: Article | None) 
 def _trail(headings: tuple[str, ...], title: Title) -> tuple[str, ...]:
     own = title_key(title.text)
     return tuple(
-        _shortened(heading) for heading in headings if heading and title_key(heading) != own and not _CAPTION.match(heading)
+        _shortened(heading)
+        for heading in headings
+        if heading and title_key(heading) != own and not _CAPTION.match(heading)
     )
 
 

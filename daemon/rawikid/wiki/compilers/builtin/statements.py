@@ -14,13 +14,15 @@ from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, as_read, is_unspac
 
 # Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
 SHORTEST = 3
-LONGEST = 110
+LONGEST = 150
 # With no full stop, a shorter text is more likely a caption or a name than a sentence.
 SHORTEST_UNSTOPPED = 6
 # Markup and link targets included, so that no pattern ever runs over a huge text.
 LONGEST_QUOTE = 1500
 # Formulas, code and rows of figures have a smaller share of letters than this.
 LETTERS = 0.5
+# In a page with this share of its lines in lists of links, the other items are their labels.
+NAVIGATION = 0.4
 ERROR_PAGE_WORDS = 120
 ERROR_PAGE_CHARS = 3000
 
@@ -43,6 +45,7 @@ _ADMONITION = re.compile(
 # The tickets and authors that trail an entry in a change log.
 _CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")
 _LINK_ALONE = re.compile(r"\W*\[[^\[\]]*\]\([^()]*\)\W*")
+_LINK_ITEM = re.compile(r"^[ \t]*+[-*+] \[[^\n\[\]]{1,200}\]\([^\n()]{1,500}\)$", re.MULTILINE)
 _NUMBERING = re.compile(
     r"^(?:\d{1,2}(?:\.\d{1,2})+\.?\s|\d{1,2}\s(?=[A-Z][a-z])|\d{1,2}[.、)](?!\d)|[IVX]{1,4}\.\s"
     r"|[一二三四五六七八九十]{1,3}、"
@@ -86,7 +89,10 @@ def statements(document: Document) -> Iterator[Sentence]:
         paragraphs = markdown_paragraphs(document.text)
     else:
         paragraphs = plain_paragraphs(document)
+    navigation = len(_LINK_ITEM.findall(document.text)) > NAVIGATION * document.text.count("\n")
     for paragraph in paragraphs:
+        if navigation and not is_ended(paragraph.text):
+            continue
         headings = tuple(_NUMBERING.sub("", heading) for heading in paragraph.headings)
         if not any(map(_BACK_MATTER.match, headings)):
             yield from _statements_in(paragraph, headings, document)

@@ -1,5 +1,6 @@
 """What a source is about, in its own words: the title and the topic of a new article."""
 
+import heapq
 import re
 import unicodedata
 from collections import Counter
@@ -22,6 +23,7 @@ LONGEST_WORDS = 24
 PHRASE_PASSAGES = 40
 PHRASE_WORDS = 4
 PHRASE_CHARS = 12
+_PHRASES_TRIED = 8
 
 _VAGUE = lexicon.words("vague_titles")
 _LEGAL_FORMS = lexicon.words("legal_forms")
@@ -32,7 +34,8 @@ _PHRASE_BREAK = lexicon.pattern("phrase_break")
 _SPACED_WORD = rf"[^\W_{UNSPACED}](?:[^\W{UNSPACED}]|['’&-])*"
 _RUN = re.compile(rf"[{UNSPACED}·]+|{_SPACED_WORD}(?: {_SPACED_WORD})*")
 _SITE = re.compile(
-    r"\s+[|–—-]\s+(?:Wikipedia|维基百科.*|[^|]{1,30}\.(?:com|org|net|io))$|\s+\|\s.*"
+    r"^Microsoft (?:Word|PowerPoint) - "
+    r"|\s+[|–—-]\s+(?:Wikipedia|维基百科.*|[^|]{1,30}\.(?:com|org|net|io))$|\s+\|\s.*"
 )
 
 
@@ -122,7 +125,7 @@ def _spelled_as_in(name: str, text: str) -> str:
     return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
 
-def key_phrase(texts: Sequence[str]) -> str:
+def key_phrase(texts: Sequence[str], taken: Callable[[str], object] = lambda _: False) -> str:
     """The phrase that the text repeats most, or else the one with which it opens."""
     counts: Counter[str] = Counter()
     whole: Counter[str] = Counter()
@@ -157,7 +160,9 @@ def key_phrase(texts: Sequence[str]) -> str:
         repeats: float = (counts[phrase] - 0.5 + 0.25 * whole[phrase]) ** 0.8
         return repeats * min(length(phrase), 3.5) * early * named * foreign
 
-    best = written[max(counts, key=worth)] if counts else texts[0][:PHRASE_CHARS]
+    ranked = [written[phrase] for phrase in heapq.nlargest(_PHRASES_TRIED, counts, key=worth)]
+    free = (phrase for phrase in ranked if not taken(phrase))
+    best = next(free, ranked[0]) if ranked else texts[0][:PHRASE_CHARS]
     return best[0].upper() + best[1:] if best.islower() else best
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from math import log
+from math import inf, log
 from pathlib import Path
 
 import msgspec
@@ -13,8 +13,7 @@ from rawikid.wiki.catalog import folded
 from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.memo import Memo
-from rawikid.wiki.compilers.builtin.profiles import Profiles, profile_of
-from rawikid.wiki.compilers.builtin.selection import WHOLE_SOURCE
+from rawikid.wiki.compilers.builtin.profiles import Profile, Profiles, profile_of
 from rawikid.wiki.compilers.builtin.titles import Title, is_key_phrase
 from rawikid.wiki.editor import Editor
 from rawikid.wiki.errors import Refusal
@@ -30,16 +29,28 @@ WORDS_WEIGHT = 4.5
 # With no embedder, words count this much.
 WORDS_ALONE_WEIGHT = 11.0
 # The centroid of many sources is near to everything, so each e-fold of them costs this much.
-CROWDING = 0.12
+CROWDING = 0.16
 RELATED = 1.05
 # The score from which a source joins an article, by what their titles tell.
 SAME_TOPIC = {
     Kinship.SAME: 0.45,
-    Kinship.UNTITLED: 0.6,
-    Kinship.UNKNOWN: 0.9,
-    Kinship.WIDER: 1.2,
+    Kinship.UNTITLED: 0.58,
+    Kinship.UNKNOWN: 1.0,
+    Kinship.WIDER: 1.4,
     Kinship.OTHER: 2.8,
+    Kinship.SIBLING: inf,
 }
+# In passages.
+SUBSTANTIAL = 20
+
+
+class Subject(msgspec.Struct, frozen=True):
+    """A source as triage sees it. `texts` are its key passages, of `passages` in all."""
+
+    title: Title
+    topic: str
+    texts: Sequence[str]
+    passages: int
 
 
 class Neighbour(msgspec.Struct, frozen=True):
@@ -62,36 +73,41 @@ class Triage:
         self._memo.close()
 
     def neighbours(
-        self,
-        editor: Editor,
-        title: Title,
-        topic: str,
-        texts: Sequence[str],
-        meaning: Meaning | None,
+        self, editor: Editor, subject: Subject, meaning: Meaning | None
     ) -> list[Neighbour]:
-        """The best first, and those on the same topic before all others."""
+        """The best first, but one on the same topic before all others."""
         self._catch_up(editor)
-        profile = profile_of(title.text, texts)
-        namesakes = self._profiles.titled(title.text)[:NEIGHBOURS]
+        profile = profile_of(subject.title.text, subject.texts)
+        namesakes = self._profiles.titled(subject.title.text)[:NEIGHBOURS]
         cosines = self._profiles.nearest(profile, namesakes)
         best = sorted(cosines, key=lambda path: (-cosines[path], path))[:NEIGHBOURS]
-        found = []
+        scored = []
         for path in dict.fromkeys((*namesakes, *best)):
             with suppress(Refusal):
                 article = editor.read(path)
-                score = _score(cosines[path], texts, article, meaning)
-                if score < min(SAME_TOPIC.values()) and path not in namesakes:
-                    continue
-                theirs = Title(article.title, given=not is_key_phrase(article, editor.source))
-                kin = kinship(title, profile, theirs, self._profiles.terms_of(path))
-                # A source with much to say is a topic of its own, and shares words with any text.
-                if len(texts) > WHOLE_SOURCE and kin is not Kinship.SAME:
-                    kin = Kinship.SIBLING if title.given else Kinship.OTHER
-                beside = folded(places.topic_of(path)) == folded(topic)
-                same = score >= SAME_TOPIC.get(kin, float("inf"))
-                same |= kin is Kinship.SAME and beside and title.given
-                found.append(Neighbour(article.path, score, same))
-        return sorted(found, key=lambda one: (not one.same_topic, -one.score, one.path))
+                scored.append((_score(cosines[path], subject.texts, article, meaning), article))
+        scored.sort(key=lambda pair: (-pair[0], pair[1].path))
+        found = []
+        for place, (score, article) in enumerate(scored):
+            # Where all articles are alike, as in one product's manual, only the nearest will do.
+            likely = place == 0 or article.path in namesakes
+            same = likely and score >= self._needed(editor, subject, profile, article)
+            found.append(Neighbour(article.path, score, same))
+        return sorted(found, key=lambda one: not one.same_topic)
+
+    def _needed(
+        self, editor: Editor, subject: Subject, profile: Profile, article: Article
+    ) -> float:
+        """The score from which a source joins an article."""
+        theirs = Title(article.title, given=not is_key_phrase(article, editor.source))
+        kin = kinship(subject.title, profile, theirs, self._profiles.terms_of(article.path))
+        beside = folded(places.topic_of(article.path)) == folded(subject.topic)
+        if kin is Kinship.SAME and beside and subject.title.given:
+            return -inf
+        # A source with much to say is a topic of its own, and shares words with any text.
+        if subject.passages > SUBSTANTIAL and kin is not Kinship.SAME:
+            kin = Kinship.SIBLING if subject.title.given else Kinship.OTHER
+        return SAME_TOPIC[kin]
 
     def _catch_up(self, editor: Editor) -> None:
         revision, changed = editor.changed_since(self._revision)
