@@ -18,7 +18,8 @@ def fault_lines(label: Line, message: str, remedy: str) -> Iterator[Line]:
 def file_lines(label: Styled, files: Sequence[FileProblem], total: int = 0) -> Iterator[Line]:
     """The first of `total` files, each with its reason."""
     for file in files[:_FILES_NAMED]:
-        parked = " It is parked until it changes." if file.parked else ""
+        waits_for_a_change = file.parked and file.code != "dependency_missing"
+        parked = " It is parked until it changes." if waits_for_a_change else ""
         yield ["  ", label, " ", file.path, dim(f": {' '.join(file.message.split())}{parked}")]
     if (more := max(total, len(files)) - _FILES_NAMED) > 0:
         codes = ", ".join(sorted({file.code for file in files[_FILES_NAMED:]}))
