@@ -151,6 +151,9 @@ def _claims(
     for index, block in enumerate(blocks):
         if index in starts:
             section, disputable = starts[index], None
+        if block.kind is Kind.FOOTNOTE and section and section.role != "content":
+            # What a person types at the end of the file is no part of the list above it.
+            section = None
         if block.kind not in PROSE or forms.is_header(block):
             continue
         status = forms.status_of(block)

@@ -40,8 +40,12 @@ def _section_end(blocks: Blocks, start: int) -> int:
 
 
 def _before_footnotes(blocks: Blocks, end: int) -> int:
-    while end and blocks[end - 1].kind is Kind.FOOTNOTE:
-        end -= 1
+    """What a person has typed below the footnotes stays there, at the end."""
+    for index in reversed(range(end)):
+        if blocks[index].kind is Kind.HEADING:
+            break
+        if blocks[index].kind is Kind.FOOTNOTE:
+            end = index
     return end
 
 
@@ -63,7 +67,9 @@ def with_content(blocks: Blocks, heading: str, new: Sequence[Block]) -> Blocks:
 
 
 def with_footnotes(blocks: Blocks, footnotes: Sequence[Block]) -> Blocks:
-    return spliced(blocks, len(blocks), len(blocks), footnotes) if footnotes else blocks
+    after = (index + 1 for index, block in enumerate(blocks) if block.kind is Kind.FOOTNOTE)
+    at = max(after, default=len(blocks))
+    return spliced(blocks, at, at, footnotes)
 
 
 def with_related(blocks: Blocks, link: str, style: Style) -> Blocks:

@@ -32,6 +32,7 @@ DEFAULT_NAME = "default"
 # `init` looks at no more than this for documents outside raw/.
 _GLANCE_FOLDERS = 300
 _NO_DOCUMENTS = frozenset({"readme.md", "schema.md", "agents.md", "claude.md", "license.txt"})
+_DATA_FILES = (".json", ".jsonl")
 
 # Choosing a free name and taking it are two steps.
 _making = threading.RLock()
@@ -111,7 +112,7 @@ def _extend(caller: Caller, known: Base, request: Init) -> tuple[Base, list[str]
 
     record = caller.registry.change_base(known.id, changed)
     caller.parts.roster.sync()
-    return record, [f"{record.root} is the base {record.name!r} already."]
+    return record, []
 
 
 def _check_place(caller: Caller, root: Path) -> None:
@@ -146,7 +147,8 @@ def _suggestions(folder: Path, record: Base) -> list[str]:
             if not ignored_by_default(name) and os.path.join(top, name) not in own
         )
         for name in sorted(files):
-            if not (ignored_by_default(name) or unsupported(name) or name.lower() in _NO_DOCUMENTS):
+            incidental = name.lower() in _NO_DOCUMENTS or name.lower().endswith(_DATA_FILES)
+            if not (ignored_by_default(name) or unsupported(name) or incidental):
                 example = printable(os.path.relpath(os.path.join(top, name), folder))
                 place = shlex.quote(str(folder))
                 return [

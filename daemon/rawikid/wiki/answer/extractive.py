@@ -18,6 +18,14 @@ _MOST_JUDGED = 32
 _MODEL_WAIT = 20
 _MOST_POINTS = 3
 _REPEATS = 0.75
+# The pieces after the best one score at most this much less.
+_NEARLY_AS_GOOD = 2
+# With no cross-encoder, a piece needs this share of the question's words, or less in a strong hit.
+_COVERED = 0.65
+_COVERED_IN_STRONG_HIT = 0.15
+_STRONG_HIT = 0.57
+# The cross-encoder is at a loss with a bare keyword, so a piece with every word may score this.
+_LOGIT_WITH_EVERY_WORD = -5
 
 
 class Candidate(msgspec.Struct, frozen=True):
@@ -37,12 +45,22 @@ class Candidate(msgspec.Struct, frozen=True):
         words = self.own + self.covered + 3 * self.passage.hit.score
         return 2 * words + (self.logit or 0)
 
+    @property
+    def answers(self) -> bool:
+        """Search finds what is on a question's subject, which is not yet an answer to it."""
+        hit = self.passage.hit.score
+        if self.logit is None:
+            return self.covered >= (_COVERED_IN_STRONG_HIT if hit >= _STRONG_HIT else _COVERED)
+        every_word = math.isclose(self.covered, 1)
+        return self.logit >= (_LOGIT_WITH_EVERY_WORD if every_word else -2 * hit)
+
 
 def candidates(question: str, passages: Sequence[Passage]) -> list[Candidate]:
     found = {
         (passage.hit.kb_id, passage.hit.path, piece.start): (passage, piece)
         for passage in reversed(passages)
         for piece in passage.pieces()
+        if piece.text != passage.hit.title
     }
     own = [set(terms(piece.text)) for _, piece in found.values()]
     counts = Counter(term for each in own for term in each)
@@ -76,11 +94,12 @@ def best_points(
     try:
         found = judged(question, found, models)
     except ModelUnavailable as error:
-        library.degrade(str(error))
-    found.sort(key=lambda each: -each.score)
+        if not any(str(error) in reason for reason in library.degraded):
+            library.degrade(str(error))
+    found = sorted((each for each in found if each.answers), key=lambda each: -each.score)
     points: list[Point] = []
     for candidate in found:
-        if len(points) == _MOST_POINTS or candidate.score < found[0].score - 2:
+        if len(points) == _MOST_POINTS or candidate.score < found[0].score - _NEARLY_AS_GOOD:
             break
         point = _point(candidate)
         if point and not any(_repeats(point, other) for other in points):

@@ -52,4 +52,4 @@ def _disputes(article: Article) -> Iterator[Fault]:
             sides.setdefault(claim.against or claim.id, []).append(claim)
     for group in sides.values():
         said = " against ".join(shown(claim.text) for claim in group)
-        yield Fault("dispute", group[0].line, f"An open dispute: {said}.")
+        yield Fault("dispute", group[0].line, f"Still open: {said}")

@@ -183,7 +183,8 @@ class Reports:
             except (Refusal, PutOff) as obstacle:
                 message += f" It was not mended: {obstacle}"
         line = claim.line if claim else 1
-        self.findings.append(Finding(rule, self._path, line, message, fixed, fix=fix))
+        file = str(self._editor.desk.shelf.layout().absolute(self._path))
+        self.findings.append(Finding(rule, self._path, line, message, fixed, "", file, fix))
         return "Mended." if fixed else "Noted."
 
 

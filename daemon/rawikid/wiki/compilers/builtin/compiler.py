@@ -24,6 +24,7 @@ from rawikid.wiki.evidence import Quote, Statement
 # A source adds this many links. An article that has the most gets no more.
 NEW_LINKS = 3
 MOST_LINKS = 10
+BOILERPLATE = 2
 _TITLES_TRIED = 20
 
 
@@ -83,6 +84,7 @@ class _Work:
         homes = [path for path, _ in held.most_common()] or [n.path for n in near if n.same_topic][
             :1
         ]
+        self._drop_boilerplate([one.path for one in near if one.path not in homes])
         home = self._join(homes) if homes else self._start()
         if home is None:
             return
@@ -104,6 +106,12 @@ class _Work:
         for side in sides:
             if id in (first.id, side.id) and not disagree(first.text, side.text, self._likeness):
                 self._editor.resolve(article.path, side.id)
+
+    def _drop_boilerplate(self, others: list[str]) -> None:
+        """A sentence that one article after another has is about none of them."""
+        holders = Counter(claim.id for path in others for claim in self._editor.read(path).claims)
+        own = [one for one in self._chosen if holders[claim_id(one.text)] < BOILERPLATE]
+        self._chosen = own or self._chosen
 
     def _start(self) -> str | None:
         if not (new := self._statements(self._chosen)):

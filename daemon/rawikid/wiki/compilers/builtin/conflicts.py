@@ -63,7 +63,8 @@ def restates(new: Fact, old: Fact) -> bool:
 
 def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -> bool:
     """`near` tells that the two are on one topic, so that their wording may differ freely."""
-    if one.instance or other.instance or one.codes != other.codes or _contrasted(one, other):
+    instance = (one.instance or other.instance) and not (near and one.frame == other.frame)
+    if instance or one.codes != other.codes or _contrasted(one, other):
         return False
     differing = _differing_kinds(one.amounts, other.amounts)
     if bool(one.denied) != bool(other.denied):
@@ -97,7 +98,7 @@ def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -
 
 def same_setting(one: Fact, here: Setting, other: Fact, there: Setting) -> bool:
     """Whether two sentences speak of one thing, given what stands above and around each."""
-    if _editions(here) != _editions(there):
+    if _editions(here) and _editions(there) and _editions(here) != _editions(there):
         return False
     if not (one.names - other.stems <= there.terms and other.names - one.stems <= here.terms):
         return False

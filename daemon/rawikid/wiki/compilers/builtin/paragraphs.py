@@ -25,6 +25,7 @@ class Paragraph(msgspec.Struct, frozen=True):
     headings: tuple[str, ...] = ()  # outermost first
     depth: int = 0  # of lists
     numbered: bool = False  # in a numbered list
+    quoted: bool = False
 
 
 def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
@@ -34,12 +35,14 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
     tokens = _BLOCKS.parse("\n".join(lines))
     headings: dict[int, str] = {}
-    depth = numbered = 0
+    depth = numbered = quoted = 0
     for token, inner in pairwise(tokens):
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
         elif token.type in ("ordered_list_open", "ordered_list_close"):
             numbered += token.nesting
+        elif token.type in ("blockquote_open", "blockquote_close"):
+            quoted += token.nesting
         elif token.type == "heading_open" and not depth:
             level = int(token.tag[1])
             headings = {above: name for above, name in headings.items() if above < level}
@@ -51,4 +54,5 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
             pairs = zip(lines[first:last], inner.content.split("\n"), strict=False)
             blanked = "\n".join(content.strip().rjust(len(line.rstrip())).ljust(len(line))
                                 for line, content in pairs)  # fmt: skip
-            yield Paragraph(starts[first], blanked, tuple(headings.values()), depth, numbered > 0)
+            above = tuple(headings.values())
+            yield Paragraph(starts[first], blanked, above, depth, numbered > 0, quoted > 0)

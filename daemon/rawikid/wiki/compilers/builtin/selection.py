@@ -38,7 +38,7 @@ DEFINES = 0.15
 HAS_FIGURE = 0.12
 LARGE_SECTION = 0.08
 # What takes away from it.
-IN_WALKTHROUGH = 0.45
+ASIDE = 0.3
 IN_LIST = 0.22
 IN_STEPS = 0.25
 DEEP_HEADING = 0.1
@@ -51,7 +51,7 @@ NEW_SECTION = 0.2
 CROWDED_SECTION = 0.07
 TERSE_WORDS = 9
 
-_WALKTHROUGH = lexicon.pattern("walkthrough")
+_EXAMPLES = lexicon.pattern("examples")
 _DEFINING = lexicon.pattern("defining")
 _OWN_SUBJECT = re.compile(r"This \w+|该|該|此(?![外时后前])")
 _READER = re.compile(r"\b(?:[Ww]e|I|[Pp]lease)\b|[你您我]|请(?!求)|注意|这里|此处")
@@ -111,6 +111,7 @@ def _follows(group: list[Sentence], sentence: Sentence) -> bool:
 
 def key_passages(found: Sequence[Passage], title: str) -> list[Passage]:
     """The passages that tell most about the source, in its order."""
+    found = [passage for passage in found if not _is_example(passage)] or found
     termed = [frozenset(terms(passage.text)) for passage in found]
     scores = _scores(found, termed, frozenset(terms(title)))
     waiting = heapq.nlargest(SHORTLIST, range(len(found)), key=scores.__getitem__)
@@ -137,6 +138,13 @@ def key_passages(found: Sequence[Passage], title: str) -> list[Passage]:
     return [found[index] for index in sorted(chosen)]
 
 
+def _is_example(passage: Passage) -> bool:
+    """A sentence that only makes sense beside its example's code."""
+    return any(map(_EXAMPLES.search, passage.first.headings[1:])) and not _DEFINING.search(
+        passage.text
+    )
+
+
 def _scores(
     found: Sequence[Passage], termed: Sequence[frozenset[str]], title: frozenset[str]
 ) -> list[float]:
@@ -154,7 +162,7 @@ def _scores(
         opens = not index or found[index - 1].first.headings != first.headings
         scores.append(
             central[index] / top / 2
-            + FIRST_OF_SOURCE * (index == 0 and not first.depth and first.stopped)
+            + FIRST_OF_SOURCE * (index == 0 and first.stopped and not (first.depth or first.aside))
             + IN_LEAD * (first.headings == found[0].first.headings and index < 5)
             + FIRST_OF_SECTION * opens
             + FIRST_OF_PARAGRAPH * (first.place == 0)
@@ -162,7 +170,7 @@ def _scores(
             + DEFINES * bool(_DEFINING.search(text))
             + HAS_FIGURE * bool(_FIGURE.search(text))
             + LARGE_SECTION * log(min(sizes[first.headings], 12))
-            - IN_WALKTHROUGH * any(map(_WALKTHROUGH.search, first.headings[1:] or first.headings))
+            - ASIDE * first.aside
             - IN_LIST * min(first.depth, 2)
             - IN_STEPS * first.numbered
             - DEEP_HEADING * max(0, len(first.headings) - 2)

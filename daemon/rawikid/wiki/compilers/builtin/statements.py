@@ -29,6 +29,7 @@ ERROR_PAGE_CHARS = 3000
 _LEANING = lexicon.pattern("leaning")
 _POINTING = lexicon.pattern("pointing")
 _SENDS_ON = lexicon.pattern("sends_on")
+_WALKTHROUGH = lexicon.pattern("walkthrough")
 _BOILERPLATE = lexicon.pattern("boilerplate")
 _ERROR = lexicon.pattern("error")
 _BACK_MATTER = lexicon.pattern("back_matter")
@@ -49,7 +50,7 @@ _LINK_ITEM = re.compile(r"^[ \t]*+[-*+] \[[^\n\[\]]{1,200}\]\([^\n()]{1,500}\)$"
 _NUMBERING = re.compile(
     r"^(?:\d{1,2}(?:\.\d{1,2})+\.?\s|\d{1,2}\s(?=[A-Z][a-z])|\d{1,2}[.、)](?!\d)|[IVX]{1,4}\.\s"
     r"|[一二三四五六七八九十]{1,3}、"
-    r"|第\s?[一二三四五六七八九十\d]{1,3}\s?[章节節步][:：]?)\s*"
+    r"|第\s?[一二三四五六七八九十\d]{1,3}\s?[章节節步][:：.]?|(?:步骤|Step) ?\d{1,2}[:：.])\s*"
 )
 _PAIRS = tuple(zip("(（“「《[", ")）”」》]", strict=True))
 
@@ -70,6 +71,7 @@ class Sentence(msgspec.Struct, frozen=True):
     depth: int = 0  # of lists
     numbered: bool = False  # in a numbered list
     stopped: bool = True
+    aside: bool = False  # in a note, an example or a walk through steps
 
 
 def is_error_page(document: Document) -> bool:
@@ -129,6 +131,7 @@ def _statements_in(
                 depth=paragraph.depth,
                 numbered=paragraph.numbered,
                 stopped=stopped,
+                aside=paragraph.quoted or any(map(_WALKTHROUGH.search, paragraph.headings[1:])),
             )
 
 

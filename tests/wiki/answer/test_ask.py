@@ -1,0 +1,105 @@
+"""`ask`, through a real daemon: with no model at all, and with a scripted language model."""
+
+from pathlib import Path
+
+import pytest
+
+from rawiki.errors import InvalidRequest
+from tests.daemons import write_files
+from tests.models.chat.scripted import Fail, ScriptedServer, call
+from tests.wiki.shelf import FOURTEEN, RETURNS, STORING, THIRTY
+
+QUESTION = "Within how many days may customers return an order?"
+FILES = {
+    "shop/terms.md": RETURNS,
+    "tea/storing.md": STORING + "\nA cup of stale tea tastes flat.\n",
+    "shop/prices.csv": "tea,price\nLongjing,120 yuan\nSencha,80 yuan\n",
+}
+
+
+@pytest.fixture
+def base(module_daemon, request):
+    return module_daemon.make_base(FILES, name=request.node.name[:50])
+
+
+def files_of(base):
+    return {file: file.read_bytes() for file in Path(base.root).rglob("*") if file.is_file()}
+
+
+def test_the_best_sentence_is_cited_from_its_source_and_nothing_is_written(module_daemon, base):
+    before = files_of(base)
+    answer = module_daemon.client.ask(QUESTION, kb=base.id)
+    assert answer.sufficient and answer.answer == f"{THIRTY} [1]"
+    assert [(c.path, c.line, c.quote) for c in answer.citations] == [
+        ("raw/shop/terms.md", 7, THIRTY)
+    ]
+    assert files_of(base) == before
+    row = module_daemon.client.ask("price of Sencha", kb=base.id)
+    assert row.answer == "tea: Sencha; price: 80 yuan [1]"
+
+
+def test_a_shared_word_is_insufficient_evidence(module_daemon, base):
+    for question in ("Who won the world cup?", "How do I feed a sourdough starter?"):
+        answer = module_daemon.client.ask(question, kb=base.id, save=True)
+        assert (answer.sufficient, answer.citations, answer.saved) == (False, [], None)
+        assert "insufficient evidence" in answer.answer.lower()
+    with pytest.raises(InvalidRequest):
+        module_daemon.client.ask("  ", kb=base.id)
+
+
+def test_both_sides_of_a_dispute_are_shown_and_saved(module_daemon, base):
+    client = module_daemon.client
+    write_files(base.root, {"raw/shop/faq.md": f"# Returns\n\n{FOURTEEN}\n"})
+    client.compile(base.id)
+    answer = client.ask(QUESTION, kb=base.id, save=True)
+    assert {(c.quote, c.disputed) for c in answer.citations} == {(THIRTY, True), (FOURTEEN, True)}
+    claims = client.read_article(answer.saved, kb=base.id).claims
+    assert {(c.text, c.status) for c in claims} == {(THIRTY, "disputed"), (FOURTEEN, "disputed")}
+    assert client.log(base.id).entries[0].operation == "query"
+
+
+def test_an_outdated_claim_is_no_evidence(module_daemon, base):
+    client = module_daemon.client
+    Path(base.root, "raw/shop/terms.md").unlink()
+    client.compile(base.id)
+    assert THIRTY in Path(base.root, "wiki/shop/Returns.md").read_text()
+    assert not client.ask(QUESTION, kb=base.id).sufficient
+
+
+@pytest.fixture(scope="module")
+def scripted(start_module_daemon):
+    with ScriptedServer() as server:
+        daemon = start_module_daemon(server.settings_toml())
+        daemon.make_base(FILES)
+        yield server, daemon.client
+
+
+def give(text, quote):
+    return call("answer", statements=[{"text": text, "quotes": [{"passage": 1, "text": quote}]}])
+
+
+def test_a_models_answer_is_checked_before_it_is_shown(scripted):
+    server, client = scripted
+    server.play(
+        give("You have 30 days.", "returns are free for 30 days"),
+        give("You have 60 days.", "within 30 days"),
+        give("You have 30 days. [7]", "within 30 days"),
+    )
+    answer = client.ask(QUESTION)
+    assert "does not hold" in server.requests[-2].last and "60" in server.requests[-1].last
+    assert answer.answer == "You have 30 days. [1]"
+    assert answer.citations[0].path == "raw/shop/terms.md"
+
+
+def test_a_model_may_find_the_evidence_insufficient(scripted):
+    server, client = scripted
+    server.play(call("insufficient_evidence"))
+    assert not client.ask(QUESTION).sufficient
+
+
+def test_with_the_model_down_the_best_sentences_answer(scripted):
+    server, client = scripted
+    server.play(Fail(401))
+    answer = client.ask(QUESTION)
+    assert answer.answer == f"{THIRTY} [1]"
+    assert any("best supporting sentences" in reason for reason in answer.degraded)

@@ -1,0 +1,152 @@
+"""The built-in compiler, by words alone and with the real embedder."""
+
+import shutil
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from bench.wiki import grouping
+from rawikid.wiki.compilers.builtin import growth
+from rawikid.wiki.compilers.builtin.meaning import meaning_of
+from rawikid.wiki.compilers.builtin.merging import disagree
+from tests.wiki.shelf import ARTICLE, RETURNS, STORING, THIRTY, Shelf, open_models
+
+EXAMPLE = Path(__file__).parents[4] / "examples/teashop/raw"
+
+
+@pytest.fixture(scope="module")
+def models():
+    with closing(open_models()) as models:
+        yield models
+
+
+def test_a_source_gives_whole_cited_sentences_under_its_headings(shop):
+    claims = shop.wiki.article(ARTICLE).claims
+    assert [(claim.heading, claim.citations[0].line) for claim in claims] == [
+        ("", 3),
+        ("Time limit", 7),
+        ("Refunds", 11),
+    ]
+    assert all(claim.text == claim.citations[0].quote for claim in claims)
+    assert "| [Returns](shop/Returns.md) | An order can" in shop.text("wiki/index.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("empty.md", ""),
+        ("404.html", "<title>404 Not Found</title><p>The server is run by a small team.</p>"),
+        ("gone.md", "# Oops\n\nThe page you asked for could not be found. Our shop sells tea."),
+        ("错误.md", "# 提示\n\n您访问的页面不存在或已被删除。系统将在三秒后跳转到首页。"),
+        (
+            "legal.md",
+            "Copyright 2026 Tea Ltd. All rights reserved.\n\nWe use cookies on this site.",
+        ),
+        (
+            "toc.md",
+            "- [One](a.md)\n- [Two](b.md)\n- Reading the data of the past year\n- [Six](c.md)\n",
+        ),
+        ("prices.csv", "tea,price\nThe green tea is cheap.,3\n"),
+        ("again.md", RETURNS.replace("\n\n", "\n\n\n")),
+    ],
+)
+def test_a_source_with_nothing_to_add_is_no_material(shop, name, text):
+    claims = shop.claims()
+    assert shop.add(f"raw/shop/{name}", text) == ["no material"]
+    assert shop.articles() == [ARTICLE] and shop.claims() == claims
+    assert shop.pending() == []
+
+
+def test_two_spellings_of_a_company_make_one_article(shelf):
+    shelf.add("raw/a/one.md", "# MRF Limited\n\nMRF Limited is a maker of tyres in Chennai.")
+    assert shelf.add("raw/b/two.md", "# MRF Ltd.\n\nMRF Ltd. also makes toys and paints.") == [
+        "update"
+    ]
+    assert shelf.articles() == ["wiki/a/MRF Limited.md"]
+
+
+def test_a_chinese_source_gives_a_chinese_article_with_its_names_kept(shelf):
+    shelf.add("raw/note.md", "# 模型训练\n\n我们团队使用 PyTorch 训练图像识别模型。")
+    assert list(shelf.claims("wiki/general/模型训练.md")) == [
+        "我们团队使用 PyTorch 训练图像识别模型。"
+    ]
+
+
+def test_two_things_of_a_kind_are_linked_and_neither_merged_nor_disputed(shelf):
+    page = "# {} 向量嵌入\n\n该模型把文本转换为向量。\n\n- 最大输入文本长度：{} 个字符\n"
+    shelf.add("raw/ai/a.md", page.format("Gemini", 2048))
+    assert shelf.add("raw/ai/b.md", page.format("Cohere", 512)) == ["new"]
+    cohere, gemini = shelf.articles()
+    assert "Gemini%20向量嵌入.md" in shelf.text(cohere) and "Cohere%20" in shelf.text(gemini)
+
+
+def test_a_long_source_does_not_join_an_article_that_only_shares_common_words(shelf):
+    def report(name):
+        sentences = (f"The company said that {name}{n}a replaced {name}{n}b." for n in range(30))
+        return " ".join(sentences)
+
+    shelf.add("raw/1.txt", report("airplane"))
+    assert shelf.add("raw/2.txt", report("software")) == ["new"]
+
+
+def test_an_article_that_outgrows_a_reading_is_split_and_repeats_nothing(shop):
+    def source(number):
+        rules = (f"Parcel `p{number}x{n}` goes to its own depot." for n in range(13))
+        return f"# Returns\n\n## Region {number}\n\n" + "\n\n".join(rules)
+
+    for number in range(5):
+        shop.add(f"raw/shop/{number}.md", source(number))
+    sizes = [len(shop.claims(path)) for path in shop.articles()]
+    assert len(sizes) == 2 and sum(sizes) == 68 and max(sizes) <= growth.MOST_CLAIMS
+    assert shop.add("raw/shop/again.md", source(4) + "\n") == ["no material"]
+    assert shop.lint() == []
+
+
+def test_a_damaged_cache_changes_nothing(shop):
+    assert shop.add("raw/tea.md", STORING) == ["new"]
+    for file in (shop.root.parent / "triage").iterdir():
+        file.write_bytes(b"not a database" * 100)
+    shop.restart()
+    assert shop.add("raw/shop/more.md", "# Returns\n\nTeaware goes back in its box.") == ["update"]
+
+
+@pytest.mark.model
+def test_the_example_compiles_as_its_readme_says(tmp_path, models):
+    shelf = Shelf(tmp_path, models)
+    shutil.copytree(EXAMPLE, shelf.root / "raw", dirs_exist_ok=True)
+    shelf.compile()
+    shared = {one.title: one.disputed for one in shelf.wiki.list_articles() if one.sources > 1}
+    assert shared == {
+        "Returns and refunds": 1,
+        "会员积分规则": 1,
+        "Brewing green tea": 0,
+        "西湖龙井": 0,
+    }
+    assert len(shelf.articles()) == 10
+    assert [finding.rule for finding in shelf.lint()] == ["dispute"] * 2
+
+
+@pytest.mark.model
+def test_a_contradiction_in_other_words_is_a_dispute(tmp_path, models):
+    shelf = Shelf(tmp_path, models)
+    shelf.add("raw/shop/terms.md", RETURNS)
+    faq = "An order can be returned for 14 days after delivery. The refund is paid to your card."
+    assert "disputed" in shelf.add("raw/shop/faq.md", faq)
+    assert shelf.claims()[THIRTY] == "disputed"
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(("embedder", "found", "false"), [(True, 32, 3), (False, 20, 1)])
+def test_disputes_are_found_in_hard_pairs_with_few_false_ones(models, embedder, found, false):
+    likeness = meaning_of(models, None, lambda: None).likeness if embedder else None
+    rows = Path(__file__).with_name("pairs.tsv").read_text("utf-8").splitlines()[1:]
+    pairs = [row.split("\t") for row in rows]
+    marked = Counter(label for label, one, other in pairs if disagree(one, other, likeness))
+    assert marked["dispute"] >= found and marked["none"] <= false
+
+
+@pytest.mark.model
+def test_triage_groups_passages_by_topic(public_data, models):
+    assert grouping(public_data, models, seed=None)[2] >= 0.75
