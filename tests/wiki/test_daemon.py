@@ -43,7 +43,7 @@ def test_a_killed_daemon_goes_on_at_the_source_it_was_at(start_daemon):
         server.always = lambda request: READ if len(request.texts) == 1 else finish("no material")
         daemon = start_daemon(server.settings_toml())
         base = daemon.make_base(NOTES, compiler="agent", compile="manual")
-        daemon.client.set(base.id, {"compile": "watch"})
+        daemon.client.set_base(base.id, {"compile": "watch"})
         until(lambda: len(server.requests) == 5)
         daemon.kill()
         done, interrupted = set(asked()[:4]), asked()[4]
@@ -88,7 +88,7 @@ def test_a_wiki_with_front_matter_and_wikilinks_is_added_to_in_its_style(module_
             "Kettle", "kettle.md", "Kettle", "kettle", "tea-pot"
         ),
         "wiki/things/tea-pot.md": page.format("Pot", "teapot.md", "Pot", "pot", "tea-kettle|it"),
-        "wiki/index.md": "# Pages\n\n## things\n\n* [[tea-kettle]] - boils\n* [[tea-pot]] - holds\n",
+        "wiki/index.md": "## things\n\n* [[tea-kettle]] - boils\n* [[tea-pot]] - holds\n",
         "wiki/log.md": "# Log\n\n## [2025-01-02] ingest | Kettle\n",
     }
     write_files(tmp_path, files)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from rawikid.wiki import log
-from rawikid.wiki.links import Resolver
+from rawikid.wiki.links import Resolver, without_wikilinks
 from rawikid.wiki.logbook import Logbook
 from rawikid.wiki.shelf import Shelf
 
@@ -17,7 +17,7 @@ def adoptable(shelf: Shelf, logbook: Logbook, sources: Mapping[str, str]) -> lis
     resolver = Resolver(shelf.layout(), shelf.catalog, sources)
     cited: set[str | None] = {*ledger.mentioned}
     for entry in shelf.catalog.entries.values():
-        for name in (*entry.borrowed, *entry.names):
+        for name in (*map(without_wikilinks, entry.borrowed), *entry.names):
             cited.add(name if name in sources else resolver.source_named(entry.path, name))
     return sorted(path for path in unknown if path in cited and path not in ledger.unfinished)
 

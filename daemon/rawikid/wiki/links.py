@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
@@ -16,6 +17,8 @@ from rawikid.wiki.entries import Entry, links_in
 from rawikid.wiki.markdown import escapes
 from rawikid.wiki.markdown.blocks import Blocks, first_lines
 from rawikid.wiki.markdown.inline import InlineLink
+
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
 
 class PlacedLink(msgspec.Struct, frozen=True, gc=False):
@@ -98,7 +101,7 @@ class Resolver:
         spelled = places.path_at(self._layout, article, link.name)
         if spelled and (moved := self._catalog.followed(spelled)):
             return [moved]
-        source = places.source_at(self._layout, article, link.name)
+        source = places.source_at(self._layout, article, without_wikilinks(link.name))
         if source and self._existing(source):
             return [source]
         name = places.name_of(link.name.rstrip("/")).removesuffix(".md")
@@ -130,6 +133,11 @@ class Resolver:
             for name in {slug(one) for one in (places.stem_of(path), entry.title, *entry.aliases)}:
                 articles.setdefault(name, []).append(path)
         return articles
+
+
+def without_wikilinks(target: str) -> str:
+    """A link's target as it was before some tool turned a word inside it into a wikilink."""
+    return _WIKILINK.sub(r"\1", target)
 
 
 def wikilink_name(catalog: Catalog, path: str) -> str:

@@ -155,6 +155,9 @@ class Chat:
             )
         if reply.native and self._has_tools is None:
             self._has_tools = True
+        elif order.prompt.tools and self._has_tools is None:
+            # The next prompt goes in the JSON form, whose size cannot be compared with this one's.
+            reply = replace(reply, sent=0)
         if reply.cut_off:
             return replace(reply, text="", calls=(), native=False, reasoning=())
         text = without_thoughts(reply.text)

@@ -20,6 +20,7 @@ _MOST_POINTS = 3
 _REPEATS = 0.75
 # The pieces after the best one score at most this much less.
 _NEARLY_AS_GOOD = 2
+_NEARLY_AS_GOOD_UNJUDGED = 0.6
 # With no cross-encoder, a piece needs this share of the question's words, or less in a strong hit.
 _COVERED = 0.65
 _COVERED_IN_STRONG_HIT = 0.15
@@ -99,7 +100,8 @@ def best_points(
     found = sorted((each for each in found if each.answers), key=lambda each: -each.score)
     points: list[Point] = []
     for candidate in found:
-        if len(points) == _MOST_POINTS or candidate.score < found[0].score - _NEARLY_AS_GOOD:
+        margin = _NEARLY_AS_GOOD_UNJUDGED if candidate.logit is None else _NEARLY_AS_GOOD
+        if len(points) == _MOST_POINTS or candidate.score < found[0].score - margin:
             break
         point = _point(candidate)
         if point and not any(_repeats(point, other) for other in points):

@@ -26,8 +26,9 @@ GISTS = 6
 
 # A score is the embedder's cosine plus this many times the tf-idf cosine, which is much smaller.
 WORDS_WEIGHT = 4.5
-# With no embedder, words count this much.
-WORDS_ALONE_WEIGHT = 11.0
+# With no embedder, its cosine is guessed from that of the words.
+CLOSENESS_PER_COSINE = 6.5
+MOST_GUESSED = 0.6
 # The centroid of many sources is near to everything, so each e-fold of them costs this much.
 CROWDING = 0.16
 RELATED = 1.05
@@ -105,7 +106,7 @@ class Triage:
         if kin is Kinship.SAME and beside and subject.title.given:
             return -inf
         # A source with much to say is a topic of its own, and shares words with any text.
-        if subject.passages > SUBSTANTIAL and kin is not Kinship.SAME:
+        if subject.passages > SUBSTANTIAL and not (kin is Kinship.SAME and subject.title.given):
             kin = Kinship.SIBLING if subject.title.given else Kinship.OTHER
         return SAME_TOPIC[kin]
 
@@ -133,10 +134,11 @@ def _score(cosine: float, texts: Sequence[str], article: Article, meaning: Meani
     for claim in article.claims:
         by_source.setdefault(min(claim.sources, default=""), []).append(claim.text)
     if meaning is None or not by_source:
-        return WORDS_ALONE_WEIGHT * cosine - CROWDING * log(max(len(by_source), 1))
-    gists = [_gist(own) for own in by_source.values()][:GISTS]
-    closeness = meaning.closeness(_gist(texts), gists)
-    return WORDS_WEIGHT * cosine + closeness - CROWDING * log(len(by_source))
+        closeness = min(CLOSENESS_PER_COSINE * cosine, MOST_GUESSED)
+    else:
+        gists = [_gist(own) for own in by_source.values()][:GISTS]
+        closeness = meaning.closeness(_gist(texts), gists)
+    return WORDS_WEIGHT * cosine + closeness - CROWDING * log(len(by_source) or 1)
 
 
 def _gist(texts: Iterable[str]) -> str:
