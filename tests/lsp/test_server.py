@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from tests.daemons import write_files
+
 
 class Editor:
     def __init__(self, process, root):
@@ -117,6 +119,13 @@ def test_a_finding_comes_with_its_fix(editor):
     [fix] = editor.request("textDocument/codeAction", **place, context={"diagnostics": [moved]})
     [edit] = fix["edit"]["changes"][editor.document["uri"]]
     assert (edit["range"]["start"]["line"], "#L3)" in edit["newText"]) == (8, True)
+
+
+def test_the_fix_that_is_a_command_mends_the_base(editor, module_daemon):
+    base = module_daemon.make_base(name="unlisted", compile="manual")
+    write_files(base.wiki, {"mine.md": "# Mine\n\nText.\n"})
+    editor.request("workspace/executeCommand", command="rawiki.lintFix", arguments=[base.id])
+    assert "mine.md" in Path(base.wiki, "index.md").read_text()
 
 
 def test_search_gives_workspace_symbols(editor):

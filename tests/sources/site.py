@@ -41,8 +41,10 @@ class Site(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving():
+def serving(tls=None):
     with Site() as site:
+        if tls:
+            site.socket = tls.wrap_socket(site.socket, server_side=True)
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield site

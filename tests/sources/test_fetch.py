@@ -1,6 +1,10 @@
 """The rule for addresses, as a pure function, and fetching from a server of the test's own."""
 
 import gzip
+import shutil
+import ssl
+import subprocess
+import sys
 from ipaddress import IPv6Address, ip_address
 
 import pytest
@@ -11,6 +15,7 @@ from rawikid.settings import Limits
 from rawikid.sources.addresses import is_public
 from rawikid.sources.document import SourceError
 from rawikid.sources.fetch import fetch
+from tests.sources.site import serving
 
 NOT_PUBLIC = """0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.1.1 172.16.0.1 192.0.0.9 192.168.1.1
     198.18.0.1 203.0.113.1 224.0.0.1 255.255.255.255 :: ::1 ::7f00:1 fc00::1 fe80::1 fec0::1 ff0e::1
@@ -54,6 +59,27 @@ def test_a_checked_fetch_follows_redirects_and_names_the_host(site):
     page = fetch(site.redirect("/a", "b"), Limits(), lambda address: address.is_loopback)
     assert (page.url, page.data, page.media_type) == (f"{site.url}/b", b"Tea", "text/plain")
     assert (page.name, site.requests[-1][1]) == ("t.md", site.url.removeprefix("http://"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, SSL_CERT_FILE is not trusted")
+@pytest.mark.skipif(not shutil.which("openssl"), reason="no openssl to make a certificate with")
+def test_a_checked_fetch_holds_the_certificate_to_the_name(tmp_path, monkeypatch):
+    async def own_server(host):
+        return [ip_address("127.0.0.1")]
+
+    pem = tmp_path / "site.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=shop.test -addext"
+    names = ["subjectAltName=DNS:shop.test", "-keyout", pem, "-out", pem]
+    subprocess.run([*command.split(), *names], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    monkeypatch.setattr("rawikid.sources.fetch.look_up", own_server)
+    with serving(tls) as site:
+        url = site.page("/a", "Tea").replace("http://127.0.0.1", "https://shop.test")
+        assert fetch(url, Limits(), lambda address: True).data == b"Tea"
+        other = failure(url.replace("shop.", "other."), lambda address: True)
+        assert "certificate" in other.message.lower()
 
 
 def test_a_redirect_never_leads_to_a_file(site, tmp_path):

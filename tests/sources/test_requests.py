@@ -64,7 +64,7 @@ def test_a_listing_comes_in_pages_with_each_files_state(module_daemon):
 
 def test_a_parser_past_its_limit_harms_no_other_file_and_is_tried_again(start_daemon):
     daemon = start_daemon("[limits]\nparse_memory_mb = 100")
-    greedy = docx(word_paragraph("Oolong") + "<w:bookmarkEnd/>" * 700_000)
+    greedy = docx(word_paragraph("Oolong") + f"<w:del>{'<w:r/>' * 700_000}</w:del>")
     daemon.make_base({"greedy.docx": greedy, "good.docx": docx(word_paragraph("Tea"))})
     [report] = daemon.client.learn().bases
     assert (report.docs, [problem.code for problem in report.failed]) == (1, ["parser_memory"])

@@ -107,6 +107,24 @@ def test_an_open_article_follows_its_source(page, module_daemon):
     assert page.evaluate("window.sameLoad")
 
 
+def test_the_tree_opens_a_folder_at_a_time_and_lint_mends(page, module_daemon):
+    base = module_daemon.make_base({"a/b/c.txt": "Deep down."}, "tree", compile="manual")
+    page.visit(base, "browse")
+    expect(page.locator("#tree")).not_to_contain_text("c.txt")
+    page.focus("[data-folder='raw/a']")
+    for item in ("[data-folder='raw/a/b']", "[data-file='raw/a/b/c.txt']"):
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(item)).to_be_visible()
+        page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("#source")).to_contain_text("Deep down.")
+    write_files(base.wiki, {"mine.md": "# Mine\n\nText.\n"})
+    module_daemon.client.learn(base.id)
+    page.visit(base, "lint")
+    page.get_by_role("button", name="Apply 1 fix").click()
+    expect(page.locator("#lint")).not_to_contain_text("Not in the index")
+
+
 def test_managing_a_base(page, module_daemon):
     base = module_daemon.make_base(name="old name", compile="manual")
     page.visit(base, "manage")

@@ -58,11 +58,13 @@ async def _follow(start: str, limits: Limits, permits: Rule | None) -> Fetched:
         if url.scheme not in ("http", "https") or not is_whole:
             raise SourceError("invalid_url", "Only a whole http or https URL can be fetched.")
         # A proxy would look the name up again, so a checked fetch never uses one.
-        timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
-        async with (
-            httpx.AsyncClient(headers=_HEADERS, timeout=timeout, trust_env=not permits) as client,
-            aclosing(await _get(client, url, permits)) as response,
-        ):
+        client = httpx.AsyncClient(
+            headers=_HEADERS,
+            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+            trust_env=not permits,
+            verify=httpx.create_ssl_context(),  # SSL_CERT_FILE holds either way.
+        )
+        async with client, aclosing(await _get(client, url, permits)) as response:
             if not response.has_redirect_location:
                 return await _content(url, response, limits)
             url = url.join(response.headers["location"])

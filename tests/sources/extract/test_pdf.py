@@ -83,7 +83,7 @@ def test_without_ocr_a_cover_picture_does_not_cost_the_text(without_ocr):
 @pytest.mark.parametrize("kind", ["pdf", "png"])
 def test_with_ocr_a_scan_is_read(kind):
     page = pypdfium2.PdfDocument(pdf(pdf_line("Invoice number 2041", 0, size=24)))[0]
-    page.render(scale=2, crop=(50, 690, 50, 30)).to_pil().save(scan := io.BytesIO(), kind)
+    page.render(scale=2, crop=(50, 500, 290, 20)).to_pil().save(scan := io.BytesIO(), kind)
     assert "Invoice number 2041" in read(scan.getvalue(), f".{kind}").text
 
 

@@ -24,7 +24,7 @@ async function act(element) {
   element.ariaBusy = true;
   try {
     const outcome = await post(address, JSON.stringify(argumentsOf(element)));
-    if (outcome.location) return location.assign(outcome.location);
+    if (outcome.location) return location.assign(outcome.location); // It stays busy until then.
     if (fills) document.getElementById(fills).innerHTML = outcome.html;
     else if (addsTo) document.getElementById(addsTo).insertAdjacentHTML("afterbegin", outcome.html);
     else element.closest("dialog")?.close();
@@ -35,9 +35,8 @@ async function act(element) {
     if (problem) problem.textContent = error.message;
     else notify(error.message, "error");
     if ("onChange" in element.dataset) element.reset();
-  } finally {
-    element.ariaBusy = null;
   }
+  element.ariaBusy = null;
 }
 
 /** Make what was saved the form's default, so that a later change from elsewhere shows. */

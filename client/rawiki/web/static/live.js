@@ -43,7 +43,9 @@ async function update(source) {
   const { page, status } = await fetchPage(source);
   const mine = regions().filter((region) => sourceOf(region) === source);
   const failed = Boolean(document.getElementById("failure"));
-  if (mine.some((region) => !region.dataset.src) && status === (failed ? 200 : 404)) return location.reload();
+  const cameOrWent = mine.some((region) => !region.dataset.src) && status === (failed ? 200 : 404);
+  // An action that removes what is shown leads elsewhere by itself, and a reload would overtake it.
+  if (cameOrWent && !document.querySelector("[aria-busy]")) return location.reload();
   if (status !== 200) return;
   for (const region of mine) {
     const fresh = page.getElementById(region.id);
