@@ -37,10 +37,6 @@ class Sample(msgspec.Struct):
     documents: list[str]
     texts: list[str]
 
-    @property
-    def grades(self) -> np.ndarray:
-        return np.array([self.question.grades.get(each, 0) for each in self.documents], float)
-
 
 def open_models() -> closing[Models]:
     return closing(Models(Settings(), Paths.resolve().models, lambda _: None))

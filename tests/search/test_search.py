@@ -79,6 +79,15 @@ def test_no_character_of_a_query_is_syntax(library, pieces):
         assert FILES[hit.path.removeprefix("raw/")][hit.offset :].startswith(hit.snippet)
 
 
+def test_a_snippet_prefers_prose_to_front_matter_and_headings(shelf):
+    models, prose = WordVectors(), "They let the locks hold the door."
+    shelf.write({"a.md": f"---\ntitle: Locks\naliases: [bolts]\n---\n\n# Doors\n\n{prose}\n"})
+    shelf.embed(models)
+    assert shelf.search("locks").hits[0].snippet == f"# Doors\n\n{prose}"
+    assert "aliases: [bolts]" in shelf.search("bolts").hits[0].snippet
+    assert shelf.search("unheard", models, min_score=0).hits[0].snippet == prose
+
+
 def test_a_long_query_keeps_its_most_telling_terms(library):
     query = " ".join(f"unheard{n}" for n in range(500)) + " axolotls"
     assert library.paths(query, min_score=0)[0] == "raw/front.md"

@@ -57,9 +57,8 @@ def write_vectors(
     import pyarrow as pa
 
     vector = pa.list_(pa.float32(), dimension)
-    schema = pa.schema(
-        {"digest": pa.int64(), "window": pa.int32(), "vector": vector}, {"model": key}
-    )
+    numbers = dict.fromkeys(("window", "start", "end"), pa.int32())
+    schema = pa.schema({"digest": pa.int64(), **numbers, "vector": vector}, {"model": key})
 
     def tables() -> Iterator[Any]:
         for segment in segments:
@@ -67,7 +66,9 @@ def write_vectors(
             digests = segment.digests[rows]
             values = segment.columns["vector"][rows].astype(np.float32) / np.float32(SCALE)
             vectors = pa.FixedSizeListArray.from_arrays(values.ravel(), dimension)
-            yield pa.table([digests, rows - segment.rows_of(digests)[0], vectors], schema=schema)
+            windows = rows - segment.rows_of(digests)[0]
+            spans = (segment.columns[name][rows] for name in ("start", "end"))
+            yield pa.table([digests, windows, *spans, vectors], schema=schema)
 
     return _write(file, schema, tables())
 

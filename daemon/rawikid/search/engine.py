@@ -73,8 +73,8 @@ def _shortfalls(target: Target, vector: QueryVector | None) -> list[str]:
 
 
 def _scored(base: int, pool: Pool) -> list[Scored]:
-    odds = scoring.log_odds(pool.signals)
-    scores = scoring.probability(odds).round(SCORE_DIGITS).tolist()
+    odds = scoring.total(scoring.parts(pool.signals))
+    scores = scoring.as_score(odds).round(SCORE_DIGITS).tolist()
     files = pool.view.files
     return [
         Scored(base, number, passage.row, score, strength, files[passage.row.path].cites)
@@ -91,11 +91,10 @@ def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Model
     # A passage that the cross-encoder did not read gets its worst verdict, and so stays behind.
     verdicts = np.concatenate([read, np.full(len(order) - len(read), read.min())])
     foreign = np.array([pools[each.base].signals.foreign[each.number] for each in order])
-    odds = scoring.deep_log_odds(np.array([each.strength for each in order]), verdicts, foreign)
-    scores = scoring.probability(odds).round(SCORE_DIGITS).tolist()
+    before = np.array([each.strength for each in order])
+    odds = scoring.total(scoring.deep_parts(before, verdicts, foreign))
+    scores = scoring.as_score(odds).round(SCORE_DIGITS).tolist()
     return [
-        msgspec.structs.replace(each, score=score, strength=strength, reranker=verdict)
-        for each, score, strength, verdict in zip(
-            order, scores, odds.tolist(), verdicts.tolist(), strict=True
-        )
+        msgspec.structs.replace(each, score=score, strength=strength)
+        for each, score, strength in zip(order, scores, odds.tolist(), strict=True)
     ]

@@ -1,12 +1,10 @@
 """A chosen passage as the hit that the caller sees."""
 
-import math
-
 from rawiki.protocol.search import Hit, Search
 from rawikid.projection.chunking import HIDDEN, embedded_text
 from rawikid.search.candidates import Pool
 from rawikid.search.question import Question
-from rawikid.search.scoring import explain
+from rawikid.search.scoring import parts
 from rawikid.search.selection import SCORE_DIGITS, Scored
 from rawikid.search.snippets import snippet
 
@@ -46,9 +44,7 @@ def _nearest_window(pool: Pool, chosen: Scored) -> int:
 
 
 def _explained(pool: Pool, chosen: Scored) -> dict[str, float]:
-    parts = explain(pool.signals, chosen.number)
-    if chosen.reranker is not None:
-        parts["reranker"] = chosen.strength - sum(parts.values())
-    return {
-        name: round(value, SCORE_DIGITS) for name, value in parts.items() if not math.isnan(value)
-    }
+    added = {name: float(values[chosen.number]) for name, values in parts(pool.signals).items()}
+    added["reranker"] = chosen.strength - sum(added.values())
+    rounded = {name: round(value, SCORE_DIGITS) for name, value in added.items()}
+    return {name: value for name, value in rounded.items() if value}

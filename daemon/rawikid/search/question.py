@@ -1,8 +1,6 @@
 """A query as terms. No character of it is syntax."""
 
 import os
-import unicodedata
-from collections import Counter
 from importlib.resources import files
 
 import msgspec
@@ -10,11 +8,11 @@ import numpy as np
 
 from rawikid.projection.lookup import Term
 from rawikid.projection.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
+from rawikid.search.scripts import script_of
 
 _STOP = files(__package__).joinpath("stop_words.txt").read_text("utf-8").split()
 _STOP_WORDS = frozenset(word for word in _STOP if word.isascii())
 _ASKING_WORDS = [word for word in _STOP if not word.isascii()]
-_SCRIPT_SAMPLE = 40
 
 
 class Question(msgspec.Struct, frozen=True):
@@ -70,11 +68,3 @@ def parse(text: str) -> Question:
     made = set(terms)
     characters = [term for term in halves if term not in made]
     return Question(text.strip(), sequence, terms, characters, script_of(text))
-
-
-def script_of(text: str) -> str:
-    """The script of most of a text, judged by a sample. Han counts triple, as it says more."""
-    sample = text[:: max(1, len(text) // _SCRIPT_SAMPLE)]
-    names = Counter(unicodedata.name(c, " ").partition(" ")[0] for c in sample if c.isalpha())
-    names["CJK"] *= 3
-    return max(names, key=names.__getitem__)

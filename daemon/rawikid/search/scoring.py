@@ -1,28 +1,76 @@
-"""From signals to a score: a weighted sum of them is the log odds that a passage is evidence."""
+"""From signals to a score: the logistic function of their weighted sum."""
+
+import tomllib
+from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rawikid.search.signals import Signals
 from rawikid.search.weights import Scores
 
-RERANKED = 10
+Table = dict[str, float]
+
+# `python -m bench.tune` writes this file.
+TABLES: dict[str, Table] = tomllib.loads(files(__package__).joinpath("tables.toml").read_text())
+# The passages that the cross-encoder reads. Each takes some 40 ms.
+RERANKED = 12
+# A passage as close in meaning as a typical answer is a hit even if it shares no word. It then
+# scores 0.22, and the rest of its base rises with it, so that the order stays.
+_PARAPHRASE_MEANING = 0.9
+_PARAPHRASE_ODDS = -1.25
 
 
-def log_odds(s: Signals) -> Scores:
-    words = s.bm25 + 0.15 * s.phrase
-    fused = np.where(np.isnan(s.meaning), 1.2 * words, 0.8 * words + 0.1 * s.meaning)
-    if s.mode == "semantic":
-        fused = 0.15 * s.meaning
-    return 9 * fused - 2.3
+def parts(signals: Signals, tables: dict[str, Table] = TABLES) -> dict[str, Scores]:
+    """What each signal adds to each passage's log odds."""
+    if signals.mode == "semantic":
+        return _weighed(signals.values, tables["semantic"])
+    kinds = [tables["keyword"], tables["hybrid"], tables["foreign"]]
+    kind = signals.has_vector * (1 + signals.foreign)
+    found = {
+        name: value * np.array([table.get(name, 0) for table in kinds])[kind]
+        for name, value in signals.values.items()
+    }
+    meaning = signals.values["meaning"]
+    if meaning.size and meaning.max() >= _PARAPHRASE_MEANING:
+        short = _PARAPHRASE_ODDS - total(found)[meaning.argmax()]
+        found["paraphrase"] = max(short, 0) * (kind == 1)
+    if (kind == 1).any() and (kind == 2).any():
+        found["script"] = _held_back(total(found), meaning, kind == 1) * (kind == 2)
+    return found
 
 
-def deep_log_odds(odds: Scores, verdicts: Scores, foreign: Scores) -> Scores:
-    return odds + 0.2 * verdicts
+def _held_back(odds: Scores, meaning: Scores, native: NDArray[np.bool_]) -> Scores:
+    """A foreign passage is spared the words, so it may lead the native ones only if it is closer."""
+    behind = meaning[native].max() - meaning
+    ceiling = max(odds[native].max(), _PARAPHRASE_ODDS) - behind
+    return np.where(behind > 0, np.minimum(ceiling - odds, 0), 0)
 
 
-def explain(signals: Signals, number: int) -> dict[str, float]:
-    return {"fused": float(log_odds(signals)[number])}
+def deep_parts(
+    odds: Scores, verdicts: Scores, foreign: NDArray[np.bool_], tables: dict[str, Table] = TABLES
+) -> dict[str, Scores]:
+    """The same after reranking, where `verdicts` are the cross-encoder's logits."""
+    ones = np.ones(len(odds))
+    values = {
+        "odds": odds,
+        "verdict": verdicts,
+        "best_verdict": ones * verdicts.max(),
+        "bias": ones,
+    }
+    native, across = (_weighed(values, tables[name]) for name in ("deep", "deep_foreign"))
+    return {name: np.where(foreign, across[name], native[name]) for name in values}
 
 
-def probability(odds: Scores) -> Scores:
-    return 1 / (1 + np.exp(-odds))
+def total(parts: dict[str, Scores]) -> Scores:
+    odds: Scores = np.sum(list(parts.values()), axis=0)
+    return odds
+
+
+def as_score(odds: Scores) -> Scores:
+    scores: Scores = (1 + np.tanh(odds / 2)) / 2
+    return scores
+
+
+def _weighed(values: dict[str, Scores], table: Table) -> dict[str, Scores]:
+    return {name: value * table.get(name, 0) for name, value in values.items()}

@@ -25,7 +25,6 @@ class Scored(msgspec.Struct, frozen=True):
     score: float
     strength: float
     cites: tuple[str, ...] = ()
-    reranker: float | None = None
 
     @property
     def file(self) -> tuple[int, str]:

@@ -4,32 +4,34 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from rawiki.protocol.search import Mode
 from rawikid.models.values import Embedder
 from rawikid.projection.nearest import Similarity
 from rawikid.projection.records import Passage
-from rawikid.search.matching import TEXT, bm25, density, match, phrases
-from rawikid.search.question import Question, script_of
+from rawikid.search.matching import bm25, density, match, phrases
+from rawikid.search.question import Question
+from rawikid.search.scripts import is_foreign
 from rawikid.search.weights import Scores, Weights
 
-K1, B = 1.2, 0.75
-# About a sentence.
-WINDOW_TOKENS = 24
+K1, B = 1.2, 0.9
+# About two sentences, and a few words.
+NEARBY_TOKENS, ADJACENT_TOKENS = 48, 8
+# Shorter than this share of the mean, a passage gains no more, or one word would beat all.
+_SHORTEST = 0.25
+# The training questions are sentences, so the weights say nothing of fewer terms than this.
+_FEWEST_TERMS = 6
+# The passage of this rank by meaning shows what chance alone reaches in a base.
+_CROWD_RANK = 20
 
 
 class Signals(msgspec.Struct, frozen=True):
-    """Each has a value for each passage. The first five are shares of the question's idf."""
+    """`values` has, for each signal, a number for each passage. docs/search.md explains them."""
 
-    bm25: Scores
-    coverage: Scores  # of the terms that it holds
-    proximity: Scores  # of those within one sentence's length
-    title: Scores  # of those in its file's name, title or headings
-    phrase: Scores  # 1 if it holds the question as typed, and half if its words in order
-    meaning: Scores  # 0 for an unrelated passage, 1 for one that answers; NaN without a vector
-    foreign: Scores  # 1 if it is in another script than the question
-    known: float  # the share of the question's idf that is anywhere in the base
-    terms: int
+    values: dict[str, Scores]
+    has_vector: NDArray[np.bool_]
+    foreign: NDArray[np.bool_]
     mode: Mode
 
 
@@ -42,23 +44,28 @@ def measure(
     mode: Mode,
 ) -> Signals:
     matches = match(passages, weights)
-    worded = (matches.counts.sum(axis=1) * weights.makes).any(axis=1)
-    counts = matches.counts.sum(axis=1) * worded[:, None]
-    shares = weights.idf / weights.total
+    counts = matches.counts.sum(axis=1)
+    worded = (counts * weights.makes).any(axis=1)
+    lengths = matches.lengths / mean_length
     whole, typed = phrases(matches, passages, question)
     meaning = np.full(len(passages), np.nan)
     if vectors:
         embedder, found = vectors
-        meaning = (found.cosine - embedder.background) / (embedder.related - embedder.background)
-    return Signals(
-        bm25=bm25(counts, matches.lengths / mean_length, shares, K1, B),
-        coverage=((counts > 0) * shares).sum(axis=1),
-        proximity=density(matches, weights, WINDOW_TOKENS) * worded,
-        title=(matches.counts[:, :TEXT].any(axis=1) * shares).sum(axis=1) * worded,
-        phrase=(whole.astype(np.float64) + typed) / 2 * worded,
-        meaning=meaning.astype(np.float64),
-        foreign=np.array([script_of(p.row.text) != question.script for p in passages], np.float64),
-        known=weights.known,
-        terms=len(question.terms),
-        mode=mode,
-    )
+        meaning[:] = (found.cosine - embedder.background) / (embedder.related - embedder.background)
+    has_vector = ~np.isnan(meaning)
+    closest = np.concatenate([np.sort(meaning[has_vector])[::-1], np.zeros(_CROWD_RANK)])
+    ones = np.ones(len(passages))
+    values = {
+        "bm25": bm25(counts, lengths, weights.idf / weights.total, K1, B) * worded,
+        "nearby": density(matches, weights, NEARBY_TOKENS) * worded,
+        "adjacent": density(matches, weights, ADJACENT_TOKENS) * worded,
+        "phrase": (whole.astype(np.float64) + typed) / 2 * worded,
+        "meaning": np.nan_to_num(meaning),
+        "length": np.log(np.maximum(lengths, _SHORTEST)),
+        "terms": ones * np.log(max(len(question.terms), _FEWEST_TERMS)),
+        "topic": ones * closest[0],
+        "crowd": ones * closest[_CROWD_RANK - 1],
+        "bias": ones,
+    }
+    foreign = [is_foreign(passage.row.text, question.script) for passage in passages]
+    return Signals(values, has_vector, np.array(foreign, np.bool_), mode)

@@ -20,6 +20,8 @@ _HEADING_WORTH = 0.6
 _SENTENCE_START = re.compile(r"\n|[。！？；]|[.!?;:] ")
 _SENTENCE_END = re.compile(r"\n|[。！？]|[.!?](?= )")
 _PREAMBLE = re.compile(r"\A---\n.*?\n(?:---|\.\.\.)\n", re.DOTALL)
+# The first character that is neither blank nor in a heading.
+_PROSE = re.compile(r"(?:\s*+#{1,6} [^\n]*+)*+\s*+\S")
 
 Span = tuple[int, int]
 
@@ -41,8 +43,13 @@ class _Mark(msgspec.Struct, frozen=True, order=True):
 
 
 def snippet(text: str, question: Question, weights: Weights, nearest: int) -> Snippet:
-    """With no match in the text, it begins near `nearest`, where the meaning is closest."""
+    """With no match in the text, it begins at `nearest`, where the meaning is closest."""
     marks, phrase = _marks(text, question, weights)
+    if preamble := _PREAMBLE.match(text):
+        body = HIDDEN * preamble.end() + text[preamble.end() :]
+        in_body = _marks(body, question, weights)
+        if body.strip() and {m.term for m in in_body[0]} == {m.term for m in marks}:
+            text, (marks, phrase) = body, in_body
     if phrase:
         core, focus = phrase, phrase[0]
     elif marks:
@@ -50,13 +57,10 @@ def snippet(text: str, question: Question, weights: Weights, nearest: int) -> Sn
         core = chosen[0].start, max(mark.end for mark in chosen)
         focus = _weightiest_line(text, chosen)
     else:
-        preamble = _PREAMBLE.match(text)
-        after = max(nearest, preamble.end() if preamble else 0)
-        focus = len(text) - len(text[after:].lstrip() or text)
+        prose = _PROSE.match(text, nearest)
+        focus = prose.end() - 1 if prose else len(text) - len(text.lstrip() or text)
         core = focus, focus
-    start, end = _widen(
-        text, core[0], min(core[1], core[0] + SNIPPET_CHARS), bool(marks or nearest)
-    )
+    start, end = _widen(text, core[0], min(core[1], core[0] + SNIPPET_CHARS), bool(marks))
     spans = [(mark.start, mark.end) for mark in marks] + ([phrase] if phrase else [])
     inside = [(a, min(b, end)) for a, b in sorted(spans) if start <= a < end]
     return Snippet(start, end, focus, _merged(inside))

@@ -30,10 +30,6 @@ class Weights(msgspec.Struct, frozen=True):
     makes: NDArray[np.bool_]
     total: float
 
-    @property
-    def known(self) -> float:
-        return float(self.idf.sum() / self.total)
-
     def making(self) -> dict[Term, float]:
         return {self.terms[at]: float(self.idf[at]) for at in np.flatnonzero(self.makes)}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import Check, Diagnose, Diagnosis
+from rawiki.protocol.envelope import USER
 from rawikid.jobs import asked
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
@@ -34,7 +35,7 @@ def diagnose(caller: Caller, request: Diagnose) -> Diagnosis:
     ]
     for base in bases:
         asked.look(base, caller.until(base))
-        checks += list(_faults(base)) or [Check(f"base {base.name}", True, _summary(base))]
+        checks += list(_faults(base)) or [Check(_name(base), True, _summary(base))]
     return Diagnosis(checks)
 
 
@@ -91,8 +92,13 @@ def _disk(caller: Caller) -> Check:
     return Check("disk", enough, said, "" if enough else "Free some space.")
 
 
+def _name(base: OpenBase) -> str:
+    owner = base.record.owner
+    return f"base {base.name}" if owner == USER else f"base {owner}/{base.name}"
+
+
 def _faults(base: OpenBase) -> Iterator[Check]:
-    name, wiki = f"base {base.name}", base.layout.wiki
+    name, wiki = _name(base), base.layout.wiki
     for problem in base_problems(base):
         yield Check(name, problem.code == "on_battery", problem.message, problem.remedy)
     if wiki.is_dir() and not os.access(wiki, os.W_OK) and base.record.compile != "manual":
