@@ -1,4 +1,4 @@
-"""Floors for the default models on the project's own example, whose questions are model-labelled."""
+"""Floors for the default models on the example, whose questions are model-labelled."""
 
 import json
 import shutil

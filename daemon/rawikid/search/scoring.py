@@ -13,7 +13,7 @@ Table = dict[str, float]
 
 # `python -m bench.tune` writes this file.
 TABLES: dict[str, Table] = tomllib.loads(files(__package__).joinpath("tables.toml").read_text())
-# The passages that the cross-encoder reads. Each takes some 40 ms.
+# The passages that the cross-encoder reads. Each takes 30 to 60 ms on two cores.
 RERANKED = 12
 # A passage as close in meaning as a typical answer is a hit even if it shares no word. It then
 # scores 0.22, and the rest of its base rises with it, so that the order stays.
@@ -41,7 +41,7 @@ def parts(signals: Signals, tables: dict[str, Table] = TABLES) -> dict[str, Scor
 
 
 def _held_back(odds: Scores, meaning: Scores, native: NDArray[np.bool_]) -> Scores:
-    """A foreign passage is spared the words, so it may lead the native ones only if it is closer."""
+    """A foreign passage is spared the words, so it may lead native ones only if it is closer."""
     behind = meaning[native].max() - meaning
     ceiling = max(odds[native].max(), _PARAPHRASE_ODDS) - behind
     return np.where(behind > 0, np.minimum(ceiling - odds, 0), 0)
