@@ -21,6 +21,12 @@ def _init_and_learn(client: Client, root: Path, raw: Path) -> None:
     assert report.docs and not report.error
 
 
+def _warm(folder: Path) -> None:
+    """Both tools read from the page cache."""
+    for file in folder.rglob("*.md"):
+        file.read_bytes()
+
+
 def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
     """With default settings, so embedding starts beside it. The daemon runs already."""
     for corpus in sorted(corpora.iterdir()):
@@ -28,10 +34,12 @@ def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
         for number in range(_ROUNDS):
             folder = scratch / f"{corpus.name}-{number}"
             with private_daemon(folder / "home", {}) as client:
+                _warm(corpus)
                 first.append(seconds(_init_and_learn, client, folder / "kb", corpus))
                 client.pause()
                 again += [seconds(client.learn) for _ in range(_ROUNDS)]
             if shutil.which("qmd"):
+                _warm(corpus)
                 adding = qmd_seconds(folder, "collection", "add", str(corpus), "--name", "kb")
                 peer.append((adding, qmd_seconds(folder, "update")))
         for at, (what, ours) in enumerate([("init to searchable", first), ("unchanged", again)]):
@@ -56,6 +64,7 @@ def scaling(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
                 client.init(name="warm")
                 full_search(client, Search("load the embedder"))
                 client.pause()
+                _warm(folder / "files")
                 took = seconds(_init_and_learn, client, folder / "kb", folder / "files")
                 times.append(took if work == "learn" else seconds(client.compile, "kb"))
         yield (

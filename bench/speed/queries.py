@@ -59,9 +59,10 @@ def _timed(client: Client, questions: list[str]) -> list[float]:
 
 def against_lancedb(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
     questions = _questions(data)
-    write_sources(data / "retrieval/stard", scratch / "stard")
+    for name in ("stard", "scifact"):
+        write_sources(data / "retrieval" / name, scratch / name)
     small = [corpora / "tldr/pages/common"]
-    large = [*sorted(corpora.iterdir()), scratch / "stard"]
+    large = [*sorted(corpora.iterdir()), scratch / "stard", scratch / "scifact"]
     for place, folders in ((scratch / "small", small), (scratch / "large", large)):
         with _serving(data, place, folders) as client:
             pid, chunks = client.hello().pid, client.list_bases().bases[0].chunks
