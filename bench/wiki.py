@@ -105,7 +105,7 @@ def grouping(data: Path, models: Models, seed: int | None) -> tuple[float, float
 def triage(data: Path) -> None:
     for embedder in (True, False):
         with open_models(embedder) as models:
-            for seed in (None, 1, 2, 3, 4, 5):
+            for seed in (None, 1, 2, 3):
                 order = "as published" if seed is None else f"shuffle {seed}"
                 scores = "P {:.3f}  R {:.3f}  F1 {:.3f}".format(*grouping(data, models, seed))
                 print(

@@ -80,6 +80,17 @@ def test_an_article_has_the_documented_form(shelf):
     )
 
 
+def test_a_quotation_without_its_markup_is_cited_as_the_source_has_it(shop):
+    shop.write("raw/club.md", "The club’s first race was in **1921**, at Mill Lane.")
+    proposed = statement("It raced in 1921.", "the club's first race was in 1921 at", "raw/club.md")
+    with shop.wiki.editing("edit", "test") as editor:
+        editor.add(ARTICLE, [proposed])
+    assert (
+        shop.wiki.article(ARTICLE).citations["4"].quote
+        == "The club’s first race was in **1921**, at"
+    )
+
+
 def test_titles_get_distinct_names_that_are_not_empty(shop):
     titles = ["my file", "my-file", "测试文档", "🎉", "a/b", "a:b", "index", "..."]
     with shop.wiki.editing("edit", "test") as editor:

@@ -128,7 +128,8 @@ def _cited(quote: Quote, sources: Sources) -> Citation:
         finder = sources.finder(path)
     except SourceError as error:
         raise Refusal("path", f"{path} cannot be cited: {error.message}") from None
-    if span := finder.find(words, quote.near):
+    # Either way the footnote holds the source's own wording, and numbers are checked against that.
+    if span := finder.find(words, quote.near) or finder.find(finder.respelled(words), quote.near):
         return sources.citation(path, span)
     hint = finder.hint(words)
     raise Refusal(

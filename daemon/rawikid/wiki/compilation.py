@@ -21,7 +21,7 @@ from rawikid.wiki.ledger import Unfinished
 from rawikid.wiki.markdown.escapes import one_line
 from rawikid.wiki.progress import Progress
 from rawikid.wiki.upkeep import SourceState, settled, stands
-from rawikid.wiki.verdicts import UPDATE, checked_verdicts, in_order
+from rawikid.wiki.verdicts import NEW, UPDATE, checked_verdicts, in_order
 
 # Room for a model's notes on a long source, in a log that people read.
 LONGEST_NOTE = 4000
@@ -151,6 +151,11 @@ class Compilation:
                 # The claims were left as they are, and so is the verdict that they earned.
                 earned, verdicts = list(self._state.verdicts), None
             final = checked_verdicts(verdicts, earned)
+            steps = self._progress.steps
+            started = {step.article for step in steps if step.verdict == NEW}
+            if started >= {step.article for step in steps if step.verdict == UPDATE} and started:
+                # An article that was written in several steps is only new.
+                final = [verdict for verdict in final if verdict != UPDATE]
             for text in notes:
                 self.note(text)
             fields = [("Disposition", ", ".join(final)), *self._fields(self._progress.fields())]

@@ -196,11 +196,17 @@ def marked(
     if claim.mark is not None and not (reason and has_plain_mark(article, claim)):
         return article.blocks
     footnotes = Footnotes(layout, article)
+    blocks = article.blocks
+    if reason and not article.find(reason.id):
+        # What holds now is a claim like any other, which search finds and pruning leaves.
+        at = _group_end(article, claim)
+        heir = forms.claim(footnotes.cited(reason.markdown, reason.citations))
+        blocks = spliced(blocks, at, at, [heir])
     mark = forms.outdated(
-        today, footnotes.cited(reason.markdown, reason.citations) if reason else ""
+        today, footnotes.cited(forms.SUPERSEDED, reason.citations) if reason else ""
     )
     at = claim.block + 1
-    return footnotes.added_to(spliced(article.blocks, at, at + (claim.mark is not None), [mark]))
+    return footnotes.added_to(spliced(blocks, at, at + (claim.mark is not None), [mark]))
 
 
 def movable(article: Article, ids: Collection[str], target: Article) -> list[Claim]:

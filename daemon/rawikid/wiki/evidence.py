@@ -25,6 +25,9 @@ _PIECE = 512
 # A source that repeats a phrase more often than this, each time inside a word, does not hold it.
 _MOST_TRIES = 1000
 _HINT_CHARS = 60
+# What a model, an extractor or a word processor may change. Signs and full stops carry meaning.
+_TYPOGRAPHY = r"[\s\\\"'“”‘’*_`,，、\u00ad]"
+_LONGEST_RESPELLED = 2000
 
 
 class Quote(msgspec.Struct, frozen=True):
@@ -92,6 +95,16 @@ class Finder:
                     page = self.document.page_at(start)
                     return Span(start, end, one_line(text[start:end]), line, page)
         return None
+
+    def respelled(self, quote: str) -> str:
+        """The source's own spelling of words that differ from it only in case or typography."""
+        bare = re.sub(_TYPOGRAPHY, "", quote)
+        if not bare or len(bare) > _LONGEST_RESPELLED:
+            return quote
+        spellings = ({char, unicodedata.normalize("NFKC", char)} for char in bare)
+        letters = ("(?:" + "|".join(map(re.escape, sorted(each))) + ")" for each in spellings)
+        found = re.search(f"{_TYPOGRAPHY}*+".join(letters), self.document.text, re.IGNORECASE)
+        return found[0] if found else quote
 
     def hint(self, quote: str) -> str:
         """The source's wording where the longest start of a missing quotation stands."""

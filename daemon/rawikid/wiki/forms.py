@@ -13,6 +13,7 @@ from rawikid.wiki.markdown.blocks import Block, Kind
 DISPUTED_MARKER = "> **Status: Disputed**"
 OUTDATED_MARKER = "> **Status: Outdated**"
 SEE_ALSO = "See also"
+SUPERSEDED = "Superseded."
 
 FOOTNOTE_LABEL = re.compile(r" {0,3}\[\^([^\s\[\]]+)\]:[ \t]*")
 _STATUS = re.compile(r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated)\*\*(?: \([\d-]{4,10}\))?")

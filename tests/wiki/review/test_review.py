@@ -46,7 +46,7 @@ CONTRADICTION = call(
         (
             call("report_stale", id=claim_id(THIRTY), text=NEWS, quotes=QUOTES),
             "stale",
-            {THIRTY: "outdated"},
+            {THIRTY: "outdated", NEWS: "current"},
         ),
         (
             call("report_gap", heading="Time limit", text=NEWS, quotes=QUOTES),

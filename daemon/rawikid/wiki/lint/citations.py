@@ -1,7 +1,5 @@
 """Whether each footnote's quotation still stands where it says, and finding it again if not."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -11,7 +9,7 @@ from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
 from rawikid.wiki import edits, forms, places
 from rawikid.wiki.article import Article, Claim
-from rawikid.wiki.checks import LONGEST_QUOTATION, Sources
+from rawikid.wiki.checks import Sources
 from rawikid.wiki.forms import Citation
 from rawikid.wiki.ledger import Ledger
 from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
@@ -22,8 +20,6 @@ from rawikid.wiki.numbers import numbers_in
 _MOST_SOUGHT = 20
 # A few words may stand in another source by chance, and mean something else there.
 _DISTINCTIVE_BYTES = 30
-# What an extractor or a word processor may change. Signs and full stops carry meaning.
-_TYPOGRAPHY = r"[\s\\\"'“”‘’*_`,，、\u00ad]"
 
 
 class Citations:
@@ -117,7 +113,7 @@ class Citations:
         if not same_file and len(citation.quote.encode()) < _DISTINCTIVE_BYTES:
             return None
         finder = self._sources.finder(path)
-        quote = _respelled(citation.quote, finder.document.text) if same_file else citation.quote
+        quote = finder.respelled(citation.quote) if same_file else citation.quote
         span = finder.find(quote) if numbers_in(quote) == numbers_in(citation.quote) else None
         return self._sources.citation(path, span) if span else None
 
@@ -151,14 +147,3 @@ def _place(citation: Citation) -> str:
     if citation.page:
         return f"page {citation.page}"
     return f"line {citation.line}" if citation.line else ""
-
-
-def _respelled(quote: str, text: str) -> str:
-    """The text's own spelling of a quotation from which it differs only in case or typography."""
-    bare = re.sub(_TYPOGRAPHY, "", quote[:LONGEST_QUOTATION])
-    if not bare or len(quote) > LONGEST_QUOTATION:
-        return quote
-    spellings = ({char, unicodedata.normalize("NFKC", char)} for char in bare)
-    letters = ("(?:" + "|".join(map(re.escape, sorted(each))) + ")" for each in spellings)
-    found = re.search(f"{_TYPOGRAPHY}*+".join(letters), text, re.IGNORECASE)
-    return found[0] if found else quote

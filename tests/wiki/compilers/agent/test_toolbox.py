@@ -145,3 +145,25 @@ def test_pages_cover_a_text_and_each_fits(text, tokens):
     pages = [text[a:b] for a, b in zip(starts, [*starts[1:], len(text)], strict=True)]
     assert "".join(pages) == text and (all(pages) or not text)
     assert max(map(tokens_in, pages)) <= tokens
+
+
+def test_what_supersedes_a_claim_is_a_claim_until_its_source_goes(base):
+    news = "From 2027, the limit for returns is 45 days."
+    toolbox = base.toolbox("raw/news.md", news)
+    old = id_of(THIRTY, toolbox.call("read_article", {"path": "Returns"}).text)
+    toolbox.call("read_source", {})
+    arguments = {"path": "[[Returns]]", "id": old, "text": news, "quotes": [news]}
+    assert toolbox.call("mark_outdated", arguments).ok
+    assert toolbox.call("finish", {"verdicts": ["update"]}).ok
+    assert [one.status for one in base.wiki.article(ARTICLE).claims] == ["outdated", "current"]
+    (base.root / "raw/news.md").unlink()
+    base.wiki.compile(*base.pending(), None)
+    assert [one.status for one in base.wiki.article(ARTICLE).claims] == ["current", "outdated"]
+
+
+def test_an_article_that_is_written_in_two_steps_is_only_new(base):
+    toolbox = base.toolbox("raw/post.md", "Postage is free. Parcels leave daily.")
+    toolbox.call("read_source", {})
+    toolbox.call("create_article", {"title": "Post", "claims": [claim("Free.", "Postage is free")]})
+    toolbox.call("add_claims", {"path": "Post", "claims": [claim("Daily.", "Parcels leave daily")]})
+    assert toolbox.call("finish", {"verdicts": ["new", "update"]}).text == "Logged as: new."

@@ -84,8 +84,8 @@ def test_two_things_of_a_kind_are_linked_and_neither_merged_nor_disputed(shelf):
 
 def test_a_long_source_does_not_join_an_article_that_only_shares_common_words(shelf):
     def report(name):
-        sentences = (f"The company said that {name}{n}a replaced {name}{n}b." for n in range(30))
-        return " ".join(sentences)
+        parts = (" or ".join(f"{name}{n}{letter}" for letter in "abcdef") for n in range(30))
+        return " ".join(f"The company sold the {one}." for one in parts)
 
     shelf.add("raw/1.txt", report("airplane"))
     assert shelf.add("raw/2.txt", report("software")) == ["new"]

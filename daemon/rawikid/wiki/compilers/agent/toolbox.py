@@ -66,13 +66,23 @@ class Toolbox:
             return ToolResult("This source is finished.", ok=False, finished=True)
         self._compilation.check_stop()
         try:
-            text = self._carry_out(parse(_KINDS, tool, arguments))
+            text = self._carry_out(parse(_KINDS, tool, self._with_paths(arguments)))
         except (BadCall, Refusal) as refusal:
             harmless = isinstance(refusal, Refusal) and refusal.code in _NO_FAILURE
             self._edit_failed |= tool in _WRITING and not harmless
             return ToolResult(str(refusal), ok=False)
         self._edit_made |= tool in _WRITING
         return ToolResult(text, ok=True, finished=self.compiled is not None)
+
+    def _with_paths(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A model that links to an article by its title tends to name it so everywhere."""
+        paths: dict[str, str] = {}
+        for key in ("path", "other"):
+            name = arguments.get(key)
+            if isinstance(name, str) and not name.startswith("wiki/"):
+                found = self._compilation.editor.titled(name.strip("[]"))
+                paths |= {key: found[0].path} if len(found) == 1 else {}
+        return arguments | paths
 
     def _carry_out(self, call: calls.Call) -> str:
         match call:
