@@ -150,3 +150,9 @@ def test_disputes_are_found_in_hard_pairs_with_few_false_ones(models, embedder, 
 @pytest.mark.model
 def test_triage_groups_passages_by_topic(public_data, models):
     assert grouping(public_data, models, seed=None)[2] >= 0.75
+
+
+def test_commands_that_differ_in_a_word_or_an_ending_stay_apart(shelf):
+    for number, name in enumerate(["SET DEFAULT ROLE", "SET ROLE", "SET ROLES"]):
+        page = f"# {name}\n\nThe `{name}` statement gives a role to the user of the session.\n"
+        assert shelf.add(f"raw/sql/{number}.md", page) == ["new"]

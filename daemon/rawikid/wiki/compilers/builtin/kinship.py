@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from enum import Enum, auto
 
+from rawikid.wiki.compilers.builtin import lexicon
 from rawikid.wiki.compilers.builtin.conflicts import are_siblings
 from rawikid.wiki.compilers.builtin.terms import terms
 from rawikid.wiki.compilers.builtin.titles import Title, telling_terms, title_key
@@ -13,6 +14,7 @@ from rawikid.wiki.compilers.builtin.wording import is_unspaced
 SHARED = 0.5
 
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]*")
+_LEGAL_FORMS = lexicon.words("legal_forms")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -32,6 +34,9 @@ def kinship(
     other_words: Collection[str],
 ) -> Kinship:
     """`words` and `other_words` are the terms of the texts under the titles."""
+    # In the name of a command, an ending or a small word makes another: TABLE and TABLES.
+    if _command(one) and _command(other) and _command(one) != _command(other):
+        return Kinship.SIBLING
     if title_key(one.text) == title_key(other.text):
         return Kinship.SAME
     if not (one.given and other.given):
@@ -47,6 +52,13 @@ def kinship(
     if all(names) or are_siblings(one.text, frozenset(words), other.text, frozenset(other_words)):
         return Kinship.SIBLING
     return Kinship.OTHER
+
+
+def _command(title: Title) -> list[str]:
+    """The words of a title that is all in capitals."""
+    if not (title.given and title.text.isascii() and title.text.isupper()):
+        return []
+    return [word for word in re.findall(r"\w+", title.text.lower()) if word not in _LEGAL_FORMS]
 
 
 def _names(title: str, unspaced: bool) -> set[str]:

@@ -25,7 +25,7 @@ class Paragraph(msgspec.Struct, frozen=True):
     headings: tuple[str, ...] = ()  # outermost first
     depth: int = 0  # of lists
     numbered: bool = False  # in a numbered list
-    quoted: bool = False
+    aside: bool = False  # in a quoted note, or going on from the first line of an item
 
 
 def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
@@ -36,7 +36,7 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
     tokens = _BLOCKS.parse("\n".join(lines))
     headings: dict[int, str] = {}
     depth = numbered = quoted = 0
-    for token, inner in pairwise(tokens):
+    for before, (token, inner) in zip([None, *tokens], pairwise(tokens), strict=False):
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
         elif token.type in ("ordered_list_open", "ordered_list_close"):
@@ -55,4 +55,6 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
             blanked = "\n".join(content.strip().rjust(len(line.rstrip())).ljust(len(line))
                                 for line, content in pairs)  # fmt: skip
             above = tuple(headings.values())
-            yield Paragraph(starts[first], blanked, above, depth, numbered > 0, quoted > 0)
+            goes_on = depth > 0 and before is not None and before.type != "list_item_open"
+            aside = quoted > 0 or goes_on
+            yield Paragraph(starts[first], blanked, above, depth, numbered > 0, aside)

@@ -131,7 +131,7 @@ def _statements_in(
                 depth=paragraph.depth,
                 numbered=paragraph.numbered,
                 stopped=stopped,
-                aside=paragraph.quoted or any(map(_WALKTHROUGH.search, paragraph.headings[1:])),
+                aside=paragraph.aside or any(map(_WALKTHROUGH.search, paragraph.headings[1:])),
             )
 
 

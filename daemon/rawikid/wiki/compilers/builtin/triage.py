@@ -38,7 +38,7 @@ SAME_TOPIC = {
     Kinship.UNTITLED: 0.58,
     Kinship.UNKNOWN: 1.0,
     Kinship.WIDER: 1.4,
-    Kinship.OTHER: 2.8,
+    Kinship.OTHER: 3.3,
     Kinship.SIBLING: inf,
 }
 # In passages.
