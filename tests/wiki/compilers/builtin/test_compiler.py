@@ -156,3 +156,9 @@ def test_commands_that_differ_in_a_word_or_an_ending_stay_apart(shelf):
     for number, name in enumerate(["SET DEFAULT ROLE", "SET ROLE", "SET ROLES"]):
         page = f"# {name}\n\nThe `{name}` statement gives a role to the user of the session.\n"
         assert shelf.add(f"raw/sql/{number}.md", page) == ["new"]
+
+
+def test_the_notes_of_two_releases_do_not_dispute_each_others_dates(shelf):
+    page = "# Kettle {} release notes\n\nKettle RC3 was released on {} with many fixes.\n"
+    shelf.add("raw/a.md", page.format("2.0 RC3", "23 March 2018"))
+    assert shelf.add("raw/b.md", page.format("RC3", "16 June 2017")) == ["new"]

@@ -98,7 +98,8 @@ def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -
 
 def same_setting(one: Fact, here: Setting, other: Fact, there: Setting) -> bool:
     """Whether two sentences speak of one thing, given what stands above and around each."""
-    if _editions(here) and _editions(there) and _editions(here) != _editions(there):
+    in_series = set(telling_terms(here.title)) & set(telling_terms(there.title))
+    if _editions(here) != _editions(there) and (in_series or all(map(_editions, (here, there)))):
         return False
     if not (one.names - other.stems <= there.terms and other.names - one.stems <= here.terms):
         return False
