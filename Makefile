@@ -8,7 +8,9 @@ BIN := .venv/bin
 run: .venv/installed
 	@$(BIN)/python examples/tour.py $${DIR:+"$$DIR"}
 
+# The tests start many processes, each of which would otherwise compile the source anew.
 test: check
+	$(BIN)/python -m compileall -q client daemon
 	$(BIN)/pytest -q -n 3 --dist loadfile
 
 check: .venv/installed-dev
