@@ -131,7 +131,9 @@ def test_a_full_disk_is_shown_and_work_goes_on_once_there_is_room(daemon):
             file.write_bytes(bytes(5_000_000))
     write_files(base.root, {"raw/wombat.md": note("wombat") * 500})
     until(lambda: "disk_full" in {p.code for p in daemon.client.status().bases[0].problems})
-    until(lambda: paths(daemon, "quokka") == ["raw/quokka.md"])
+    for _ in range(20):
+        result = daemon.client.search("quokka", mode="keyword")
+        assert [hit.path for hit in result.hits] == ["raw/quokka.md"], result.degraded
     for file in ballast:
         file.unlink()
     until(lambda: "raw/wombat.md" in paths(daemon, "wombat") and not problems(daemon))

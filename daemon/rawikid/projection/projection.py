@@ -120,7 +120,16 @@ class Projection:
 
     def read(self, action: Callable[[View], T]) -> T:
         """Run `action` on the latest view, and again if it meets damage."""
-        return self._stores.healing(lambda: action(self._stores.view()))
+
+        def latest() -> View:
+            try:
+                return self._stores.view()
+            except OSError:
+                if view := self._stores.last_view:
+                    return view
+                raise
+
+        return self._stores.healing(lambda: action(latest()))
 
     def segments(self, embedder: Embedder) -> Sequence[Segment]:
         self._mapped.touch()

@@ -56,6 +56,8 @@ class Stores:
         self._postings = Postings(folder / "postings")
         self._files: Mapping[str, FileRecord] | None = None
         self._view: View | None = None
+        # The view before a write that failed. On a full disk the stores may not open again.
+        self.last_view: View | None = None
         self._lock = threading.RLock()
         self._budgets = {"catalog": RebuildBudget(), "postings": RebuildBudget()}
         self._heals = 0
@@ -122,8 +124,10 @@ class Stores:
                 self._publish(files)
             except BaseException:
                 # Either store may have taken the batch. Loading again brings them in step.
+                self.last_view = self.last_view or self._view
                 self._files = self._view = None
                 raise
+            self.last_view = None
             self.refilling = self.needs_scan
             self._waste += sum(record.chunks for record in stale)
             if self._waste > self.totals.chunks + self.totals.articles + _TOLERATED_WASTE:
@@ -149,7 +153,7 @@ class Stores:
 
     def empty(self) -> None:
         with self._lock:
-            self._files = self._view = None
+            self._files = self._view = self.last_view = None
             self.epoch += 1
             self.totals = Totals()
             self.behind = False
