@@ -37,6 +37,8 @@ def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
                 _warm(corpus)
                 first.append(seconds(_init_and_learn, client, folder / "kb", corpus))
                 client.pause()
+                client.wait()
+                _warm(corpus)
                 again += [seconds(client.learn) for _ in range(_ROUNDS)]
             if shutil.which("qmd"):
                 _warm(corpus)

@@ -137,6 +137,7 @@ def test_a_full_disk_is_shown_and_work_goes_on_once_there_is_room(daemon):
     for file in ballast:
         file.unlink()
     until(lambda: "raw/wombat.md" in paths(daemon, "wombat") and not problems(daemon))
+    assert "rebuilding" not in daemon.paths.log_file.read_text()
 
 
 def test_without_file_watches_a_base_is_polled(start_daemon):

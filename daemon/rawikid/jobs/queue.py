@@ -27,6 +27,10 @@ def _is_due(job: Job, now: float) -> bool:
     return not job.parked and not now < job.due < now + _LONGEST_DELAY_SECONDS
 
 
+def _work(job: Job) -> tuple[object, ...]:
+    return job.version, job.code, job.redo, job.compiler
+
+
 class Queue:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
@@ -47,8 +51,12 @@ class Queue:
             for new in jobs:
                 old = self.get(new.kind, new.base, new.path)
                 if (job := merged(old, new, now)) is not old:
-                    changed.append(self._set(job))
+                    self._set(job)
+                    # That someone waits for a stored job is not worth a write.
+                    if not (old and job.version and _work(old) == _work(job)):
+                        changed.append(job)
             self._changed(changed)
+            self._stirred.notify_all()
 
     def get(self, kind: Kind, base: str, path: str = "") -> Job | None:
         return self._jobs.get((kind, base), {}).get(path)

@@ -25,6 +25,10 @@ CREATE TABLE IF NOT EXISTS entries (
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _MARK = "mark"
+# Rows go in as one JSON array. Row by row, each would wait its turn for the interpreter lock.
+_KEYS = ", ".join(f"json_extract(value, '$[{place}]')" for place in range(3))
+_DELETE = f"DELETE FROM entries WHERE (kind, base, name) IN (SELECT {_KEYS} FROM json_each(?))"
+_REPLACE = f"REPLACE INTO entries SELECT {_KEYS}, json_extract(value, '$[3]') FROM json_each(?)"
 
 
 class Store:
@@ -84,16 +88,12 @@ class Store:
         if not self._unsaved:
             return
         changes = self._unsaved.items()
+        gone = [key for key, value in changes if value is None]
+        kept = [(*key, value) for key, value in changes if value is not None]
         try:
             with self._connect() as db:
-                db.executemany(
-                    "DELETE FROM entries WHERE kind = ? AND base = ? AND name = ?",
-                    (key for key, value in changes if value is None),
-                )
-                db.executemany(
-                    "REPLACE INTO entries VALUES (?, ?, ?, ?)",
-                    ((*key, value) for key, value in changes if value is not None),
-                )
+                db.execute(_DELETE, [msgspec.json.encode(gone).decode()])
+                db.execute(_REPLACE, [msgspec.json.encode(kept).decode()])
         except (sqlite3.Error, OSError) as error:
             self._failed(error)
         else:

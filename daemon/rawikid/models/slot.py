@@ -27,6 +27,9 @@ from rawikid.settings import Settings
 
 log = structlog.get_logger()
 
+# No download and export ends sooner, so a caller with less time is told at once.
+_SHORTEST_PREPARATION = 15
+
 
 class Slot:
     def __init__(
@@ -74,7 +77,8 @@ class Slot:
                 if self._failure:
                     raise ModelUnavailable(self._failure)
                 left = None if deadline is None else deadline - time.monotonic()
-                if left is not None and left <= 0:
+                in_vain = self._stage != "loading" and 0 < (wait or 0) <= _SHORTEST_PREPARATION
+                if in_vain or (left is not None and left <= 0):
                     message = f"The {self.role} is {self._stage}{self._detail}."
                     raise ModelUnavailable(message, loading=True)
                 self._changed.wait(left)
@@ -173,6 +177,8 @@ class Slot:
             if self._closed:
                 raise ModelError("the models are closed")
             self._preparation = preparation = Preparation(request, self._note_step)
+            self._stage = "preparing"
+            self._changed.notify_all()
         try:
             preparation.run()
         finally:

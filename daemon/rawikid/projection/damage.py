@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import time
 import zlib
 from collections import deque
@@ -18,6 +19,7 @@ Stamp = tuple[int, int, int]
 # More rebuilds than this mean that rebuilding is not the cure.
 _MOST_REBUILDS = 3
 _REBUILD_WINDOW_SECONDS = 300
+_LEAST_FREE_BYTES = 1 << 20
 _READ_BYTES = 1 << 20
 _DISK_ERRORS = (
     errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM,
@@ -66,6 +68,11 @@ def blaming(store: Store, *failures: type[Exception]) -> Iterator[None]:
             if os.strerror(number) in str(error):
                 raise OSError(number, os.strerror(number)) from error
         raise Damaged(store, str(error).partition("\n")[0]) from error
+
+
+def is_disk_full(file: Path) -> bool:
+    """A tantivy thread that meets a full disk dies without saying why, as it does at damage."""
+    return shutil.disk_usage(next(filter(Path.exists, file.parents))).free < _LEAST_FREE_BYTES
 
 
 def stamp(file: Path | str) -> Stamp | None:

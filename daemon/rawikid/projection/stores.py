@@ -4,6 +4,8 @@ The catalog leads. Each version of a file is in the postings under one term, so 
 two lists of versions finds what a crash left half done, and a lost index is only its largest case.
 """
 
+import errno
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +17,7 @@ from typing import TypeVar
 import structlog
 
 from rawikid.projection.catalog import Catalog
-from rawikid.projection.damage import Damaged, ProjectionBroken, RebuildBudget
+from rawikid.projection.damage import Damaged, ProjectionBroken, RebuildBudget, is_disk_full
 from rawikid.projection.idle import IdleTimer
 from rawikid.projection.lookup import PostingsLookup
 from rawikid.projection.postings import Postings
@@ -170,6 +172,8 @@ class Stores:
             self.catalog.close()
 
     def _heal(self, damage: Damaged) -> None:
+        if is_disk_full(self.catalog.file):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         self._budgets[damage.store].spend(damage)
         self._heals += 1
         log.warning("rebuilding", store=damage.store, reason=damage.reason)

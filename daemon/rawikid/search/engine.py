@@ -21,9 +21,8 @@ from rawikid.search.selection import SCORE_DIGITS, Scored, ranked, select
 
 __all__ = ["Target", "search"]
 
-# A prepared model loads in about half of this. A download is never waited for.
-_EMBEDDER_SECONDS = 4
-_RERANKER_SECONDS = 8
+# A prepared model loads in a few seconds. A download is not waited for.
+_LOADING_SECONDS = 10
 NO_HITS = "No hits: the evidence is insufficient."
 
 
@@ -60,7 +59,7 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
 
 
 def _query_vector(query: str, models: Models) -> QueryVector:
-    vector = models.embed_query(query, _EMBEDDER_SECONDS)
+    vector = models.embed_query(query, _LOADING_SECONDS)
     return QueryVector(models.embedder(0), vector)
 
 
@@ -87,7 +86,7 @@ def _scored(base: int, pool: Pool) -> list[Scored]:
 def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Models) -> list[Scored]:
     order = ranked(scored)
     rows = [each.row for each in order[: scoring.RERANKED]]
-    read = models.rerank(query, [embedded_text(row.title, row) for row in rows], _RERANKER_SECONDS)
+    read = models.rerank(query, [embedded_text(row.title, row) for row in rows], _LOADING_SECONDS)
     # A passage that the cross-encoder did not read gets its worst verdict, and so stays behind.
     verdicts = np.concatenate([read, np.full(len(order) - len(read), read.min())])
     foreign = np.array([pools[each.base].signals.foreign[each.number] for each in order])
