@@ -57,9 +57,9 @@ class LanceHybrid:
                     FROM read_parquet($vectors)
                 ) GROUP BY ALL
             ) GROUP BY digest"""
-        rows = duckdb.execute(
+        rows = duckdb.sql(
             f"SELECT path, text, vector FROM read_parquet($chunks) JOIN ({means}) USING (digest)",
-            {"chunks": chunks, "vectors": vectors},
+            params={"chunks": chunks, "vectors": vectors},
         ).to_arrow_table()
         spaced = pa.array([" ".join(terms(text)) for text in rows["text"].to_pylist()])
         self._table = lancedb.connect(folder / "lance").create_table(

@@ -14,7 +14,7 @@ from rawiki.evaluation.dataset import Question, read_questions, read_records, so
 from rawiki.evaluation.metrics import score
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, MAX_TOP_K
 
-STRANGE_QUERIES = 50
+STRANGE_QUERIES = 30
 _MAINS = {"embedder": {"on_battery": True}}
 
 

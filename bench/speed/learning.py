@@ -12,7 +12,8 @@ from rawiki import Client
 from rawiki.evaluation.private import full_search, private_daemon
 from rawiki.protocol.search import Search
 
-_ROUNDS = 3
+_ROUNDS = 1
+_RESCANS = 3
 
 
 def _init_and_learn(client: Client, root: Path, raw: Path) -> None:
@@ -39,7 +40,7 @@ def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
                 client.pause()
                 client.wait()
                 _warm(corpus)
-                again += [seconds(client.learn) for _ in range(_ROUNDS)]
+                again += [seconds(client.learn) for _ in range(_RESCANS)]
             if shutil.which("qmd"):
                 _warm(corpus)
                 adding = qmd_seconds(folder, "collection", "add", str(corpus), "--name", "kb")

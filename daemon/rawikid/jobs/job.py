@@ -78,6 +78,8 @@ def merged(old: Job | None, new: Job, now: float) -> Job:
         )
     if old.urgent and not new.urgent:
         return msgspec.structs.replace(old, version=new.version or old.version)
+    if new.kind == "plan" and not old.code:
+        return msgspec.structs.replace(new, since=old.since, due=min(old.due, new.due))
     if old.code or new.kind != "scan":
         return msgspec.structs.replace(new, since=now)
     due = min(new.due, old.since + _LONGEST_PUSH_SECONDS)

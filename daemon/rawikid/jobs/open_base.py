@@ -62,6 +62,7 @@ class OpenBase:
         self.embedder_key: str | None = None
         self.changes: dict[str, Change] = {}
         self.plan_stale = True
+        self.plan_seconds = 0.0
         self.compile_until = 0.0  # a nightly base takes new sources up to this time
         self.index_written = 0.0
         self.compile_lock = threading.RLock()

@@ -1,7 +1,7 @@
 """Plan jobs: queue what the wiki has yet to hear of, or hold it when sources vanish."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rawiki.protocol.daemon import Problem
 from rawikid.jobs.job import Job, Kind
@@ -25,26 +25,45 @@ def plan(base: OpenBase) -> None:
     if not base.inventory.complete or not base.online:
         return
     with base.compile_lock:
-        base.plan_stale = False
+        base.plan_stale, began = False, time.thread_time()
         try:
             hashes = base.hashes()
             changes = base.wiki.changes(hashes)
         except BaseException:
             base.plan_stale = True
             raise
-        sight = base.inventory.out_of_sight
-        base.changes = {c.path: c for c in changes if not sight(c.previous or c.path)}
-        _hold_if_vanished(base, list(base.changes.values()))
-        queue, now = base.services.queue, time.time()
-        wanted = [_job(base, change, now) for change in base.changes.values()]
-        keys = {(job.kind, job.path) for job in wanted}
-        queue.finish(
-            job
-            for kind in CHANGE_KINDS
-            for job in queue.jobs(kind, base.id)
-            if (kind, job.path) not in keys and not (job.redo and hashes.get(job.path))
-        )
-        queue.put(wanted)
+        if base.inventory.unreadable:
+            changes = [c for c in changes if not base.inventory.out_of_sight(c.previous or c.path)]
+        # An unchanged entry keeps its old object, which leaves the heap less fragmented.
+        old = base.changes
+        base.changes = {c.path: known if (known := old.get(c.path)) == c else c for c in changes}
+        _hold_if_vanished(base, changes)
+        _queue_changes(base, hashes)
+        base.plan_seconds = time.thread_time() - began
+
+
+def _queue_changes(base: OpenBase, hashes: Mapping[str, str]) -> None:
+    queue, now = base.services.queue, time.time()
+    queued = {job.path: job for kind in CHANGE_KINDS for job in queue.jobs(kind, base.id)}
+    kinds = {path: _kind(base, change) for path, change in base.changes.items()}
+    queue.finish(
+        job
+        for kind in CHANGE_KINDS
+        for job in queue.jobs(kind, base.id)
+        if kinds.get(job.path) != kind and not (job.redo and hashes.get(job.path))
+    )
+    queue.put(
+        [
+            _job(base, change, now)
+            for path, change in base.changes.items()
+            if not (job := queued.get(path))
+            or (job.kind, job.version) != (kinds[path], change.sha256)
+        ]
+    )
+
+
+def _kind(base: OpenBase, change: Change) -> Kind:
+    return "compile" if change.needs_compiler and change.path in base.inventory.files else "follow"
 
 
 def _job(base: OpenBase, change: Change, now: float) -> Job:

@@ -19,6 +19,8 @@ from rawikid.sources.scan import Scan, scan
 # Past this many places, one scan of everything is cheaper.
 _MANY_SCOPES = 500
 _UNREADABLE_RETRY_SECONDS = 20
+# A plan goes through all sources, so after a saved file it waits this many times its own length.
+_PLAN_RESTS = 30
 # A scan with this version only looks: it queues no learning where `auto_learn` is off.
 LOOK_ONLY = "look"
 
@@ -100,7 +102,7 @@ def _tell_wiki(base: OpenBase, scopes: Collection[str], changed: set[str]) -> No
             for path in articles:
                 base.emit("article", path)
     if changed or touched or base.plan_stale:
-        base.schedule("plan")
+        base.schedule("plan", delay=0 if "" in scopes else _PLAN_RESTS * base.plan_seconds)
 
 
 def _note_empty_mounts(base: OpenBase, found: Scan) -> None:

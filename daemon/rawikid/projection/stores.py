@@ -16,6 +16,7 @@ from typing import TypeVar
 
 import structlog
 
+from rawikid.memory import release_freed
 from rawikid.projection.catalog import Catalog
 from rawikid.projection.damage import Damaged, ProjectionBroken, RebuildBudget, is_disk_full
 from rawikid.projection.idle import IdleTimer
@@ -276,6 +277,7 @@ class Stores:
             self._postings.close()
             if not self.behind:
                 self._view = None
+        release_freed()
 
 
 def _version(record: FileRecord | None) -> int:
