@@ -1,6 +1,8 @@
 # Both targets set up .venv at their first run.
 PYTHON ?= python3
 BIN := .venv/bin
+# Without cached bytecode, each of the many processes would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check
 
@@ -8,9 +10,7 @@ BIN := .venv/bin
 run: .venv/installed
 	@$(BIN)/python examples/tour.py $${DIR:+"$$DIR"}
 
-# The tests start many processes, each of which would otherwise compile the source anew.
 test: check
-	$(BIN)/python -m compileall -q client daemon
 	$(BIN)/pytest -q -n 3 --dist loadfile
 
 check: .venv/installed-dev
@@ -26,5 +26,5 @@ check: .venv/installed-dev
 
 .venv/installed-dev: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev,ocr]'
 	touch $@ .venv/installed

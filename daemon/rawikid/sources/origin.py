@@ -1,5 +1,6 @@
 """The URL and date of an ingested file, kept in a hidden file beside it."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ from rawiki.protocol.sources import Origin
 from rawikid.files import replace_file
 
 FORMAT_VERSION = 1
+_SUFFIX = ".origin.json"
 _LONGEST_RECORD = 64 * 1024
 
 
@@ -19,11 +21,14 @@ class _Record(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def origin_file(file: Path) -> Path:
-    return file.with_name(f".{file.name}.origin.json")
+    return file.with_name(f".{file.name}{_SUFFIX}")
 
 
 def read_origin(file: Path) -> Origin | None:
     """None where there is no record, or none that this release can read."""
+    folder, name = os.path.split(file)
+    if not os.access(f"{folder}/.{name}{_SUFFIX}", os.F_OK):  # asked of every source, so no Path
+        return None
     kept = origin_file(file)
     try:
         if not kept.is_file() or kept.is_symlink() or kept.stat().st_size > _LONGEST_RECORD:
