@@ -45,13 +45,15 @@ class Store:
 
     def load(self) -> list[Job]:
         try:
-            rows = self._connect().execute("SELECT kind, base, name, value FROM entries").fetchall()
-            jobs = [msgspec.json.decode(row[3], type=Job) for row in rows if row[0] != _MARK]
+            select = self._connect().execute
+            marks = select("SELECT base, name, value FROM entries WHERE kind = ?", [_MARK])
+            self._marks = {(base, name): value for base, name, value in marks}
+            # Row by row: freed all at once, the rows would leave holes between the jobs.
+            rows = select("SELECT value FROM entries WHERE kind != ?", [_MARK])
+            return [msgspec.json.decode(value, type=Job) for (value,) in rows]
         except (sqlite3.Error, msgspec.DecodeError, OSError) as error:
             self._failed(error)
             return []
-        self._marks = {(base, name): value for kind, base, name, value in rows if kind == _MARK}
-        return jobs
 
     def save(self, jobs: Iterable[Job] = (), gone: Iterable[Job] = ()) -> None:
         with self._lock:

@@ -66,7 +66,8 @@ class Catalog:
             with self._connected() as connection:
                 if connection.execute("FROM format").fetchall() != [(FORMAT_VERSION,)]:
                     raise Damaged("catalog", "another release wrote it")
-                found = connection.execute("FROM files").fetchall()
+                # Row by row: freed all at once, the rows would leave holes between the records.
+                found = iter(connection.execute("FROM files").fetchone, None)
                 records = [(path, _decode_record(record)) for path, record in found]
             self.close()
         return dict(sorted(records, key=lambda item: item[1].mtime_ns))
