@@ -12,7 +12,7 @@ from rawiki import Client
 from rawiki.evaluation.private import full_search, private_daemon
 from rawiki.protocol.search import Search
 
-_ROUNDS = 1
+_ROUNDS = 3
 _RESCANS = 3
 
 

@@ -67,7 +67,8 @@ def _shortfalls(target: Target, vector: QueryVector | None) -> list[str]:
     notes = target.projection.degraded()
     with suppress(ProjectionBroken, OSError):
         if vector and (waiting := target.projection.waiting(vector.embedder.key)):
-            notes.append(f"{waiting} passages have no vector yet, and are found by keywords alone.")
+            some, are = ("passage has", "is") if waiting == 1 else ("passages have", "are")
+            notes.append(f"{waiting} {some} no vector yet, and {are} found by keywords alone.")
     return notes
 
 
