@@ -1,7 +1,6 @@
 """Measure the built-in compiler. docs/compiler.md gives the figures and the method.
 
 python bench/wiki.py triage DATA    how it groups the passages of xquad-en-zh
-python bench/wiki.py scaling DATA   its time for 1,000 and 10,000 tldr pages
 python bench/wiki.py tidb DATA OUT  the wiki of the TiDB manual, built in OUT and checked
 """
 
@@ -119,24 +118,6 @@ def unpack(archive: Path, into: Path) -> list[Path]:
     return sorted(into.rglob("*.md"))
 
 
-def scaling(data: Path, size: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, open_models() as models:
-        pages = unpack(data / "corpora/tldr.tar.xz", Path(folder, "tldr"))
-        random.Random(1).shuffle(pages)
-        seconds = []
-        for count in (size, size * 10):
-            root = Path(folder, str(count)).resolve()
-            for page in pages[:count]:
-                target = root / "raw" / Path(*page.parts[-3:])
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(page, target)
-            started = time.monotonic()
-            articles = len(compile_all(root, models).list_articles())
-            seconds.append(time.monotonic() - started)
-            print(f"{count:,} sources, {articles:,} articles: {seconds[-1]:.1f} s", flush=True)
-        print(f"ten times the sources take {seconds[1] / seconds[0]:.1f} times as long")
-
-
 def digest(folder: Path) -> str:
     files = sorted(file for file in folder.rglob("*") if file.is_file())
     return hashlib.sha256(b"".join(bytes(file) + file.read_bytes() for file in files)).hexdigest()
@@ -201,15 +182,12 @@ def tidb(data: Path, root: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["triage", "scaling", "tidb"])
+    parser.add_argument("what", choices=["triage", "tidb"])
     parser.add_argument("data", type=Path, help="the folder with corpora/ and retrieval/")
     parser.add_argument("out", type=Path, nargs="?", help="a new folder for the TiDB wiki")
-    parser.add_argument("--size", type=int, default=1000, help="the smaller number of sources")
     options = parser.parse_args()
     if options.what == "triage":
         triage(options.data)
-    elif options.what == "scaling":
-        scaling(options.data, options.size)
     else:
         tidb(options.data, (options.out or Path(tempfile.mkdtemp())).resolve())
 

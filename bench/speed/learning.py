@@ -14,6 +14,7 @@ from rawiki.protocol.search import Search
 
 _ROUNDS = 3
 _RESCANS = 3
+_SCALED = (("learn", (3800, 38_000)), ("compile", (200, 2000)), ("compile", (1000, 10_000)))
 
 
 def _init_and_learn(client: Client, root: Path, raw: Path) -> None:
@@ -55,7 +56,7 @@ def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
 
 def scaling(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
     every = sorted((corpora / "tldr").rglob("*.md"))
-    for work, sizes in (("learn", (3800, 38_000)), ("compile", (200, 2000))):
+    for work, sizes in _SCALED:
         times = []
         for size in sizes:
             folder = scratch / f"{work}-{size}"

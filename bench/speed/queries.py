@@ -131,7 +131,7 @@ def million(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
     chance, raw = random.Random(1), scratch / "kb/raw"
     raw.mkdir(parents=True)
     for number in range(10_000):
-        parts = (f"## {n}\n\n{'. '.join(chance.sample(sentences, 2))}.\n\n" for n in range(100))
+        parts = (f"## {n}\n\n{'. '.join(chance.sample(sentences, 2))}.\n\n" for n in range(300))
         (raw / f"{number}.md").write_text("".join(parts))
     with _serving(data, scratch, []) as client:
         times = _timed(client, _questions(data))

@@ -1,6 +1,7 @@
 """The folders of one base, and the mapping between its paths and the disk's."""
 
 import os
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -65,10 +66,17 @@ class Layout(msgspec.Struct, frozen=True):
 
     def resolve(self, path: str) -> Path:
         """Where a path lies, refused if a symlink or a fence takes it out of the base."""
-        file = self.absolute(path)
-        if not self.holds(os.path.realpath(file), wiki=within(path, WIKI)):
+        file, wiki = self.absolute(path), within(path, WIKI)
+        # Only a link can leave the wiki, and a compile asks dozens of times for each source.
+        if wiki and not self._crosses_link(path):
+            return file
+        if not self.holds(os.path.realpath(file), wiki=wiki):
             raise Forbidden(f"{path} leads out of the base.")
         return file
+
+    def _crosses_link(self, path: str) -> bool:
+        steps = list(accumulate(path.split("/"), os.path.join, initial=str(self.root)))
+        return any(map(os.path.islink, steps[2:]))
 
     def holds(self, real: str, *, wiki: bool = False) -> bool:
         """Whether a real path lies among the base's sources, or in its wiki."""
