@@ -70,8 +70,7 @@ def against_lancedb(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
             yield f"{chunks} chunks: {_spread(ours)}; {megabytes(pid):.0f} MB in all"
             yield _whole_process(place / "home")
             yield _saved_to_hit(client, place / "kb/raw")
-            if folders is large:
-                yield _at_rest(pid)
+            yield _at_rest(pid)
             lance = LanceHybrid(client, "kb", place)
             theirs = [seconds(lance.search, question, 8) for question in questions[:20] + questions]
             ratio = np.median(theirs[20:]) / np.median(ours)

@@ -11,6 +11,7 @@ import structlog
 from rawiki.errors import VersionMismatch
 from rawikid.files import set_aside
 from rawikid.jobs.job import Job
+from rawikid.memory import shared
 
 log = structlog.get_logger()
 
@@ -25,6 +26,7 @@ CREATE TABLE IF NOT EXISTS entries (
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _MARK = "mark"
+_NAMES = ("base", "path", "version")
 # Rows go in as one JSON array. Row by row, each would wait its turn for the interpreter lock.
 _KEYS = ", ".join(f"json_extract(value, '$[{place}]')" for place in range(3))
 _DELETE = f"DELETE FROM entries WHERE (kind, base, name) IN (SELECT {_KEYS} FROM json_each(?))"
@@ -50,7 +52,7 @@ class Store:
             self._marks = {(base, name): value for base, name, value in marks}
             # Row by row: freed all at once, the rows would leave holes between the jobs.
             rows = select("SELECT value FROM entries WHERE kind != ?", [_MARK])
-            return [msgspec.json.decode(value, type=Job) for (value,) in rows]
+            return [shared(msgspec.json.decode(value, type=Job), *_NAMES) for (value,) in rows]
         except (sqlite3.Error, msgspec.DecodeError, OSError) as error:
             self._failed(error)
             return []

@@ -1,5 +1,6 @@
 """The DuckDB file: each file's record, its chunks, and the extracted text of costly formats."""
 
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 import duckdb
 import msgspec
 
+from rawikid.memory import shared
 from rawikid.projection.damage import Damaged, Stamp, blaming, stamp
 from rawikid.projection.records import FORMAT_VERSION, FileRecord, Row
 from rawikid.sources.document import Document
@@ -68,7 +70,10 @@ class Catalog:
                     raise Damaged("catalog", "another release wrote it")
                 # Row by row: freed all at once, the rows would leave holes between the records.
                 found = iter(connection.execute("FROM files").fetchone, None)
-                records = [(path, _decode_record(record)) for path, record in found]
+                records = [
+                    (sys.intern(path), shared(_decode_record(record), "sha256"))
+                    for path, record in found
+                ]
             self.close()
         return dict(sorted(records, key=lambda item: item[1].mtime_ns))
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterable
 
 import msgspec
@@ -150,6 +151,7 @@ class _Walk:
             self._skip(path, "unsupported", reason)
         wanted = is_article(path) if in_wiki else not reason
         files = self.found.files if wanted else self.found.others
+        path = sys.intern(path)  # the projection and the queue hold it too
         files[path] = FileStat(path, status.st_size, status.st_mtime_ns)
         return None
 
