@@ -64,7 +64,7 @@ class OpenBase:
         self.plan_stale = True
         self.plan_seconds = 0.0
         self.compile_until = 0.0  # a nightly base takes new sources up to this time
-        self.index_written = 0.0
+        self.index_due = 0.0
         self.compile_lock = threading.RLock()
         self.saving_lock = threading.Lock()
 

@@ -88,12 +88,17 @@ def _hold_if_vanished(base: OpenBase, changes: Sequence[Change]) -> None:
     base.report("vanished", problem if large and not base.mark("confirmed") else None)
 
 
-# index.md is written whole, so in a long run it lags by this much.
+# index.md is written whole. So in a long run it lags by this many seconds or, in a large wiki, by
+# this many times as long as it takes to write.
 _INDEX_SECONDS = 5
+_INDEX_RESTS = 40
 
 
 def write_index(base: OpenBase, now: bool = False) -> None:
-    more = base.progress.get("compile")
-    if now or not more or time.monotonic() - base.index_written > _INDEX_SECONDS:
+    started = time.monotonic()
+    if now or not base.progress.get("compile") or started > base.index_due:
+        # Processor time, so that a wait for a person's save does not lengthen the rest.
+        used = time.thread_time()
         base.wiki.flush()
-        base.index_written = time.monotonic()
+        rest = max(_INDEX_SECONDS, _INDEX_RESTS * (time.thread_time() - used))
+        base.index_due = time.monotonic() + rest

@@ -3,6 +3,8 @@
 import hashlib
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import accumulate
+from posixpath import dirname, join
 from typing import TypeVar
 
 from rawiki.protocol.sources import FileProblem
@@ -38,6 +40,7 @@ class Inventory:
         self.unreadable: dict[str, FileProblem] = {}
         self.complete = False
         self._hashes: dict[str, tuple[FileStat, str]] = {}
+        self._once_folders: set[str] = set()
         self._lock = threading.Lock()
 
     def update(self, found: Scan, scopes: Collection[str]) -> set[str]:
@@ -51,6 +54,8 @@ class Inventory:
             changed = {path: stat for path, stat in found.files.items() if old.get(path) != stat}
             if gone or changed:
                 self.files = _merged(old, changed, gone)
+            for folder in {dirname(path) for path in changed}:
+                self._once_folders.update(accumulate(folder.split("/"), join))
             for path in gone:
                 self._hashes.pop(path, None)
             self.complete |= "" in scopes
@@ -58,6 +63,8 @@ class Inventory:
 
     def gone(self, known: Mapping[str, object], found: Scan, scopes: Collection[str]) -> list[str]:
         """The paths of `known` that a scan has shown to be there no more."""
+        # Looking beneath a scope goes through all of `known`, which a new file has no need of.
+        scopes = [s for s in scopes if s not in found.files or s in self._once_folders]
         missing = (path for path in in_scopes(known, scopes) if path not in found.files)
         return [path for path in missing if not self.out_of_sight(path)]
 
