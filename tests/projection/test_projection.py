@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rawikid.models.values import Windows, unit
+from rawikid.projection import postings
 from rawikid.projection.nearest import nearest, similarity
 from rawikid.projection.vectors import VectorStore
 from tests.projection.shelf import Shelf, WordVectors
@@ -119,3 +120,22 @@ def test_the_two_pass_scan_finds_what_the_exact_one_does(tmp_path):
         exact = np.argsort(-similarity(store.segments(), query, digests).cosine)[:10]
         shared += len(set(exact) & set(nearest(store.segments(), query, centre, digests, 10)))
     assert shared / 500 >= 0.98
+
+
+@pytest.mark.parametrize(("deaths", "rebuilt"), [(1, False), (2, True)])
+def test_a_writer_that_dies_once_costs_no_rebuild(shelf, monkeypatch, deaths, rebuilt):
+    """As it does on a disk that has room again by the time its death is seen."""
+    shelf.write({"a.md": "A quokka."})
+    witness = shelf.index / "postings/witness"
+    witness.touch()
+    write, left = postings._write, iter(range(deaths))
+
+    def dying(*arguments):
+        if next(left, None) is not None:
+            raise ValueError("An error occurred in a thread: 'An index writer was killed..'")
+        write(*arguments)
+
+    monkeypatch.setattr(postings, "_write", dying)
+    shelf.write({"b.md": "A wombat."})
+    assert (shelf.paths("quokka"), shelf.paths("wombat")) == (["raw/a.md"], ["raw/b.md"])
+    assert witness.exists() != rebuilt

@@ -3,7 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -62,7 +62,8 @@ def test_a_dead_parser_costs_only_its_own_file(reader, ending, code):
         worker.suspend()
         assert reader.parse(GOOD, "b.docx").text == "Tea\n"
         worker.send_signal(ending)
-        worker.resume()
+        with suppress(psutil.NoSuchProcess):  # SIGKILL ends a stopped process too
+            worker.resume()
         assert stuck.result().code == code
 
 

@@ -37,6 +37,11 @@ class Damaged(Exception):
         self.store = store
         self.reason = reason
 
+    @property
+    def unexplained(self) -> bool:
+        """A tantivy thread that meets a full disk dies without saying why, as it does at damage."""
+        return "error occurred in a thread" in self.reason
+
 
 class RebuildBudget:
     """Lets one store be rebuilt a few times, and then not for a while."""
@@ -71,7 +76,6 @@ def blaming(store: Store, *failures: type[Exception]) -> Iterator[None]:
 
 
 def is_disk_full(file: Path) -> bool:
-    """A tantivy thread that meets a full disk dies without saying why, as it does at damage."""
     return shutil.disk_usage(next(filter(Path.exists, file.parents))).free < _LEAST_FREE_BYTES
 
 

@@ -71,11 +71,16 @@ class Stores:
         self._reading = IdleTimer(READER_IDLE_SECONDS, self._rest_readers)
 
     def healing(self, action: Callable[[], T]) -> T:
+        retried = False
         while True:
             heals = self._heals
             try:
                 return action()
             except Damaged as damage:
+                # The disk may have been full a moment ago, so a new writer gets one try.
+                if damage.unexplained and not retried and not is_disk_full(self.catalog.file):
+                    retried = True
+                    continue
                 with self._lock:
                     if heals == self._heals:
                         self._heal(damage)
