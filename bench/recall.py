@@ -10,7 +10,7 @@ from bench.signals import open_models
 from rawiki.evaluation.dataset import read_questions
 from rawikid.models.service import Models
 from rawikid.projection.backlog import Backlog, centre
-from rawikid.projection.nearest import nearest, similarity
+from rawikid.projection.vectors.nearest import nearest, similarity
 from rawikid.search.candidates import BY_MEANING
 
 _LOADING_SECONDS = 600

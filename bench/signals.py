@@ -21,7 +21,7 @@ from rawikid.search.signals import Signals
 from rawikid.settings import Settings
 from rawikid.sources.reader import Reader
 from rawikid.sources.scan import scan
-from rawikid.wiki.searchable import article_text
+from rawikid.wiki.format.searchable import article_text
 
 REAL_QUERIES = 600
 STRANGE_QUERIES = 100

@@ -27,8 +27,8 @@ from rawikid.models.service import Models
 from rawikid.settings import EmbedderSettings, Settings
 from rawikid.sources.document import SourceError
 from rawikid.sources.reader import Reader
-from rawikid.wiki.changes import Change
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 
 # As in the daemon, index.md lags by this much during a long run.

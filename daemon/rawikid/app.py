@@ -17,7 +17,7 @@ from rawiki.version import __version__
 from rawikid.bases.registry import Registry
 from rawikid.jobs.leases import Leases
 from rawikid.jobs.nightly import Nightly
-from rawikid.jobs.roster import Roster
+from rawikid.jobs.open_bases import OpenBases
 from rawikid.jobs.services import Services, timestamp
 from rawikid.jobs.workers import Workers
 from rawikid.logs import configure_logs
@@ -43,15 +43,15 @@ class App:
         request_bytes = settings.limits.request_mb * MEGABYTE
         self._loop = Loop(paths, request_bytes)
         self._services = Services(paths, settings, self._loop.publish)
-        self._roster = roster = Roster(Registry(paths), self._services)
+        self._open_bases = open_bases = OpenBases(Registry(paths), self._services)
         # It only ticks, so it needs no time zone: the nightly check reads the local clock itself.
         self._scheduler = BackgroundScheduler(
             timezone=datetime.UTC, job_defaults={"misfire_grace_time": None, "coalesce": True}
         )
         self._parts = Parts(
-            roster=roster,
-            workers=Workers(roster),
-            nightly=Nightly(roster),
+            open_bases=open_bases,
+            workers=Workers(open_bases),
+            nightly=Nightly(open_bases),
             leases=Leases(),
             started=timestamp(),
             request_bytes=request_bytes,
@@ -67,11 +67,11 @@ class App:
         signal.signal(signal.SIGINT, lambda *_: self._loop.stop())
         signal.signal(signal.SIGHUP, lambda *_: self._reload_aside())
         self._serve_owners()
-        self._roster.sync()
+        self._open_bases.sync()
         self._parts.workers.start()
         self._scheduler.start()
         self._schedule(self._services.settings)
-        log.info("started", version=__version__, bases=len(self._roster.all()))
+        log.info("started", version=__version__, bases=len(self._open_bases.all()))
         self._loop.run(lambda frame: Answering(self._parts, frame), self._notifier.tick)
         self._close()
 
@@ -81,7 +81,7 @@ class App:
         self._services.close()
         self._loop.close(patience=1)
         if self._parts.workers.join(_LAST_WORK_SECONDS):
-            self._roster.close()
+            self._open_bases.close()
         self._services.store.close()
         log.info("stopped")
 
@@ -103,11 +103,11 @@ class App:
 
     def _rescan(self) -> None:
         self._parts.leases.expire()
-        for base in self._roster.all():
+        for base in self._open_bases.all():
             base.schedule("scan")
 
     def _serve_owners(self) -> None:
-        listening = (bot.name for bot in self._roster.registry.bots if bot.memory)
+        listening = (bot.name for bot in self._open_bases.registry.bots if bot.memory)
         self._loop.serve_owners({USER, *listening})
 
     def _owners_changed(self) -> None:
@@ -132,6 +132,6 @@ class App:
                 raise
             self._parts.settings_problem = None
             configure_logs(self._paths.log_file, settings.log)
-            self._roster.apply(settings)
+            self._open_bases.apply(settings)
             self._schedule(settings)
             log.info("settings read")

@@ -10,13 +10,14 @@ import pytest
 from rawiki.paths import Paths
 from rawikid.bases.records import Base
 from rawikid.bases.registry import Registry
-from rawikid.jobs import asked, learning, workers
+from rawikid.jobs import requested, workers
 from rawikid.jobs.nightly import Nightly
-from rawikid.jobs.roster import Roster
+from rawikid.jobs.open_bases import OpenBases
+from rawikid.jobs.runners import learning
 from rawikid.jobs.services import Services
 from rawikid.settings import Settings
 from tests.daemons import NO_MODELS, write_files
-from tests.projection.shelf import WordVectors
+from tests.projection.harness import WordVectors
 from tests.waiting import until
 
 TEA = "# Oolong\n\nOolong tea is a partly oxidised tea that is rolled into tight balls by hand.\n"
@@ -33,16 +34,16 @@ class Laptop:
         paths = Paths.resolve(folder / "home")
         sections = NO_MODELS | {"nightly": nightly, "wiki": {"quiet_seconds": 0}}
         self.services = Services(paths, msgspec.convert(sections, Settings), self._heard)
-        self.roster = Roster(Registry(paths), self.services)
-        self.roster.registry.add_base(Base("id", "kb", "user", str(self.root), **base))
-        self.roster.sync()
-        self.base = self.roster.get("id")
-        self.workers = workers.Workers(self.roster)
+        self.open_bases = OpenBases(Registry(paths), self.services)
+        self.open_bases.registry.add_base(Base("id", "kb", "user", str(self.root), **base))
+        self.open_bases.sync()
+        self.base = self.open_bases.get("id")
+        self.workers = workers.Workers(self.open_bases)
         self.workers.start()
         self.restart()
 
     def restart(self):
-        self.nightly = Nightly(self.roster, lambda: self.now)
+        self.nightly = Nightly(self.open_bases, lambda: self.now)
 
     def _heard(self, owner, event):
         if event.kind == "nightly" and "lint" not in event.message:
@@ -59,7 +60,7 @@ class Laptop:
             self.nightly.check()
 
     def settle(self):
-        asked.look(self.base, lambda done: asked.await_work(self.base, done))
+        requested.look(self.base, lambda done: requested.await_work(self.base, done))
         until(lambda: self.workers.is_idle(self.base))
 
 
@@ -78,7 +79,7 @@ def laptop(tmp_path, monkeypatch):
     yield start
     made[0].services.close()
     made[0].workers.join(30)
-    made[0].roster.close()
+    made[0].open_bases.close()
     monkeypatch.undo()
     time.tzset()
 

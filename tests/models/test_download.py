@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from rawikid.models import preparation
+from rawikid.models.prepare import preparation
 from rawikid.models.values import ModelUnavailable
 from tests.models.opening import model_processes, open_models
 from tests.models.servers import Hub

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rawikid.models import lanes
-from rawikid.models.lanes import Lanes
+from rawikid.models.runtimes import lanes
+from rawikid.models.runtimes.lanes import Lanes
 
 
 def test_urgent_work_passes_a_running_batch_and_holds_the_next(monkeypatch):

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from rawikid.models import cache, prepare
+from rawikid.models import cache
 from rawikid.models.messages import EmbedPassages, LoadEmbedder, ModelError, Prepare
-from rawikid.models.probes import read_probes
+from rawikid.models.prepare import worker
+from rawikid.models.prepare.probes import read_probes
 from rawikid.models.worker import Worker
 from rawikid.settings import EmbedderSettings, ModelSettings
 
@@ -38,7 +39,7 @@ def prepared(source, folder, runtime="auto"):
     request = Prepare("embedder", str(source), str(folder), ModelSettings(runtime=runtime))
     # On a thread, as in its process, since it lowers the thread's priority.
     with ThreadPoolExecutor() as pool:
-        pool.submit(prepare.handle, request, lambda step: None).result()
+        pool.submit(worker.handle, request, lambda step: None).result()
     return cache.read_prepared(folder)
 
 
@@ -68,7 +69,8 @@ def test_an_export_agrees_with_its_original_and_is_dropped_when_damaged(tiny_ber
 
 
 def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
-    from rawikid.models import int8, original
+    from rawikid.models.prepare import int8
+    from rawikid.models.runtimes import original
 
     monkeypatch.setattr(original, "has_gpu", lambda: False)
     monkeypatch.setattr(int8, "INT8_PEAK", 1)
@@ -79,7 +81,7 @@ def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
 
 
 def test_a_machine_with_a_gpu_keeps_the_original(tiny_bert, tmp_path, monkeypatch):
-    from rawikid.models import original
+    from rawikid.models.runtimes import original
 
     monkeypatch.setattr(original, "has_gpu", lambda: True)
     result = prepared(tiny_bert, tmp_path / "model")
@@ -101,8 +103,8 @@ def test_a_model_that_is_no_transformer_runs_unless_onnx_is_demanded(tmp_path):
 
 def test_daemons_that_start_together_build_once(tiny_bert, tmp_path, monkeypatch):
     builds = []
-    build = prepare._build
-    monkeypatch.setattr(prepare, "_build", lambda *args: builds.append(args) or build(*args))
+    build = worker._build
+    monkeypatch.setattr(worker, "_build", lambda *args: builds.append(args) or build(*args))
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(prepared, [tiny_bert] * 3, [tmp_path / "m"] * 3, ["torch"] * 3))
     assert len(builds) == 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rawikid.models.messages import ModelError
-from rawikid.models.remote import Remote
+from rawikid.models.runtimes.remote import Remote
 from rawikid.models.values import ModelUnavailable, unit
 from rawikid.settings import EmbedderSettings
 from tests.models.opening import open_models

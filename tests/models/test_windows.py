@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rawikid.models.prefixes import choose_prefixes
-from rawikid.models.windows import cut_windows, guess_tokens
+from rawikid.models.runtimes.prefixes import choose_prefixes
+from rawikid.models.runtimes.windows import cut_windows, guess_tokens
 from rawikid.settings import EmbedderSettings
 
 

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rawikid.projection.chunking import CHUNK_CHARS, OVERLAP_CHARS, split
-from rawikid.projection.tokens import tokenize
 from rawikid.sources.document import Document
+from rawikid.text.tokens import tokenize
 
 PIECES = ["word ", "合同法", "。", ". ", "\n", "\n\n", "\n## Heading\n", "\n```\n", "x", " ", "🎉"]
 texts = st.lists(st.tuples(st.sampled_from(PIECES), st.integers(1, 150)), max_size=30).map(

@@ -5,76 +5,76 @@ import numpy as np
 import pytest
 
 from rawikid.models.values import Windows, unit
-from rawikid.projection import postings
-from rawikid.projection.nearest import nearest, similarity
-from rawikid.projection.vectors import VectorStore
-from tests.projection.shelf import Shelf, WordVectors
+from rawikid.projection.keywords import postings
+from rawikid.projection.vectors.files import VectorStore
+from rawikid.projection.vectors.nearest import nearest, similarity
+from tests.projection.harness import Harness, WordVectors
 
 FILES = {"a.md": "red apples and pears", "b.md": "green apples", "c.txt": "plums and pears"}
 
 
-def test_a_restart_a_rename_and_a_rebuild_embed_nothing_again(shelf):
+def test_a_restart_a_rename_and_a_rebuild_embed_nothing_again(harness):
     models = WordVectors()
-    shelf.write(FILES)
-    shelf.embed(models)
+    harness.write(FILES)
+    harness.embed(models)
     assert len(models.embedded) == 3
-    shelf.reopen()
-    shelf.write({"a.md": None})
-    shelf.embed(models)
-    shelf.write({"moved/z.md": FILES["a.md"]})
-    shelf.projection.reset()
-    shelf.learn()
-    shelf.embed(models)
+    harness.reopen()
+    harness.write({"a.md": None})
+    harness.embed(models)
+    harness.write({"moved/z.md": FILES["a.md"]})
+    harness.projection.reset()
+    harness.learn()
+    harness.embed(models)
     assert len(models.embedded) == 3
-    assert shelf.paths("red apples", models, mode="semantic")[0] == "raw/moved/z.md"
+    assert harness.paths("red apples", models, mode="semantic")[0] == "raw/moved/z.md"
 
 
-def test_vectors_of_two_models_never_mix(shelf):
+def test_vectors_of_two_models_never_mix(harness):
     old, new = WordVectors("old"), WordVectors("new")
-    shelf.write(FILES)
-    shelf.embed(old)
-    result = shelf.search("plums", new, mode="semantic", min_score=0)
+    harness.write(FILES)
+    harness.embed(old)
+    result = harness.search("plums", new, mode="semantic", min_score=0)
     assert result.hits == []
     assert "3 passages have no vector yet" in result.degraded[0]
-    shelf.embed(new)
-    assert shelf.paths("plums", new, mode="semantic")[0] == "raw/c.txt"
+    harness.embed(new)
+    assert harness.paths("plums", new, mode="semantic")[0] == "raw/c.txt"
 
 
-def test_editing_one_file_200_times_does_not_keep_growing_the_projection(shelf):
+def test_editing_one_file_200_times_does_not_keep_growing_the_projection(harness):
     models, sizes = WordVectors(), []
     for edit in range(200):
-        shelf.write({"a.md": " ".join(f"w{edit}x{n}" for n in range(300))})
-        shelf.embed(models)
+        harness.write({"a.md": " ".join(f"w{edit}x{n}" for n in range(300))})
+        harness.embed(models)
         if edit % 10 == 9:
-            sizes.append(shelf.disk_use())
+            sizes.append(harness.disk_use())
     assert max(sizes[10:]) < 1.5 * max(sizes[:10])
 
 
-def test_a_damaged_vector_file_is_computed_again(shelf):
+def test_a_damaged_vector_file_is_computed_again(harness):
     models = WordVectors()
-    shelf.write(FILES)
-    shelf.embed(models)
-    before = shelf.search("pears", models)
-    (file,) = shelf.index.rglob("*.parquet")
+    harness.write(FILES)
+    harness.embed(models)
+    before = harness.search("pears", models)
+    (file,) = harness.index.rglob("*.parquet")
     file.write_bytes(file.read_bytes()[:100])
-    assert shelf.paths("plums", models) == ["raw/c.txt"]
-    shelf.embed(models)
-    assert shelf.search("pears", models) == before
+    assert harness.paths("plums", models) == ["raw/c.txt"]
+    harness.embed(models)
+    assert harness.search("pears", models) == before
 
 
-def test_a_substring_scan_answers_while_lost_postings_are_rebuilt(shelf, monkeypatch):
-    shelf.write({f"{n}.txt": f"filler {n}" for n in range(400)} | {"law.md": "签订合同之前"})
-    for file in (shelf.index / "postings").iterdir():
+def test_a_substring_scan_answers_while_lost_postings_are_rebuilt(harness, monkeypatch):
+    harness.write({f"{n}.txt": f"filler {n}" for n in range(400)} | {"law.md": "签订合同之前"})
+    for file in (harness.index / "postings").iterdir():
         file.unlink()
     monkeypatch.setattr("rawikid.projection.stores.Stores._repair_in_background", lambda _: None)
-    shelf.reopen()
-    result = shelf.search("合同", mode="keyword")
+    harness.reopen()
+    result = harness.search("合同", mode="keyword")
     assert [hit.path for hit in result.hits] == ["raw/law.md"]
     assert "slower scan" in result.degraded[0]
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_history_of_edits_searches_like_a_fresh_build(shelf, tmp_path, seed):
+def test_any_history_of_edits_searches_like_a_fresh_build(harness, tmp_path, seed):
     chance, models = random.Random(seed), WordVectors()
     words = [f"word{letter}" for letter in "abcdefghijkl"] + ["合同", "违约"]
 
@@ -82,26 +82,26 @@ def test_any_history_of_edits_searches_like_a_fresh_build(shelf, tmp_path, seed)
         return " ".join(chance.choices(words, k=chance.randint(1, 300)))
 
     for _ in range(8):
-        shelf.write(
+        harness.write(
             {f"{chance.randrange(90)}.md": chance.choice([None, text(), text()]) for _ in range(30)}
         )
-        shelf.embed(models)
-    fresh = Shelf(shelf.root, tmp_path / "fresh")
+        harness.embed(models)
+    fresh = Harness(harness.root, tmp_path / "fresh")
     fresh.learn()
     fresh.embed(models)
     for _ in range(10):
         query = " ".join(chance.sample(words, 2))
-        hits = shelf.search(query, models, top_k=30, min_score=0).hits
+        hits = harness.search(query, models, top_k=30, min_score=0).hits
         assert len(hits) == 30
         assert hits == fresh.search(query, models, top_k=30, min_score=0).hits
     fresh.close()
 
 
-def test_an_export_is_plain_parquet(shelf, tmp_path):
+def test_an_export_is_plain_parquet(harness, tmp_path):
     models = WordVectors()
-    shelf.write(FILES)
-    shelf.embed(models)
-    chunks, vectors = shelf.projection.export(tmp_path / "out", models).files
+    harness.write(FILES)
+    harness.embed(models)
+    chunks, vectors = harness.projection.export(tmp_path / "out", models).files
     joined = duckdb.execute(
         "SELECT path, text, len(vector) FROM read_parquet(?) JOIN read_parquet(?) USING (digest)",
         [chunks, vectors],
@@ -123,10 +123,10 @@ def test_the_two_pass_scan_finds_what_the_exact_one_does(tmp_path):
 
 
 @pytest.mark.parametrize(("deaths", "rebuilt"), [(1, False), (2, True)])
-def test_a_writer_that_dies_once_costs_no_rebuild(shelf, monkeypatch, deaths, rebuilt):
+def test_a_writer_that_dies_once_costs_no_rebuild(harness, monkeypatch, deaths, rebuilt):
     """As it does on a disk that has room again by the time its death is seen."""
-    shelf.write({"a.md": "A quokka."})
-    witness = shelf.index / "postings/witness"
+    harness.write({"a.md": "A quokka."})
+    witness = harness.index / "postings/witness"
     witness.touch()
     write, left = postings._write, iter(range(deaths))
 
@@ -136,6 +136,6 @@ def test_a_writer_that_dies_once_costs_no_rebuild(shelf, monkeypatch, deaths, re
         write(*arguments)
 
     monkeypatch.setattr(postings, "_write", dying)
-    shelf.write({"b.md": "A wombat."})
-    assert (shelf.paths("quokka"), shelf.paths("wombat")) == (["raw/a.md"], ["raw/b.md"])
+    harness.write({"b.md": "A wombat."})
+    assert (harness.paths("quokka"), harness.paths("wombat")) == (["raw/a.md"], ["raw/b.md"])
     assert witness.exists() != rebuilt

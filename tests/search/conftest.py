@@ -1,3 +1,1 @@
-from tests.projection.shelf import shelf
-
-__all__ = ["shelf"]
+__all__ = ["harness"]

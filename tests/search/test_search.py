@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rawiki.protocol.search import Search
 from rawikid.search.engine import search
-from tests.projection.shelf import NoModels, Shelf, WordVectors
+from tests.projection.harness import Harness, NoModels, WordVectors
 
 FILES = {
     "contract.md": "双方在签订合同之前应当核实身份。",
@@ -26,7 +26,7 @@ FILES = {
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")
-    made = Shelf(folder / "kb", folder / "index")
+    made = Harness(folder / "kb", folder / "index")
     made.write(FILES)
     yield made
     made.close()
@@ -79,13 +79,13 @@ def test_no_character_of_a_query_is_syntax(library, pieces):
         assert FILES[hit.path.removeprefix("raw/")][hit.offset :].startswith(hit.snippet)
 
 
-def test_a_snippet_prefers_prose_to_front_matter_and_headings(shelf):
+def test_a_snippet_prefers_prose_to_front_matter_and_headings(harness):
     models, prose = WordVectors(), "They let the locks hold the door."
-    shelf.write({"a.md": f"---\ntitle: Locks\naliases: [bolts]\n---\n\n# Doors\n\n{prose}\n"})
-    shelf.embed(models)
-    assert shelf.search("locks").hits[0].snippet == f"# Doors\n\n{prose}"
-    assert "aliases: [bolts]" in shelf.search("bolts").hits[0].snippet
-    assert shelf.search("unheard", models, min_score=0).hits[0].snippet == prose
+    harness.write({"a.md": f"---\ntitle: Locks\naliases: [bolts]\n---\n\n# Doors\n\n{prose}\n"})
+    harness.embed(models)
+    assert harness.search("locks").hits[0].snippet == f"# Doors\n\n{prose}"
+    assert "aliases: [bolts]" in harness.search("bolts").hits[0].snippet
+    assert harness.search("unheard", models, min_score=0).hits[0].snippet == prose
 
 
 def test_a_long_query_keeps_its_most_telling_terms(library):
@@ -99,14 +99,14 @@ def test_the_parts_of_a_score_add_up_to_it(library):
     assert 1 / (1 + 2.71828 ** -sum(hit.explain.values())) == pytest.approx(hit.score, abs=1e-3)
 
 
-def test_filters_apply_before_the_cut(shelf):
+def test_filters_apply_before_the_cut(harness):
     models = WordVectors()
     crowd = {f"crowd/{n}.md": f"apples apples {n}" for n in range(400)}
     note = "---\ntags: [Fruit]\ndate: 2020-02-02\n---\nOne of many long notes that name apples."
-    shelf.write(crowd | {"few [1]/note.md": note, "old.txt": "Long ago we had apples and more."})
-    os.utime(shelf.root / "raw/old.txt", (10**9, 10**9))
-    shelf.learn()
-    shelf.embed(models)
+    harness.write(crowd | {"few [1]/note.md": note, "old.txt": "Long ago we had apples and more."})
+    os.utime(harness.root / "raw/old.txt", (10**9, 10**9))
+    harness.learn()
+    harness.embed(models)
     for mode in ("keyword", "semantic", "hybrid"):
         for narrowed, name in [
             ({"paths": ["few [1]"]}, "few [1]/note.md"),
@@ -115,25 +115,25 @@ def test_filters_apply_before_the_cut(shelf):
             ({"since": "2020-02-02", "until": "2020-02-02"}, "few [1]/note.md"),
             ({"until": "2010-01-01"}, "old.txt"),
         ]:
-            found = shelf.paths("apples", models, mode=mode, min_score=0, **narrowed)
+            found = harness.paths("apples", models, mode=mode, min_score=0, **narrowed)
             assert found == [f"raw/{name}"]
 
 
-def test_a_small_base_is_heard_beside_a_large_one(shelf, library):
-    shelf.write({f"{n}.md": f"Note {n} is on limbs of trees." for n in range(4000)})
-    result = search(Search("axolotl limbs"), [shelf.target, library.target], NoModels())
+def test_a_small_base_is_heard_beside_a_large_one(harness, library):
+    harness.write({f"{n}.md": f"Note {n} is on limbs of trees." for n in range(4000)})
+    result = search(Search("axolotl limbs"), [harness.target, library.target], NoModels())
     assert result.hits[0].path == "raw/front.md"
 
 
-def test_articles_are_marked_and_never_crowd_out_their_source(shelf):
+def test_articles_are_marked_and_never_crowd_out_their_source(harness):
     source = "A long account of the harbour. " * 20 + "The lighthouse is white."
     article = (
         "# Lighthouse {n}\n\nThe lighthouse is white.[^1]\n\n"
         "The keeper was a zebra.[^1]\n\n> **Status: Outdated** (2026-01-01)\n\n"
         '[^1]: [a.md, line 1](../../raw/a.md#L1): "footnoted"\n'
     )
-    shelf.write({"a.md": source} | {f"wiki/t/{n}.md": article.format(n=n) for n in range(9)})
-    hits = shelf.search("white lighthouse", top_k=3).hits
+    harness.write({"a.md": source} | {f"wiki/t/{n}.md": article.format(n=n) for n in range(9)})
+    hits = harness.search("white lighthouse", top_k=3).hits
     assert sorted(hit.kind for hit in hits) == ["article", "article", "source"]
-    assert shelf.paths("lighthouse", only="raw") == ["raw/a.md"]
-    assert shelf.paths("zebra") == shelf.paths("footnoted") == []
+    assert harness.paths("lighthouse", only="raw") == ["raw/a.md"]
+    assert harness.paths("zebra") == harness.paths("footnoted") == []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rawiki.errors import Forbidden, InvalidRequest, LimitExceeded, NotFound
 from rawiki.protocol.sources import Add
 from rawikid.sources.inbox import forget_note, note_bytes, save_note
-from rawikid.sources.text import unix_lines
+from rawikid.text.plain import unix_lines
 from tests.daemons import write_files
 from tests.sources.samples import read
 

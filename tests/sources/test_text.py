@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rawikid.sources.document import SourceError
-from rawikid.sources.text import decode, split_front_matter
+from rawikid.sources.text import decode
+from rawikid.text.markdown.front_matter import split_front_matter
 
 ENGLISH = "# Returns\n\nOrders may be returned within 30 days of delivery.\n"
 SIMPLIFIED = "# 采购合同\n\n签订合同之前，双方应当确认违约责任。逾期交货的，每日支付违约金。\n"

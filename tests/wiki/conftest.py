@@ -1,15 +1,15 @@
 import pytest
 
-from tests.wiki.shelf import RETURNS, Shelf
+from tests.wiki.harness import RETURNS, Harness
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    return Shelf(tmp_path)
+def harness(tmp_path):
+    return Harness(tmp_path)
 
 
 @pytest.fixture
-def shop(shelf):
+def shop(harness):
     """A wiki with one article, on returns."""
-    shelf.add("raw/shop/terms.md", RETURNS)
-    return shelf
+    harness.add("raw/shop/terms.md", RETURNS)
+    return harness

@@ -10,7 +10,7 @@ from tests.daemons import write_files
 from tests.models.chat.scripted import Fail, Hang, Say, ScriptedServer
 from tests.waiting import until
 from tests.wiki.compilers.agent.base import READ, finish
-from tests.wiki.shelf import RETURNS, STORING
+from tests.wiki.harness import RETURNS, STORING
 
 NOTES = {f"notes/{n}.md": f"# Depot `d{n}`\n\nThe depot `d{n}` has one gate.\n" for n in range(10)}
 

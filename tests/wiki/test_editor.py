@@ -5,11 +5,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from rawikid.text.markdown.blocks import parse, render
+from rawikid.text.numbers import unsupported_numbers
+from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.evidence import Quote, Statement
-from rawikid.wiki.markdown.blocks import parse, render
-from rawikid.wiki.numbers import unsupported_numbers
-from tests.wiki.shelf import ARTICLE, THIRTY, Shelf
+from tests.wiki.harness import ARTICLE, THIRTY, Harness
 
 TERMS = "raw/shop/terms.md"
 
@@ -67,13 +67,13 @@ def test_numbers_are_compared_by_value(claim, quote, missing):
     assert unsupported_numbers(claim, [quote]) == missing
 
 
-def test_an_article_has_the_documented_form(shelf):
-    shelf.write("raw/shop/my terms.md", f"# Terms\n\n{THIRTY}\n")
+def test_an_article_has_the_documented_form(harness):
+    harness.write("raw/shop/my terms.md", f"# Terms\n\n{THIRTY}\n")
     proposed = Statement("There are 30 days.", (Quote("within  30\ndays", "raw/shop/my terms.md"),))
-    with shelf.wiki.editing("edit", "test") as editor:
+    with harness.wiki.editing("edit", "test") as editor:
         path = editor.create("Returns", "shop", [proposed])
-        today = editor.desk.today
-    assert shelf.text(path) == (
+        today = editor.session.today
+    assert harness.text(path) == (
         f"# Returns\n\n> Raw: [my terms.md](../../raw/shop/my%20terms.md)\n> Updated: {today}\n\n"
         "There are 30 days.[^1]\n\n"
         '[^1]: [my terms.md, line 3](../../raw/shop/my%20terms.md#L3): "within 30 days"\n'
@@ -109,13 +109,13 @@ MARKUP = st.sampled_from(
 def test_a_sources_words_stay_text(tmp_path_factory, words):
     text = " ".join(f"{words} tea {words}".split())
     assume("\\" not in (text[0], text[-1]))
-    shelf = Shelf(tmp_path_factory.mktemp("text"))
-    shelf.write("raw/a.txt", text)
-    with shelf.wiki.editing("edit", "test") as editor:
+    harness = Harness(tmp_path_factory.mktemp("text"))
+    harness.write("raw/a.txt", text)
+    with harness.wiki.editing("edit", "test") as editor:
         path = editor.create("A", "t", [Statement(text, (Quote(text, "raw/a.txt"),))])
-    (claim,) = shelf.wiki.article(path).claims
+    (claim,) = harness.wiki.article(path).claims
     assert (claim.text, claim.citations[0].quote) == (text, text)
-    line = shelf.text(path).split("\n")[claim.line - 1].removesuffix("[^1]")
+    line = harness.text(path).split("\n")[claim.line - 1].removesuffix("[^1]")
     _, inline, _ = MarkdownIt().parse(line)
     assert [(token.type, token.content) for token in inline.children] == [("text", text)]
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Interrupted, PutOff
-from rawikid.wiki.evidence import Quote, Statement
-from tests.wiki.shelf import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Shelf
+from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
 
 TERMS = "raw/shop/terms.md"
 MORE = "# Returns\n\nTeaware must go back in its original box.\n"
@@ -26,11 +26,11 @@ def test_a_claim_that_a_person_reworded_is_neither_changed_nor_added_again(shop)
     assert shop.claims()[THIRTY.replace("30", "60")] == "current"
 
 
-def test_a_persons_article_is_joined_and_can_be_disputed(shelf):
-    shelf.write("wiki/mine/Returns.md", mine := f"# Returns\r\n\r\n{FOURTEEN}\r\n")
-    assert shelf.add(TERMS, RETURNS) == ["update", "disputed"]
-    assert shelf.articles() == ["wiki/mine/Returns.md"]
-    text = shelf.text("wiki/mine/Returns.md")
+def test_a_persons_article_is_joined_and_can_be_disputed(harness):
+    harness.write("wiki/mine/Returns.md", mine := f"# Returns\r\n\r\n{FOURTEEN}\r\n")
+    assert harness.add(TERMS, RETURNS) == ["update", "disputed"]
+    assert harness.articles() == ["wiki/mine/Returns.md"]
+    text = harness.text("wiki/mine/Returns.md")
     assert text.startswith(mine) and "\n" not in text.replace("\r\n", "")
 
 
@@ -45,7 +45,7 @@ def test_a_line_below_the_footnotes_is_a_claim_and_stays_last(shop):
 
 
 def test_background_work_keeps_off_an_article_that_was_just_saved(tmp_path):
-    shop = Shelf(tmp_path, keep_off_seconds=60)
+    shop = Harness(tmp_path, keep_off_seconds=60)
     shop.add(TERMS, RETURNS)
     shop.write(ARTICLE, saved := f"{shop.text()}\n{MINE}\n")
     shop.write("raw/shop/more.md", MORE)
@@ -64,7 +64,7 @@ def test_an_edit_is_made_again_when_a_person_saves_in_between(shop):
         return article.blocks[:1] + article.blocks[2:]
 
     with shop.wiki.editing("edit", "test") as editor:
-        editor.desk.change(ARTICLE, edit)
+        editor.session.change(ARTICLE, edit)
     assert MINE in shop.text() and "> Raw" not in shop.text()
 
 
@@ -116,12 +116,12 @@ MISHAP = st.tuples(st.sampled_from(["stop", "crash", "type"]), st.integers(0, 2)
 
 
 class Person:
-    def __init__(self, shelf):
-        self.shelf, self.typed = shelf, []
+    def __init__(self, harness):
+        self.store, self.typed = harness, []
 
     def type(self, which, where, form):
-        paths = [*self.shelf.articles(), "wiki/index.md"]
-        file = self.shelf.root / paths[which % len(paths)]
+        paths = [*self.store.articles(), "wiki/index.md"]
+        file = self.store.root / paths[which % len(paths)]
         blocks = file.read_text().split("\n\n")
         at = where % len(blocks)
         words = f"Typed line {len(self.typed)} by hand."
@@ -134,40 +134,40 @@ class Person:
         self.typed.append((words, file.name == "index.md"))
 
     def check(self):
-        articles = "".join(map(self.shelf.text, self.shelf.articles()))
+        articles = "".join(map(self.store.text, self.store.articles()))
         for words, in_index in self.typed:
-            assert (self.shelf.text("wiki/index.md") if in_index else articles).count(words) == 1
+            assert (self.store.text("wiki/index.md") if in_index else articles).count(words) == 1
 
 
 @settings(max_examples=40)
 @given(st.lists(st.tuples(STEP, MISHAP), min_size=3, max_size=8))
 def test_no_human_text_is_lost_among_compiles_edits_and_interruptions(tmp_path_factory, steps):
-    shelf = Shelf(tmp_path_factory.mktemp("people"))
-    shelf.add("raw/shop/a.md", RETURNS)
-    person = Person(shelf)
+    harness = Harness(tmp_path_factory.mktemp("people"))
+    harness.add("raw/shop/a.md", RETURNS)
+    person = Person(harness)
     for number, (step, mishap) in enumerate(steps):
         match step:
             case "write", path, text:
-                shelf.write(path, text)
+                harness.write(path, text)
             case "delete", path:
-                (shelf.root / path).unlink(missing_ok=True)
+                (harness.root / path).unlink(missing_ok=True)
             case "type", typing:
                 person.type(*typing)
-            case "move", which if articles := shelf.articles():
-                shelf.move(articles[which % len(articles)], f"wiki/moved/{number}.md")
+            case "move", which if articles := harness.articles():
+                harness.move(articles[which % len(articles)], f"wiki/moved/{number}.md")
             case ("lint",):
-                shelf.lint(fix=True, prune=True)
-        compile_with(mishap, shelf, person)
+                harness.lint(fix=True, prune=True)
+        compile_with(mishap, harness, person)
         person.check()
-    shelf.compile()
+    harness.compile()
     person.check()
-    assert shelf.pending() == []
-    for path in shelf.articles():
-        own = [claim.id for claim in shelf.wiki.article(path).claims if not claim.by_person]
+    assert harness.pending() == []
+    for path in harness.articles():
+        own = [claim.id for claim in harness.wiki.article(path).claims if not claim.by_person]
         assert len(own) == len(set(own))
 
 
-def compile_with(mishap, shelf, person):
+def compile_with(mishap, harness, person):
     kind, after, typing = mishap
     writes = []
 
@@ -178,10 +178,10 @@ def compile_with(mishap, shelf, person):
         if len(writes) == after + 1 and kind == "type":
             person.type(*typing)
 
-    shelf.on_write = on_write
+    harness.on_write = on_write
     try:
         with suppress(Interrupted):
-            shelf.compile(stop=lambda: kind == "stop" and len(writes) > after)
+            harness.compile(stop=lambda: kind == "stop" and len(writes) > after)
     except Crash:
-        shelf.restart()
-    shelf.on_write = lambda path: None
+        harness.restart()
+    harness.on_write = lambda path: None

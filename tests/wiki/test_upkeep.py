@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.wiki.shelf import ARTICLE, FOURTEEN, RETURNS, THIRTY
+from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, THIRTY
 
 TERMS = "raw/shop/terms.md"
 

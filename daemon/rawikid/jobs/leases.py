@@ -10,13 +10,13 @@ import msgspec
 
 from rawiki.errors import NotFound, Unavailable
 from rawiki.protocol.compile import Assignment, ToolResult
-from rawikid.jobs.compiling import change_of, record_failure, record_success
-from rawikid.jobs.job import Job
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.planning import plan, write_index
+from rawikid.jobs.queue.job import Job
+from rawikid.jobs.runners.compiling import change_of, record_failure, record_success
+from rawikid.jobs.runners.planning import plan, write_index
 from rawikid.sources.document import SourceError
-from rawikid.wiki.compilation import Compilation
 from rawikid.wiki.compilers.agent import Toolbox
+from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.errors import PutOff
 
 # The code of a job that `compile` found waiting for an assistant.

@@ -7,9 +7,9 @@ import structlog
 
 from rawiki.errors import RawikiError
 from rawiki.protocol.daemon import NightlyState
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.roster import Roster
+from rawikid.jobs.open_bases import OpenBases
 from rawikid.jobs.services import timestamp
 from rawikid.jobs.window import Night, last_night, next_night
 
@@ -24,18 +24,18 @@ _SLEPT_INTERVALS = 1.5
 class Nightly:
     """`check` compares the clock with stored marks, so missing a check loses nothing."""
 
-    def __init__(self, roster: Roster, clock: Callable[[], float] = time.time) -> None:
-        self._roster = roster
+    def __init__(self, open_bases: OpenBases, clock: Callable[[], float] = time.time) -> None:
+        self._open_bases = open_bases
         self._clock = clock
         self._checked = self._awake_since = clock()
 
     def check(self) -> None:
-        settings, now = self._roster.services.settings.nightly, self._clock()
+        settings, now = self._open_bases.services.settings.nightly, self._clock()
         if now - self._checked > _SLEPT_INTERVALS * settings.check_minutes * 60:
             self._awake_since = now
         night = last_night(now, settings)
         rested = now - self._awake_since >= settings.catch_up_delay_minutes * 60
-        for base in self._roster.all():
+        for base in self._open_bases.all():
             if now >= night.closes and base.mark("night learned") is None:
                 # A base that is new today has missed no night.
                 base.set_mark("night learned", night.date.isoformat())
@@ -45,7 +45,7 @@ class Nightly:
         self._checked = self._clock()
 
     def state(self, base: OpenBase) -> NightlyState:
-        settings, now = self._roster.services.settings.nightly, self._clock()
+        settings, now = self._open_bases.services.settings.nightly, self._clock()
         night, mark = last_night(now, settings), base.mark("night learned")
         owed = not night.is_marked(mark) and (now < night.closes or (settings.catch_up and mark))
         next_check = max(self._checked + settings.check_minutes * 60, now)
@@ -72,7 +72,7 @@ class Nightly:
         failure, result = None, "auto_learn is off"
         if base.record.auto_learn:
             try:
-                report = asked.learn(base, False, lambda done: asked.await_work(base, done))
+                report = requested.learn(base, False, lambda done: requested.await_work(base, done))
                 failure = report.error
                 result = (
                     f"{report.added} added, {report.updated} updated, {report.removed} removed, "

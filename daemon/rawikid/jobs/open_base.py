@@ -14,16 +14,16 @@ from rawiki.protocol.events import Event
 from rawiki.protocol.search import Search, SearchResult
 from rawikid.bases.layout import Layout, is_article
 from rawikid.bases.records import Base
-from rawikid.jobs.job import Job, Kind
 from rawikid.jobs.meter import Meter
+from rawikid.jobs.queue.job import Job, Kind
 from rawikid.jobs.services import Services, timestamp
 from rawikid.projection.projection import FileRecord, Projection, ProjectionBroken
 from rawikid.search.engine import Target, search
 from rawikid.sources.document import FileStat, Source
 from rawikid.sources.inventory import Inventory
-from rawikid.wiki.changes import Change
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.searchable import article_text
+from rawikid.wiki.format.searchable import article_text
+from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 
 log = structlog.get_logger()

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from rawiki.paths import Paths
 from rawiki.protocol.envelope import USER, Progress
 from rawiki.protocol.events import Event
-from rawikid.jobs.queue import Queue
-from rawikid.jobs.store import Store
+from rawikid.jobs.queue.queue import Queue
+from rawikid.jobs.queue.store import Store
 from rawikid.models.chat import Chat
 from rawikid.models.service import Models
 from rawikid.settings import Settings

@@ -7,16 +7,16 @@ from typing import get_args
 
 import structlog
 
-from rawikid.jobs.compiling import compile_turn
-from rawikid.jobs.faults import INTERNAL, problem_of
-from rawikid.jobs.job import Failure, Job, Kind
-from rawikid.jobs.learning import embed_turn, learn_turn
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.planning import plan_turn
-from rawikid.jobs.queue import Lane
-from rawikid.jobs.roster import Roster
-from rawikid.jobs.scanning import scan_turn
-from rawikid.jobs.upkeep import upkeep_turn
+from rawikid.jobs.open_bases import OpenBases
+from rawikid.jobs.queue.faults import INTERNAL, problem_of
+from rawikid.jobs.queue.job import Failure, Job, Kind
+from rawikid.jobs.queue.queue import Lane
+from rawikid.jobs.runners.compiling import compile_turn
+from rawikid.jobs.runners.learning import embed_turn, learn_turn
+from rawikid.jobs.runners.planning import plan_turn
+from rawikid.jobs.runners.scanning import scan_turn
+from rawikid.jobs.runners.upkeep import upkeep_turn
 from rawikid.projection.projection import BATCH_FILES
 
 log = structlog.get_logger()
@@ -47,9 +47,9 @@ _SOON_SECONDS = 15
 
 
 class Workers:
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
-        self._queue = roster.services.queue
+    def __init__(self, open_bases: OpenBases) -> None:
+        self._open_bases = open_bases
+        self._queue = open_bases.services.queue
         self._threads = [
             threading.Thread(target=self._run, args=[lane], name=lane[0], daemon=True)
             for lane in _LANES
@@ -72,7 +72,7 @@ class Workers:
         return not due and not queue.is_running(base.id)
 
     def may_run(self, kind: Kind, base_id: str) -> bool:
-        base = self._roster.get(base_id)
+        base = self._open_bases.get(base_id)
         if base is None:
             return True  # its jobs are dropped in the turn
         if kind == "scan":  # it writes nothing, and keeps `status` true
@@ -103,7 +103,7 @@ class Workers:
 
     def _take_turn(self, kind: Kind, base_id: str) -> OpenBase | None:
         run, batch, task = _TURNS[kind]
-        base, jobs = self._roster.get(base_id), self._queue.due(kind, base_id, batch)
+        base, jobs = self._open_bases.get(base_id), self._queue.due(kind, base_id, batch)
         if base is None:
             self._queue.finish(self._queue.jobs(kind, base_id))
             return None

@@ -21,7 +21,7 @@ from rawikid.models.messages import (
     Role,
     reason_of,
 )
-from rawikid.models.preparation import Preparation
+from rawikid.models.prepare.preparation import Preparation
 from rawikid.models.values import ModelUnavailable
 from rawikid.settings import Settings
 

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 import psutil
 
 from rawikid.models import cache
-from rawikid.models.embedding import Embedding
-from rawikid.models.lanes import Lanes
 from rawikid.models.messages import (
     EmbedPassages,
     EmbedQuery,
@@ -23,12 +21,14 @@ from rawikid.models.messages import (
     Role,
     Rows,
 )
-from rawikid.models.runtime import Runtime
+from rawikid.models.runtimes.embedding import Embedding
+from rawikid.models.runtimes.lanes import Lanes
+from rawikid.models.runtimes.runtime import Runtime
 from rawikid.models.serving import Send, serve
 
 if TYPE_CHECKING:
-    from rawikid.models.exported import Exported
-    from rawikid.models.original import Original
+    from rawikid.models.runtimes.exported import Exported
+    from rawikid.models.runtimes.original import Original
 
 
 def _cores() -> int:
@@ -43,10 +43,10 @@ def _open(role: Role, folder: Path, threads: int) -> "tuple[Exported | Original,
         raise ModelError("its files have gone from the cache")
     try:
         if prepared.runtime == "torch":
-            from rawikid.models.original import Original
+            from rawikid.models.runtimes.original import Original
 
             return Original(role, prepared.source, threads), prepared
-        from rawikid.models.exported import Exported
+        from rawikid.models.runtimes.exported import Exported
 
         return Exported(folder, prepared.max_tokens, threads or _cores()), prepared
     except (ImportError, MemoryError):
@@ -89,7 +89,7 @@ class Worker:
         folder = Path(request.folder)
         runtime: Runtime
         if request.settings.url:
-            from rawikid.models.remote import Remote
+            from rawikid.models.runtimes.remote import Remote
 
             runtime, prepared = Remote(request.settings), None
         else:

@@ -13,9 +13,9 @@ import numpy as np
 
 from rawikid.models.values import Embedder, Floats, Windows
 from rawikid.projection.chunking import digest
+from rawikid.projection.keywords.segments import Digests
 from rawikid.projection.records import FORMAT_VERSION, FileRecord
-from rawikid.projection.segments import Digests
-from rawikid.projection.vectors import VectorStore, among
+from rawikid.projection.vectors.files import VectorStore, among
 from rawikid.projection.view import listed_digests, sorted_digests
 
 # A removed file may be a renamed one, whose new name is learned in a later batch.

@@ -12,9 +12,9 @@ from rawikid.bases.layout import is_article
 from rawikid.files import DRAFT_PREFIX
 from rawikid.projection.catalog import Catalog
 from rawikid.projection.chunking import HIDDEN
+from rawikid.projection.keywords.segments import SCALE, Digests, Segment
 from rawikid.projection.records import FileRecord
-from rawikid.projection.segments import SCALE, Digests, Segment
-from rawikid.projection.vectors import among
+from rawikid.projection.vectors.files import among
 
 EXPORT_VERSION = 1
 _VERSION_KEY = b"rawiki_export"

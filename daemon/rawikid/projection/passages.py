@@ -7,7 +7,7 @@ import numpy as np
 
 from rawikid.projection.chunking import digest, label
 from rawikid.projection.records import Passage, Row
-from rawikid.projection.tokens import SPELLED_CHARS, pairs, spell, tokenize
+from rawikid.text.tokens import SPELLED_CHARS, pairs, spell, tokenize
 
 
 def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:

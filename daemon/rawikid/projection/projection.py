@@ -15,7 +15,8 @@ from rawikid.projection.backlog import Backlog, Embedding
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import Damaged, ProjectionBroken
 from rawikid.projection.idle import IdleTimer
-from rawikid.projection.lookup import Scope
+from rawikid.projection.keywords.lookup import Scope
+from rawikid.projection.keywords.segments import Segment
 from rawikid.projection.reading import (
     Job,
     Reading,
@@ -25,7 +26,6 @@ from rawikid.projection.reading import (
     read_text_files,
 )
 from rawikid.projection.records import FileRecord, Learned, Totals
-from rawikid.projection.segments import Segment
 from rawikid.projection.stores import READER_IDLE_SECONDS, Stores
 from rawikid.projection.view import View
 from rawikid.projection.worker import WORKER

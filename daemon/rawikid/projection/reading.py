@@ -15,13 +15,13 @@ from msgspec.structs import asdict, replace
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, Layout, within
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
-from rawikid.projection.folding import code_points
 from rawikid.projection.records import FileRecord, Row
 from rawikid.settings import Limits
 from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError
 from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
 from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
+from rawikid.text.folding import code_points
 
 # Rows travel and are tokenised in parts of this many, which bounds the memory of both.
 ROWS_PER_PART = 500

@@ -20,11 +20,11 @@ from rawikid.memory import release_freed
 from rawikid.projection.catalog import Catalog
 from rawikid.projection.damage import Damaged, ProjectionBroken, RebuildBudget, is_disk_full
 from rawikid.projection.idle import IdleTimer
-from rawikid.projection.lookup import PostingsLookup
-from rawikid.projection.postings import Postings
+from rawikid.projection.keywords.lookup import PostingsLookup
+from rawikid.projection.keywords.postings import Postings
+from rawikid.projection.keywords.substrings import SubstringLookup
 from rawikid.projection.reading import Reading, in_parts
 from rawikid.projection.records import FileRecord, Totals
-from rawikid.projection.substrings import SubstringLookup
 from rawikid.projection.view import View, tally
 
 T = TypeVar("T")

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from rawikid.bases.layout import WIKI
-from rawikid.projection.lookup import Lookup
+from rawikid.projection.keywords.lookup import Lookup
+from rawikid.projection.keywords.segments import Digests
 from rawikid.projection.records import FileRecord, Totals
-from rawikid.projection.segments import Digests
 
 
 class View:

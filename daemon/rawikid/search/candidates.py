@@ -9,10 +9,10 @@ from rawiki.protocol.search import Area, Mode
 from rawikid.bases.layout import Layout
 from rawikid.models.values import Embedder, Floats
 from rawikid.projection.backlog import centre
-from rawikid.projection.lookup import Lookup
-from rawikid.projection.nearest import Similarity, nearest, similarity
+from rawikid.projection.keywords.lookup import Lookup
 from rawikid.projection.projection import Projection
 from rawikid.projection.records import Passage
+from rawikid.projection.vectors.nearest import Similarity, nearest, similarity
 from rawikid.projection.view import View
 from rawikid.search.filters import Filters, Reach, reach
 from rawikid.search.matching import match, postings_scores

@@ -11,9 +11,9 @@ import msgspec
 from rawiki.errors import InvalidRequest
 from rawiki.protocol.search import Search
 from rawikid.bases.layout import RAW, WIKI, Layout
-from rawikid.projection.lookup import Scope
+from rawikid.projection.keywords.lookup import Scope
+from rawikid.projection.keywords.segments import Digests
 from rawikid.projection.records import FileRecord
-from rawikid.projection.segments import Digests
 from rawikid.projection.view import View, sorted_digests
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

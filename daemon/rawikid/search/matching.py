@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from rawikid.projection.folding import Indices
 from rawikid.projection.passages import searchable_parts
 from rawikid.projection.records import Passage
-from rawikid.projection.tokens import CHARACTER_BITS, JOINED, WORD, Terms
 from rawikid.search.question import Question
 from rawikid.search.weights import Scores, Weights
+from rawikid.text.folding import Indices
+from rawikid.text.tokens import CHARACTER_BITS, JOINED, WORD, Terms
 
 NAME, LABEL, TEXT = range(3)
 # Tantivy's own BM25 constants, which the choice of candidates must share.

@@ -6,9 +6,9 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from rawikid.projection.lookup import Term
-from rawikid.projection.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
+from rawikid.projection.keywords.lookup import Term
 from rawikid.search.scripts import script_of
+from rawikid.text.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
 
 _STOP = files(__package__).joinpath("stop_words.txt").read_text("utf-8").split()
 _STOP_WORDS = frozenset(word for word in _STOP if word.isascii())

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from rawiki.protocol.search import Mode
 from rawikid.models.values import Embedder
-from rawikid.projection.nearest import Similarity
 from rawikid.projection.records import Passage
+from rawikid.projection.vectors.nearest import Similarity
 from rawikid.search.matching import bm25, density, match, phrases
 from rawikid.search.question import Question
 from rawikid.search.scripts import is_foreign

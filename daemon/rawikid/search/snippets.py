@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from rawikid.projection.chunking import HIDDEN
-from rawikid.projection.tokens import CHARACTER_BITS, WORD, tokenize
 from rawikid.search.matching import occurrences, phrase_starts
 from rawikid.search.question import Question
 from rawikid.search.weights import Weights
+from rawikid.text.tokens import CHARACTER_BITS, WORD, tokenize
 
 SNIPPET_CHARS = 220
 # Of the room that the matches leave, this share goes before them, and no more than the most.

@@ -4,9 +4,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from rawikid.projection.lookup import Lookup, Term
-from rawikid.projection.tokens import Terms
+from rawikid.projection.keywords.lookup import Lookup, Term
 from rawikid.search.question import Question
+from rawikid.text.tokens import Terms
 
 Scores = NDArray[np.float64]
 

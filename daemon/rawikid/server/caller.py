@@ -9,16 +9,16 @@ from rawiki.errors import Unavailable
 from rawiki.protocol.daemon import Problem
 from rawikid.bases.reach import Reach
 from rawikid.bases.records import Base
-from rawikid.jobs.asked import Await, await_work
 from rawikid.jobs.leases import Leases
 from rawikid.jobs.nightly import Nightly
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.roster import Roster
+from rawikid.jobs.open_bases import OpenBases
+from rawikid.jobs.requested import Await, await_work
 from rawikid.jobs.workers import Workers
 
 
 class Parts(msgspec.Struct):
-    roster: Roster
+    open_bases: OpenBases
     workers: Workers
     nightly: Nightly
     leases: Leases
@@ -35,8 +35,8 @@ class Caller:
     def __init__(self, parts: Parts, owner: str) -> None:
         self.parts = parts
         self.owner = owner
-        self.registry = parts.roster.registry
-        self.services = parts.roster.services
+        self.registry = parts.open_bases.registry
+        self.services = parts.open_bases.services
         self.gone = False
         self.watching: OpenBase | None = None  # the base whose progress the caller is sent
 
@@ -45,7 +45,7 @@ class Caller:
         return Reach(self.registry, self.owner)
 
     def open(self, record: Base) -> OpenBase:
-        return self.parts.roster.of(record)
+        return self.parts.open_bases.of(record)
 
     def read(self, kb: str | None) -> OpenBase:
         return self.open(self.reach.read(kb))

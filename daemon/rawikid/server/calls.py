@@ -16,7 +16,7 @@ from rawiki.errors import (
 )
 from rawiki.protocol.envelope import USER, AnyRequest, Progress
 from rawiki.version import RESTART_ADVICE, __version__, is_older
-from rawikid.jobs.faults import INTERNAL, problem_of
+from rawikid.jobs.queue.faults import INTERNAL, problem_of
 from rawikid.server import frames
 from rawikid.server.caller import Caller, Parts
 from rawikid.server.handlers import ROUTES

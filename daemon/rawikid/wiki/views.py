@@ -7,38 +7,38 @@ from rawiki.errors import InvalidRequest, NotFound
 from rawiki.protocol import wiki as wire
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import ReadSource, SourceError
-from rawikid.sources.text import unix_lines
-from rawikid.wiki import forms, log, places
-from rawikid.wiki.article import Article, read_article
-from rawikid.wiki.checks import Sources
-from rawikid.wiki.desk import Desk
-from rawikid.wiki.entries import entry_of, shortened
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Kind, parse
+from rawikid.text.plain import shortened, unix_lines
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.ledger import verdicts_in
-from rawikid.wiki.links import Resolver, anchor_line, placed_links
-from rawikid.wiki.markdown import inline
-from rawikid.wiki.markdown.blocks import Kind, parse
+from rawikid.wiki.format import forms, log_entry, places
+from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.log.state import verdicts_in
+from rawikid.wiki.store.links import Resolver, anchor_line, placed_links
+from rawikid.wiki.store.listing import listing_of
 
 # About a paragraph on each side of a quotation.
 _CONTEXT_CHARS = 300
 _MENTION_CHARS = 400
 
 
-def article_at(desk: Desk, path: str, text: str | None) -> Article:
+def article_at(session: EditSession, path: str, text: str | None) -> Article:
     """Any Markdown file of the wiki, or unsaved text that stands in for it."""
-    shelf = desk.shelf
+    store = session.store
     if not path.startswith("wiki/") or not path.lower().endswith(".md") or "/." in path:
         raise InvalidRequest(f"{path!r} is no article. Give a path such as wiki/topic/name.md.")
-    shelf.layout().resolve(path)
-    with shelf.lock:
+    store.layout().resolve(path)
+    with store.lock:
         if text is not None:
-            blocks = parse(text.removeprefix("\ufeff"), shelf.record(path).blocks)
-            return read_article(shelf.layout(), path, blocks)
+            blocks = parse(text.removeprefix("\ufeff"), store.record(path).blocks)
+            return read_article(store.layout(), path, blocks)
         try:
             if is_article(path):
-                return desk.open(path)[1]
-            if (loaded := shelf.load(path)).stored:
-                return read_article(shelf.layout(), path, loaded.blocks)
+                return session.open(path)[1]
+            if (loaded := store.load(path)).stored:
+                return read_article(store.layout(), path, loaded.blocks)
         except (Refusal, SourceError) as error:
             if error.code != "missing":
                 raise InvalidRequest(error.message) from None
@@ -46,14 +46,14 @@ def article_at(desk: Desk, path: str, text: str | None) -> Article:
 
 
 class Views:
-    def __init__(self, desk: Desk, read: ReadSource) -> None:
-        self._desk = desk
-        self._shelf = desk.shelf
+    def __init__(self, session: EditSession, read: ReadSource) -> None:
+        self._session = session
+        self._store = session.store
         self._read = read
 
     def list_articles(self) -> list[wire.ArticleSummary]:
-        with self._shelf.lock:
-            entries = sorted(self._shelf.catalog.entries.values(), key=lambda entry: entry.path)
+        with self._store.lock:
+            entries = sorted(self._store.catalog.entries.values(), key=lambda entry: entry.path)
         return [
             wire.ArticleSummary(
                 e.path,
@@ -69,8 +69,8 @@ class Views:
         ]
 
     def read_article(self, path: str, text: str | None) -> wire.ArticleView:
-        article = article_at(self._desk, path, text)
-        entry = entry_of(self._layout, article)
+        article = article_at(self._session, path, text)
+        entry = listing_of(self._layout, article)
         sources = Sources(self._read)
         by_source = sorted(article.citations.values(), key=lambda citation: citation.path)
         citations = [self._citation(sources, citation) for citation in by_source]
@@ -86,7 +86,7 @@ class Views:
             for c in article.claims
             if c.citations or c.status != "current"
         ]
-        with self._shelf.lock:
+        with self._store.lock:
             links = list(self._links(article))
         return wire.ArticleView(
             "",
@@ -106,19 +106,21 @@ class Views:
         """The claims that cite a source, and the lines that link to a source or an article."""
         self._layout.absolute(path)
         mentions: list[wire.Mention] = []
-        with self._shelf.lock:
+        with self._store.lock:
             resolver = self._resolver()
-            for entry in sorted(self._shelf.catalog.entries.values(), key=lambda one: one.path):
+            for entry in sorted(self._store.catalog.entries.values(), key=lambda one: one.path):
                 named = entry.names and path in resolver.targets(entry)
                 if entry.path != path and (named or path in entry.links or path in entry.sources):
                     with suppress(Refusal):
-                        mentions += self._mentions(self._desk.open(entry.path)[1], path, resolver)
+                        mentions += self._mentions(
+                            self._session.open(entry.path)[1], path, resolver
+                        )
         return mentions
 
     def graph(self) -> wire.LinkGraph:
-        with self._shelf.lock:
+        with self._store.lock:
             resolver = self._resolver()
-            entries = sorted(self._shelf.catalog.entries.values(), key=lambda entry: entry.path)
+            entries = sorted(self._store.catalog.entries.values(), key=lambda entry: entry.path)
             targets = [resolver.targets(entry) for entry in entries]
         nodes = [wire.Node(entry.path, entry.title, "article", entry.topic) for entry in entries]
         numbers = {node.path: number for number, node in enumerate(nodes)}
@@ -132,16 +134,16 @@ class Views:
         return wire.LinkGraph(nodes, edges)
 
     def log_page(self, limit: int, offset: int) -> wire.LogPage:
-        with self._shelf.lock:
-            text = self._desk.logbook.text()
-        headings = list(log.HEADING.finditer(text))
+        with self._store.lock:
+            text = self._session.log_file.text()
+        headings = list(log_entry.HEADING.finditer(text))
         end = max(0, len(headings) - offset)
         entries, line, counted = [], 1, 0
         for heading in headings[max(0, end - limit) : end]:
             line, counted = line + text.count("\n", counted, heading.start()), heading.start()
-            body = log.body_of(heading)
-            entry = log.read_entry(heading, body)
-            details = [one.rstrip() for one in body.split("\n") if not log.MARKER.match(one)]
+            body = log_entry.body_of(heading)
+            entry = log_entry.read_entry(heading, body)
+            details = [one.rstrip() for one in body.split("\n") if not log_entry.MARKER.match(one)]
             entries.append(
                 wire.LogEntry(
                     heading["date"],
@@ -149,7 +151,7 @@ class Views:
                     entry.title,
                     line,
                     list(verdicts_in(entry.value("Disposition"))),
-                    log.read_version(entry.value("Raw"))[0] or None,
+                    log_entry.read_version(entry.value("Raw"))[0] or None,
                     entry.values("Article"),
                     list(filter(None, details)),
                 )
@@ -158,13 +160,13 @@ class Views:
 
     @property
     def _layout(self) -> Layout:
-        return self._shelf.layout()
+        return self._store.layout()
 
     def _absolute(self, path: str) -> str:
         return str(self._layout.absolute(path))
 
     def _resolver(self) -> Resolver:
-        return Resolver(self._layout, self._shelf.catalog, self._desk.logbook.ledger.present)
+        return Resolver(self._layout, self._store.catalog, self._session.log_file.log_state.present)
 
     def _citation(self, sources: Sources, cited: forms.Citation) -> wire.Citation:
         known = (
@@ -192,7 +194,7 @@ class Views:
             path = resolver.resolve(article.path, link)
             if path and link.anchor and is_article(path) and not target_line:
                 with suppress(Refusal):
-                    target = article if path == article.path else self._desk.open(path)[1]
+                    target = article if path == article.path else self._session.open(path)[1]
                     target_line = anchor_line(target, link.anchor)
             absolute = path and self._absolute(path)
             yield wire.Link(

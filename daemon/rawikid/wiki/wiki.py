@@ -12,24 +12,24 @@ from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
 from rawikid.sources.document import ReadSource, Source, SourceError
-from rawikid.wiki import log, places
-from rawikid.wiki.adoption import adoption_entry
-from rawikid.wiki.article import Article
-from rawikid.wiki.changes import Change, pending_changes
-from rawikid.wiki.checks import Sources
-from rawikid.wiki.compilation import Compilation, Compiler, settle
-from rawikid.wiki.desk import Desk
-from rawikid.wiki.editor import Editor
-from rawikid.wiki.entries import Entry
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.editor.compilation import Compilation, Compiler, settle
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.index_page import write_index
+from rawikid.wiki.editor.moves import follow_moves
+from rawikid.wiki.editor.outdated import SourceState
+from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.index_page import write_index
-from rawikid.wiki.journal import Step, step_fields
+from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint.run import check_wiki, lint_wiki
-from rawikid.wiki.logbook import Logbook
-from rawikid.wiki.moves import follow_moves
-from rawikid.wiki.progress import Progress, open_journals
-from rawikid.wiki.shelf import Shelf
-from rawikid.wiki.upkeep import SourceState
+from rawikid.wiki.log.adoption import adoption_entry
+from rawikid.wiki.log.changes import Change, pending_changes
+from rawikid.wiki.log.file import LogFile
+from rawikid.wiki.log.journal import Step, step_fields
+from rawikid.wiki.log.open_compile import OpenCompile, open_journals
+from rawikid.wiki.store.articles import ArticleStore
+from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.views import Views
 
 Stop = Callable[[], bool]
@@ -55,40 +55,40 @@ class Wiki:
     ) -> None:
         self.settings = settings
         self._read = read
-        self._shelf = Shelf(layout, on_write)
-        self._logbook = Logbook(self._shelf, on_write, now)
-        self._views = Views(self._desk(lambda step: None), read)
+        self._store = ArticleStore(layout, on_write)
+        self._log_file = LogFile(self._store, on_write, now)
+        self._views = Views(self._session(lambda step: None), read)
         self._indexed = -1
 
     def is_foreign(self) -> bool:
-        with self._shelf.lock:
-            return self._logbook.is_foreign
+        with self._store.lock:
+            return self._log_file.is_foreign
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
-        self._shelf.refresh(paths)
+        self._store.refresh(paths)
 
     def changes(self, sources: Mapping[str, str]) -> list[Change]:
         """What is pending. Sources that another tool's articles cite are logged as adopted."""
-        with self._shelf.lock:
-            journals = open_journals(self._shelf, self._logbook)
+        with self._store.lock:
+            journals = open_journals(self._store, self._log_file)
             begun = {path: journal.change for path, journal in journals.items()}
-            if entry := adoption_entry(self._shelf, self._logbook, sources, begun):
+            if entry := adoption_entry(self._store, self._log_file, sources, begun):
                 try:
-                    self._logbook.append(entry)
+                    self._log_file.append(entry)
                 except OSError:
-                    self._logbook.ledger.apply(entry)
-            entries = self._shelf.catalog.entries.values()
+                    self._log_file.log_state.apply(entry)
+            entries = self._store.catalog.entries.values()
             upheld = {path for entry in entries if entry.own for path in entry.upheld}
-            return pending_changes(sources, self._logbook.ledger, begun, upheld)
+            return pending_changes(sources, self._log_file.log_state, begun, upheld)
 
     def compiled_count(self) -> int:
-        with self._shelf.lock:
-            return len(self._logbook.ledger.present)
+        with self._store.lock:
+            return len(self._log_file.log_state.present)
 
     def verdicts(self, path: str, sha256: str) -> list[str]:
-        with self._shelf.lock:
-            state = self._logbook.ledger.state(path)
-        current = not state.gone and state.sha256 == sha256[: log.HASH_CHARS]
+        with self._store.lock:
+            state = self._log_file.log_state.state(path)
+        current = not state.gone and state.sha256 == sha256[: log_entry.HASH_CHARS]
         return list(state.verdicts) if current else []
 
     def begin(
@@ -97,9 +97,9 @@ class Wiki:
         """Start on a source as it is now, or go on where an earlier try stopped."""
         source = self._read(change.path)
         change = replace(change, sha256=source.sha256)
-        progress = Progress(self._shelf, self._logbook, change, name)
-        desk = self._desk(progress.record, background, stop)
-        compilation = Compilation(change, source, self._read, progress, desk, background, stop)
+        progress = OpenCompile(self._store, self._log_file, change, name)
+        session = self._session(progress.record, background, stop)
+        compilation = Compilation(change, source, self._read, progress, session, background, stop)
         compilation.prepare()
         return compilation
 
@@ -142,44 +142,44 @@ class Wiki:
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
         steps: list[Step] = []
-        desk = self._desk(steps.append, background, stop)
+        session = self._session(steps.append, background, stop)
         try:
-            yield Editor(desk, Sources(self._read), asked=operation == "query")
+            yield Editor(session, Sources(self._read), asked=operation == "query")
         finally:
             if steps:
                 self.log(operation, title, step_fields(steps))
 
-    def log(self, operation: str, title: str, fields: Iterable[log.Field] = ()) -> None:
-        with self._shelf.lock:
-            self._logbook.append(log.Entry(operation, title, tuple(fields)))
+    def log(self, operation: str, title: str, fields: Iterable[log_entry.Field] = ()) -> None:
+        with self._store.lock:
+            self._log_file.append(log_entry.LogEntry(operation, title, tuple(fields)))
 
     def flush(self) -> None:
         """End a batch: follow moved articles, bring index.md up to date, and sync the log."""
-        if self._shelf.catalog.moves:
+        if self._store.catalog.moves:
             with suppress(PutOff):
-                editor = Editor(self._desk(lambda step: None, True), Sources(self._read), False)
+                editor = Editor(self._session(lambda step: None, True), Sources(self._read), False)
                 for old, new in follow_moves(editor).items():
                     self.log("edit", places.stem_of(new), [("Article", new), ("Moved from", old)])
-        with self._shelf.lock:
-            revision = self._shelf.catalog.revision
-            if revision != self._indexed and write_index(self._shelf, lambda entry: entry.own):
+        with self._store.lock:
+            revision = self._store.catalog.revision
+            if revision != self._indexed and write_index(self._store, lambda entry: entry.own):
                 self._indexed = revision
-            self._logbook.sync()
+            self._log_file.sync()
 
     @property
     def layout(self) -> Layout:
-        return self._shelf.layout()
+        return self._store.layout()
 
     def source(self, path: str) -> Source:
         return self._read(path)
 
     def article(self, path: str) -> Article:
         """As it is on disk now. Raises `Refusal` if there is none."""
-        return self._desk(lambda step: None).open(path)[1]
+        return self._session(lambda step: None).open(path)[1]
 
-    def citing_entries(self, source: str) -> list[Entry]:
-        with self._shelf.lock:
-            catalog = self._shelf.catalog
+    def citing_entries(self, source: str) -> list[Listing]:
+        with self._store.lock:
+            catalog = self._store.catalog
             return [catalog.entries[path] for path in catalog.citing(source)]
 
     def list_articles(self) -> list[ArticleSummary]:
@@ -201,7 +201,7 @@ class Wiki:
         self, sources: Mapping[str, str], path: str | None = None, text: str | None = None
     ) -> list[Finding]:
         """Lint's findings, of one article or of all. Nothing is written."""
-        editor = Editor(self._desk(lambda step: None), Sources(self._read), asked=False)
+        editor = Editor(self._session(lambda step: None), Sources(self._read), asked=False)
         return check_wiki(editor, sources, path, text)
 
     def lint(
@@ -215,7 +215,7 @@ class Wiki:
     ) -> list[Finding]:
         self.refresh()
         steps: list[Step] = []
-        editor = Editor(self._desk(steps.append, background, stop), Sources(self._read), False)
+        editor = Editor(self._session(steps.append, background, stop), Sources(self._read), False)
         findings: list[Finding] = []
         try:
             findings = lint_wiki(editor, sources, fix, prune)
@@ -227,11 +227,11 @@ class Wiki:
             self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
         return findings
 
-    def _desk(
+    def _session(
         self, on_step: Callable[[Step], None], background: bool = False, stop: Stop = _never
-    ) -> Desk:
+    ) -> EditSession:
         keep_off = self.settings.keep_off_seconds if background else 0
-        return Desk(self._shelf, self._logbook, on_step, keep_off, stop)
+        return EditSession(self._store, self._log_file, on_step, keep_off, stop)
 
     def _follow(self, change: Change, background: bool, stop: Stop) -> Compiled:
         """Carry out a removal, a return or a rename, none of which has anything to triage."""
@@ -239,26 +239,28 @@ class Wiki:
         source = None if gone else self._read(change.path)
         if source and source.sha256 != change.sha256:
             raise SourceError("changing", "The file has changed again.")
-        progress = Progress(self._shelf, self._logbook, change, "")
-        desk = self._desk(progress.record, background, stop)
+        progress = OpenCompile(self._store, self._log_file, change, "")
+        session = self._session(progress.record, background, stop)
         old = None
         if change.previous:
             # Should the rename be cut short and undone, the old path's claims must be seen to.
-            old = Progress(self._shelf, self._logbook, Change("removed", change.previous, ""), "")
-            with self._shelf.lock:
+            old = OpenCompile(
+                self._store, self._log_file, Change("removed", change.previous, ""), ""
+            )
+            with self._store.lock:
                 if progress.citing(change.previous):
                     old.open()
         state = SourceState(change.path, change.previous, gone, changed=gone)
-        problems = settle(desk, progress, Sources(self._read, source), state)
+        problems = settle(session, progress, Sources(self._read, source), state)
         fields = [
             *([("From", change.previous)] if change.previous else []),
-            ("Raw", log.version(change.path, change.sha256)),
+            ("Raw", log_entry.version(change.path, change.sha256)),
             ("Change", change.kind),
             *(old.fields() if old else []),
             *progress.fields(),
             *(("Note", problem) for problem in problems),
         ]
-        progress.conclude(log.Entry("edit", places.name_of(change.path), tuple(fields)))
+        progress.conclude(log_entry.LogEntry("edit", places.name_of(change.path), tuple(fields)))
         if old:
             old.close()
         verdicts = self.verdicts(change.path, change.sha256)

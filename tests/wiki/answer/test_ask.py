@@ -7,7 +7,7 @@ import pytest
 from rawiki.errors import InvalidRequest
 from tests.daemons import write_files
 from tests.models.chat.scripted import Fail, ScriptedServer, call
-from tests.wiki.shelf import FOURTEEN, RETURNS, STORING, THIRTY
+from tests.wiki.harness import FOURTEEN, RETURNS, STORING, THIRTY
 
 QUESTION = "Within how many days may customers return an order?"
 FILES = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.wiki.shelf import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY
+from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY
 
 TERMS = "raw/shop/terms.md"
 TEA = "wiki/tea/Storing tea.md"

@@ -2,11 +2,11 @@
 
 import pytest
 
-from rawikid.wiki.article import claim_id
+from rawikid.wiki.format.article import claim_id
 from rawikid.wiki.review import review, rounds
 from tests.models.chat.scripted import Fail, Say, ScriptedServer, call
 from tests.wiki.compilers.agent.base import broken_search
-from tests.wiki.shelf import ARTICLE, STORING, THIRTY
+from tests.wiki.harness import ARTICLE, STORING, THIRTY
 
 TEA = "wiki/tea/Storing tea.md"
 STALE = "Tea goes stale through air, light and moisture."

@@ -7,14 +7,7 @@ from typing import Any
 import msgspec
 import openai
 
-from rawikid.models.chat.conversation import (
-    EMPTY_REPLY,
-    Outcomes,
-    Prompt,
-    Reply,
-    Said,
-    read_call,
-)
+from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Prompt, Reply, Said, read_call
 from rawikid.models.chat.exchange import Order
 
 sdk = openai

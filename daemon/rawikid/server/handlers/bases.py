@@ -46,7 +46,7 @@ def list_bases(caller: Caller, request: ListBases) -> BaseList:
 def set_base(caller: Caller, request: SetBase) -> BaseInfo:
     known = caller.reach.write(request.kb)
     record = caller.registry.change_base(known.id, lambda b: with_settings(b, request.settings))
-    caller.parts.roster.sync()
+    caller.parts.open_bases.sync()
     return describe(caller, record)
 
 
@@ -60,7 +60,7 @@ def remove_base(caller: Caller, request: RemoveBase) -> Done:
 
 def remove(caller: Caller, record: Base, delete: bool) -> str:
     caller.registry.remove_base(record)
-    caller.parts.roster.sync()
+    caller.parts.open_bases.sync()
     removed = f"Removed the base {record.name!r}."
     if delete and record.managed:
         if os.path.lexists(record.root):

@@ -17,7 +17,7 @@ from rawiki.protocol.sources import (
 )
 from rawikid.bases.layout import RAW, WIKI, is_article, within
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.scanning import learn_kind
+from rawikid.jobs.runners.scanning import learn_kind
 from rawikid.jobs.services import timestamp
 from rawikid.projection.records import FileRecord
 from rawikid.server.caller import Caller

@@ -9,7 +9,7 @@ from pathlib import Path
 from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import Check, Diagnose, Diagnosis
 from rawiki.protocol.envelope import USER
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.status import base_problems, daemon_problems
@@ -26,7 +26,7 @@ _FAIR_SHARE = 0.8
 @handles(Diagnose, long=True)
 def diagnose(caller: Caller, request: Diagnose) -> Diagnosis:
     caller.reach.require_person("diagnose the daemon")
-    bases = caller.parts.roster.all()
+    bases = caller.parts.open_bases.all()
     checks = [_settings(caller), *_models(caller), *_watches(), _disk(caller)]
     checks += [
         Check("state", False, problem.message, problem.remedy)
@@ -34,7 +34,7 @@ def diagnose(caller: Caller, request: Diagnose) -> Diagnosis:
         if problem != caller.parts.settings_problem
     ]
     for base in bases:
-        asked.look(base, caller.until(base))
+        requested.look(base, caller.until(base))
         checks += list(_faults(base)) or [Check(_name(base), True, _summary(base))]
     return Diagnosis(checks)
 
@@ -107,8 +107,8 @@ def _faults(base: OpenBase) -> Iterator[Check]:
         remedy = "Set chat.model in the settings, or set compiler=builtin."
         yield Check(name, False, "Its compiler needs a language model, and none is set.", remedy)
     for files, what, remedy in (
-        (asked.failed_files(base), "learned", "Mend them, or list them in .rawikiignore."),
-        (asked.pending_files(base), "compiled", "Mend the cause, and run `rawiki compile`."),
+        (requested.failed_files(base), "learned", "Mend them, or list them in .rawikiignore."),
+        (requested.pending_files(base), "compiled", "Mend the cause, and run `rawiki compile`."),
     ):
         if files:
             first = f"{files[0].path}: {files[0].message}"

@@ -82,9 +82,9 @@ def _make(
     record = Base(secrets.token_hex(6), name, owner, "", managed=folder is None, default=default)
     name = with_settings(record, request.settings).name  # wrong settings make no folder
     if folder is None:
-        shelf = (services.paths.managed / owner).resolve()
-        taken = {Path(base.root).name for base in bases if Path(base.root).parent == shelf}
-        root = shelf / setup.free_name(slug(name), taken)
+        store = (services.paths.managed / owner).resolve()
+        taken = {Path(base.root).name for base in bases if Path(base.root).parent == store}
+        root = store / setup.free_name(slug(name), taken)
     else:
         root = setup.root_of(folder, request.semibot)
         _check_place(caller, root)
@@ -101,7 +101,7 @@ def _make(
     if foreign and record.compile == "manual":
         notes.append("Another tool wrote this wiki, so it compiles only when you ask (manual).")
     caller.registry.add_base(record)
-    caller.parts.roster.sync()
+    caller.parts.open_bases.sync()
     return record, notes
 
 
@@ -111,7 +111,7 @@ def _extend(caller: Caller, known: Base, request: Init) -> tuple[Base, list[str]
         return with_settings(replace(base, outside=outside), request.settings)
 
     record = caller.registry.change_base(known.id, changed)
-    caller.parts.roster.sync()
+    caller.parts.open_bases.sync()
     return record, []
 
 

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from rawiki.errors import InvalidRequest, LimitExceeded
 from rawiki.protocol.compile import Answer, Ask
 from rawiki.protocol.search import Search, SearchResult
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.planning import write_index
+from rawikid.jobs.runners.planning import write_index
 from rawikid.search import engine
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
@@ -75,5 +75,5 @@ def _saved(caller: Caller, request: Ask, found: Answer) -> Answer:
     base.require_online()
     path = save_answer(base.wiki, request.question, found)
     write_index(base, now=True)
-    asked.learn_paths(base, [path], caller.until(base))
+    requested.learn_paths(base, [path], caller.until(base))
     return replace(found, saved=path)

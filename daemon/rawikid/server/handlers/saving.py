@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rawiki.errors import InvalidRequest, LimitExceeded, Unavailable
 from rawiki.protocol.envelope import Done
 from rawiki.protocol.sources import Add, Forget, Ingest, Ingested, IngestResult, Saved, Upload
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.making import base_to_save_in
@@ -29,8 +29,8 @@ def add(caller: Caller, request: Add) -> Saved:
     base = _base(caller, request.kb)
     with base.saving_lock:
         path, created = inbox.save_note(base.layout, request, caller.services.settings.limits)
-    asked.learn_paths(base, [path], caller.until(base))
-    if trouble := asked.why_unlearned(base, path):
+    requested.learn_paths(base, [path], caller.until(base))
+    if trouble := requested.why_unlearned(base, path):
         raise Unavailable(f"The note is saved as {path}, but search lacks it for now. {trouble}")
     return Saved(base.name, base.id, path, str(base.layout.absolute(path)), created)
 
@@ -41,7 +41,7 @@ def forget(caller: Caller, request: Forget) -> Done:
     holders = [base for base in bases if base.layout.absolute(request.path).is_file()]
     base = holders[0] if len(holders) == 1 else caller.write(request.kb)
     inbox.forget_note(base.layout, request.path)
-    asked.learn_paths(base, [request.path], caller.until(base))
+    requested.learn_paths(base, [request.path], caller.until(base))
     return Done(f"Moved {request.path} of {base.name!r} to the trash.")
 
 
@@ -88,7 +88,7 @@ def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:
 
     @cache
     def paths() -> dict[str, str]:
-        asked.look(base, caller.until(base))
+        requested.look(base, caller.until(base))
         hashes = base.hashes(failed_too=True)
         return {hashes[path]: path for path in sorted(hashes, reverse=True)}
 
@@ -96,9 +96,9 @@ def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:
 
 
 def _learned(caller: Caller, base: OpenBase, items: list[Ingested]) -> IngestResult:
-    asked.learn_paths(base, {item.path for item in items if item.path}, caller.until(base))
+    requested.learn_paths(base, {item.path for item in items if item.path}, caller.until(base))
     for number, item in enumerate(items):
-        if item.path and (trouble := asked.why_unlearned(base, item.path)):
+        if item.path and (trouble := requested.why_unlearned(base, item.path)):
             items[number] = replace(
                 item, message=f"{item.message} Search lacks it. {trouble}".strip()
             )

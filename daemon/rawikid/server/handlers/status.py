@@ -6,9 +6,9 @@ from msgspec.structs import astuple
 
 from rawiki.protocol.daemon import BaseStatus, DaemonStatus, Problem, QueueCounts, Status
 from rawiki.version import __version__
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import ALL_BASES, OpenBase
-from rawikid.jobs.planning import CHANGE_KINDS
+from rawikid.jobs.runners.planning import CHANGE_KINDS
 from rawikid.projection.projection import ProjectionBroken
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.bases import describe
@@ -79,7 +79,7 @@ def _base_status(caller: Caller, base: OpenBase) -> BaseStatus:
     learning = queue.jobs("learn", base.id) + queue.jobs("parse", base.id)
     compiling = [job for kind in CHANGE_KINDS for job in queue.jobs(kind, base.id)]
     embeds = caller.services.settings.embedder.model and queue.get("embed", base.id)
-    failed, pending = asked.failed_files(base), asked.pending_files(base)
+    failed, pending = requested.failed_files(base), requested.pending_files(base)
     skipped = base.inventory.skipped
     return BaseStatus(
         kb=base.name,

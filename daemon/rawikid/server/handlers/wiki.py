@@ -20,9 +20,9 @@ from rawiki.protocol.wiki import (
     ReadArticle,
 )
 from rawikid.bases.layout import is_article
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.planning import plan, write_index
+from rawikid.jobs.runners.planning import plan, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
@@ -70,7 +70,7 @@ def check_wiki(caller: Caller, request: CheckWiki) -> LintResult:
         bases[0].layout.resolve(request.path)
     for base in bases:
         if request.path is None or not base.inventory.complete:
-            asked.look(base, caller.until(base))
+            requested.look(base, caller.until(base))
         if base.online:
             findings += _named(base, base.wiki.check(base.hashes(), request.path, request.text))
         else:
@@ -83,7 +83,7 @@ def lint(caller: Caller, request: Lint) -> LintResult:
     findings: list[Finding] = []
     degraded: list[str] = []
     for base in map(caller.open, caller.reach.write_all(request.kb)):
-        asked.look(base, caller.until(base))
+        requested.look(base, caller.until(base))
         plan(base)
         if base.held and (request.fix or request.prune or not base.online):
             raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
@@ -94,7 +94,7 @@ def lint(caller: Caller, request: Lint) -> LintResult:
             degraded += (f"{base.name}: {problem}" for problem in read.problems)
         if fixed := {finding.path for finding in found if finding.fixed}:
             write_index(base, now=True)
-            asked.learn_paths(base, filter(is_article, fixed), caller.until(base))
+            requested.learn_paths(base, filter(is_article, fixed), caller.until(base))
         findings += _named(base, found)
     return LintResult(findings, degraded)
 

@@ -19,9 +19,9 @@ from rawiki.protocol.envelope import Done
 from rawiki.protocol.sources import Export, Exported, Learn, LearnResult
 from rawikid.bases.records import with_settings
 from rawikid.bases.setup import real_folder
-from rawikid.jobs import asked
+from rawikid.jobs import requested
 from rawikid.jobs.open_base import ALL_BASES, OpenBase
-from rawikid.jobs.planning import CHANGE_KINDS
+from rawikid.jobs.runners.planning import CHANGE_KINDS
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.wiki.compilers.agent import guide
@@ -30,7 +30,7 @@ from rawikid.wiki.compilers.agent import guide
 @handles(Learn, long=True)
 def learn(caller: Caller, request: Learn) -> LearnResult:
     bases = map(caller.open, caller.reach.write_all(request.kb))
-    return LearnResult([asked.learn(base, request.full, caller.until(base)) for base in bases])
+    return LearnResult([requested.learn(base, request.full, caller.until(base)) for base in bases])
 
 
 @handles(Compile, long=True)
@@ -39,11 +39,11 @@ def compile(caller: Caller, request: Compile) -> CompileResult:
     path = (request.path or "").rstrip("/")
     if path and len(bases) > 1:
         for base in bases:
-            asked.look(base, caller.until(base))
-        bases = [base for base in bases if asked.holds(base, path)] or bases
+            requested.look(base, caller.until(base))
+        bases = [base for base in bases if requested.holds(base, path)] or bases
     return CompileResult(
         [
-            asked.compile(
+            requested.compile(
                 base,
                 caller.until(base),
                 path=path,
@@ -65,7 +65,7 @@ def wait(caller: Caller, request: Wait) -> Done:
     workers = caller.parts.workers
     bases = [caller.open(record) for record in caller.reach.manage_all(request.kb)]
     for base in bases:
-        asked.look(base, caller.until(base))
+        requested.look(base, caller.until(base))
     while busy := next((base for base in bases if not workers.is_idle(base)), None):
         caller.until(busy)(partial(workers.is_idle, busy))
     notes = [f"{base.name}: {note}" for base in bases for note in _held_back(base)]
@@ -105,7 +105,7 @@ def resume(caller: Caller, request: Resume) -> Done:
     bases = [caller.open(record) for record in caller.reach.manage_all(request.kb)]
     if store.mark(ALL_BASES, "paused"):
         caller.reach.require_person("end a pause of all bases")
-        for other in caller.parts.roster.all():
+        for other in caller.parts.open_bases.all():
             other.set_mark("paused", "yes")
         store.set_mark(ALL_BASES, "paused", None)
     for base in bases:
@@ -138,7 +138,7 @@ def next_source(caller: Caller, request: NextSource) -> Assignment:
             "The person can allow it with `rawiki set KB compiler=external`."
         )
     for base in open_to_it:
-        asked.look(base, caller.until(base))
+        requested.look(base, caller.until(base))
     return caller.parts.leases.take(caller.owner, open_to_it)
 
 

@@ -9,7 +9,8 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
 from rawikid.sources.extract.refusals import check_nesting, too_deep
-from rawikid.sources.text import decode, unix_lines, well_formed
+from rawikid.sources.text import decode
+from rawikid.text.plain import unix_lines, well_formed
 
 ORIGIN_KEY = "x-kb-source"
 _NOTE_KEYS = ("title", "contentType", "createTime")

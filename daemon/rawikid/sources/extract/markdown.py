@@ -5,7 +5,8 @@ import re
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
-from rawikid.sources.text import decode, split_front_matter
+from rawikid.sources.text import decode
+from rawikid.text.markdown.front_matter import split_front_matter
 
 # A heading further down than this names a part of the text, not the whole.
 _TITLE_REACH = 2000

@@ -12,7 +12,7 @@ import pypdfium2.raw as pdfium
 
 from rawikid.sources.extract.layout.lines import Line, Page, Word
 from rawikid.sources.extract.wrapping import RAISED, UNSPACED
-from rawikid.sources.text import well_formed
+from rawikid.text.plain import well_formed
 
 # PDFium puts this in place of a hyphen that ends a line.
 _LINE_END_HYPHEN = "\x02"

@@ -10,7 +10,7 @@ from rawikid.wiki.answer.composed import composed_points
 from rawikid.wiki.answer.extractive import best_points
 from rawikid.wiki.answer.passages import Library
 from rawikid.wiki.answer.points import Point, insufficient, written
-from rawikid.wiki.compilers.agent.browsing import SearchBase
+from rawikid.wiki.tools.browsing import SearchBase
 from rawikid.wiki.wiki import Wiki
 
 

@@ -14,9 +14,9 @@ from rawikid.models.chat.conversation import Prompt, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.models.chat.size import head, tokens_in
 from rawikid.models.chat.tools import Arguments, BadCall, as_data, describe, parse
-from rawikid.wiki.answer.passages import Library, Passage
+from rawikid.text.numbers import unsupported_numbers
+from rawikid.wiki.answer.passages import Excerpt, Library
 from rawikid.wiki.answer.points import Cited, Point
-from rawikid.wiki.numbers import unsupported_numbers
 
 # A few searches, an answer, and two chances to mend it. Somebody is waiting.
 _STEPS = 7
@@ -56,7 +56,7 @@ _KINDS = (GiveAnswer, SearchMore, Insufficient)
 
 def composed_points(
     question: str,
-    passages: Sequence[Passage],
+    passages: Sequence[Excerpt],
     library: Library,
     chat: Chat,
     stop: Callable[[], bool],
@@ -66,10 +66,10 @@ def composed_points(
     dialogue = Dialogue(chat, stop, steps=_STEPS, closing=closing, reading=frozenset({"search"}))
     system, tools = files(__package__).joinpath("prompt.md").read_text("utf-8"), describe(_KINDS)
     room = dialogue.free_room(Prompt(system, (Said(question),), tools))
-    desk = _Desk(library, int(room * _PASSAGES_SHARE))
-    opening = Said(f"{desk.show(passages)}\n\nThe question: {question}")
-    dialogue.converse(Prompt(system, (opening,), tools), desk.call)
-    return desk.points
+    session = _Desk(library, int(room * _PASSAGES_SHARE))
+    opening = Said(f"{session.show(passages)}\n\nThe question: {question}")
+    dialogue.converse(Prompt(system, (opening,), tools), session.call)
+    return session.points
 
 
 class _Desk:
@@ -77,10 +77,10 @@ class _Desk:
 
     def __init__(self, library: Library, tokens: int) -> None:
         self._library, self._tokens = library, tokens
-        self._shown: list[Passage] = []
+        self._shown: list[Excerpt] = []
         self.points: list[Point] = []
 
-    def show(self, passages: Sequence[Passage]) -> str:
+    def show(self, passages: Sequence[Excerpt]) -> str:
         seen = {(each.hit.absolute_path, each.start) for each in self._shown}
         texts: list[str] = []
         room = self._tokens

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import msgspec
 
 from rawikid.models.service import Models, ModelUnavailable
-from rawikid.wiki.answer.passages import Library, Passage
+from rawikid.text.numbers import numbers_in
+from rawikid.text.terms import overlap, terms
+from rawikid.wiki.answer.passages import Excerpt, Library
 from rawikid.wiki.answer.pieces import Piece
 from rawikid.wiki.answer.points import Point
-from rawikid.wiki.compilers.builtin.terms import overlap, terms
-from rawikid.wiki.numbers import numbers_in
 
 # The cross-encoder takes about 15 ms for each piece.
 _MOST_JUDGED = 32
@@ -30,7 +30,7 @@ _LOGIT_WITH_EVERY_WORD = -5
 
 
 class Candidate(msgspec.Struct, frozen=True):
-    passage: Passage
+    passage: Excerpt
     piece: Piece
     own: float
     covered: float
@@ -56,7 +56,7 @@ class Candidate(msgspec.Struct, frozen=True):
         return self.logit >= (_LOGIT_WITH_EVERY_WORD if every_word else -2 * hit)
 
 
-def candidates(question: str, passages: Sequence[Passage]) -> list[Candidate]:
+def candidates(question: str, passages: Sequence[Excerpt]) -> list[Candidate]:
     found = {
         (passage.hit.kb_id, passage.hit.path, piece.start): (passage, piece)
         for passage in reversed(passages)
@@ -89,7 +89,7 @@ def judged(question: str, found: list[Candidate], models: Models) -> list[Candid
 
 
 def best_points(
-    question: str, passages: Sequence[Passage], library: Library, models: Models
+    question: str, passages: Sequence[Excerpt], library: Library, models: Models
 ) -> list[Point]:
     found = candidates(question, passages)
     try:

@@ -7,21 +7,21 @@ import msgspec
 from rawiki.protocol.search import Hit, Search
 from rawikid.bases.layout import is_article
 from rawikid.sources.document import Source
+from rawikid.wiki.answer.documents import Documents, as_disputed
 from rawikid.wiki.answer.pieces import Piece, pieces
 from rawikid.wiki.answer.points import Point
-from rawikid.wiki.answer.shelf import Shelf, as_disputed
-from rawikid.wiki.compilers.agent.browsing import SearchBase
+from rawikid.wiki.tools.browsing import SearchBase
 from rawikid.wiki.wiki import Wiki
 
 # The cross-encoder of a deep search sees ten passages.
 _HITS = 10
 
 
-class Passage(msgspec.Struct, frozen=True):
+class Excerpt(msgspec.Struct, frozen=True):
     """A hit's stretch of its file, as the file is now."""
 
     hit: Hit
-    shelf: Shelf
+    documents: Documents
     source: Source
     start: int
     end: int
@@ -30,14 +30,14 @@ class Passage(msgspec.Struct, frozen=True):
     def text(self) -> str:
         """Without the words that the wiki knows to be outdated."""
         text, kept, position = self.source.document.text, [], self.start
-        for cited in sorted(self.shelf.superseded(self.source.path), key=lambda one: one.end):
+        for cited in sorted(self.documents.superseded(self.source.path), key=lambda one: one.end):
             if cited.end > position and cited.evidence.offset < self.end:
                 kept.append(text[position : cited.evidence.offset])
                 position = cited.end
         return " … ".join([*kept, text[position : self.end]])
 
     def pieces(self) -> list[Piece]:
-        outdated = self.shelf.superseded(self.source.path)
+        outdated = self.documents.superseded(self.source.path)
         return [
             piece
             for piece in pieces(self.source, self.start, self.end)
@@ -48,14 +48,14 @@ class Passage(msgspec.Struct, frozen=True):
 
     def point(self, quote: str, text: str, near: int) -> Point | None:
         """Words of this passage as a point. Those of a cited claim lead on to its sources."""
-        cited = self.shelf.find(self.source.path, quote, near)
-        if cited is None or any(map(cited.overlaps, self.shelf.superseded(self.source.path))):
+        cited = self.documents.find(self.source.path, quote, near)
+        if cited is None or any(map(cited.overlaps, self.documents.superseded(self.source.path))):
             return None
-        article = self.shelf.article(self.source.path) if is_article(self.source.path) else None
+        article = self.documents.article(self.source.path) if is_article(self.source.path) else None
         line = cited.evidence.line or 0
         for claim in article.claims if article else ():
             if claim.line <= line <= claim.end_line and claim.citations:
-                return self.shelf.point_of(claim)
+                return self.documents.point_of(claim)
         return Point(text, (cited,))
 
 
@@ -64,10 +64,10 @@ class Library:
 
     def __init__(self, search: SearchBase, wikis: Mapping[str, Wiki]) -> None:
         self._search, self._wikis = search, wikis
-        self._shelves: dict[str, Shelf] = {}
+        self._shelves: dict[str, Documents] = {}
         self.degraded: list[str] = []
 
-    def passages(self, query: str) -> list[Passage]:
+    def passages(self, query: str) -> list[Excerpt]:
         result = self._search(Search(query, top_k=_HITS, deep=True, with_text=True))
         self.degrade(*result.degraded)
         return [passage for hit in result.hits if (passage := self._passage(hit))]
@@ -75,15 +75,15 @@ class Library:
     def degrade(self, *reasons: str) -> None:
         self.degraded = list(dict.fromkeys([*self.degraded, *reasons]))
 
-    def _passage(self, hit: Hit) -> Passage | None:
+    def _passage(self, hit: Hit) -> Excerpt | None:
         if hit.kb_id not in self._shelves:
-            self._shelves[hit.kb_id] = Shelf(self._wikis[hit.kb_id], hit.kb, hit.kb_id)
-        shelf = self._shelves[hit.kb_id]
-        if (source := shelf.source(hit.path)) is None:
+            self._shelves[hit.kb_id] = Documents(self._wikis[hit.kb_id], hit.kb, hit.kb_id)
+        documents = self._shelves[hit.kb_id]
+        if (source := documents.source(hit.path)) is None:
             return None
         text = hit.text or hit.snippet
         start = max(hit.offset - max(text.find(hit.snippet), 0), 0)
-        return Passage(hit, shelf, source, start, start + len(text))
+        return Excerpt(hit, documents, source, start, start + len(text))
 
     def with_other_sides(self, points: list[Point]) -> list[Point]:
         """Each point, followed by what the wiki sets against it, whoever chose the points."""

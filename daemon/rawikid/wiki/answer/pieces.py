@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from rawikid.sources.document import Document, Source
 from rawikid.sources.extract import suffix_of
-from rawikid.sources.text import split_front_matter
-from rawikid.wiki.compilers.builtin import lexicon
-from rawikid.wiki.compilers.builtin.sentences import is_ended, sentence_spans
-from rawikid.wiki.compilers.builtin.wording import as_read
+from rawikid.text import lexicon
+from rawikid.text.markdown.front_matter import split_front_matter
+from rawikid.text.sentences import is_ended, sentence_spans
+from rawikid.text.wording import as_read
 
 # A passage may begin or end inside a sentence, a table or a list, so this much around it is read.
 _MARGIN = 700

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawiki.protocol.compile import Answer, Evidence
-from rawikid.wiki.compilers.builtin.wording import CODE_SPAN
+from rawikid.text.wording import CODE_SPAN
 
 _DISPUTED = {False: "Disputed: ", True: "存在分歧："}
 _INSUFFICIENT = {

@@ -4,9 +4,9 @@ from rawiki.errors import Conflict, InvalidRequest, Unavailable
 from rawiki.protocol.compile import Answer
 from rawikid.bases.layout import is_article
 from rawikid.wiki.answer.points import Point, in_chinese, read_back
-from rawikid.wiki.editor import Editor
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.evidence import Quote, Statement
 from rawikid.wiki.wiki import Wiki
 
 _TOPIC = {False: "answers", True: "问答"}

@@ -7,14 +7,15 @@ from itertools import islice
 
 from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
-from rawikid.wiki import edits, forms, places
-from rawikid.wiki.article import Article, Claim
-from rawikid.wiki.checks import Sources
-from rawikid.wiki.forms import Citation
-from rawikid.wiki.ledger import Ledger
+from rawikid.text.numbers import numbers_in
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.format.forms import Citation
+from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
-from rawikid.wiki.log import HASH_CHARS
-from rawikid.wiki.numbers import numbers_in
+from rawikid.wiki.log.state import LogState
 
 # Each of the other sources in which a lost quotation is sought has to be read.
 _MOST_SOUGHT = 20
@@ -26,9 +27,14 @@ class Citations:
     """`hashes` has every source of the base."""
 
     def __init__(
-        self, layout: Layout, sources: Sources, hashes: Mapping[str, str], ledger: Ledger
+        self, layout: Layout, sources: Sources, hashes: Mapping[str, str], log_state: LogState
     ) -> None:
-        self._layout, self._sources, self._hashes, self._ledger = layout, sources, hashes, ledger
+        self._layout, self._sources, self._hashes, self._log_state = (
+            layout,
+            sources,
+            hashes,
+            log_state,
+        )
 
     def faults(self, article: Article) -> Iterator[Fault]:
         lost: dict[Citation, str] = {}
@@ -118,7 +124,7 @@ class Citations:
         return self._sources.citation(path, span) if span else None
 
     def _likely_sources(self, article: Article, origin: str) -> Iterator[str]:
-        keys = (self._ledger.state(origin).sha256, f"/{places.name_of(origin)}")
+        keys = (self._log_state.state(origin).sha256, f"/{places.name_of(origin)}")
         cited = (citation.path for citation in article.citations.values())
         seen = set()
         for group in (

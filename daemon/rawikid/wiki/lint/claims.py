@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from rawikid.bases.layout import Layout
-from rawikid.wiki import forms, places
-from rawikid.wiki.article import Article, Claim
-from rawikid.wiki.compilers.builtin.wording import length
-from rawikid.wiki.entries import links_in
+from rawikid.text.markdown import inline
+from rawikid.text.numbers import unsupported_numbers
+from rawikid.text.wording import length
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.article import Article, Claim, links_in
 from rawikid.wiki.lint.faults import Fault, shown
-from rawikid.wiki.markdown import inline
-from rawikid.wiki.numbers import unsupported_numbers
 
 # With fewer words, a line is a label or a note to self.
 _FEWEST_WORDS = 4

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import msgspec
 
 from rawiki.protocol.wiki import Finding, Replacement
-from rawikid.wiki import outline
-from rawikid.wiki.article import Article
-from rawikid.wiki.entries import shortened
-from rawikid.wiki.markdown import inline
-from rawikid.wiki.markdown.blocks import Blocks, first_lines, rewritten
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Blocks, first_lines, rewritten
+from rawikid.text.plain import shortened
+from rawikid.wiki.format import outline
+from rawikid.wiki.format.article import Article
 
 _SHOWN_CHARS = 80
 

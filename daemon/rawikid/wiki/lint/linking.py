@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from rawikid.bases.layout import Layout, is_article
-from rawikid.wiki import forms, places
-from rawikid.wiki.article import Article
-from rawikid.wiki.catalog import Catalog
-from rawikid.wiki.links import PlacedLink, Resolver, anchor_line, placed_links, wikilink_name
+from rawikid.text.markdown.blocks import Kind
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint.faults import Fault, Patch, whole
-from rawikid.wiki.markdown.blocks import Kind
+from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.links import PlacedLink, Resolver, anchor_line, placed_links, wikilink_name
 
 _MOST_NAMED = 3
 

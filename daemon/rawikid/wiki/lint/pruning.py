@@ -6,34 +6,35 @@ from functools import partial
 
 from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import Layout
-from rawikid.wiki import edits, places
-from rawikid.wiki.article import Article, read_article
-from rawikid.wiki.catalog import folded
-from rawikid.wiki.editor import Editor
+from rawikid.text.markdown.blocks import Blocks
+from rawikid.text.plain import folded
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.journal import Step
-from rawikid.wiki.links import placed_links
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import Fault, mended, shown
 from rawikid.wiki.lint.linking import unlinked
-from rawikid.wiki.markdown.blocks import Blocks
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.links import placed_links
 
 
 def prune(editor: Editor) -> Iterator[Finding]:
     """What was removed. An article that is in use is left for the next run."""
-    layout, removed = editor.desk.shelf.layout(), set()
+    layout, removed = editor.session.store.layout(), set()
     for entry in editor.entries():
-        editor.desk.check_stop()
+        editor.session.check_stop()
         with suppress(Refusal, PutOff):
             if entry.outdated:
                 before = editor.read(entry.path)
-                editor.desk.change(entry.path, partial(_pruned, layout))
+                editor.session.change(entry.path, partial(_pruned, layout))
                 after = editor.read(entry.path)
                 for claim in before.claims:
                     if claim.status == "outdated" and not after.find(claim.id):
                         message = f"{shown(claim.text)} was outdated, and is removed."
                         yield Finding("outdated", entry.path, claim.line, message, fixed=True)
             step = Step("", fields=(("Removed article", entry.path),))
-            if entry.claims == entry.outdated and editor.desk.change(
+            if entry.claims == entry.outdated and editor.session.change(
                 entry.path, _unless_empty, step
             ):
                 removed.add(entry.path)
@@ -41,7 +42,7 @@ def prune(editor: Editor) -> Iterator[Finding]:
     for entry in editor.entries() if removed else ():
         if entry.names or not removed.isdisjoint(entry.links):
             with suppress(Refusal, PutOff):
-                editor.desk.change(entry.path, partial(_without_links, editor, removed))
+                editor.session.change(entry.path, partial(_without_links, editor, removed))
 
 
 def is_empty(article: Article) -> bool:
@@ -62,7 +63,7 @@ def _pruned(layout: Layout, article: Article) -> Blocks:
 
 
 def _without_links(editor: Editor, removed: Collection[str], article: Article) -> Blocks:
-    layout = editor.desk.shelf.layout()
+    layout = editor.session.store.layout()
     names = {folded(places.stem_of(path)) for path in removed}
     patches = [
         unlinked(article, placed)

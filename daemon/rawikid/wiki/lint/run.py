@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import is_article
-from rawikid.wiki import index_page
-from rawikid.wiki.article import Article
-from rawikid.wiki.editor import Editor
-from rawikid.wiki.entries import entry_of
+from rawikid.wiki.editor import index_page
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.links import Resolver
+from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint import pruning, shape
 from rawikid.wiki.lint.citations import Citations
 from rawikid.wiki.lint.claims import claim_faults
 from rawikid.wiki.lint.faults import Fault, finding_of, mended
 from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.store.links import Resolver
+from rawikid.wiki.store.listing import listing_of
 from rawikid.wiki.views import article_at
 
 
@@ -29,7 +29,7 @@ def check_wiki(
     run = _Run(editor, sources)
     if path is None:
         return run.placed([*run.articles(fix=False), *run.whole(fix=False)])
-    return run.placed(run.findings(article_at(editor.desk, path, text)))
+    return run.placed(run.findings(article_at(editor.session, path, text)))
 
 
 def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool) -> list[Finding]:
@@ -38,8 +38,8 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
     found = list(run.articles(fix)) if fix or not prune else []
     if prune:
         found = [*(finding for finding in found if finding.fixed), *pruning.prune(editor)]
-        with editor.desk.shelf.lock:
-            index_page.write_index(editor.desk.shelf, lambda entry: False)
+        with editor.session.store.lock:
+            index_page.write_index(editor.session.store, lambda entry: False)
         run = _Run(editor, sources)
         found += run.articles(fix=False)
     return run.placed([*found, *run.whole(fix)])
@@ -47,18 +47,18 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
 
 class _Run:
     def __init__(self, editor: Editor, sources: Mapping[str, str]) -> None:
-        self._editor, self._sources, self._desk = editor, sources, editor.desk
-        self._shelf, self._layout = editor.desk.shelf, editor.desk.shelf.layout()
-        with self._shelf.lock:
-            catalog, ledger = self._shelf.catalog, self._desk.logbook.ledger
+        self._editor, self._sources, self._session = editor, sources, editor.session
+        self._store, self._layout = editor.session.store, editor.session.store.layout()
+        with self._store.lock:
+            catalog, log_state = self._store.catalog, self._session.log_file.log_state
         self._resolver = Resolver(self._layout, catalog, sources)
         self._links = Links(self._layout, catalog, self._resolver, self._read)
-        self._citations = Citations(self._layout, editor.sources, sources, ledger)
+        self._citations = Citations(self._layout, editor.sources, sources, log_state)
 
     def articles(self, fix: bool) -> Iterator[Finding]:
         duplicates = shape.Duplicates()
         for entry in self._editor.entries():
-            self._desk.check_stop()
+            self._session.check_stop()
             if entry.problem:
                 yield Finding("unreadable", entry.path, 1, entry.problem)
             elif article := self._read(entry.path):
@@ -68,14 +68,14 @@ class _Run:
                 yield from (*found, *duplicates.findings(article))
 
     def whole(self, fix: bool) -> list[Finding]:
-        with self._shelf.lock:
-            index = list(shape.index_findings(self._desk, self._resolver, self._links))
+        with self._store.lock:
+            index = list(shape.index_findings(self._session, self._resolver, self._links))
             if fix and any(finding.fix for finding in index):
-                index_page.write_index(self._shelf, lambda entry: True)
-                left = shape.index_findings(self._desk, self._resolver, self._links)
+                index_page.write_index(self._store, lambda entry: True)
+                left = shape.index_findings(self._session, self._resolver, self._links)
                 index = _compared(index, list(left))
             orphans = shape.orphans(self._editor.entries(), self._resolver)
-            return [*index, *orphans, *shape.uncompiled(self._desk, self._sources)]
+            return [*index, *orphans, *shape.uncompiled(self._session, self._sources)]
 
     def findings(self, article: Article) -> list[Finding]:
         return [finding_of(article, fault) for fault in self._faults(article)]
@@ -89,9 +89,9 @@ class _Run:
         ]
 
     def _faults(self, article: Article) -> list[Fault]:
-        with self._shelf.lock:
+        with self._store.lock:
             faults = list(self._links.faults(article))
-            entry = entry_of(self._layout, article)
+            entry = listing_of(self._layout, article)
             named = (self._resolver.source_named(article.path, name) for name in entry.names)
             has_sources = bool(entry.sources or entry.borrowed) or any(named)
         if not is_article(article.path):
@@ -103,7 +103,7 @@ class _Run:
 
     def _mend(self, article: Article) -> Article:
         with suppress(Refusal, PutOff):
-            self._desk.change(article.path, lambda now: mended(now, self._faults(now)))
+            self._session.change(article.path, lambda now: mended(now, self._faults(now)))
         return self._read(article.path) or article
 
     def _read(self, path: str) -> Article | None:

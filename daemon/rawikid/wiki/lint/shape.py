@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding
 from rawikid.sources.document import SourceError
-from rawikid.wiki import index_page
-from rawikid.wiki.adoption import adoptable
-from rawikid.wiki.article import Article, read_article
+from rawikid.text.terms import overlap
 from rawikid.wiki.compilers.builtin.profiles import Profiles, profile_of
-from rawikid.wiki.compilers.builtin.terms import overlap
-from rawikid.wiki.desk import Desk
-from rawikid.wiki.entries import Entry
-from rawikid.wiki.links import Resolver, placed_links
+from rawikid.wiki.editor import index_page
+from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import finding_of
 from rawikid.wiki.lint.linking import Links
-from rawikid.wiki.logbook import own_file
+from rawikid.wiki.log.adoption import adoptable
+from rawikid.wiki.log.file import own_file
+from rawikid.wiki.store.links import Resolver, placed_links
+from rawikid.wiki.store.listing import Listing
 
 # Two articles are near-duplicates when they share this much of their words, rare and common.
 _DUPLICATE = 0.85
@@ -24,17 +24,17 @@ _DUPLICATE = 0.85
 _DUPLICATE_NAMESAKE = 0.3
 
 
-def index_findings(desk: Desk, resolver: Resolver, links: Links) -> Iterator[Finding]:
-    shelf = desk.shelf
-    path = own_file(shelf, index_page.PATH)
+def index_findings(session: EditSession, resolver: Resolver, links: Links) -> Iterator[Finding]:
+    store = session.store
+    path = own_file(store, index_page.PATH)
     try:
-        page = read_article(shelf.layout(), path, shelf.load(path).blocks)
+        page = read_article(store.layout(), path, store.load(path).blocks)
     except SourceError as error:
         yield Finding("unreadable", path, 1, error.message)
         return
     rows = index_page.rows_of(page.blocks, resolver)
     listed = index_page.listed_in(page.blocks, rows, resolver)
-    for missing in sorted(shelf.catalog.entries.keys() - listed):
+    for missing in sorted(store.catalog.entries.keys() - listed):
         yield Finding(
             "index_missing", missing, 1, "The index lacks this article.", fix="Add its row."
         )
@@ -46,7 +46,7 @@ def index_findings(desk: Desk, resolver: Resolver, links: Links) -> Iterator[Fin
             yield replace(finding, rule="index_dead", fix=fix)
 
 
-def orphans(entries: Sequence[Entry], resolver: Resolver) -> Iterator[Finding]:
+def orphans(entries: Sequence[Listing], resolver: Resolver) -> Iterator[Finding]:
     """A compiler's article that stands quite alone has nothing related to it, which is no fault."""
     linked = {path for entry in entries for path in resolver.targets(entry)}
     for entry in entries if len(entries) > 1 else ():
@@ -54,12 +54,12 @@ def orphans(entries: Sequence[Entry], resolver: Resolver) -> Iterator[Finding]:
             yield Finding("orphan", entry.path, 1, "No other article links to this one.")
 
 
-def uncompiled(desk: Desk, hashes: Mapping[str, str]) -> Iterator[Finding]:
-    ledger = desk.logbook.ledger
-    adopted = set(adoptable(desk.shelf, desk.logbook, hashes))
+def uncompiled(session: EditSession, hashes: Mapping[str, str]) -> Iterator[Finding]:
+    log_state = session.log_file.log_state
+    adopted = set(adoptable(session.store, session.log_file, hashes))
     for path, sha256 in sorted(hashes.items()):
-        if sha256 and path not in ledger.present and path not in adopted:
-            begun = ledger.unfinished.get(path)
+        if sha256 and path not in log_state.present and path not in adopted:
+            begun = log_state.unfinished.get(path)
             reason = begun.reason if begun and begun.reason else "`rawiki compile` compiles it."
             yield Finding("uncompiled", path, 1, f"This source was never compiled. {reason}")
 

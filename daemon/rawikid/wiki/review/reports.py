@@ -8,12 +8,12 @@ import msgspec
 from rawiki.protocol.compile import ToolResult
 from rawiki.protocol.wiki import Finding
 from rawikid.models.chat.tools import Arguments, BadCall, describe, parse
-from rawikid.wiki.article import Claim, claim_id
-from rawikid.wiki.compilers.agent.browsing import Browser
-from rawikid.wiki.compilers.agent.calls import ClaimId, ReadArticle, SearchBase
-from rawikid.wiki.editor import Editor
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.evidence import Quote, Statement
+from rawikid.wiki.format.article import Claim, claim_id
+from rawikid.wiki.tools.browsing import Browser
+from rawikid.wiki.tools.calls import ClaimId, ReadArticle, SearchBase
 
 _SHOWN_CHARS = 160
 
@@ -183,7 +183,7 @@ class Reports:
             except (Refusal, PutOff) as obstacle:
                 message += f" It was not mended: {obstacle}"
         line = claim.line if claim else 1
-        file = str(self._editor.desk.shelf.layout().absolute(self._path))
+        file = str(self._editor.session.store.layout().absolute(self._path))
         self.findings.append(Finding(rule, self._path, line, message, fixed, "", file, fix))
         return "Mended." if fixed else "Noted."
 

@@ -9,11 +9,11 @@ from rawiki.protocol.wiki import Finding
 from rawikid.models.chat import Chat, ChatError, Stopped
 from rawikid.models.chat.conversation import Prompt, Said
 from rawikid.models.chat.dialogue import Dialogue, Failed
-from rawikid.wiki.compilers.agent.browsing import Browser, SearchBase
-from rawikid.wiki.compilers.agent.pages import page_tokens
-from rawikid.wiki.editor import Editor
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Interrupted
 from rawikid.wiki.review.reports import TOOLS, Reports
+from rawikid.wiki.tools.browsing import Browser, SearchBase
+from rawikid.wiki.tools.pages import page_tokens
 from rawikid.wiki.wiki import Wiki
 
 # One run's cost is bounded, whatever the size of the wiki.
@@ -60,8 +60,8 @@ def _review_due(
     done: Review,
     stop: Callable[[], bool],
 ) -> None:
-    with editor.desk.shelf.lock:
-        last_reviewed = dict(editor.desk.logbook.ledger.reviewed)
+    with editor.session.store.lock:
+        last_reviewed = dict(editor.session.log_file.log_state.reviewed)
     paths = [entry.path for entry in editor.entries() if entry.claims]
     paths.sort(key=lambda path: last_reviewed.get(path, 0))
     system = files(__package__).joinpath("prompt.md").read_text("utf-8").strip()

@@ -11,7 +11,7 @@ from bench.wiki import grouping
 from rawikid.wiki.compilers.builtin import growth
 from rawikid.wiki.compilers.builtin.meaning import meaning_of
 from rawikid.wiki.compilers.builtin.merging import disagree
-from tests.wiki.shelf import ARTICLE, RETURNS, STORING, THIRTY, Shelf, open_models
+from tests.wiki.harness import ARTICLE, RETURNS, STORING, THIRTY, Harness, open_models
 
 EXAMPLE = Path(__file__).parents[4] / "examples/teashop/raw"
 
@@ -59,36 +59,36 @@ def test_a_source_with_nothing_to_add_is_no_material(shop, name, text):
     assert shop.pending() == []
 
 
-def test_two_spellings_of_a_company_make_one_article(shelf):
-    shelf.add("raw/a/one.md", "# MRF Limited\n\nMRF Limited is a maker of tyres in Chennai.")
-    assert shelf.add("raw/b/two.md", "# MRF Ltd.\n\nMRF Ltd. also makes toys and paints.") == [
+def test_two_spellings_of_a_company_make_one_article(harness):
+    harness.add("raw/a/one.md", "# MRF Limited\n\nMRF Limited is a maker of tyres in Chennai.")
+    assert harness.add("raw/b/two.md", "# MRF Ltd.\n\nMRF Ltd. also makes toys and paints.") == [
         "update"
     ]
-    assert shelf.articles() == ["wiki/a/MRF Limited.md"]
+    assert harness.articles() == ["wiki/a/MRF Limited.md"]
 
 
-def test_a_chinese_source_gives_a_chinese_article_with_its_names_kept(shelf):
-    shelf.add("raw/note.md", "# 模型训练\n\n我们团队使用 PyTorch 训练图像识别模型。")
-    assert list(shelf.claims("wiki/general/模型训练.md")) == [
+def test_a_chinese_source_gives_a_chinese_article_with_its_names_kept(harness):
+    harness.add("raw/note.md", "# 模型训练\n\n我们团队使用 PyTorch 训练图像识别模型。")
+    assert list(harness.claims("wiki/general/模型训练.md")) == [
         "我们团队使用 PyTorch 训练图像识别模型。"
     ]
 
 
-def test_two_things_of_a_kind_are_linked_and_neither_merged_nor_disputed(shelf):
+def test_two_things_of_a_kind_are_linked_and_neither_merged_nor_disputed(harness):
     page = "# {} 向量嵌入\n\n该模型把文本转换为向量。\n\n- 最大输入文本长度：{} 个字符\n"
-    shelf.add("raw/ai/a.md", page.format("Gemini", 2048))
-    assert shelf.add("raw/ai/b.md", page.format("Cohere", 512)) == ["new"]
-    cohere, gemini = shelf.articles()
-    assert "Gemini%20向量嵌入.md" in shelf.text(cohere) and "Cohere%20" in shelf.text(gemini)
+    harness.add("raw/ai/a.md", page.format("Gemini", 2048))
+    assert harness.add("raw/ai/b.md", page.format("Cohere", 512)) == ["new"]
+    cohere, gemini = harness.articles()
+    assert "Gemini%20向量嵌入.md" in harness.text(cohere) and "Cohere%20" in harness.text(gemini)
 
 
-def test_a_long_source_does_not_join_an_article_that_only_shares_common_words(shelf):
+def test_a_long_source_does_not_join_an_article_that_only_shares_common_words(harness):
     def report(name):
         parts = (" or ".join(f"{name}{n}{letter}" for letter in "abcdef") for n in range(30))
         return " ".join(f"The company sold the {one}." for one in parts)
 
-    shelf.add("raw/1.txt", report("airplane"))
-    assert shelf.add("raw/2.txt", report("software")) == ["new"]
+    harness.add("raw/1.txt", report("airplane"))
+    assert harness.add("raw/2.txt", report("software")) == ["new"]
 
 
 def test_an_article_that_outgrows_a_reading_is_split_and_repeats_nothing(shop):
@@ -114,27 +114,27 @@ def test_a_damaged_cache_changes_nothing(shop):
 
 @pytest.mark.model
 def test_the_example_compiles_as_its_readme_says(tmp_path, models):
-    shelf = Shelf(tmp_path, models)
-    shutil.copytree(EXAMPLE, shelf.root / "raw", dirs_exist_ok=True)
-    shelf.compile()
-    shared = {one.title: one.disputed for one in shelf.wiki.list_articles() if one.sources > 1}
+    harness = Harness(tmp_path, models)
+    shutil.copytree(EXAMPLE, harness.root / "raw", dirs_exist_ok=True)
+    harness.compile()
+    shared = {one.title: one.disputed for one in harness.wiki.list_articles() if one.sources > 1}
     assert shared == {
         "Returns and refunds": 1,
         "会员积分规则": 1,
         "Brewing green tea": 0,
         "西湖龙井": 0,
     }
-    assert len(shelf.articles()) == 10
-    assert [finding.rule for finding in shelf.lint()] == ["dispute"] * 2
+    assert len(harness.articles()) == 10
+    assert [finding.rule for finding in harness.lint()] == ["dispute"] * 2
 
 
 @pytest.mark.model
 def test_a_contradiction_in_other_words_is_a_dispute(tmp_path, models):
-    shelf = Shelf(tmp_path, models)
-    shelf.add("raw/shop/terms.md", RETURNS)
+    harness = Harness(tmp_path, models)
+    harness.add("raw/shop/terms.md", RETURNS)
     faq = "An order can be returned for 14 days after delivery. The refund is paid to your card."
-    assert "disputed" in shelf.add("raw/shop/faq.md", faq)
-    assert shelf.claims()[THIRTY] == "disputed"
+    assert "disputed" in harness.add("raw/shop/faq.md", faq)
+    assert harness.claims()[THIRTY] == "disputed"
 
 
 @pytest.mark.model
@@ -152,13 +152,13 @@ def test_triage_groups_passages_by_topic(public_data, models):
     assert grouping(public_data, models, seed=None)[2] >= 0.75
 
 
-def test_commands_that_differ_in_a_word_or_an_ending_stay_apart(shelf):
+def test_commands_that_differ_in_a_word_or_an_ending_stay_apart(harness):
     for number, name in enumerate(["SET DEFAULT ROLE", "SET ROLE", "SET ROLES"]):
         page = f"# {name}\n\nThe `{name}` statement gives a role to the user of the session.\n"
-        assert shelf.add(f"raw/sql/{number}.md", page) == ["new"]
+        assert harness.add(f"raw/sql/{number}.md", page) == ["new"]
 
 
-def test_the_notes_of_two_releases_do_not_dispute_each_others_dates(shelf):
+def test_the_notes_of_two_releases_do_not_dispute_each_others_dates(harness):
     page = "# Kettle {} release notes\n\nKettle RC3 was released on {} with many fixes.\n"
-    shelf.add("raw/a.md", page.format("2.0 RC3", "23 March 2018"))
-    assert shelf.add("raw/b.md", page.format("RC3", "16 June 2017")) == ["new"]
+    harness.add("raw/a.md", page.format("2.0 RC3", "23 March 2018"))
+    assert harness.add("raw/b.md", page.format("RC3", "16 June 2017")) == ["new"]

@@ -3,11 +3,11 @@
 from rawikid.models.chat import Chat, ChatError, Stopped
 from rawikid.models.chat.conversation import Prompt, Said
 from rawikid.models.chat.dialogue import Dialogue, Failed
-from rawikid.wiki.compilation import Compilation
-from rawikid.wiki.compilers.agent import wording
-from rawikid.wiki.compilers.agent.browsing import SearchBase
-from rawikid.wiki.compilers.agent.toolbox import Toolbox, guide
+from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.errors import Interrupted, PutOff
+from rawikid.wiki.tools import wording
+from rawikid.wiki.tools.browsing import SearchBase
+from rawikid.wiki.tools.toolbox import Toolbox, guide
 
 _CLOSING = frozenset({"finish", "next_part"})
 _READING = frozenset({"read_source"})

@@ -7,19 +7,19 @@ from itertools import islice
 from pathlib import Path
 
 from rawikid.models.service import Models, ModelUnavailable
-from rawikid.wiki import edits
-from rawikid.wiki.article import Article, Claim, claim_id
-from rawikid.wiki.compilation import Compilation
 from rawikid.wiki.compilers.builtin import growth
 from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
 from rawikid.wiki.compilers.builtin.merging import Known, Said, disagree
 from rawikid.wiki.compilers.builtin.outline import headings_for
-from rawikid.wiki.compilers.builtin.selection import Passage, key_passages, passages
+from rawikid.wiki.compilers.builtin.selection import Run, key_passages, passages
 from rawikid.wiki.compilers.builtin.statements import is_error_page, statements
 from rawikid.wiki.compilers.builtin.titles import key_phrase, title_of
 from rawikid.wiki.compilers.builtin.triage import Neighbour, Subject, Triage
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.compilation import Compilation
+from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.evidence import Quote, Statement
+from rawikid.wiki.format.article import Article, Claim, claim_id
 
 # A source adds this many links. An article that has the most gets no more.
 NEW_LINKS = 3
@@ -58,7 +58,7 @@ class _Work:
     def __init__(
         self,
         compilation: Compilation,
-        found: list[Passage],
+        found: list[Run],
         triage: Triage,
         meaning: Meaning | None,
     ) -> None:
@@ -139,7 +139,7 @@ class _Work:
                 with suppress(Refusal):
                     self._editor.dispute(path, claim.id, passage.statement())
         known = Known([self._editor.read(path) for path in paths], self._path)
-        new: dict[str, list[Passage]] = {}
+        new: dict[str, list[Run]] = {}
         for passage in self._chosen:
             # A second citation lets a claim outlive either source.
             if (same := known.same(passage)) and self._path not in same.sources:
@@ -155,7 +155,7 @@ class _Work:
         linked = filter(None, map(self._editor.entry, entry.links if entry else ()))
         return [one.path for one in linked if growth.is_part(one.title, article.title)]
 
-    def _statements(self, fresh: Sequence[Passage], home: Article | None = None) -> list[Statement]:
+    def _statements(self, fresh: Sequence[Run], home: Article | None = None) -> list[Statement]:
         """Markup can hide a number from the editor's check. Such a sentence is left out."""
         headings = dict(
             zip(self._chosen, headings_for(self._chosen, self._title, home), strict=True)
@@ -167,7 +167,7 @@ class _Work:
                 checked.append(statement)
         return checked
 
-    def _objections(self, path: str, near: bool) -> list[tuple[Claim, Passage]]:
+    def _objections(self, path: str, near: bool) -> list[tuple[Claim, Run]]:
         """A passage can stand in an article only once, so it objects to one claim."""
         found = self._said.objections(self._editor.read(path), near, self._likeness)
         return list({passage.text: (claim, passage) for claim, passage in found}.values())

@@ -10,11 +10,11 @@ from difflib import SequenceMatcher
 
 import msgspec
 
-from rawikid.wiki.compilers.builtin.amounts import DATE_PARTS, Amount
+from rawikid.text.amounts import DATE_PARTS, Amount
+from rawikid.text.terms import overlap, share
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.facts import Fact, Word, fact_of
-from rawikid.wiki.compilers.builtin.terms import overlap, share
 from rawikid.wiki.compilers.builtin.titles import telling_terms
-from rawikid.wiki.compilers.builtin.wording import is_unspaced
 
 # How alike two texts are: 0 if unrelated, 1 if as alike as a question and its answer.
 Likeness = Callable[[str, str], float]

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import msgspec
 
-from rawikid.wiki.compilers.builtin import lexicon
-from rawikid.wiki.compilers.builtin.amounts import Amount, amounts_in
-from rawikid.wiki.compilers.builtin.lexicon import UNSPACED
-from rawikid.wiki.compilers.builtin.terms import WORD, simplified, stem
-from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, is_unspaced
+from rawikid.text import lexicon
+from rawikid.text.amounts import Amount, amounts_in
+from rawikid.text.lexicon import UNSPACED
+from rawikid.text.terms import WORD, simplified, stem
+from rawikid.text.wording import CODE_SPAN, is_unspaced
 
 _NEGATION = lexicon.pattern("negation")
 _CONDITION = lexicon.pattern("condition")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import count, groupby
 
-from rawikid.wiki import edits
-from rawikid.wiki.article import Article, Claim
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.titles import key_phrase
-from rawikid.wiki.compilers.builtin.wording import is_unspaced
+from rawikid.wiki.editor import edits
+from rawikid.wiki.format.article import Article, Claim
 
 # About six screens. The longest source alone gives fewer.
 MOST_CLAIMS = 60

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 from enum import Enum, auto
 
-from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.text import lexicon
+from rawikid.text.terms import terms
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.conflicts import are_siblings
-from rawikid.wiki.compilers.builtin.terms import terms
 from rawikid.wiki.compilers.builtin.titles import Title, telling_terms, title_key
-from rawikid.wiki.compilers.builtin.wording import is_unspaced
 
 # A title that holds another is a case of it if the other makes up this much of it.
 SHARED = 0.5

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import msgspec
 
 from rawikid.sources.document import Document
-from rawikid.wiki.compilers.builtin import lexicon
-from rawikid.wiki.compilers.builtin.paragraphs import Paragraph
-from rawikid.wiki.compilers.builtin.sentences import is_ended
-from rawikid.wiki.compilers.builtin.wording import is_unspaced, length
+from rawikid.text import lexicon
+from rawikid.text.markdown.paragraphs import Paragraph
+from rawikid.text.sentences import is_ended
+from rawikid.text.wording import is_unspaced, length
 
 # Running headers and footers lie within this many lines of a page's edge.
 MARGIN_LINES = 4

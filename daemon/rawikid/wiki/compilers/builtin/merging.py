@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from rawikid.sources.document import Source
-from rawikid.wiki import places
-from rawikid.wiki.article import Article, Claim, claim_id
+from rawikid.text.plain import squeezed
+from rawikid.text.sentences import sentences
+from rawikid.text.terms import overlap, share, terms
 from rawikid.wiki.compilers.builtin.conflicts import (
     Likeness,
     Setting,
@@ -14,10 +15,9 @@ from rawikid.wiki.compilers.builtin.conflicts import (
     same_setting,
 )
 from rawikid.wiki.compilers.builtin.facts import fact_of
-from rawikid.wiki.compilers.builtin.selection import Passage
-from rawikid.wiki.compilers.builtin.sentences import sentences
-from rawikid.wiki.compilers.builtin.terms import overlap, share, terms
-from rawikid.wiki.evidence import squeezed
+from rawikid.wiki.compilers.builtin.selection import Run
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import Article, Claim, claim_id
 
 # A revised sentence keeps this much of its words. Under the same heading, less will do.
 HEIR = 0.55
@@ -32,14 +32,14 @@ RIVALS = 3
 class Said:
     """All that one source says."""
 
-    def __init__(self, source: Source, title: str, found: Sequence[Passage]) -> None:
+    def __init__(self, source: Source, title: str, found: Sequence[Run]) -> None:
         self._source, self._title, self._found = source, title, found
 
-    def heir(self, claim: Claim, article: Article) -> Passage | None:
+    def heir(self, claim: Claim, article: Article) -> Run | None:
         """The passage that has taken the place of a claim's lost quotation."""
         wanted = frozenset(terms(claim.text))
 
-        def likeness(passage: Passage) -> float:
+        def likeness(passage: Run) -> float:
             same_heading = claim.heading in passage.first.headings[-1:]
             return overlap(wanted, terms(passage.text)) + SAME_HEADING * same_heading
 
@@ -51,7 +51,7 @@ class Said:
 
     def objections(
         self, article: Article, near: bool, likeness: Likeness | None
-    ) -> Iterator[tuple[Claim, Passage]]:
+    ) -> Iterator[tuple[Claim, Run]]:
         """The passages that contradict a claim. `near` tells that both are on one topic."""
         around = frozenset(term for claim in article.claims for term in terms(claim.text))
         answered = {one.against or one.id for one in article.claims if self._upholds(one)}
@@ -70,7 +70,7 @@ class Said:
 
     def _objection(
         self, sentence: str, there: Setting, near: bool, likeness: Likeness | None
-    ) -> Passage | None:
+    ) -> Run | None:
         rivals = self._sharing(frozenset(terms(sentence)), COMPARED_NEAR if near else COMPARED_FAR)
         if not rivals:
             return None
@@ -126,10 +126,10 @@ class Known:
             if citation.path == source
         }
 
-    def same(self, passage: Passage) -> Claim | None:
+    def same(self, passage: Run) -> Claim | None:
         return self._claims.get(claim_id(passage.text))
 
-    def covers(self, passage: Passage) -> bool:
+    def covers(self, passage: Run) -> bool:
         return all(
             squeezed(one.quote) in self._quoted or self._restated(one.text)
             for one in passage.sentences

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rawikid.wiki.article import Article
-from rawikid.wiki.compilers.builtin import lexicon
-from rawikid.wiki.compilers.builtin.selection import Passage
+from rawikid.text import lexicon
+from rawikid.text.wording import CODE_SPAN, length
+from rawikid.wiki.compilers.builtin.selection import Run
 from rawikid.wiki.compilers.builtin.titles import Title, title_key
-from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, length
+from rawikid.wiki.format.article import Article
 
 # A heading of fewer words, such as "TiKV" or "Limits", is shown with the one above it.
 SELF_EXPLAINING_WORDS = 2.5
@@ -21,7 +21,7 @@ _CAPTION = re.compile(r"(?:[表图圖]|Table|Figure|Fig\.) ?\d|[（(].*[）)]$")
 _OPENING = lexicon.pattern("opening")
 
 
-def headings_for(chosen: Sequence[Passage], title: Title, home: Article | None) -> list[str]:
+def headings_for(chosen: Sequence[Run], title: Title, home: Article | None) -> list[str]:
     """The source's own headings, one level deep. An empty one is the article's lead.
 
     In an article that others began, the source's opening stands under its own title.

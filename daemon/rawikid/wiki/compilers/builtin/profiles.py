@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from math import fsum, log, sqrt
 from sys import intern
 
-from rawikid.wiki.compilers.builtin.terms import terms
+from rawikid.text.terms import terms
 from rawikid.wiki.compilers.builtin.titles import telling_terms, title_key
 
 # Each term of a text, with how often it occurs.

@@ -8,11 +8,11 @@ from math import log
 
 import msgspec
 
-from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.text import lexicon
+from rawikid.text.terms import overlap, share, terms
+from rawikid.text.wording import is_unspaced, length
 from rawikid.wiki.compilers.builtin.statements import Sentence
-from rawikid.wiki.compilers.builtin.terms import overlap, share, terms
-from rawikid.wiki.compilers.builtin.wording import is_unspaced, length
-from rawikid.wiki.evidence import Quote, Statement
+from rawikid.wiki.editor.quotations import Quote, Statement
 
 # A short source gives all that it says. A hundred passages give 23 and a thousand 41.
 WHOLE_SOURCE = 14
@@ -59,7 +59,7 @@ _LABEL = re.compile(r"[^，。,.]{1,30}(?:：|: )")
 _FIGURE = re.compile(r"(?<![\w.`-])\d|[\u4e00-\u9fff]\d", re.ASCII)
 
 
-class Passage(msgspec.Struct, frozen=True):
+class Run(msgspec.Struct, frozen=True):
     """A sentence that stands alone, with those after it that lean on it."""
 
     sentences: tuple[Sentence, ...]
@@ -85,7 +85,7 @@ class Passage(msgspec.Struct, frozen=True):
         return Statement(self.text, quotes, heading)
 
 
-def passages(sentences: Iterable[Sentence]) -> list[Passage]:
+def passages(sentences: Iterable[Sentence]) -> list[Run]:
     """A sentence that leans on one that is no statement is left out, unless that leaves none."""
     groups: list[list[Sentence]] = []
     orphans: list[Sentence] = []
@@ -100,7 +100,7 @@ def passages(sentences: Iterable[Sentence]) -> list[Passage]:
         elif not groups:
             orphans.append(sentence)
         previous = sentence
-    return [Passage(tuple(group)) for group in groups or ([orphan] for orphan in orphans)]
+    return [Run(tuple(group)) for group in groups or ([orphan] for orphan in orphans)]
 
 
 def _follows(group: list[Sentence], sentence: Sentence) -> bool:
@@ -109,7 +109,7 @@ def _follows(group: list[Sentence], sentence: Sentence) -> bool:
     return adjacent and words <= PASSAGE_WORDS
 
 
-def key_passages(found: Sequence[Passage], title: str) -> list[Passage]:
+def key_passages(found: Sequence[Run], title: str) -> list[Run]:
     """The passages that tell most about the source, in its order."""
     found = [passage for passage in found if not _is_example(passage)] or found
     termed = [frozenset(terms(passage.text)) for passage in found]
@@ -138,7 +138,7 @@ def key_passages(found: Sequence[Passage], title: str) -> list[Passage]:
     return [found[index] for index in sorted(chosen)]
 
 
-def _is_example(passage: Passage) -> bool:
+def _is_example(passage: Run) -> bool:
     """A sentence that only makes sense beside its example's code."""
     return any(map(_EXAMPLES.search, passage.first.headings[1:])) and not _DEFINING.search(
         passage.text
@@ -146,7 +146,7 @@ def _is_example(passage: Passage) -> bool:
 
 
 def _scores(
-    found: Sequence[Passage], termed: Sequence[frozenset[str]], title: frozenset[str]
+    found: Sequence[Run], termed: Sequence[frozenset[str]], title: frozenset[str]
 ) -> list[float]:
     counts = Counter(term for own in termed for term in own)
     central = [

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import msgspec
 
 from rawikid.sources.document import Document
-from rawikid.wiki.compilers.builtin import lexicon
+from rawikid.text import lexicon
+from rawikid.text.markdown.paragraphs import Paragraph, markdown_paragraphs
+from rawikid.text.sentences import is_ended, sentence_spans, sentences
+from rawikid.text.wording import CODE_SPAN, as_read, is_unspaced, length
 from rawikid.wiki.compilers.builtin.layout import plain_paragraphs
-from rawikid.wiki.compilers.builtin.paragraphs import Paragraph, markdown_paragraphs
-from rawikid.wiki.compilers.builtin.sentences import is_ended, sentence_spans, sentences
-from rawikid.wiki.compilers.builtin.wording import CODE_SPAN, as_read, is_unspaced, length
 
 # Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
 SHORTEST = 3

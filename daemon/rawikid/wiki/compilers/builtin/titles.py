@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 import msgspec
 
 from rawikid.sources.document import Source
-from rawikid.wiki import places
-from rawikid.wiki.article import Article
-from rawikid.wiki.compilers.builtin import lexicon
-from rawikid.wiki.compilers.builtin.lexicon import UNSPACED
-from rawikid.wiki.compilers.builtin.selection import Passage
-from rawikid.wiki.compilers.builtin.terms import share, stem, terms
-from rawikid.wiki.compilers.builtin.wording import is_unspaced, length
+from rawikid.text import lexicon
+from rawikid.text.lexicon import UNSPACED
+from rawikid.text.terms import share, stem, terms
+from rawikid.text.wording import is_unspaced, length
+from rawikid.wiki.compilers.builtin.selection import Run
 from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import Article
 
 LONGEST_WORDS = 24
 # A key phrase is sought in this many passages, and has at most this many words or characters.
@@ -54,7 +54,7 @@ class Title(msgspec.Struct, frozen=True):
     given: bool
 
 
-def title_of(source: Source, found: Sequence[Passage]) -> Title:
+def title_of(source: Source, found: Sequence[Run]) -> Title:
     texts = [passage.text for passage in found[:PHRASE_PASSAGES]]
     body = frozenset(term for text in texts for term in terms(text))
     heading = found[0].first.headings[:1] if found[0].first.offset < 1000 else ()

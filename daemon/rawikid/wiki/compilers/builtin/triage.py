@@ -7,16 +7,16 @@ from pathlib import Path
 
 import msgspec
 
-from rawikid.wiki import places
-from rawikid.wiki.article import Article
-from rawikid.wiki.catalog import folded
+from rawikid.text.plain import folded
 from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.memo import Memo
 from rawikid.wiki.compilers.builtin.profiles import Profile, Profiles, profile_of
 from rawikid.wiki.compilers.builtin.titles import Title, is_key_phrase
-from rawikid.wiki.editor import Editor
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import Article
 
 # Only the articles that share most words with a source are compared by meaning too.
 NEIGHBOURS = 6
@@ -113,7 +113,7 @@ class Triage:
     def _catch_up(self, editor: Editor) -> None:
         revision, changed = editor.changed_since(self._revision)
         for path in changed:
-            editor.desk.check_stop()
+            editor.session.check_stop()
             entry = editor.entry(path)
             profile = self._memo.get(path, entry.stamp) if entry else None
             if entry and profile is None:

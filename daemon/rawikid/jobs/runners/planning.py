@@ -1,0 +1,104 @@
+"""Plan jobs: queue what the wiki has yet to hear of, or hold it when sources vanish."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from rawiki.protocol.daemon import Problem
+from rawikid.jobs.open_base import OpenBase
+from rawikid.jobs.queue.job import Job, Kind
+from rawikid.jobs.runners.scanning import settled_at
+from rawikid.wiki.log.changes import Change
+
+# Fewer than this can go at once without any share being large.
+_FEWEST_VANISHED = 3
+CHANGE_KINDS: tuple[Kind, ...] = ("follow", "compile")
+
+
+def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
+    plan(base)
+    if base.record.compile != "manual" and not base.held and not base.paused:
+        write_index(base)
+    base.services.queue.finish(jobs)
+
+
+def plan(base: OpenBase) -> None:
+    if not base.inventory.complete or not base.online:
+        return
+    with base.compile_lock:
+        base.plan_stale, began = False, time.thread_time()
+        try:
+            hashes = base.hashes()
+            changes = base.wiki.changes(hashes)
+        except BaseException:
+            base.plan_stale = True
+            raise
+        if base.inventory.unreadable:
+            changes = [c for c in changes if not base.inventory.out_of_sight(c.previous or c.path)]
+        # An unchanged entry keeps its old object, which leaves the heap less fragmented.
+        old = base.changes
+        base.changes = {c.path: known if (known := old.get(c.path)) == c else c for c in changes}
+        _hold_if_vanished(base, changes)
+        _queue_changes(base, hashes)
+        base.plan_seconds = time.thread_time() - began
+
+
+def _queue_changes(base: OpenBase, hashes: Mapping[str, str]) -> None:
+    queue, now = base.services.queue, time.time()
+    queued = {job.path: job for kind in CHANGE_KINDS for job in queue.jobs(kind, base.id)}
+    kinds = {path: _kind(base, change) for path, change in base.changes.items()}
+    queue.finish(
+        job
+        for kind in CHANGE_KINDS
+        for job in queue.jobs(kind, base.id)
+        if kinds.get(job.path) != kind and not (job.redo and hashes.get(job.path))
+    )
+    queue.put(
+        [
+            _job(base, change, now)
+            for path, change in base.changes.items()
+            if not (job := queued.get(path))
+            or (job.kind, job.version) != (kinds[path], change.sha256)
+        ]
+    )
+
+
+def _kind(base: OpenBase, change: Change) -> Kind:
+    return "compile" if change.needs_compiler and change.path in base.inventory.files else "follow"
+
+
+def _job(base: OpenBase, change: Change, now: float) -> Job:
+    quiet = base.services.settings.wiki.quiet_seconds
+    stat = base.inventory.files.get(change.path)
+    if change.needs_compiler and stat:
+        return Job("compile", base.id, change.path, settled_at(stat, quiet, now), change.sha256)
+    return Job("follow", base.id, change.path, now + quiet, f"{change.kind} {change.sha256}")
+
+
+def _hold_if_vanished(base: OpenBase, changes: Sequence[Change]) -> None:
+    removed = sum(change.kind == "removed" for change in changes)
+    compiled = base.wiki.compiled_count()
+    if not removed:
+        base.set_mark("confirmed", None)
+    large = removed >= max(_FEWEST_VANISHED, compiled * base.services.settings.wiki.vanish_share)
+    problem = Problem(
+        "sources_vanished",
+        f"{removed} of {compiled} compiled sources have vanished, so the wiki is held as it is.",
+        "Bring them back, or run `rawiki compile --confirm` to mark their claims outdated.",
+    )
+    base.report("vanished", problem if large and not base.mark("confirmed") else None)
+
+
+# index.md is written whole. So in a long run it lags by this many seconds or, in a large wiki, by
+# this many times as long as it takes to write.
+_INDEX_SECONDS = 5
+_INDEX_RESTS = 40
+
+
+def write_index(base: OpenBase, now: bool = False) -> None:
+    started = time.monotonic()
+    if now or not base.progress.get("compile") or started > base.index_due:
+        # Processor time, so that a wait for a person's save does not lengthen the rest.
+        used = time.thread_time()
+        base.wiki.flush()
+        rest = max(_INDEX_SECONDS, _INDEX_RESTS * (time.thread_time() - used))
+        base.index_due = time.monotonic() + rest

@@ -1,0 +1,1 @@
+"""Fetching a model and making its fast form, once."""

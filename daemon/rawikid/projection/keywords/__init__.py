@@ -1,0 +1,1 @@
+"""The postings, and looking words up in them."""

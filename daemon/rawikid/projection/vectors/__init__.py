@@ -1,0 +1,1 @@
+"""The vectors, and finding the nearest."""

@@ -1,0 +1,1 @@
+"""Reading text: Markdown, sentences, words, scripts, amounts and dates."""

@@ -1,0 +1,193 @@
+"""A Markdown file as a row of blocks that renders back to the same text."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from enum import Enum, auto
+
+import msgspec
+from msgspec.structs import replace
+
+from rawikid.text.markdown.front_matter import split_front_matter
+
+
+class Kind(Enum):
+    FRONT_MATTER = auto()
+    HEADING = auto()
+    PARAGRAPH = auto()
+    ITEM = auto()
+    QUOTE = auto()
+    ROW = auto()
+    FOOTNOTE = auto()
+    VERBATIM = auto()  # code, comments, rules and leading blank lines
+
+
+# Neighbours of these kinds have no blank line between them.
+_TIGHT = (Kind.ITEM, Kind.ROW, Kind.FOOTNOTE)
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_OPENER = re.compile(
+    r" {0,3}(?:(?P<HEADING>#{1,6}(?:[ \t]|$))|(?P<FOOTNOTE>\[\^[^\s\[\]]{1,100}\]:)"
+    r"|(?P<QUOTE>>)|(?P<ROW>\|)|(?P<rule>(?:[-*_][ \t]*+){3,}+$)"
+    r"|(?P<ITEM>(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))|(?P<comment><!--))"
+    r"|[ \t]*+(?P<fence>`{3,}+(?![^`]*+`)|~{3,}+)"
+)
+_UNDERLINE = re.compile(r" {0,3}(?:=++|-++)[ \t]*+$")
+_NEW_QUOTE = re.compile(r" {0,3}>[ \t]*\*\*Status:")
+
+
+class Block(msgspec.Struct, frozen=True, gc=False):
+    """`gap` is the last line's ending and the blank lines after it.
+
+    An `own` block is one that the editor wrote, and that is still as it wrote it.
+    """
+
+    kind: Kind
+    text: str
+    gap: str = ""
+    own: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.text)
+
+
+Blocks = tuple[Block, ...]
+
+
+def fingerprint(text: str) -> str:
+    """Names a text whatever its line endings, which git and editors change unasked."""
+    return hashlib.blake2b(text.replace("\r\n", "\n").encode(), digest_size=8).hexdigest()
+
+
+def parse(text: str, own: Collection[str] = ()) -> Blocks:
+    """Split a text into blocks. A second copy of an own block is a person's."""
+    unclaimed = set(own)
+    blocks = []
+    for kind, body, blank in _split(text):
+        content = body.removesuffix("\n").removesuffix("\r") if body.endswith("\n") else body
+        mine = bool(unclaimed) and (name := fingerprint(content)) in unclaimed
+        if mine and not content.startswith(("#", "|", "> **Status: Outdated**")):
+            unclaimed.remove(name)
+        blocks.append(Block(kind, content, body[len(content) :] + blank, mine))
+    return tuple(blocks)
+
+
+def _split(text: str) -> Iterator[tuple[Kind, str, str]]:
+    _, body = split_front_matter(text)
+    lines = _LINE.findall(text)
+    bare = [line.rstrip() for line in lines]
+    start = 0
+    while start < len(lines):
+        if body and not start:
+            kind, end = Kind.FRONT_MATTER, len(_LINE.findall(text[:body]))
+        else:
+            kind, end = _extent(bare, start)
+        after = end
+        while after < len(lines) and not bare[after]:
+            after += 1
+        yield kind, "".join(lines[start:end]), "".join(lines[end:after])
+        start = after
+
+
+def _opener(line: str) -> str | None:
+    found = _OPENER.match(line)
+    return found.lastgroup if found else None
+
+
+def _extent(lines: list[str], start: int) -> tuple[Kind, int]:
+    """The kind of the block that starts at a line, and the line after its last."""
+    first, end = lines[start], start + 1
+    opener = _opener(first)
+    if not first or opener == "rule":
+        return Kind.VERBATIM, end
+    if opener == "fence":
+        fence = first.lstrip()
+        fence = fence[: len(fence) - len(fence.lstrip(fence[0]))]
+        while end < len(lines) and not _closes(lines[end].strip(), fence):
+            end += 1
+        return Kind.VERBATIM, min(end + 1, len(lines))
+    if opener == "comment":
+        while end < len(lines) and "-->" not in lines[end - 1]:
+            end += 1
+        return Kind.VERBATIM, end
+    kind = Kind[opener or "PARAGRAPH"]
+    if kind in (Kind.HEADING, Kind.ROW):
+        return kind, end
+    while end < len(lines) and (line := lines[end]):
+        if kind is Kind.PARAGRAPH and _UNDERLINE.match(line):
+            return Kind.HEADING, end + 1
+        if not _continues(kind, line):
+            break
+        end += 1
+    return kind, end
+
+
+def _closes(line: str, fence: str) -> bool:
+    return line.startswith(fence) and not line.strip(fence[0])
+
+
+def _continues(kind: Kind, line: str) -> bool:
+    opener = _opener(line)
+    if kind is Kind.QUOTE:
+        return opener == "QUOTE" and not _NEW_QUOTE.match(line)
+    if kind is Kind.PARAGRAPH:
+        return opener is None
+    return opener is None and line[0] in " \t"
+
+
+def render(blocks: Sequence[Block]) -> str:
+    return "".join(block.text + block.gap for block in blocks)
+
+
+def first_lines(blocks: Sequence[Block]) -> list[int]:
+    """The line on which each block starts."""
+    lines, line = [], 1
+    for block in blocks:
+        lines.append(line)
+        line += block.text.count("\n") + block.gap.count("\n")
+    return lines
+
+
+def newline_of(blocks: Sequence[Block]) -> str:
+    return "\r\n" if blocks and blocks[0].gap.startswith("\r\n") else "\n"
+
+
+def spliced(blocks: Blocks, start: int, end: int, new: Sequence[Block] = ()) -> Blocks:
+    """The blocks with a range replaced by own ones. Around them, only blank lines change."""
+    if start == end and not new:
+        return blocks
+    newline = newline_of(blocks)
+    made = [
+        Block(one.kind, one.text.replace("\r\n", "\n").replace("\n", newline), "", True)
+        for one in new
+    ]
+    first = max(start - 1, 0)
+    before = blocks[first:start]
+    if before and not made and blocks[end - 1].gap.count("\n") > before[0].gap.count("\n"):
+        before = (replace(before[0], gap=blocks[end - 1].gap),)
+    row = joined([*before, *made, *blocks[end : end + 1]], newline)
+    return (*blocks[:first], *row[: len(before) + len(made)], *blocks[end:])
+
+
+def joined(row: Sequence[Block], newline: str) -> Blocks:
+    """The blocks with the right gap wherever one of the editor's meets another block."""
+    blocks = list(row)
+    for index, block in enumerate(row):
+        following = row[index + 1] if index + 1 < len(row) else None
+        if following is None:
+            gap = newline if block.own else block.gap
+        elif following.kind is block.kind and block.kind in _TIGHT:
+            gap = newline if following.own or not block.gap.endswith("\n") else block.gap
+        elif block.gap.count("\n") < 2 and (block.own or following.own):
+            gap = newline * 2
+        else:
+            gap = block.gap
+        if gap != block.gap:
+            blocks[index] = replace(block, gap=gap)
+    return tuple(blocks)
+
+
+def rewritten(blocks: Blocks, index: int, text: str) -> Blocks:
+    """The blocks with new text in one of them."""
+    text = text.replace("\r\n", "\n").replace("\n", newline_of(blocks))
+    return (*blocks[:index], replace(blocks[index], text=text), *blocks[index + 1 :])

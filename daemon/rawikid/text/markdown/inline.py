@@ -1,0 +1,101 @@
+"""Links and footnote marks within a block."""
+
+import re
+from urllib.parse import unquote
+
+import msgspec
+
+from rawikid.text.markdown.escapes import code_spans, one_line, unescape
+
+_HIDDEN = "\ufffc"
+_ESCAPED = re.compile(r"\\[!-/:-@\[-`{-~]")
+_MARK = re.compile(r"\[\^([^\s\[\]]{1,100})\]")
+_LINK = re.compile(
+    r"(?P<embed>!?)(?:\[\[(?P<page>[^\[\]\n]{1,500})\]\]"
+    r"|\[(?!\^)(?P<label>(?:[^\[\]]|\[\[[^\[\]]{0,200}\]\]|\[[^\[\]]{0,200}\]){0,2000}+)"
+    r"\]\(\s{0,9}"
+    r"(?:<(?P<angled>[^<>\n]{0,2000})>|(?P<bare>(?:[^\s()]|\([^\s()]{0,200}\)){0,9000}+))"
+    r"""(?:\s{1,9}(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'))?\s{0,9}\))"""
+)
+_OUTSIDE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]{1,30}:(?!\s)|//")
+_EMPHASIS = re.compile(r"\*\*|(?<!\S)[*_](?=\S)|(?<=\S)[*_](?![^\s.,;:!?])")
+
+
+class InlineLink(msgspec.Struct, frozen=True, gc=False):
+    """`target` is as written, and stands from `target_start`. `name` is it, decoded, without
+    its anchor."""
+
+    start: int
+    end: int
+    label: str
+    target: str
+    target_start: int
+    name: str
+    anchor: str
+    wikilink: bool
+    embed: bool
+
+    @property
+    def external(self) -> bool:
+        return not self.wikilink and bool(_OUTSIDE.match(self.target))
+
+
+def masked(markdown: str) -> str:
+    """The same length of text, with inline code and escaped characters hidden."""
+    if "`" in markdown:
+        parts, done = [], 0
+        for start, end in code_spans(markdown):
+            parts += [markdown[done:start], _HIDDEN * (end - start)]
+            done = end
+        markdown = "".join(parts) + markdown[done:]
+    return _ESCAPED.sub(_HIDDEN * 2, markdown) if "\\" in markdown else markdown
+
+
+def marks(markdown: str) -> list[re.Match[str]]:
+    """The footnote marks. Group 1 is the label."""
+    return list(_MARK.finditer(masked(markdown))) if "[^" in markdown else []
+
+
+def links(markdown: str) -> list[InlineLink]:
+    if "](" not in markdown and "[[" not in markdown:
+        return []
+    return [_link(found, markdown) for found in _LINK.finditer(masked(markdown))]
+
+
+def _link(found: re.Match[str], markdown: str) -> InlineLink:
+    wikilink = found["page"] is not None
+    group = "page" if wikilink else "bare" if found["angled"] is None else "angled"
+    start, end = found.span(group)
+    target = markdown[start:end]
+    if wikilink:
+        target, _, label = target.partition("|")
+        target = target.removesuffix("\\")  # the bar is escaped in a table
+        name, _, anchor = (part.strip() for part in target.partition("#"))
+    else:
+        label = markdown[slice(*found.span("label"))]
+        name, _, anchor = map(unquote, unescape(target).partition("#"))
+    embed = bool(found["embed"])
+    return InlineLink(*found.span(), label or name, target, start, name, anchor, wikilink, embed)
+
+
+def without_marks(markdown: str) -> str:
+    return replaced(markdown, [(*mark.span(), "") for mark in marks(markdown)])
+
+
+def plain(markdown: str) -> str:
+    """What a reader sees, on one line: no marks, link targets, emphasis or escapes."""
+    markdown = without_marks(markdown)
+    markdown = replaced(markdown, [(one.start, one.end, one.label) for one in links(markdown)])
+    if "*" in markdown or "_" in markdown:
+        emphasis = _EMPHASIS.finditer(masked(markdown))
+        markdown = replaced(markdown, [(*found.span(), "") for found in emphasis])
+    return one_line(unescape(markdown))
+
+
+def replaced(text: str, replacements: list[tuple[int, int, str]]) -> str:
+    """The text with each of these ranges, which are in order, replaced."""
+    parts, done = [], 0
+    for start, end, new in replacements:
+        parts += [text[done:start], new]
+        done = end
+    return "".join(parts) + text[done:]

@@ -1,0 +1,127 @@
+"""The files of one base as they are now, and what its wiki holds against their words."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec.structs import replace
+
+from rawiki.errors import RawikiError
+from rawiki.protocol.compile import Evidence
+from rawikid.bases.layout import is_article
+from rawikid.sources.document import Source, SourceError
+from rawikid.wiki.answer.points import Cited, Point
+from rawikid.wiki.editor.quotations import Finder
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.format.searchable import article_text
+from rawikid.wiki.wiki import Wiki
+
+_GONE = (SourceError, Refusal, RawikiError, OSError)
+
+
+class Documents:
+    """Serves one question, and reads each file once. Unlike search, it never lags the disk."""
+
+    def __init__(self, wiki: Wiki, kb: str, kb_id: str) -> None:
+        self._wiki, self._kb, self._kb_id = wiki, kb, kb_id
+        self.article = cache(self._article)
+        self.source = cache(self._source)
+        self._finder = cache(self._new_finder)
+        self._marked = cache(self._marked_claims)
+
+    def _article(self, path: str) -> Article | None:
+        try:
+            return self._wiki.article(path)
+        except _GONE:
+            return None
+
+    def _source(self, path: str) -> Source | None:
+        if is_article(path):
+            article = self.article(path)
+            return Source(path, "", article_text(article.text)) if article else None
+        try:
+            return self._wiki.source(path)
+        except _GONE:
+            return None
+
+    def _new_finder(self, path: str) -> Finder | None:
+        source = self.source(path)
+        return Finder(source.document) if source else None
+
+    def find(self, path: str, quote: str, near: int = 0) -> Cited | None:
+        source, finder = self.source(path), self._finder(path)
+        if not source or not finder or not (span := finder.find(quote, near)):
+            return None
+        file = str(self._wiki.layout.absolute(path))
+        line = None if span.page else span.line
+        place = source.title, span.text, line, span.page, span.start
+        return Cited(Evidence(0, self._kb, self._kb_id, path, file, *place), span.end)
+
+    def point_of(self, claim: Claim) -> Point | None:
+        """A claim with its sources' words, unless it is outdated or one of those has gone.
+
+        What a person wrote without a citation has only the article to rest on.
+        """
+        if claim.status == "outdated":
+            return None
+        if not claim.citations:
+            return self._uncited(claim)
+        cited = tuple(self._citations(claim))
+        return Point(claim.text, cited) if len(cited) == len(claim.citations) else None
+
+    def _uncited(self, claim: Claim) -> Point | None:
+        finder = self._finder(claim.article)
+        if finder is None:
+            return None
+        lines = finder.document.text.split("\n")[claim.line - 1 : claim.end_line]
+        cited = self.find(claim.article, "\n".join(lines), finder.start_of(claim.line, None))
+        return Point(claim.text, (cited,)) if cited else None
+
+    def _citations(self, claim: Claim) -> Iterator[Cited]:
+        for citation in claim.citations:
+            finder = self._finder(citation.path)
+            near = finder.start_of(citation.line, citation.page) if finder else 0
+            if cited := self.find(citation.path, citation.quote, near):
+                yield cited
+
+    def _marked_claims(self, path: str) -> list[tuple[Cited, Claim]]:
+        """The disputed and outdated claims that cite a source, each with its quotation there."""
+        entries = self._wiki.citing_entries(path)
+        paths = (entry.path for entry in entries if entry.disputed or entry.outdated)
+        return [
+            (cited, claim)
+            for article in filter(None, map(self.article, paths))
+            for claim in article.claims
+            if claim.status != "current" and path in claim.sources
+            for cited in self._citations(claim)
+            if cited.evidence.path == path
+        ]
+
+    def superseded(self, path: str) -> list[Cited]:
+        """Words that still stand in a source, though the claim made of them is outdated."""
+        return [
+            cited
+            for cited, claim in self._marked(path)
+            if claim.status == "outdated"
+            and len(list(self._citations(claim))) == len(claim.citations)
+        ]
+
+    def other_sides(self, cited: Cited) -> list[Point]:
+        """What the wiki sets against a quotation."""
+        sides: dict[str, Point] = {}
+        for place, claim in self._marked(cited.evidence.path):
+            article = self.article(claim.article)
+            if article and claim.status == "disputed" and place.overlaps(cited):
+                for other in article.claims:
+                    same = (other.against or other.id) == (claim.against or claim.id)
+                    if same and other.id != claim.id and (point := self._side(other)):
+                        sides[other.id] = point
+        return list(sides.values())
+
+    def _side(self, claim: Claim) -> Point | None:
+        point = self.point_of(claim)
+        return point and replace(point, cited=tuple(map(as_disputed, point.cited)), objects=True)
+
+
+def as_disputed(cited: Cited) -> Cited:
+    return replace(cited, evidence=replace(cited.evidence, disputed=True))

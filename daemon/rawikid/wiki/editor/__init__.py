@@ -1,0 +1,1 @@
+"""The only writer of articles: it checks what is proposed, and keeps claims current."""

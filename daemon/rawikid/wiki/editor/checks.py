@@ -1,0 +1,156 @@
+"""The checks that every claim passes before it is written, whoever proposes it."""
+
+import re
+from collections.abc import Callable
+
+import msgspec
+
+from rawiki.errors import RawikiError
+from rawikid.sources.document import ReadSource, Source, SourceError
+from rawikid.text.markdown import escapes, inline
+from rawikid.text.numbers import unsupported_numbers
+from rawikid.text.plain import shortened, squeezed, well_formed
+from rawikid.wiki.editor.quotations import Finder, Quote, Span, Statement
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import claim_id, role_of
+from rawikid.wiki.format.forms import Citation
+
+# A claim is a paragraph and a quotation a passage. Both stand on one line that a person reads.
+LONGEST_CLAIM = 4000
+LONGEST_QUOTATION = 2000
+LONGEST_HEADING = 300
+MOST_QUOTATIONS = 20
+# Fewer bytes than a short word or two Chinese characters occur in any source.
+_SHORTEST_QUOTATION_BYTES = 4
+# A claim seldom cites more sources than this, and a source may be 50 MB of text.
+_REMEMBERED_SOURCES = 6
+_PLACEHOLDER = "\ufffc"
+
+# Gives the Markdown for a link that a claim asks for, and the title of its target.
+WriteLink = Callable[[inline.InlineLink], tuple[str, str]]
+
+
+class Checked(msgspec.Struct, frozen=True):
+    """A claim that may be written. Its citations have no labels yet."""
+
+    id: str
+    markdown: str
+    citations: tuple[Citation, ...]
+    heading: str
+
+
+class Sources:
+    """The sources that one piece of work reads. `current` stays as it was when the work began."""
+
+    def __init__(self, read: ReadSource, current: Source | None = None) -> None:
+        self.current = current
+        self._read = read
+        self._sources: dict[str, Source] = {current.path: current} if current else {}
+        self._finders: dict[str, Finder] = {}
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            if len(self._sources) > _REMEMBERED_SOURCES:
+                oldest = next(p for p, one in self._sources.items() if one is not self.current)
+                del self._sources[oldest]
+                self._finders.pop(oldest, None)
+            try:
+                self._sources[path] = self._read(path)
+            except RawikiError as error:
+                raise SourceError("missing", error.message) from None
+        return self._sources[path]
+
+    def finder(self, path: str) -> Finder:
+        if path not in self._finders:
+            self._finders[path] = Finder(self.source(path).document)
+        return self._finders[path]
+
+    def locate(self, citation: Citation) -> Span | None:
+        """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`."""
+        finder = self.finder(citation.path)
+        return finder.find(citation.quote, finder.start_of(citation.line, citation.page))
+
+    def citation(self, path: str, span: Span, label: str = "") -> Citation:
+        own_lines = self.source(path).document.own_lines and not span.page
+        return Citation(label, path, span.text, span.line if own_lines else None, span.page)
+
+
+def checked(statement: Statement, sources: Sources, write_link: WriteLink) -> Checked:
+    text = escapes.one_line(well_formed(statement.text))
+    if not squeezed(text) or len(text) > LONGEST_CLAIM:
+        raise Refusal(
+            "invalid", f"A claim has 1 to {LONGEST_CLAIM} characters. Write one paragraph."
+        )
+    if not statement.quotes:
+        raise Refusal("no_citation", "A claim needs a quotation. Quote the words that support it.")
+    if len(statement.quotes) > MOST_QUOTATIONS:
+        raise Refusal("invalid", f"A claim has at most {MOST_QUOTATIONS} quotations. Split it.")
+    citations = tuple(dict.fromkeys(_cited(quote, sources) for quote in statement.quotes))
+    markdown, said = _linked(text, write_link) if statement.links else (escapes.inline(text), text)
+    if missing := unsupported_numbers(said, [citation.quote for citation in citations]):
+        raise Refusal(
+            "number",
+            f"The claim has {', '.join(missing)}, which none of its quotations holds. Give numbers "
+            "and dates as the source does, and quote the words that hold them.",
+        )
+    heading = checked_name(statement.heading, "heading")
+    heading = heading if role_of(heading) == "content" else ""
+    return Checked(claim_id(inline.plain(markdown)), markdown, citations, heading)
+
+
+def checked_name(name: str, what: str) -> str:
+    name = escapes.one_line(well_formed(name))
+    if len(name) > LONGEST_HEADING:
+        raise Refusal("invalid", f"A {what} has at most {LONGEST_HEADING} characters. Shorten it.")
+    return name
+
+
+def _cited(quote: Quote, sources: Sources) -> Citation:
+    path = quote.path or (sources.current.path if sources.current else "")
+    if not places.is_source(path):
+        raise Refusal(
+            "path",
+            f"{path!r} cannot be cited. A quotation comes from a source, whose path starts with "
+            "raw/. To repeat an article's claim, quote the source that it cites.",
+        )
+    words = well_formed(quote.text)
+    if len(squeezed(words).encode()) < _SHORTEST_QUOTATION_BYTES:
+        raise Refusal("quotation", f"{words!r} is too short to prove anything. Quote the sentence.")
+    if len(escapes.one_line(words)) > LONGEST_QUOTATION:
+        raise Refusal(
+            "quotation",
+            f"A quotation has at most {LONGEST_QUOTATION} characters. Quote only what supports "
+            "the claim.",
+        )
+    try:
+        finder = sources.finder(path)
+    except SourceError as error:
+        raise Refusal("path", f"{path} cannot be cited: {error.message}") from None
+    # Either way the footnote holds the source's own wording, and numbers are checked against that.
+    if span := finder.find(words, quote.near) or finder.find(finder.respelled(words), quote.near):
+        return sources.citation(path, span)
+    hint = finder.hint(words)
+    raise Refusal(
+        "quotation",
+        f'"{shortened(escapes.one_line(words))}" is not in {path}. Copy whole words exactly, '
+        "from one unbroken passage." + (f' The source has: "{hint}"' if hint else ""),
+    )
+
+
+def _linked(text: str, write_link: WriteLink) -> tuple[str, str]:
+    """The Markdown of a model's prose, and the words in it that need support."""
+    text = text.replace(_PLACEHOLDER, "")
+    bold = [(*stars.span(), "") for stars in re.finditer(r"\*\*", inline.masked(text))]
+    text = inline.replaced(text, bold) if len(bold) % 2 == 0 else text
+    found = inline.links(text)
+    written = [write_link(link) for link in found]
+    bare = inline.replaced(text, [(link.start, link.end, _PLACEHOLDER) for link in found])
+    first, *rest = escapes.inline(bare).split(_PLACEHOLDER)
+    markdown = first + "".join(link + part for (link, _), part in zip(written, rest, strict=True))
+    labels = (
+        link.label
+        for link, (_, title) in zip(found, written, strict=True)
+        if link.label not in (title, link.name)
+    )
+    return markdown, " ".join((bare, *labels))

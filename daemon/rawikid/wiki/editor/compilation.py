@@ -1,0 +1,230 @@
+"""One change of one source, from its first edit to its entry in the log."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import NoReturn
+
+from rawiki.protocol.compile import Compiled
+from rawikid.sources.document import ReadSource, Source
+from rawikid.text.markdown.escapes import one_line
+from rawikid.text.plain import shortened, well_formed
+from rawikid.wiki.editor import naming
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.outdated import SourceState, settled, stands
+from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.format.article import Claim
+from rawikid.wiki.log.changes import Change
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.log.open_compile import OpenCompile
+from rawikid.wiki.log.state import Unfinished
+from rawikid.wiki.log.verdicts import NEW, UPDATE, checked_verdicts, in_order
+
+# Room for a model's notes on a long source, in a log that people read.
+LONGEST_NOTE = 4000
+
+
+class Compilation:
+    """All that a compiler may do with one source. It ends with `finish` or `put_off`."""
+
+    def __init__(
+        self,
+        change: Change,
+        source: Source,
+        read: ReadSource,
+        progress: OpenCompile,
+        session: EditSession,
+        background: bool,
+        stop: Callable[[], bool],
+    ) -> None:
+        self.change = change
+        self.source = source
+        self.background = background
+        self.stop = stop
+        self.editor = Editor(session, Sources(read, source), asked=change.kind == "redo")
+        self.result: Compiled | None = None
+        self._progress = progress
+        self._session = session
+        self._notes: list[str] = []
+        with session.store.lock:
+            log_state = session.log_file.log_state
+            self._state = log_state.state(change.previous or change.path)
+            begun = Unfinished(change.sha256[: log_entry.HASH_CHARS], progress.compiler)
+            known = log_state.unfinished.get(change.path, begun)
+        resumes = (known.sha256, known.compiler) == (begun.sha256, begun.compiler)
+        self.resume_at = known.offset if resumes else 0
+        self.resume_note = known.note if resumes else ""
+
+    @property
+    def finished(self) -> bool:
+        return self.result is not None
+
+    @property
+    def topic(self) -> str:
+        return naming.topic_for(self.change.path)
+
+    @property
+    def articles(self) -> list[str]:
+        """The articles that this compile has written to, before any interruption too."""
+        return self._progress.articles
+
+    @property
+    def deleted(self) -> list[str]:
+        """The articles that earlier versions of the source went into, and a person deleted."""
+        with self._session.store.lock:
+            log_state, catalog = self._session.log_file.log_state, self._session.store.catalog
+            return [
+                path
+                for path in (() if self.change.kind == "redo" else self._state.articles)
+                if not catalog.followed(path)
+                and path in log_state.articles_named(places.stem_of(path))
+            ]
+
+    @property
+    def earned(self) -> list[str]:
+        return in_order({step.verdict for step in self._progress.steps})
+
+    def claims(self) -> list[Claim]:
+        """The claims that cite this source."""
+        found: list[Claim] = []
+        for path in self._progress.citing(self.change.path):
+            with suppress(Refusal):
+                claims = self.editor.read(path).claims
+                found += [claim for claim in claims if self.change.path in claim.sources]
+        return found
+
+    def stale(self) -> list[Claim]:
+        """The claims with a quotation that this version of the source lacks."""
+        return [
+            claim
+            for claim in self.claims()
+            if any(
+                citation.path == self.change.path and not stands(self.editor.sources, citation)
+                for citation in claim.citations
+            )
+        ]
+
+    def check_stop(self) -> None:
+        self._session.check_stop()
+
+    def note(self, text: str) -> None:
+        """Add a line to the next entry of the log."""
+        if text := _note(text):
+            self._notes.append(text)
+
+    def checkpoint(self, offset: int, note: str = "") -> None:
+        """Log that the source is done up to an offset. A later try goes on from there."""
+        self.resume_at, self.resume_note = offset, _note(note)
+        so_far = [("So far", self.resume_note)] if self.resume_note else []
+        self._log_unfinished([("Checkpoint", f"character {offset}"), *so_far])
+
+    def put_off(
+        self,
+        reason: str,
+        code: str = "put_off",
+        own_fault: bool = False,
+        retry_after: float | None = None,
+    ) -> NoReturn:
+        self.abandon(reason)
+        raise PutOff(reason, code, own_fault, retry_after)
+
+    def abandon(self, reason: str) -> None:
+        """Log why the source stays pending, unless that is what the log already says."""
+        reason = _note(reason) or "No reason was given."
+        with self._session.store.lock:
+            known = self._session.log_file.log_state.unfinished.get(self.change.path)
+            same = known and known.reason == reason and self.change.sha256.startswith(known.sha256)
+            if not same and not self.finished:
+                stopped = [("Stopped at", f"character {self.resume_at}")] if self.resume_at else []
+                self._log_unfinished([("Pending", reason), *stopped])
+
+    def finish(
+        self, verdicts: Collection[str] | None = None, notes: Iterable[str] = ()
+    ) -> Compiled:
+        """Log the verdict, which must be one that the edits bear out."""
+        if self.result is None:
+            earned = self.earned
+            if not earned and self.change.kind == "redo" and self.claims():
+                # The claims were left as they are, and so is the verdict that they earned.
+                earned, verdicts = list(self._state.verdicts), None
+            final = checked_verdicts(verdicts, earned)
+            steps = self._progress.steps
+            started = {step.article for step in steps if step.verdict == NEW}
+            if started >= {step.article for step in steps if step.verdict == UPDATE} and started:
+                # An article that was written in several steps is only new.
+                final = [verdict for verdict in final if verdict != UPDATE]
+            for text in notes:
+                self.note(text)
+            fields = [("Disposition", ", ".join(final)), *self._fields(self._progress.fields())]
+            self._progress.conclude(log_entry.LogEntry("ingest", self._title, tuple(fields)))
+            self.result = Compiled(self.change.path, self.change.kind, final, self.articles)
+        return self.result
+
+    def already_done(self) -> Compiled | None:
+        """The logged result, if this very version was compiled since the change was seen."""
+        state, change = self._state, self.change
+        same = state.sha256 == change.sha256[: log_entry.HASH_CHARS] and not state.gone
+        if same and change.kind != "redo" and not self._progress.disturbed:
+            self._progress.close()
+            return Compiled(change.path, change.kind, list(state.verdicts), [])
+        return None
+
+    def prepare(self) -> None:
+        """Complete what a crash cut in half, and mark the claims that this version has dropped."""
+        for step in [step for step in self._progress.steps[-3:] if step.other]:
+            with suppress(Refusal):
+                self.editor.complete(step)
+        same = self._state.sha256 == self.change.sha256[: log_entry.HASH_CHARS]
+        state = SourceState(self.change.path, changed=self._progress.disturbed or not same)
+        for problem in settle(self._session, self._progress, self.editor.sources, state):
+            self.note(problem)
+
+    @property
+    def _title(self) -> str:
+        return shortened(one_line(self.source.title))
+
+    def _fields(self, steps: list[log_entry.Field]) -> list[log_entry.Field]:
+        notes, self._notes = self._notes, []
+        return [
+            ("Raw", log_entry.version(self.change.path, self.change.sha256)),
+            ("Change", self.change.kind),
+            ("Compiler", self._progress.compiler),
+            *steps,
+            *(("Note", note) for note in dict.fromkeys(notes)),
+        ]
+
+    def _log_unfinished(self, fields: list[log_entry.Field]) -> None:
+        with self._session.store.lock:
+            if self.change.kind == "redo":
+                # Nothing else would tell that this compiled version is pending again.
+                self._progress.open()
+            fields += self._fields([("Article", path) for path in self.articles])
+            self._session.log_file.append(log_entry.LogEntry("ingest", self._title, tuple(fields)))
+
+
+Compiler = Callable[[Compilation], None]
+
+
+def settle(
+    session: EditSession, progress: OpenCompile, sources: Sources, state: SourceState
+) -> list[str]:
+    """Bring every article that cites a source in line with it. Gives the problems met."""
+    problems = []
+    paths = {*progress.citing(state.path), *progress.citing(state.previous or state.path)}
+    edit = partial(
+        settled, session.store.layout(), state=state, sources=sources, today=session.today
+    )
+    for path in sorted(paths):
+        session.check_stop()
+        try:
+            session.change(path, edit, Step("", verdict=UPDATE))
+        except Refusal as refusal:
+            problems += [] if refusal.code == "missing" else [refusal.message]
+    return problems
+
+
+def _note(text: str) -> str:
+    return shortened(one_line(well_formed(text)), LONGEST_NOTE)

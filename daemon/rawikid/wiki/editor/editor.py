@@ -1,0 +1,266 @@
+"""The one editor. Compilers, `ask` and lint propose edits, and all pass the same checks."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+
+from rawikid.bases.layout import Layout, is_article
+from rawikid.sources.document import Source, SourceError
+from rawikid.text.markdown.blocks import Blocks
+from rawikid.text.markdown.escapes import unescape
+from rawikid.text.markdown.inline import InlineLink
+from rawikid.wiki.editor import edits, naming
+from rawikid.wiki.editor.checks import Checked, Sources, checked, checked_name
+from rawikid.wiki.editor.outdated import stands
+from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.editor.session import Edit, EditSession
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import outline, places
+from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.log.file import own_file
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
+from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.disk import read_stored
+from rawikid.wiki.store.links import Resolver, written_link
+from rawikid.wiki.store.listing import Listing
+
+_SCHEMA = "wiki/schema.md"
+
+
+class Editor:
+    """Each edit is on disk when it returns, and changes nothing when it is made again.
+
+    An edit raises `Refusal`, `PutOff` if a person is at work on the article, or `Interrupted`.
+    Only work that a person `asked` for may write an article that they deleted.
+    """
+
+    def __init__(self, session: EditSession, sources: Sources, asked: bool) -> None:
+        self.session = session
+        self.sources = sources
+        self._asked = asked
+        self._lock = session.store.lock
+
+    def entries(self) -> list[Listing]:
+        with self._lock:
+            return sorted(self._catalog.entries.values(), key=lambda entry: entry.path)
+
+    def entry(self, path: str) -> Listing | None:
+        return self._catalog.entries.get(path)
+
+    def titled(self, title: str) -> list[Listing]:
+        """The articles with this title, alias or file name, in any case."""
+        with self._lock:
+            return self._catalog.named(title)
+
+    def topics(self) -> list[str]:
+        with self._lock:
+            return sorted(filter(None, +self._catalog.topics))
+
+    def changed_since(self, revision: int) -> tuple[int, list[str]]:
+        """The present revision, and the articles that came, changed or went since an earlier."""
+        with self._lock:
+            return self._catalog.revision, self._catalog.changed_since(revision)
+
+    def read(self, path: str) -> Article:
+        return self.session.open(path)[1]
+
+    def kept_off(self, path: str) -> float:
+        """The seconds for which an edit of this article would be put off."""
+        return self.session.kept_off(self.session.open(path)[0])
+
+    def source(self, path: str) -> Source:
+        try:
+            if places.is_source(path):
+                return self.sources.source(path)
+        except SourceError as error:
+            raise Refusal("path", f"{path} cannot be read: {error.message}") from None
+        raise Refusal("path", f"{path!r} is no source. A source's path starts with raw/.")
+
+    def schema(self) -> str:
+        """The base's SCHEMA.md, from its wiki or its root. Empty if it has none."""
+        root = self._layout.root
+        for file in (root / own_file(self.session.store, _SCHEMA), root / "SCHEMA.md"):
+            with suppress(SourceError):
+                if stored := read_stored(file):
+                    return stored.text.replace("\r\n", "\n")
+        return ""
+
+    def check(self, statement: Statement) -> None:
+        self._checked(f"wiki/{naming.DEFAULT_TOPIC}/article.md", statement)
+
+    def create(self, title: str, topic: str, statements: Sequence[Statement]) -> str:
+        self.session.check_stop()
+        if not statements:
+            raise Refusal("no_citation", "An article starts with at least one cited claim.")
+        blank = self._blank(title, topic)
+        claims = [self._checked(blank.path, statement) for statement in statements]
+        self.session.start(blank, edits.added(self._layout, blank, claims), Step("", verdict=NEW))
+        return blank.path
+
+    def add(self, path: str, statements: Sequence[Statement]) -> list[str]:
+        path = self.read(path).path
+        claims = [self._checked(path, statement) for statement in statements]
+        self._change(path, lambda article: edits.added(self._layout, article, claims), UPDATE)
+        return [claim.id for claim in claims]
+
+    def revise(self, path: str, id: str, statement: Statement) -> str:
+        new = self._checked(self.read(path).path, statement)
+
+        def edit(article: Article) -> Blocks:
+            if article.find(new.id) and not article.find(id):
+                return article.blocks
+            return edits.revised(self._layout, article, article.claim(id), new)
+
+        self._change(path, edit, UPDATE)
+        return new.id
+
+    def dispute(self, path: str, id: str, statement: Statement) -> str:
+        new = self._checked(self.read(path).path, statement)
+        self._change(path, lambda a: edits.disputed(self._layout, a, a.claim(id), new), DISPUTED)
+        return new.id
+
+    def resolve(self, path: str, id: str) -> None:
+        self._change(path, lambda article: edits.resolved(article, article.claim(id)), UPDATE)
+
+    def mark_outdated(self, path: str, id: str, reason: Statement | None = None) -> None:
+        article = self.read(path)
+        why = self._checked(article.path, reason) if reason else None
+        claim = article.claim(id)
+        if not why and claim.mark is None and self._all_stand(claim):
+            raise Refusal(
+                "no_citation",
+                f"The sources of claim {id} have not dropped it. Give the newer statement that "
+                "supersedes it, with a quotation, or dispute it.",
+            )
+        today = self.session.today
+        self._change(path, lambda a: edits.marked(self._layout, a, a.claim(id), today, why), UPDATE)
+
+    def withdraw(self, path: str, id: str) -> None:
+        current = self.sources.current
+
+        def edit(article: Article) -> Blocks:
+            claim = article.claim(id)
+            if current and not claim.by_person and claim.sources != {current.path}:
+                raise Refusal("invalid", f"Claim {id} cites another source. Revise or dispute it.")
+            return edits.withdrawn(article, claim)
+
+        self._change(path, edit, UPDATE)
+
+    def link(self, path: str, other: str) -> None:
+        """Link two articles both ways."""
+        self.session.check_stop()
+        try:
+            path, other = self.read(path).path, self.read(other).path
+        except Refusal as refusal:
+            raise Refusal("link", f"{refusal.message} Link only articles that exist.") from None
+        if path == other:
+            raise Refusal("link", "An article needs no link to itself. Name another one.")
+        self._link(path, other, Step("", other=other))
+        self._link(other, path)
+
+    def split(self, path: str, ids: Collection[str], title: str) -> str:
+        """Move claims to a new article of the same topic."""
+        self.session.check_stop()
+        loaded, origin = self.session.open(path)
+        self.session.require_free(loaded)
+        blank = self._blank(title, places.topic_of(origin.path))
+        claims = self._movable(origin, ids, blank)
+        step = Step(blank.path, other=origin.path, moved=tuple(claim.id for claim in claims))
+        self.session.start(blank, self._with_copies(blank, origin, claims), step)
+        self.complete(step)
+        return blank.path
+
+    def move(self, path: str, ids: Collection[str], to: str) -> None:
+        self.session.check_stop()
+        (loaded, origin), target = self.session.open(path), self.read(to)
+        self.session.require_free(loaded)
+        claims = self._movable(origin, ids, target)
+        step = Step(target.path, other=origin.path, moved=tuple(claim.id for claim in claims))
+        self.session.change(to, lambda article: self._with_copies(article, origin, claims), step)
+        self.complete(step)
+
+    def complete(self, step: Step) -> None:
+        """Make the second half of a link or a move. After a crash, that may be all that lacks."""
+        if step.moved:
+            target = self.read(step.article)
+            leave = partial(edits.without_copied, ids=step.moved, target=target)
+            self.session.change(step.other, leave, Step("", moved=step.moved))
+        self._link(step.article, step.other)
+        self._link(step.other, step.article)
+
+    @property
+    def _layout(self) -> Layout:
+        return self.session.store.layout()
+
+    @property
+    def _catalog(self) -> Catalog:
+        return self.session.store.catalog
+
+    def _change(self, path: str, edit: Edit, verdict: str) -> None:
+        self.session.check_stop()
+        self.session.change(path, edit, Step("", verdict=verdict))
+
+    def _blank(self, title: str, topic: str) -> Article:
+        title, topic = checked_name(title, "title"), checked_name(topic, "topic")
+        with self._lock:
+            catalog, current = self._catalog, self.sources.current
+            if current and not catalog.topics[topic] and self.session.log_file.is_foreign:
+                topic = naming.nearest_topic(catalog, current.path) or topic
+            path = naming.new_path(catalog, title, topic, self.session.style)
+            if not self._asked:
+                naming.require_not_deleted(catalog, self.session.log_file.log_state, path)
+            return self.session.blank(path, title)
+
+    def _all_stand(self, claim: Claim) -> bool:
+        return all(stands(self.sources, citation) for citation in claim.citations)
+
+    def _checked(self, path: str, statement: Statement) -> Checked:
+        return checked(statement, self.sources, partial(self._asked_link, path))
+
+    def _asked_link(self, article: str, link: InlineLink) -> tuple[str, str]:
+        with self._lock:
+            resolver = Resolver(self._layout, self._catalog)
+            usable = link.name and not link.external and not link.embed
+            path = resolver.named(article, link.name) if usable else None
+            if not path or not is_article(path) or not (entry := self.entry(path)):
+                raise Refusal(
+                    "link",
+                    f"The link to {link.target!r} leads to no article. Link only to articles that "
+                    "exist, by their path, or write the words without a link.",
+                )
+            label = entry.title if link.label == link.name else unescape(link.label)
+            return self.written_link(article, path, label), entry.title
+
+    def written_link(self, article: str, path: str, label: str) -> str:
+        wikilink = self.session.style.wikilinks
+        return written_link(self._layout, self._catalog, article, path, label, wikilink)
+
+    def _link(self, path: str, other: str, step: Step | None = None) -> None:
+        def edit(article: Article) -> Blocks:
+            resolver = Resolver(self._layout, self._catalog)
+            entry, target = (
+                self.entry(article.path),
+                self.entry(self._catalog.followed(other) or ""),
+            )
+            if not entry or not target or target.path in resolver.targets(entry):
+                return article.blocks
+            link = self.written_link(article.path, target.path, target.title)
+            return outline.with_related(article.blocks, link, self.session.style)
+
+        self.session.change(path, edit, step)
+
+    def _movable(self, origin: Article, ids: Collection[str], target: Article) -> list[Claim]:
+        if claims := edits.movable(origin, ids, target):
+            return claims
+        raise Refusal(
+            "by_person", "None of these claims can move: a person's, or there already. Pick others."
+        )
+
+    def _with_copies(self, target: Article, origin: Article, claims: list[Claim]) -> Blocks:
+        def relink(link: InlineLink) -> str | None:
+            path = None if link.wikilink else places.path_at(self._layout, origin.path, link.name)
+            return path and self.written_link(target.path, path, unescape(link.label))
+
+        with self._lock:
+            return edits.with_copies(self._layout, target, origin, claims, relink)

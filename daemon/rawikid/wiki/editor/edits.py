@@ -1,0 +1,249 @@
+"""The edits of an article's claims, each from an article to its new blocks."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from msgspec.structs import replace
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Block, Blocks, rewritten, spliced
+from rawikid.text.plain import folded, squeezed
+from rawikid.wiki.editor.checks import MOST_QUOTATIONS, Checked
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format.article import Article, Claim, citations_of, links_in, read_article
+from rawikid.wiki.format.forms import Citation
+
+# Gives a link's new text, or None to leave it.
+Relink = Callable[[inline.InlineLink], str | None]
+
+
+class Footnotes:
+    """Labels for the citations of one edit. A quotation that is there already keeps its own."""
+
+    def __init__(self, layout: Layout, article: Article) -> None:
+        self._layout = layout
+        self._path = article.path
+        self._next = outline.next_label(article.blocks)
+        self._labels = {_key(one): label for label, one in article.citations.items()}
+        self._new: list[Block] = []
+
+    def label(self, citation: Citation) -> str:
+        if (key := _key(citation)) not in self._labels:
+            self._labels[key] = label = str(self._next)
+            self._next += 1
+            self._new.append(
+                forms.footnote(self._layout, self._path, replace(citation, label=label))
+            )
+        return self._labels[key]
+
+    def cited(self, markdown: str, citations: Sequence[Citation]) -> str:
+        return forms.cited(markdown, list(dict.fromkeys(map(self.label, citations))))
+
+    def added_to(self, blocks: Blocks) -> Blocks:
+        return outline.with_footnotes(blocks, self._new)
+
+
+def _key(citation: Citation) -> tuple[str, str]:
+    return citation.path, squeezed(citation.quote)
+
+
+def markdown_of(article: Article, claim: Claim) -> str:
+    return inline.without_marks(forms.prose_of(article.blocks[claim.block]))
+
+
+def is_changeable(article: Article, claim: Claim) -> bool:
+    """Whether the editor wrote a claim, and any mark under it."""
+    return not claim.by_person and (claim.mark is None or article.blocks[claim.mark].own)
+
+
+def require_changeable(article: Article, claim: Claim) -> None:
+    if not is_changeable(article, claim):
+        raise Refusal(
+            "by_person",
+            f"A person wrote or marked claim {claim.id}, so it stays. Add a claim or a dispute.",
+        )
+
+
+def has_plain_mark(article: Article, claim: Claim) -> bool:
+    """Whether a claim is marked only because its quotation went, so that the mark may clear."""
+    mark = None if claim.mark is None else article.blocks[claim.mark]
+    return mark is not None and mark.own and not forms.prose_of(mark)
+
+
+def group_of(article: Article, claim: Claim) -> list[Claim]:
+    """A claim with all sides of its dispute."""
+    first = claim.against or claim.id
+    return [one for one in article.claims if first in (one.id, one.against)]
+
+
+def _places(claim: Claim) -> list[int]:
+    return [claim.block] if claim.mark is None else [claim.block, claim.mark]
+
+
+def reworded(
+    layout: Layout, article: Article, claim: Claim, markdown: str, citations: Sequence[Citation]
+) -> Blocks:
+    """New words or citations for a claim, which then stands without a mark."""
+    footnotes = Footnotes(layout, article)
+    form = forms.dispute if forms.status_of(article.blocks[claim.block]) else forms.claim
+    new = form(footnotes.cited(markdown, citations))
+    blocks = outline.with_block(article.blocks, claim.block, new)
+    return footnotes.added_to(outline.without(blocks, _places(claim)[1:]))
+
+
+def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+    """The same claim again: it gains the new citations, and stands again if it had lost its own."""
+    if not is_changeable(article, claim):
+        return article.blocks
+    if has_plain_mark(article, claim):
+        return reworded(layout, article, claim, markdown_of(article, claim), new.citations)
+    more = [citation for citation in new.citations if citation.path not in claim.sources]
+    if claim.mark is not None or not more or len(claim.citations) >= MOST_QUOTATIONS:
+        return article.blocks
+    return reworded(layout, article, claim, markdown_of(article, claim), [*claim.citations, *more])
+
+
+def added(layout: Layout, article: Article, claims: Sequence[Checked]) -> Blocks:
+    fresh: dict[str, Checked] = {}
+    for new in claims:
+        if same := article.find(new.id):
+            blocks = corroborated(layout, article, same, new)
+            if blocks is not article.blocks:
+                article = read_article(layout, article.path, blocks)
+        elif earlier := fresh.get(new.id):
+            more = (one for one in new.citations if one.path != earlier.citations[0].path)
+            fresh[new.id] = replace(earlier, citations=(*earlier.citations, *more))
+        else:
+            fresh[new.id] = new
+    footnotes = Footnotes(layout, article)
+    sections: dict[str, list[Block]] = {}
+    for new in fresh.values():
+        block = forms.claim(footnotes.cited(new.markdown, new.citations))
+        sections.setdefault(new.heading, []).append(block)
+    return footnotes.added_to(_placed(article, sections))
+
+
+def _placed(article: Article, sections: dict[str, list[Block]]) -> Blocks:
+    blocks = article.blocks
+    for heading, new in sections.items():
+        opening = folded(heading) == folded(article.title)
+        blocks = outline.with_content(blocks, "" if opening else heading, new)
+    return blocks
+
+
+def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+    require_changeable(article, claim)
+    same = article.find(new.id)
+    if same is None or same.id == claim.id:
+        return reworded(layout, article, claim, new.markdown, new.citations)
+    # The article says this already, so the two become one. That ends a dispute between them.
+    article = read_article(layout, article.path, withdrawn(article, claim))
+    return added(layout, article, [new])
+
+
+def withdrawn(article: Article, claim: Claim) -> Blocks:
+    """Without a claim. The first that disputed it takes its place."""
+    require_changeable(article, claim)
+    blocks = article.blocks
+    if heir := next((one for one in article.claims if one.against == claim.id), None):
+        if heir.by_person:
+            raise Refusal("by_person", f"A person disputes claim {claim.id}, so it stays.")
+        blocks = outline.with_block(blocks, heir.block, _undisputed(article, heir))
+    return outline.without(blocks, _places(claim))
+
+
+def _undisputed(article: Article, claim: Claim) -> Block:
+    return forms.claim(forms.prose_of(article.blocks[claim.block]))
+
+
+def _group_end(article: Article, claim: Claim) -> int:
+    return 1 + max(place for one in group_of(article, claim) for place in _places(one))
+
+
+def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+    if new.id == claim.id:
+        raise Refusal("invalid", "A claim cannot dispute itself. Say what the other source says.")
+    if same := article.find(new.id):
+        if same in group_of(article, claim):
+            return corroborated(layout, article, same, new)
+        kept = () if same.mark is not None else same.citations
+        new = replace(new, citations=(*kept, *new.citations))
+        article = read_article(layout, article.path, withdrawn(article, same))
+        claim = article.claim(claim.id)
+    footnotes = Footnotes(layout, article)
+    block = forms.dispute(footnotes.cited(new.markdown, new.citations))
+    at = _group_end(article, claim)
+    return footnotes.added_to(spliced(article.blocks, at, at, [block]))
+
+
+def resolved(article: Article, claim: Claim) -> Blocks:
+    """A disputing claim made a plain one, after the sides that remain."""
+    if not forms.status_of(article.blocks[claim.block]):
+        return article.blocks
+    require_changeable(article, claim)
+    at = _group_end(article, claim)
+    marks = [article.blocks[place] for place in _places(claim)[1:]]
+    blocks = spliced(article.blocks, at, at, [_undisputed(article, claim), *marks])
+    return outline.without(blocks, _places(claim))
+
+
+def marked(
+    layout: Layout, article: Article, claim: Claim, today: str, reason: Checked | None = None
+) -> Blocks:
+    if claim.mark is not None and not (reason and has_plain_mark(article, claim)):
+        return article.blocks
+    footnotes = Footnotes(layout, article)
+    blocks = article.blocks
+    if reason and not article.find(reason.id):
+        # What holds now is a claim like any other, which search finds and pruning leaves.
+        at = _group_end(article, claim)
+        heir = forms.claim(footnotes.cited(reason.markdown, reason.citations))
+        blocks = spliced(blocks, at, at, [heir])
+    mark = forms.outdated(
+        today, footnotes.cited(forms.SUPERSEDED, reason.citations) if reason else ""
+    )
+    at = claim.block + 1
+    return footnotes.added_to(spliced(blocks, at, at + (claim.mark is not None), [mark]))
+
+
+def movable(article: Article, ids: Collection[str], target: Article) -> list[Claim]:
+    """These claims with their disputes, but for any that a person had a hand in."""
+    firsts = {one.against or one.id for one in map(article.claim, ids)}
+    for one in article.claims:
+        if not is_changeable(article, one) or target.find(one.id):
+            firsts.discard(one.against or one.id)
+    return [one for one in article.claims if (one.against or one.id) in firsts]
+
+
+def with_copies(
+    layout: Layout, target: Article, origin: Article, claims: Sequence[Claim], relink: Relink
+) -> Blocks:
+    footnotes = Footnotes(layout, target)
+    sections: dict[str, list[Block]] = {}
+    for claim in claims:
+        for block in (origin.blocks[place] for place in _places(claim)):
+            labels = map(footnotes.label, citations_of(block, origin.citations))
+            text = _relinked(replace(block, text=inline.without_marks(block.text)), relink)
+            text += "".join(f"[^{label}]" for label in labels)
+            sections.setdefault(claim.heading, []).append(Block(block.kind, text))
+    return footnotes.added_to(_placed(target, sections))
+
+
+def without_copied(article: Article, ids: Collection[str], target: Article) -> Blocks:
+    copied = (one for one in article.claims if one.id in ids and target.find(one.id))
+    places = [place for one in copied if is_changeable(article, one) for place in _places(one)]
+    return outline.without(article.blocks, places)
+
+
+def relinked(blocks: Blocks, relink: Relink) -> Blocks:
+    """The blocks with new links in the editor's own."""
+    for index, block in enumerate(blocks):
+        if block.own and (text := _relinked(block, relink)) != block.text:
+            blocks = rewritten(blocks, index, text)
+    return blocks
+
+
+def _relinked(block: Block, relink: Relink) -> str:
+    new = ((link.start, link.end, relink(link)) for link in links_in(block))
+    return inline.replaced(block.text, [(a, b, text) for a, b, text in new if text is not None])

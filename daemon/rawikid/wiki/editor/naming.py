@@ -1,0 +1,80 @@
+"""The path of a new article."""
+
+from collections import Counter
+from itertools import count
+
+from rawikid.bases.layout import is_article
+from rawikid.sources.names import file_name, slug
+from rawikid.text.plain import folded
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import places
+from rawikid.wiki.format.style import Style
+from rawikid.wiki.log.state import LogState
+from rawikid.wiki.store.catalog import Catalog
+
+DEFAULT_TOPIC = "general"
+
+
+def new_path(catalog: Catalog, title: str, topic: str, style: Style) -> str:
+    """Refuses a title that the topic has. Other titles that give the same name are numbered."""
+    if not title:
+        raise Refusal("invalid", "An article needs a title.")
+    if topic.startswith("/") or ".." in topic.replace("\\", "/").split("/"):
+        raise Refusal("path", f"{topic!r} leads out of wiki/. A topic is the name of one folder.")
+    named = slug if style.slug_names else file_name
+    topic = topic.removeprefix("wiki/").strip("/ ") or DEFAULT_TOPIC
+    if not catalog.topics[topic]:
+        wanted = folded(named(topic))
+        topic = next((one for one in +catalog.topics if folded(one) == wanted), named(topic))
+    for entry in catalog.named(title):
+        if entry.topic == topic and folded(entry.title) == folded(title):
+            raise _exists(entry.path)
+    stem = named(title)
+    for number in count(1):
+        name = stem if number == 1 else named(f"{stem[:40]} {number}")
+        path = f"wiki/{topic}/{name}.md"
+        if (moved := catalog.followed(path)) and moved != path:
+            raise _exists(moved)
+        if is_article(path) and all(
+            folded(one.path) != folded(path) for one in catalog.named(name)
+        ):
+            break
+    return path
+
+
+def _exists(path: str) -> Refusal:
+    return Refusal("exists", f"{path} has this title. Read it, and add to it instead.", path)
+
+
+def require_not_deleted(catalog: Catalog, log_state: LogState, path: str) -> None:
+    """Under another topic, a deleted article would be back all the same."""
+    written = log_state.articles_named(places.stem_of(path))
+    deleted = [one for one in written if not catalog.followed(one)]
+    if folded(path) in map(folded, deleted) or (deleted and len(deleted) == len(written)):
+        raise Refusal(
+            "deleted",
+            f"A person deleted {deleted[0]}, so it is not written again. Leave its subject out, "
+            "or add to another article.",
+            deleted[0],
+        )
+
+
+def topic_for(source: str) -> str:
+    """The topic that a source's own folder suggests."""
+    parts = source.split("/")
+    return parts[1] if len(parts) > 2 else DEFAULT_TOPIC
+
+
+def nearest_topic(catalog: Catalog, source: str) -> str | None:
+    """In another tool's wiki: the folder whose articles cite the sources nearest to this one."""
+    entries = [entry for entry in catalog.entries.values() if entry.topic and not entry.own]
+    folder = source
+    while folder := places.folder_of(folder):
+        near = Counter(
+            entry.topic
+            for entry in entries
+            if folder == "raw" or any(one.startswith(f"{folder}/") for one in entry.sources)
+        )
+        if near:
+            return min(near, key=lambda topic: (-near[topic], topic))
+    return None

@@ -1,0 +1,112 @@
+"""Bringing an article's citations and outdated marks in line with a source that changed."""
+
+import re
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from rawikid.bases.layout import Layout
+from rawikid.sources.document import SourceError
+from rawikid.text.markdown.blocks import Blocks, rewritten
+from rawikid.text.numbers import unsupported_numbers
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format.article import Article, Claim, citations_of, read_article
+from rawikid.wiki.format.forms import Citation
+
+# Of the claim's words that its quotations held, those that remain must hold this share.
+_STILL_SUPPORTED = 0.9
+_WORD = re.compile(r"[a-zA-Z]+|\d+|[^\W\d_]")
+
+
+class SourceState(msgspec.Struct, frozen=True):
+    """What became of a source. Only `changed` bytes can make a claim outdated."""
+
+    path: str
+    previous: str | None = None
+    gone: bool = False
+    changed: bool = True
+
+
+def stands(sources: Sources, citation: Citation) -> bool:
+    """Whether a quotation is in its source. A source that cannot be read now proves nothing."""
+    try:
+        return sources.locate(citation) is not None
+    except SourceError as error:
+        return error.code != "missing"
+
+
+def settled(
+    layout: Layout, article: Article, state: SourceState, sources: Sources, today: str
+) -> Blocks:
+    def holds(citation: Citation) -> bool:
+        return not (state.gone and citation.path == state.path) and stands(sources, citation)
+
+    if not state.gone:
+        article = read_article(layout, article.path, _followed(layout, article, state, sources))
+    # From the end, so that each edit leaves the places of the claims before it as they are.
+    blocks = article.blocks
+    for claim in reversed(article.claims):
+        blocks = _reassessed(layout, replace(article, blocks=blocks), claim, state, holds, today)
+    return blocks
+
+
+def _followed(layout: Layout, article: Article, state: SourceState, sources: Sources) -> Blocks:
+    """The editor's footnotes with the source's present path, lines and pages."""
+    blocks = article.blocks
+    for index, block in enumerate(blocks):
+        citation = article.citations.get(forms.footnote_label(block) or "") if block.own else None
+        if citation and citation.path in (state.path, state.previous):
+            citation = replace(citation, path=state.path)
+            if span := sources.locate(citation):
+                citation = sources.citation(state.path, span, citation.label)
+            blocks = rewritten(blocks, index, forms.footnote(layout, article.path, citation).text)
+    return blocks
+
+
+def _reassessed(
+    layout: Layout,
+    article: Article,
+    claim: Claim,
+    state: SourceState,
+    holds: Callable[[Citation], bool],
+    today: str,
+) -> Blocks:
+    if claim.mark is not None and article.blocks[claim.mark].own:
+        reasons = citations_of(article.blocks[claim.mark], article.citations)
+        if state.changed and any(one.path == state.path and not holds(one) for one in reasons):
+            # What superseded the claim is gone, so the claim depends on its own quotations again.
+            if all(map(holds, claim.citations)):
+                return outline.without(article.blocks, [claim.mark])
+            return rewritten(article.blocks, claim.mark, forms.outdated(today).text)
+    clears = edits.has_plain_mark(article, claim)
+    if state.path not in claim.sources or (claim.mark is not None and not clears):
+        return article.blocks
+    standing = [citation for citation in claim.citations if holds(citation)]
+    lost_here = any(one.path == state.path and one not in standing for one in claim.citations)
+    if len(standing) == len(claim.citations):
+        return outline.without(article.blocks, [] if claim.mark is None else [claim.mark])
+    if not clears and not (lost_here and state.changed):
+        return article.blocks
+    if not _suffice(claim, standing):
+        return edits.marked(layout, article, claim, today)
+    if claim.by_person:
+        return article.blocks
+    return edits.reworded(layout, article, claim, edits.markdown_of(article, claim), standing)
+
+
+def _suffice(claim: Claim, standing: list[Citation]) -> bool:
+    """Whether the lost quotations only said again what the standing ones say."""
+    quotes = [citation.quote for citation in standing]
+    if not quotes or unsupported_numbers(claim.text, quotes):
+        return False
+    words = _words(claim.text)
+    before = words & _words(" ".join(citation.quote for citation in claim.citations))
+    after = words & _words(" ".join(quotes))
+    return bool(after) and len(after) >= _STILL_SUPPORTED * len(before)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))

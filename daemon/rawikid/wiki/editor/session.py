@@ -1,0 +1,162 @@
+"""Making an edit beside a person who may be editing the same article."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from rawiki.errors import RawikiError
+from rawikid.bases.layout import is_article
+from rawikid.sources.document import SourceError
+from rawikid.text.markdown.blocks import Blocks, render
+from rawikid.wiki.errors import Interrupted, PutOff, Refusal
+from rawikid.wiki.format import outline
+from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.format.log_entry import Field
+from rawikid.wiki.format.style import Style, style_of
+from rawikid.wiki.log.file import LogFile
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.articles import ArticleStore, Loaded
+
+# A save that truncates the file, or renames it away first, is over within this time.
+SAVE_SECONDS = 0.05
+_TRIES = 5
+_RETRY_SECONDS = 2.0
+
+Edit = Callable[[Article], Blocks]
+
+
+class EditSession:
+    """Every write to an article goes through `change` or `start`.
+
+    `on_step` hears of each write just before it is made. With `keep_off_seconds`, an article
+    that a person has just saved is left alone.
+    """
+
+    def __init__(
+        self,
+        store: ArticleStore,
+        log_file: LogFile,
+        on_step: Callable[[Step], None],
+        keep_off_seconds: float,
+        stop: Callable[[], bool],
+    ) -> None:
+        self.store = store
+        self.log_file = log_file
+        self._on_step = on_step
+        self._keep_off_seconds = keep_off_seconds
+        self._stop = stop
+
+    @property
+    def today(self) -> str:
+        return self.log_file.now().date().isoformat()
+
+    @property
+    def style(self) -> Style:
+        catalog = self.store.catalog
+        return style_of(catalog.traits, catalog.by_others) if self.log_file.is_foreign else Style()
+
+    def check_stop(self) -> None:
+        if self._stop():
+            raise Interrupted
+
+    def open(self, path: str) -> tuple[Loaded, Article]:
+        """An article as it is now, wherever a person has moved it."""
+        if not is_article(path) or "/." in path or "\0" in path or "//" in path:
+            raise Refusal(
+                "path", f"{path!r} is no article. Give a path such as wiki/topic/name.md."
+            )
+        with self.store.lock:
+            loaded = self._load(self.store.catalog.followed(path) or path)
+            if loaded.stored is None and loaded.path in self.store.catalog.entries:
+                time.sleep(SAVE_SECONDS)
+                self.store.refresh()
+                loaded = self._load(self.store.catalog.followed(path) or path)
+            if loaded.stored is None:
+                raise Refusal("missing", f"There is no article {path}. List the articles.")
+            return loaded, self.store.article(loaded)
+
+    def kept_off(self, loaded: Loaded) -> float:
+        """The seconds for which this work must still leave an article alone."""
+        return max(0.0, self._keep_off_seconds - age_of_save(loaded))
+
+    def require_free(self, loaded: Loaded) -> None:
+        if seconds := self.kept_off(loaded):
+            raise PutOff(f"A person has just saved {loaded.path}.", "keep_off", False, seconds)
+
+    def change(self, path: str, edit: Edit, step: Step | None = None) -> str | None:
+        """Make an edit, again if a person saved meanwhile. Gives the path if anything changed."""
+        for _ in range(_TRIES):
+            with self.store.lock:
+                loaded, article = self.open(path)
+                blocks = edit(article)
+                if render(blocks) == article.text:
+                    return None
+                self.require_free(loaded)
+                settled = age_of_save(loaded) >= SAVE_SECONDS
+                if settled and self._write(loaded, article, blocks, step):
+                    return loaded.path
+            time.sleep(SAVE_SECONDS)
+        raise PutOff(
+            f"{path} keeps changing, or is open for writing.", "keep_off", False, _RETRY_SECONDS
+        )
+
+    def blank(self, path: str, title: str) -> Article:
+        return read_article(self.store.layout(), path, outline.started(title, self.style))
+
+    def start(self, blank: Article, blocks: Blocks, step: Step) -> None:
+        with self.store.lock:
+            loaded = self._load(blank.path)
+            if loaded.stored is None and self._write(loaded, blank, blocks, step):
+                return
+            self.store.refresh([blank.path])
+        raise Refusal("exists", f"{blank.path} exists. Add to it instead.", blank.path)
+
+    def _write(self, loaded: Loaded, old: Article, blocks: Blocks, step: Step | None) -> bool:
+        layout = self.store.layout()
+        if blocks:
+            blocks = outline.tidied(layout, old.path, old.title, blocks, self.style, self.today)
+        new = read_article(layout, old.path, blocks)
+        step = step or Step("")
+        step = replace(
+            step,
+            article=old.path,
+            before=loaded.stamp,
+            verdict=step.verdict if _said(old) != _said(new) else "",
+            fields=(*step.fields, *(() if step.moved else _losses(old, new))),
+        )
+        return self.store.write(loaded, blocks, partial(self._on_step, step))
+
+    def _load(self, path: str) -> Loaded:
+        try:
+            return self.store.load(path)
+        except SourceError as error:
+            raise Refusal("encoding", f"{path} cannot be read. {error.message}") from None
+        except RawikiError as error:
+            raise Refusal("path", error.message) from None
+
+
+def age_of_save(loaded: Loaded) -> float:
+    """The seconds since a person saved a file. Endless if the editor wrote it last."""
+    if loaded.stored is None or loaded.stamp in loaded.record.written:
+        return float("inf")
+    age = time.time() - loaded.stored.modified
+    # A file from a machine whose clock is ahead must not be kept off until that time.
+    return max(age, 0.0) if age > -1 else float("inf")
+
+
+def _said(article: Article) -> list[tuple[str, str]]:
+    return [(claim.id, claim.status) for claim in article.claims]
+
+
+def _losses(old: Article, new: Article) -> Iterator[Field]:
+    """What the log must keep: old wording, marks, and sources that lost a citation."""
+    now = {claim.id: claim for claim in new.claims}
+    for claim in old.claims:
+        if (after := now.get(claim.id)) is None:
+            yield "Was", claim.text
+        elif (claim.mark is None) != (after.mark is None):
+            yield "Restored" if after.mark is None else "Outdated", claim.text
+        labels = {citation.label for citation in after.citations} if after else set()
+        yield from (("Uncited", one.path) for one in claim.citations if one.label not in labels)

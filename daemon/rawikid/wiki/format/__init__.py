@@ -1,0 +1,1 @@
+"""Articles and log entries as text: reading them, and laying them out."""

@@ -1,0 +1,206 @@
+"""An article as compilers read it: its title, sections, claims and citations."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, first_lines, render
+from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.text.plain import squeezed
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.forms import Citation
+
+__all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"]
+
+Status = Literal["current", "disputed", "outdated"]
+
+DATE_KEYS = ("updated", "last_updated", "modified", "date", "created")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_UPDATED = re.compile(r"Updated: *(\d{4}-\d\d-\d\d)")
+PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.QUOTE)
+_RELATED = re.compile(
+    r"see also|related( \w+)?|(相关|关联|相關)(主题|页面|条目|概念|链接)页?|另见|参见",
+    re.IGNORECASE,
+)
+_SOURCES = re.compile(
+    r"sources?|references|(来源|源|原始)(文档|资料)?|参考(资料|文档)", re.IGNORECASE
+)
+
+
+class Claim(msgspec.Struct, frozen=True, gc=False):
+    """A block of prose. A person's may have no citations.
+
+    `against` is the claim that this one disputes. `block` and `mark` are the places, among the
+    article's blocks, of the claim and of its outdated mark.
+    """
+
+    id: str
+    article: str
+    text: str
+    heading: str
+    citations: tuple[Citation, ...]
+    status: Status
+    by_person: bool
+    line: int
+    end_line: int
+    against: str | None = None
+    block: int = 0
+    mark: int | None = None
+
+    @property
+    def sources(self) -> set[str]:
+        return {citation.path for citation in self.citations}
+
+
+class Section(msgspec.Struct, frozen=True, gc=False):
+    """A heading and its place among the blocks. `role` tells lists of links from content."""
+
+    heading: str
+    level: int
+    block: int
+    line: int
+    role: Literal["title", "content", "related", "sources"]
+
+
+class Article(msgspec.Struct, frozen=True):
+    """`citations` are all the footnotes that quote a source, by label."""
+
+    path: str
+    title: str
+    blocks: Blocks
+    sections: tuple[Section, ...]
+    claims: tuple[Claim, ...]
+    citations: dict[str, Citation]
+    front_matter: dict[str, object]
+
+    @property
+    def text(self) -> str:
+        return render(self.blocks)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(section.heading for section in self.sections if section.role == "content")
+
+    def find(self, id: str) -> Claim | None:
+        return next((claim for claim in self.claims if claim.id == id), None)
+
+    def claim(self, id: str) -> Claim:
+        if found := self.find(id):
+            return found
+        raise Refusal("missing", f"{self.path} has no claim {id!r}. Read the article again.")
+
+
+def claim_id(text: str) -> str:
+    """The same for the same words, wherever they stand and whatever they cite."""
+    words = squeezed(unicodedata.normalize("NFC", text))
+    return hashlib.blake2b(words.encode(), digest_size=4).hexdigest()
+
+
+def read_article(layout: Layout, path: str, blocks: Blocks) -> Article:
+    lines = first_lines(blocks)
+    citations: dict[str, Citation] = {}
+    for block, line in zip(blocks, lines, strict=True):
+        if block.kind is Kind.FOOTNOTE and (one := forms.read_footnote(layout, path, block, line)):
+            citations.setdefault(one.label, one)
+    has_front_matter = bool(blocks) and blocks[0].kind is Kind.FRONT_MATTER
+    front_matter = split_front_matter(blocks[0].text)[0] if has_front_matter else {}
+    sections = tuple(_sections(blocks, lines))
+    titles = [front_matter.get("title"), *(one.heading for one in sections if one.role == "title")]
+    title = next((one for one in titles if one and isinstance(one, str)), places.stem_of(path))
+    claims = _with_disputes(_claims(path, blocks, lines, sections, citations))
+    return Article(path, title, blocks, sections, claims, citations, front_matter)
+
+
+def citations_of(block: Block, citations: dict[str, Citation]) -> tuple[Citation, ...]:
+    labels = dict.fromkeys(mark[1] for mark in inline.marks(block.text))
+    return tuple(citations[label] for label in labels if label in citations)
+
+
+def updated_in(blocks: Sequence[Block], front_matter: dict[str, object]) -> str | None:
+    for block in blocks[:4]:
+        if forms.is_header(block) and (found := _UPDATED.search(block.text)):
+            return found[1]
+    dates = (_DATE.match(one) for key in DATE_KEYS for one in strings_in(front_matter.get(key)))
+    return next((date[0] for date in dates if date), None)
+
+
+def links_in(block: Block) -> list[inline.InlineLink]:
+    return [] if block.kind in (Kind.VERBATIM, Kind.FRONT_MATTER) else inline.links(block.text)
+
+
+def role_of(heading: str) -> Literal["content", "related", "sources"]:
+    if _RELATED.fullmatch(heading):
+        return "related"
+    return "sources" if _SOURCES.fullmatch(heading) else "content"
+
+
+def _sections(blocks: Blocks, lines: list[int]) -> Iterator[Section]:
+    first = True
+    for index, block in enumerate(blocks):
+        if block.kind is Kind.HEADING:
+            level, text = forms.read_heading(block)
+            is_title = first and level == 1
+            yield Section(text, level, index, lines[index], "title" if is_title else role_of(text))
+            first = False
+
+
+def _claims(
+    path: str,
+    blocks: Blocks,
+    lines: list[int],
+    sections: tuple[Section, ...],
+    citations: dict[str, Citation],
+) -> list[Claim]:
+    starts = {section.block: section for section in sections}
+    claims: list[Claim] = []
+    section: Section | None = None
+    last_end, disputable = -1, None
+    for index, block in enumerate(blocks):
+        if index in starts:
+            section, disputable = starts[index], None
+        if block.kind is Kind.FOOTNOTE and section and section.role != "content":
+            # What a person types at the end of the file is no part of the list above it.
+            section = None
+        if block.kind not in PROSE or forms.is_header(block):
+            continue
+        status = forms.status_of(block)
+        if status == "outdated":
+            if last_end == index and claims:
+                claims[-1] = replace(claims[-1], status="outdated", mark=index)
+            continue
+        cited = citations_of(block, citations)
+        in_list = section is not None and section.role in ("related", "sources")
+        text = "" if in_list and not cited else inline.plain(forms.prose_of(block))
+        if not text:
+            continue
+        heading = section.heading if section and section.role != "title" else ""
+        extent = (lines[index], lines[index] + block.text.count("\n"))
+        id, against = claim_id(text), disputable if status else None
+        state: Status = "disputed" if status else "current"
+        claims.append(
+            Claim(id, path, text, heading, cited, state, not block.own, *extent, against, index)
+        )
+        last_end, disputable = index + 1, disputable if status else id
+    return claims
+
+
+def _with_disputes(claims: list[Claim]) -> tuple[Claim, ...]:
+    """A dispute is open while two of its sides are not outdated."""
+    sides: dict[str, list[int]] = {}
+    for index, claim in enumerate(claims):
+        if claim.status != "outdated":
+            sides.setdefault(claim.against or claim.id, []).append(index)
+    for group in sides.values():
+        if any(claims[index].against for index in group):
+            status: Status = "disputed" if len(group) > 1 else "current"
+            for index in group:
+                claims[index] = replace(claims[index], status=status)
+    return tuple(claims)

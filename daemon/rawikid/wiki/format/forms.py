@@ -1,0 +1,132 @@
+"""The blocks that the editor writes, and reading them back."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown import escapes, inline
+from rawikid.text.markdown.blocks import Block, Kind
+from rawikid.wiki.format import places
+
+DISPUTED_MARKER = "> **Status: Disputed**"
+OUTDATED_MARKER = "> **Status: Outdated**"
+SEE_ALSO = "See also"
+SUPERSEDED = "Superseded."
+
+FOOTNOTE_LABEL = re.compile(r" {0,3}\[\^([^\s\[\]]+)\]:[ \t]*")
+_STATUS = re.compile(r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated)\*\*(?: \([\d-]{4,10}\))?")
+_QUOTATION = re.compile(r'\s*+[:：,]?\s*+["“](.+)["”]\s*+\Z', re.DOTALL)
+_PLACE = re.compile(r"(?:L(?P<line>\d{1,9})|page=(?P<page>\d{1,9}))\b")
+_HEADER = re.compile(r" {0,3}>[ \t]*(?:Raw|Sources?|Updated|Archived):")
+_LEADERS = re.compile(r"^[ \t]*+(?:>[ \t]?)+|\A[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]", re.MULTILINE)
+
+
+class Citation(msgspec.Struct, frozen=True, gc=False):
+    """A quotation and its place in a source. `article_line` is that of its footnote."""
+
+    label: str
+    path: str
+    quote: str
+    line: int | None = None
+    page: int | None = None
+    article_line: int = 0
+
+
+def place_in(anchor: str) -> tuple[int | None, int | None]:
+    """The line and the page that a link's anchor names."""
+    found = _PLACE.match(anchor)
+    if not found:
+        return None, None
+    return (int(found["line"]), None) if found["line"] else (None, int(found["page"]))
+
+
+def footnote(layout: Layout, article: str, citation: Citation) -> Block:
+    name, anchor = places.name_of(citation.path), ""
+    if citation.page:
+        name, anchor = f"{name}, page {citation.page}", f"#page={citation.page}"
+    elif citation.line:
+        name, anchor = f"{name}, line {citation.line}", f"#L{citation.line}"
+    link = escapes.link(name, places.target_for(layout, article, citation.path) + anchor)
+    return Block(Kind.FOOTNOTE, f'[^{citation.label}]: {link}: "{escapes.inline(citation.quote)}"')
+
+
+def footnote_label(block: Block) -> str | None:
+    found = FOOTNOTE_LABEL.match(block.text) if block.kind is Kind.FOOTNOTE else None
+    return found[1] if found else None
+
+
+def read_footnote(layout: Layout, article: str, block: Block, line: int) -> Citation | None:
+    """The citation in a footnote, unless it is a footnote of another kind."""
+    label = FOOTNOTE_LABEL.match(block.text)
+    links = inline.links(block.text)
+    if not label or not links or links[0].start != label.end() or links[0].external:
+        return None
+    quotation = _QUOTATION.match(block.text, links[0].end)
+    path = places.source_at(layout, article, links[0].name)
+    if not quotation or not path:
+        return None
+    quote = escapes.unescape(quotation[1])
+    return Citation(label[1], path, quote, *place_in(links[0].anchor), line)
+
+
+def cited(markdown: str, labels: Sequence[str]) -> str:
+    return escapes.paragraph(markdown) + "".join(f"[^{label}]" for label in labels)
+
+
+def claim(markdown: str) -> Block:
+    return Block(Kind.PARAGRAPH, markdown)
+
+
+def dispute(markdown: str) -> Block:
+    return Block(Kind.QUOTE, f"{DISPUTED_MARKER}\n> {markdown}")
+
+
+def outdated(date: str, reason: str = "") -> Block:
+    return Block(Kind.QUOTE, f"{OUTDATED_MARKER} ({date})" + (reason and f"\n> {reason}"))
+
+
+def status_of(block: Block) -> str | None:
+    """Whether a block is a "disputed" or an "outdated" marker."""
+    found = _STATUS.match(block.text) if block.kind is Kind.QUOTE else None
+    return found[1].lower() if found else None
+
+
+def status_end(block: Block) -> int:
+    found = _STATUS.match(block.text)
+    return found.end() if found else 0
+
+
+def prose_of(block: Block) -> str:
+    """A block's inline Markdown, without its marker, bullet or quoting."""
+    return _LEADERS.sub("", block.text[status_end(block) :]).strip()
+
+
+def header(layout: Layout, article: str, sources: Sequence[str], date: str) -> Block:
+    links = (
+        escapes.link(places.name_of(path), places.target_for(layout, article, path))
+        for path in sources
+    )
+    raw = f"> Raw: {'; '.join(links)}\n" if sources else ""
+    return Block(Kind.QUOTE, f"{raw}> Updated: {date}")
+
+
+def is_header(block: Block) -> bool:
+    return block.kind is Kind.QUOTE and bool(_HEADER.match(block.text))
+
+
+def heading(level: int, text: str) -> Block:
+    return Block(Kind.HEADING, escapes.heading(level, text))
+
+
+def read_heading(block: Block) -> tuple[int, str]:
+    """A heading's level and plain text."""
+    text = block.text.strip()
+    if "\n" in text:
+        words, _, underline = text.rpartition("\n")
+        return 1 if "=" in underline else 2, inline.plain(words)
+    words = text.lstrip("#")
+    if (closed := words.rstrip("#")).endswith((" ", "\t")):
+        return len(text) - len(words), inline.plain(closed)
+    return len(text) - len(words), inline.plain(words)

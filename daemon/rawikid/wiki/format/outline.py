@@ -1,0 +1,175 @@
+"""Where new blocks go in an article, and the parts of it that follow from its claims."""
+
+from collections.abc import Sequence
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown import escapes, inline
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
+from rawikid.text.plain import folded
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.article import links_in, role_of
+from rawikid.wiki.format.style import Style
+
+
+def started(title: str, style: Style) -> Blocks:
+    """An article with no claims. `tidied` fills in its front matter and header."""
+    blocks = [Block(Kind.FRONT_MATTER, "---\n---")] if style.front_matter else []
+    blocks.append(forms.heading(1, title))
+    if style.header:
+        blocks.append(Block(Kind.QUOTE, "> Updated:"))
+    if style.sources_heading:
+        blocks.append(forms.heading(2, style.sources_heading))
+    return spliced((), 0, 0, blocks)
+
+
+def _headings(blocks: Blocks) -> list[tuple[int, int, str]]:
+    """The place, level and text of each heading but the title."""
+    found = [
+        (index, *forms.read_heading(block))
+        for index, block in enumerate(blocks)
+        if block.kind is Kind.HEADING
+    ]
+    return found[1:] if found and found[0][1] == 1 else found
+
+
+def _section_end(blocks: Blocks, start: int) -> int:
+    """The place after the last block of a section, its footnotes aside."""
+    later = (i for i in range(start + 1, len(blocks)) if blocks[i].kind is Kind.HEADING)
+    return _before_footnotes(blocks, next(later, len(blocks)))
+
+
+def _before_footnotes(blocks: Blocks, end: int) -> int:
+    """What a person has typed below the footnotes stays there, at the end."""
+    for index in reversed(range(end)):
+        if blocks[index].kind is Kind.HEADING:
+            break
+        if blocks[index].kind is Kind.FOOTNOTE:
+            end = index
+    return end
+
+
+def with_content(blocks: Blocks, heading: str, new: Sequence[Block]) -> Blocks:
+    """Add blocks at the end of a section, which is made if need be. "" is the opening one."""
+    headings = _headings(blocks)
+    if not heading:
+        at = _before_footnotes(blocks, headings[0][0] if headings else len(blocks))
+        return spliced(blocks, at, at, new)
+    for index, _, text in headings:
+        if folded(text) == folded(heading):
+            at = _section_end(blocks, index)
+            return spliced(blocks, at, at, new)
+    at = len(blocks)
+    while headings and role_of(headings[-1][2]) != "content":
+        at = headings.pop()[0]
+    at = _before_footnotes(blocks, at)
+    return spliced(blocks, at, at, [forms.heading(2, heading), *new])
+
+
+def with_footnotes(blocks: Blocks, footnotes: Sequence[Block]) -> Blocks:
+    after = (index + 1 for index, block in enumerate(blocks) if block.kind is Kind.FOOTNOTE)
+    at = max(after, default=len(blocks))
+    return spliced(blocks, at, at, footnotes)
+
+
+def with_related(blocks: Blocks, link: str, style: Style) -> Blocks:
+    """Add a link to the list of related articles."""
+    lists = [index for index, _, text in _headings(blocks) if role_of(text) == "related"]
+    if lists:
+        return _with_item(blocks, lists[-1], link)
+    at = _before_footnotes(blocks, len(blocks))
+    return spliced(blocks, at, at, [forms.heading(2, style.related_heading), item(link)])
+
+
+def item(markdown: str, like: Block | None = None) -> Block:
+    bullet = like.text[0] if like and like.kind is Kind.ITEM and like.text[0] in "*+" else "-"
+    return Block(Kind.ITEM, f"{bullet} {markdown}")
+
+
+def _with_item(blocks: Blocks, section: int, markdown: str) -> Blocks:
+    at = _section_end(blocks, section)
+    return spliced(blocks, at, at, [item(markdown, blocks[at - 1])])
+
+
+def next_label(blocks: Blocks) -> int:
+    """A number above every label, those of marks with no footnote included."""
+    labels = (mark[1] for block in blocks for mark in inline.marks(block.text))
+    return 1 + max((int(one) for one in labels if one.isdecimal() and len(one) < 10), default=0)
+
+
+def without(blocks: Blocks, indexes: Sequence[int]) -> Blocks:
+    for index in sorted(set(indexes), reverse=True):
+        blocks = spliced(blocks, index, index + 1)
+    return blocks
+
+
+def tidied(
+    layout: Layout, path: str, title: str, blocks: Blocks, style: Style, today: str
+) -> Blocks:
+    """Drop own footnotes and headings that nothing needs, and name the sources and the date."""
+    marked = {
+        mark[1]
+        for block in blocks
+        if not (block.own and block.kind is Kind.FOOTNOTE)
+        for mark in inline.marks(block.text)
+    }
+    labels = (forms.footnote_label(block) if block.own else None for block in blocks)
+    blocks = without(blocks, [i for i, label in enumerate(labels) if label and label not in marked])
+    footnotes = (block for block in blocks if block.kind is Kind.FOOTNOTE and block.own)
+    citations = (forms.read_footnote(layout, path, block, 0) for block in footnotes)
+    sources = list(dict.fromkeys(citation.path for citation in citations if citation))
+    for index, block in enumerate(blocks):
+        if block.own and block.kind is Kind.FRONT_MATTER:
+            blocks = rewritten(blocks, index, _front_matter(title, sources, style, today))
+        elif block.own and forms.is_header(block):
+            blocks = rewritten(blocks, index, forms.header(layout, path, sources, today).text)
+    blocks = _with_sources_listed(layout, path, blocks, sources)
+    empty = [
+        index
+        for index, _, _ in _headings(blocks)
+        if blocks[index].own and _is_empty_section(blocks, index)
+    ]
+    return without(blocks, empty)
+
+
+def _is_empty_section(blocks: Blocks, index: int) -> bool:
+    after = next((one for one in blocks[index + 1 :] if one.kind is not Kind.FOOTNOTE), None)
+    return after is None or (after.kind is Kind.HEADING and forms.read_heading(after)[0] <= 2)
+
+
+def _front_matter(title: str, sources: list[str], style: Style, today: str) -> str:
+    import yaml
+
+    values = {"title": title, style.source_key: sources}
+    text = yaml.safe_dump(values, allow_unicode=True, sort_keys=False, width=2**20)
+    return f"---\n{text}{style.date_key}: {today}\n---"
+
+
+def _with_sources_listed(layout: Layout, path: str, blocks: Blocks, sources: list[str]) -> Blocks:
+    """In an article that lists its sources under a heading, keep the editor's among them."""
+    lists = [index for index, _, text in _headings(blocks) if role_of(text) == "sources"]
+    if not lists:
+        return blocks
+    section = lists[-1]
+    listed: set[str | None] = set()
+    wanted = {
+        source: escapes.link(places.name_of(source), places.target_for(layout, path, source))
+        for source in sources
+    }
+    for index in reversed(range(section + 1, _section_end(blocks, section))):
+        block = blocks[index]
+        named = {places.source_at(layout, path, link.name) for link in links_in(block)}
+        if block.own and block.kind is Kind.ITEM and block.text[2:] not in wanted.values():
+            blocks = without(blocks, [index])
+        else:
+            listed |= named
+    for source, link in wanted.items():
+        if source not in listed:
+            blocks = _with_item(blocks, section, link)
+    return blocks
+
+
+def with_block(blocks: Blocks, index: int, new: Block) -> Blocks:
+    """The blocks with one of the editor's replaced."""
+    if new.kind is blocks[index].kind:
+        return rewritten(blocks, index, new.text)
+    return spliced(blocks, index, index + 1, [new])

@@ -1,0 +1,60 @@
+"""The text of an article that search may see."""
+
+import re
+
+from rawikid.sources.document import Document
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Block, Kind, parse
+from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.wiki.format import forms
+from rawikid.wiki.format.article import PROSE, role_of, updated_in
+
+_NOT_NEWLINE = re.compile(r"[^\n]")
+
+
+def article_text(text: str) -> Document:
+    """The same lines and offsets, with footnotes, markers and outdated claims blanked."""
+    blocks = parse(text)
+    values, _ = split_front_matter(text)
+    titles = strings_in(values.get("title"))
+    parts, in_list = [], False
+    for index, block in enumerate(blocks):
+        if block.kind is Kind.HEADING:
+            level, words = forms.read_heading(block)
+            titles += [words] if level == 1 else []
+            in_list = level > 1 and role_of(words) != "content"
+        following = blocks[index + 1] if index + 1 < len(blocks) else None
+        outdated = block.kind in PROSE and following and forms.status_of(following) == "outdated"
+        hidden = outdated or _is_apparatus(block) or (in_list and _only_points(block))
+        parts += [_blank(block.text) if hidden else _without_markers(block), block.gap]
+    return Document(
+        "".join(parts),
+        title=titles[0] if titles else "",
+        markdown=True,
+        tags=tuple(strings_in(values.get("tags"))),
+        date=updated_in(blocks, values),
+    )
+
+
+def _is_apparatus(block: Block) -> bool:
+    marks_outdated = forms.status_of(block) == "outdated"
+    return block.kind is Kind.FOOTNOTE or forms.is_header(block) or marks_outdated
+
+
+def _only_points(block: Block) -> bool:
+    """Whether a block is the heading or a bare link of a list such as "See also"."""
+    prose = forms.prose_of(block)
+    links = inline.links(prose)
+    bare_link = len(links) == 1 and links[0].end - links[0].start == len(prose)
+    return block.kind is Kind.HEADING or bare_link
+
+
+def _without_markers(block: Block) -> str:
+    if block.kind is Kind.VERBATIM:
+        return block.text
+    ranges = [(0, forms.status_end(block)), *(mark.span() for mark in inline.marks(block.text))]
+    return inline.replaced(block.text, [(start, end, " " * (end - start)) for start, end in ranges])
+
+
+def _blank(text: str) -> str:
+    return _NOT_NEWLINE.sub(" ", text)

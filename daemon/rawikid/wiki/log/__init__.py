@@ -1,0 +1,1 @@
+"""log.md, what it says of each source, and the changes not yet in it."""

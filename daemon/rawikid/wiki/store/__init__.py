@@ -1,0 +1,1 @@
+"""The articles on disk, and what is kept in memory to find them."""

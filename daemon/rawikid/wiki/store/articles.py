@@ -1,0 +1,274 @@
+"""The articles on disk: reading them, noticing people's changes, and the one way to write."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from rawikid.bases.layout import WIKI, Layout, is_article, within
+from rawikid.files import DRAFT_PREFIX
+from rawikid.sources.document import SourceError
+from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint, parse, render
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import places
+from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.store import disk, fingerprints
+from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.fingerprints import Record
+from rawikid.wiki.store.listing import Listing, listing_of
+
+# Far above any real article. Each edit parses and rewrites the whole file.
+LARGEST_ARTICLE_MB = 20
+# A compile goes back and forth between a few articles.
+_REMEMBERED = 8
+# No write takes this long, so an older draft was left by a crash.
+_STALE_DRAFT_SECONDS = 600
+
+
+class Loaded(msgspec.Struct, frozen=True):
+    """A file with the editor's blocks told from people's. `stored` is None if it is absent."""
+
+    path: str
+    stored: disk.Stored | None
+    record: Record
+    blocks: Blocks
+
+    @property
+    def stamp(self) -> str:
+        return fingerprint(self.stored.text) if self.stored else ""
+
+
+class ArticleStore:
+    """Callers hold `lock` while they use the catalog or make an edit."""
+
+    def __init__(self, layout: Callable[[], Layout], on_write: Callable[[str], None]) -> None:
+        self.layout = layout
+        self.lock = threading.RLock()
+        self._on_write = on_write
+        self._catalog: Catalog | None = None
+        self._signatures: dict[str, disk.Signature] = {}
+        self._recent: dict[str, tuple[Loaded, Article]] = {}
+
+    @property
+    def catalog(self) -> Catalog:
+        with self.lock:
+            if self._catalog is None:
+                self._catalog = Catalog()
+                self.refresh()
+            return self._catalog
+
+    def refresh(self, paths: Iterable[str] | None = None) -> None:
+        """Catch up with these files or folders, or with the whole wiki."""
+        with self.lock:
+            if self._catalog is None:
+                return
+            came_or_went = False
+            for path in [WIKI] if paths is None else paths:
+                if within(path, WIKI) and "/." not in path:
+                    came_or_went |= self._refresh(path)
+            if came_or_went:
+                self._match_moves()
+
+    def load(self, path: str) -> Loaded:
+        """Any Markdown file of the wiki, as it is now. Raises `SourceError` if it is not text."""
+        layout = self.layout()
+        file = layout.resolve(path)
+        if (disk.signature(file) or (0,))[0] > LARGEST_ARTICLE_MB * 2**20:
+            raise SourceError("too_large", f"This is over {LARGEST_ARTICLE_MB} MB. Split it.")
+        stored, record = disk.read_stored(file), self.record(path)
+        recent = self._recent.get(path)
+        if recent and recent[0].stored == stored and recent[0].record == record:
+            return recent[0]
+        return Loaded(path, stored, record, parse(stored.text if stored else "", record.blocks))
+
+    def record(self, path: str) -> Record:
+        moved_from = (old for old, new in self.catalog.moves.items() if new == path)
+        for one in (*moved_from, path)[::-1]:
+            record = fingerprints.read_record(fingerprints.record_file(self.layout(), one))
+            if record and not record.moved:
+                return record
+        return Record(path)
+
+    def article(self, loaded: Loaded) -> Article:
+        """The article in a file that was just loaded or written. The catalog learns of it."""
+        recent = self._recent.pop(loaded.path, None)
+        if not recent or recent[0] is not loaded:
+            recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
+            if loaded.stored:
+                self.catalog.put(listing_of(self.layout(), recent[1]))
+                self._signatures[loaded.path] = loaded.stored.signature
+        self._recent[loaded.path] = recent
+        if len(self._recent) > _REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return recent[1]
+
+    def write(self, old: Loaded, blocks: Blocks, before: Callable[[], None]) -> bool:
+        """Replace a file, or remove it if there are no blocks. False if it has changed meanwhile.
+
+        `before` is called once nothing can refuse the edit any more.
+        """
+        layout, path, text = self.layout(), old.path, render(blocks)
+        fingerprints.require_known(
+            f"The record of {path}", old.record.version, fingerprints.FORMAT_VERSION
+        )
+        own = frozenset(block.fingerprint for block in blocks if block.own)
+        reread = parse(text, own)
+        _require_intact(old, blocks, reread)
+        data = _encoded(old, text)
+        before()
+        # Until the file is replaced, either text may be the one that survives a crash.
+        formerly = {block.fingerprint: block.kind for block in old.blocks if block.own}
+        written = frozenset({fingerprint(text)} | ({old.stamp} & old.record.written))
+        record = Record(path, own.union(formerly), written)
+        fingerprints.write_record(layout, record)
+        file, expected = layout.resolve(path), old.stored.data if old.stored else None
+        if expected is not None and not blocks:
+            return self._remove(path, file, expected)
+        if not disk.replace_unchanged(file, expected, data):
+            return False
+        if any(kind is Kind.PARAGRAPH and name not in own for name, kind in formerly.items()):
+            # Old wording that a person types in again is theirs.
+            fingerprints.write_record(layout, record := Record(path, own, written))
+        if is_article(path):
+            self._remember(file, data, record, reread)
+        self._on_write(path)
+        return True
+
+    def settle_move(self, old: str, new: str) -> None:
+        """Hand the fingerprints over to an article's new path, for good."""
+        record = self.record(new)
+        fingerprints.write_record(self.layout(), Record(new, record.blocks, record.written))
+        fingerprints.write_record(self.layout(), Record(old, moved=new))
+        self.catalog.moves.pop(old, None)
+
+    def _remember(self, file: Path, data: bytes, record: Record, blocks: Blocks) -> None:
+        with suppress(SourceError):
+            if (stored := disk.read_stored(file)) and stored.data == data:
+                self.article(Loaded(record.article, stored, record, blocks))
+                return
+        self.refresh([record.article])
+
+    def _remove(self, path: str, file: Path, expected: bytes) -> bool:
+        if removed := disk.remove_unchanged(file, expected):
+            fingerprints.record_file(self.layout(), path).unlink()
+            self._forget(path)
+            self._on_write(path)
+        return removed
+
+    def _forget(self, path: str) -> None:
+        self.catalog.drop(path)
+        self._signatures.pop(path, None)
+        self._recent.pop(path, None)
+
+    def _refresh(self, top: str) -> bool:
+        """True if an article came or went."""
+        file, catalog = self.layout().root / top, self.catalog
+        if found := disk.signature(file):
+            present, gone = {top: found}, []
+        else:
+            present = dict(_walk(file, top)) if top == WIKI or not file.is_symlink() else {}
+            known = [top] if top in self._signatures else [*self._signatures, *catalog.attachments]
+            gone = [path for path in known if within(path, top) and path not in present]
+        catalog.attachments.difference_update(gone)
+        catalog.attachments.update(path for path in present if not is_article(path))
+        came = [path for path in present if is_article(path) and path not in self._signatures]
+        for path in gone:
+            self._forget(path)
+        for path, signature in present.items():
+            if is_article(path) and self._signatures.get(path) != signature:
+                self._reread(path, signature)
+        return bool(came or gone)
+
+    def _reread(self, path: str, signature: disk.Signature) -> None:
+        self._recent.pop(path, None)
+        try:
+            self.article(self.load(path))
+        except (SourceError, OSError) as error:
+            problem = error.strerror if isinstance(error, OSError) else error.message
+            title, topic = places.stem_of(path), places.topic_of(path)
+            self.catalog.put(Listing(path, title, topic, problem=problem or "It cannot be read."))
+            # A permission can come back with no other change to the file.
+            self._signatures[path] = (0, 0, 0) if isinstance(error, OSError) else signature
+
+    def _match_moves(self) -> None:
+        """Find, for each record whose article is gone, the new article that has its blocks."""
+        catalog, folder = self.catalog, self.layout().root / fingerprints.FOLDER
+        try:
+            keys = {name.removesuffix(".txt") for name in os.listdir(folder) if name[0] != "."}
+        except OSError:
+            return
+        paths = {
+            fingerprints.key_of(path): path for path in (*catalog.entries, *catalog.attachments)
+        }
+        left = filter(
+            None, (fingerprints.read_record(folder / f"{k}.txt") for k in keys - paths.keys())
+        )
+        orphans = {record.article: record for record in left if is_article(record.article)}
+        catalog.forwards = {path: one.moved for path, one in orphans.items() if one.moved}
+        catalog.moves = {
+            old: new
+            for old, new in catalog.moves.items()
+            if old in orphans and new in catalog.entries
+        }
+        unrecorded = [path for path, entry in catalog.entries.items() if not entry.own]
+        holders = {name: path for path, one in orphans.items() for name in one.blocks}
+        for path in sorted(unrecorded) if holders else ():
+            if catalog.entries[path].problem or self.record(path).blocks:
+                continue
+            blocks = self.load(path).blocks
+            shared = Counter(holders.get(b.fingerprint) for b in blocks if b.kind is Kind.PARAGRAPH)
+            del shared[None]
+            for old, _ in shared.most_common(1):
+                if old and old not in catalog.moves:
+                    catalog.moves[old] = path
+                    self._reread(path, self._signatures[path])
+        catalog.forwards |= catalog.moves
+
+
+def _walk(folder: Path, path: str) -> Iterator[tuple[str, disk.Signature]]:
+    try:
+        found = list(os.scandir(folder))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return
+    for one in found:
+        with suppress(FileNotFoundError, PermissionError, UnicodeEncodeError):
+            one.name.encode()
+            if one.name.startswith(DRAFT_PREFIX):
+                if time.time() - one.stat().st_ctime > _STALE_DRAFT_SECONDS:
+                    with suppress(OSError):
+                        os.unlink(one.path)
+            elif one.name.startswith("."):
+                continue
+            elif one.is_dir(follow_symlinks=False):
+                yield from _walk(Path(one.path), f"{path}/{one.name}")
+            elif one.is_file(follow_symlinks=False):
+                yield f"{path}/{one.name}", disk.signature_of(one.stat())
+
+
+def _require_intact(old: Loaded, blocks: Blocks, reread: Blocks) -> None:
+    """The last guard of people's text: it must all be there, and read as it did."""
+    theirs = [block.text for block in old.blocks if not block.own]
+    kept = [block.text for block in blocks if not block.own]
+    if theirs != kept or [one.text for one in blocks] != [one.text for one in reread]:
+        raise Refusal(
+            "by_person",
+            f"This edit would run into what a person wrote in {old.path}, such as a code block "
+            "that is not closed. Use another heading or article.",
+        )
+
+
+def _encoded(old: Loaded, text: str) -> bytes:
+    try:
+        return old.stored.encoded(text) if old.stored else text.encode()
+    except UnicodeError:
+        codec = old.stored.codec if old.stored else "UTF-8"
+        raise Refusal(
+            "encoding",
+            f"{old.path} is saved as {codec}, which cannot hold this text. Use another article, "
+            "or save this one as UTF-8.",
+        ) from None

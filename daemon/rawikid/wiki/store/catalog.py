@@ -1,0 +1,80 @@
+"""The articles of a wiki, found by path, name and source without reading them."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+
+from rawikid.text.plain import folded
+from rawikid.wiki.format import places
+from rawikid.wiki.store.listing import Listing
+
+# Shared, so that a revision of one catalog is never mistaken for one of its successor.
+_revisions = itertools.count(1)
+
+
+class Catalog:
+    """`moves` are people's moves whose links are still to be followed; `forwards` are all."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Listing] = {}
+        self.attachments: set[str] = set()
+        self.moves: dict[str, str] = {}
+        self.forwards: dict[str, str] = {}
+        self.topics: Counter[str] = Counter()
+        self.traits: Counter[tuple[str, str]] = Counter()
+        self.by_others = 0
+        self.revision = 0
+        self._changed: dict[str, int] = {}
+        self._by_name: dict[str, tuple[str, ...]] = {}
+        self._by_source: dict[str, tuple[str, ...]] = {}
+
+    def put(self, entry: Listing) -> None:
+        if self.entries.get(entry.path) != entry:
+            self.drop(entry.path)
+            self.entries[entry.path] = entry
+            self._count(entry, 1)
+
+    def drop(self, path: str) -> None:
+        if entry := self.entries.pop(path, None):
+            self._count(entry, -1)
+
+    def named(self, name: str) -> list[Listing]:
+        """The articles with this file name, title or alias."""
+        return [self.entries[path] for path in sorted(self._by_name.get(folded(name), ()))]
+
+    def citing(self, source: str) -> list[str]:
+        return sorted(self._by_source.get(source, ()))
+
+    def followed(self, path: str) -> str | None:
+        """Where an article is now, after any moves."""
+        for _ in range(len(self.forwards) + 1):
+            if path in self.entries:
+                return path
+            path = self.forwards.get(path, "")
+            if not path:
+                break
+        return None
+
+    def changed_since(self, revision: int) -> list[str]:
+        newest_first = reversed(self._changed)
+        return list(itertools.takewhile(lambda p: self._changed[p] > revision, newest_first))[::-1]
+
+    def _count(self, entry: Listing, step: int) -> None:
+        names = {folded(name) for name in (places.stem_of(entry.path), entry.title, *entry.aliases)}
+        _index(self._by_name, names, entry.path, step)
+        _index(self._by_source, entry.sources, entry.path, step)
+        self.topics[entry.topic] += step
+        self.by_others += step * (not entry.own)
+        for trait in entry.traits:
+            self.traits[trait] += step
+        self._changed.pop(entry.path, None)
+        self._changed[entry.path] = self.revision = next(_revisions)
+
+
+def _index(index: dict[str, tuple[str, ...]], keys: Iterable[str], path: str, step: int) -> None:
+    # Tuples, since nearly every key has one article and a set takes four times the memory.
+    for key in keys:
+        paths = index.pop(key, ())
+        paths = (*paths, path) if step > 0 else tuple(one for one in paths if one != path)
+        if paths:
+            index[key] = paths

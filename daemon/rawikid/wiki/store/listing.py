@@ -1,0 +1,120 @@
+"""What is kept in memory of each article."""
+
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from rawikid.bases.layout import Layout
+from rawikid.sources.names import file_name
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Kind, fingerprint
+from rawikid.text.markdown.front_matter import strings_in
+from rawikid.text.plain import shortened
+from rawikid.wiki.format import forms, places
+from rawikid.wiki.format.article import DATE_KEYS, Article, links_in, updated_in
+
+SOURCE_KEYS = ("sources", "source", "raw")
+
+
+class Listing(msgspec.Struct, frozen=True, gc=False):
+    """`sources` are all that the article cites or links to, and `links` the articles.
+
+    `upheld` are the sources of its claims that are not outdated. `borrowed` are the sources that
+    a person or another tool cited, as paths or as bare names. `names` are its wikilinks.
+    `own` says that the editor started it, and `traits` how another writer laid it out.
+    """
+
+    path: str
+    title: str
+    topic: str
+    summary: str = ""
+    updated: str | None = None
+    sources: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    claims: int = 0
+    disputed: int = 0
+    outdated: int = 0
+    size: int = 0
+    stamp: str = ""
+    upheld: tuple[str, ...] = ()
+    borrowed: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    own: bool = False
+    traits: tuple[tuple[str, str], ...] = ()
+    problem: str = ""
+
+
+def listing_of(layout: Layout, article: Article) -> Listing:
+    sources = dict.fromkeys(citation.path for citation in article.citations.values())
+    borrowed = dict.fromkeys(_named_sources(layout, article))
+    sources |= dict.fromkeys(filter(places.is_source, borrowed))
+    links: dict[str, None] = {}
+    names: dict[str, None] = {}
+    for block in article.blocks:
+        if block.own and (block.kind is Kind.FOOTNOTE or forms.is_header(block)):
+            continue
+        for link in links_in(block):
+            if link.external or not link.name:
+                continue
+            if source := places.source_at(layout, article.path, link.name):
+                sources[source] = None
+                borrowed |= {} if block.own else {source: None}
+            elif link.wikilink:
+                names[link.name] = None
+            elif path := places.path_at(layout, article.path, link.name):
+                links[path] = None
+    standing = [claim for claim in article.claims if claim.status != "outdated"]
+    own = any(article.blocks[one.block].own for one in article.sections if one.role == "title")
+    described = (strings_in(article.front_matter.get(key)) for key in ("summary", "description"))
+    summaries = [*(text for texts in described for text in texts), *(c.text for c in standing[:1])]
+    text = article.text
+    return Listing(
+        sys.intern(article.path),
+        article.title,
+        sys.intern(places.topic_of(article.path)),
+        shortened(summaries[0]) if summaries else "",
+        updated_in(article.blocks, article.front_matter),
+        tuple(map(sys.intern, sources)),
+        tuple(map(sys.intern, links)),
+        tuple(strings_in(article.front_matter.get("aliases"))),
+        len(article.claims),
+        len({claim.against or claim.id for claim in standing if claim.status == "disputed"}),
+        len(article.claims) - len(standing),
+        len(text),
+        fingerprint(text),
+        tuple({sys.intern(path) for claim in standing for path in claim.sources}),
+        tuple(borrowed),
+        tuple(names),
+        own,
+        () if own else tuple(_traits(article, wikilinks=len(names) > len(links))),
+    )
+
+
+def _named_sources(layout: Layout, article: Article) -> Iterator[str]:
+    if article.front_matter and not article.blocks[0].own:
+        for key in SOURCE_KEYS:
+            for value in strings_in(article.front_matter.get(key)):
+                name = next((link.name for link in inline.links(value)), value)
+                yield places.source_at(layout, article.path, name) or name
+
+
+def _traits(article: Article, wikilinks: bool) -> Iterator[tuple[str, str]]:
+    stem, keys = places.stem_of(article.path), article.front_matter
+    if " " in stem:
+        yield "names", "spaced"
+    elif "-" in stem and stem.islower() and stem != file_name(article.title):
+        yield "names", "slug"
+    if wikilinks:
+        yield "links", "wikilinks"
+    if keys:
+        yield "front matter", ""
+        yield from [("source key", key) for key in SOURCE_KEYS if key in keys][:1]
+        yield from [("date key", key) for key in DATE_KEYS if key in keys][:1]
+    if any(map(forms.is_header, article.blocks[:4])):
+        yield "header", ""
+    yield from {(one.role, one.heading) for one in article.sections if one.role in _LISTS}
+
+
+_LISTS = ("related", "sources")

@@ -1,0 +1,123 @@
+"""A real wiki on disk with the built-in compiler, driven as the daemon's jobs drive it."""
+
+import os
+import time
+from pathlib import Path
+
+from rawiki.paths import Paths
+from rawikid.bases.layout import Layout
+from rawikid.models.service import Models
+from rawikid.settings import EmbedderSettings, Limits, Settings, WikiSettings
+from rawikid.sources.reader import Reader
+from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.wiki import Wiki
+
+RETURNS = """# Returns
+
+An order can be sent back for a refund.
+
+## Time limit
+
+Customers may return an order within 30 days of delivery.
+
+## Refunds
+
+A refund is paid to the card that was used for the order.
+"""
+THIRTY = "Customers may return an order within 30 days of delivery."
+FOURTEEN = THIRTY.replace("30", "14")
+ARTICLE = "wiki/shop/Returns.md"
+STORING = """# Storing tea
+
+Tea goes stale through air, light and moisture.
+
+An airtight tin protects the leaves better than a glass jar.
+"""
+READER = Reader(Limits())
+
+
+def open_models(embedder=True):
+    settings = Settings() if embedder else Settings(embedder=EmbedderSettings(model=""))
+    return Models(settings, Paths.resolve().models, lambda progress: None)
+
+
+NO_MODELS = open_models(embedder=False)
+
+
+class Harness:
+    def __init__(self, folder, models=NO_MODELS, keep_off_seconds=0):
+        self.root = Path(folder).resolve() / "base"
+        self.layout = Layout(self.root)
+        (self.root / "raw").mkdir(parents=True, exist_ok=True)
+        self._models, self._settings = models, WikiSettings(keep_off_seconds=keep_off_seconds)
+        self.on_write = lambda path: None
+        self.restart()
+
+    def restart(self):
+        """Forget all that is not on disk."""
+        self.wiki = Wiki(
+            lambda: self.layout, self.read, self._settings, lambda path: self.on_write(path)
+        )
+        self.compiler = BuiltinCompiler(self._models, self.root.parent / "triage")
+
+    def read(self, path):
+        return READER.read(self.layout, path)
+
+    def write(self, path, text, age=1):
+        """Save a file as a person did `age` seconds ago."""
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
+        os.utime(file, (time.time() - age,) * 2)
+        self.wiki.refresh()
+
+    def replace(self, path, old, new):
+        assert old in self.text(path)
+        self.write(path, self.text(path).replace(old, new, 1))
+
+    def move(self, old, new):
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / old).rename(self.root / new)
+        self.wiki.refresh()
+
+    def delete(self, path):
+        (self.root / path).unlink()
+        self.wiki.refresh()
+
+    def text(self, path=ARTICLE):
+        return (self.root / path).read_bytes().decode()
+
+    def paths(self, pattern):
+        files = (file for file in self.root.glob(pattern) if file.is_file())
+        return sorted(file.relative_to(self.root).as_posix() for file in files)
+
+    def articles(self):
+        return self.paths("wiki/[!.]*/*.md")
+
+    def snapshot(self):
+        return {path: (self.root / path).read_bytes() for path in self.paths("wiki/**/*")}
+
+    def hashes(self):
+        return {path: self.read(path).sha256 for path in self.paths("raw/**/*")}
+
+    def pending(self):
+        return self.wiki.changes(self.hashes())
+
+    def compile(self, **options):
+        """The verdicts of each pending source."""
+        done = [self.wiki.compile(one, self.compiler, **options) for one in self.pending()]
+        self.wiki.flush()
+        return {one.path: one.verdicts for one in done}
+
+    def add(self, path, text):
+        self.write(path, text)
+        return self.compile()[path]
+
+    def claims(self, path=ARTICLE):
+        return {claim.text: claim.status for claim in self.wiki.article(path).claims}
+
+    def lint(self, **options):
+        return self.wiki.lint(self.hashes(), **options)
+
+    def rules(self, **options):
+        return [(one.rule, one.fixed) for one in self.lint(**options)]
