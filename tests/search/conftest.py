@@ -1,1 +1,3 @@
+from tests.projection.harness import harness
+
 __all__ = ["harness"]

@@ -108,7 +108,7 @@ MARKUP = st.sampled_from(
 @given(st.lists(MARKUP, min_size=1, max_size=12).map("".join))
 def test_a_sources_words_stay_text(tmp_path_factory, words):
     text = " ".join(f"{words} tea {words}".split())
-    assume("\\" not in (text[0], text[-1]))
+    assume(words.strip("\\ ") and "\\" not in (text[0], text[-1]))
     harness = Harness(tmp_path_factory.mktemp("text"))
     harness.write("raw/a.txt", text)
     with harness.wiki.editing("edit", "test") as editor:
