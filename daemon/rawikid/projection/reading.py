@@ -17,7 +17,7 @@ from rawikid.bases.layout import RAW, Layout, within
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
 from rawikid.projection.records import FileRecord, Row
 from rawikid.settings import Limits
-from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError
+from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError, date_of
 from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
 from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
@@ -139,7 +139,7 @@ def _read_file(
         version=version,
         digests=array("q", [row.digest for row in rows if row.text]).tobytes(),
         tags=document.tags,
-        date=document.date,
+        date=date_of(stat.path, document),
         origin=document.origin or read_origin(file),
         cites=cites,
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from rawiki.protocol.sources import Origin
+from rawikid.text.dates import date_in_name
 
 # These can pass without the file changing, so they never count against it.
 PASSING_CODES = frozenset({"unreadable", "dependency_missing", "changing"})
@@ -36,7 +37,7 @@ class Document(msgspec.Struct, frozen=True):
     tabular: bool = False  # rows or data, in which no prose is to be looked for
     own_lines: bool = True  # whether a line of `text` is the same line of the file
     tags: tuple[str, ...] = ()
-    date: str | None = None  # YYYY-MM-DD, where the document states one
+    date: str | None = None  # YYYY-MM-DD, where it states one or, in a `Source`, its name does
     origin: Origin | None = None
 
     def line_at(self, offset: int) -> int:
@@ -46,12 +47,22 @@ class Document(msgspec.Struct, frozen=True):
         return max(1, bisect_right(self.pages, offset)) if self.pages else None
 
 
+def date_of(path: str, document: Document) -> str | None:
+    """The day in a name counts first: a daily note is often created on another one."""
+    return date_in_name(path) or document.date
+
+
 class Source(msgspec.Struct, frozen=True):
     """One version of a file."""
 
     path: str
     sha256: str
     document: Document
+
+    def __post_init__(self) -> None:
+        if (date := date_of(self.path, self.document)) != self.document.date:
+            dated = msgspec.structs.replace(self.document, date=date)
+            msgspec.structs.force_setattr(self, "document", dated)
 
     @property
     def title(self) -> str:

@@ -24,6 +24,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(r"([$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY)) ?$")
+_SIGNED_CURRENCY = re.compile(r"\D+([$€£¥])")
 _COUNTED = re.compile(rf"`? ?(?:[个個] ?)?([{UNSPACED}]|[^\W\d_]+)")
 _RANGE = re.compile(r" ?(?:[-–~至到]|to|and|or) ?")
 _PART_OF_NAME = re.compile(r"(?:[A-Za-z_#][-.]?|\d\.|第 ?)$")
@@ -59,6 +60,8 @@ class Amount(msgspec.Struct, frozen=True):
 
 def amounts_in(text: str) -> list[Amount]:
     """`text` is in NFKC, with single spaces. A number in a name or a version is no amount."""
+    # Patterns that ignore case take the Turkish İ and ı for an i, and `casefold` does not.
+    text = text.replace("İ", "I").replace("ı", "i")
     found = [*_clock_times(text), *_weekdays(text)]
     taken = {place for amount in found for place in range(amount.start, amount.end)}
     numbers = sorted(find_numbers(text), key=lambda number: number.start)
@@ -88,7 +91,7 @@ def _weekdays(text: str) -> Iterator[Amount]:
 def _read(number: Number, text: str, following: Amount | None) -> list[Amount]:
     start, end = number.start, number.start + len(number.written)
     before = text[max(0, start - 24) : start]
-    if "-" in number.value:
+    if number.is_date:
         parts = zip(DATE_PARTS, number.value.split("-"), strict=True)
         return [
             Amount(kind, int(part), start, end + (text[end : end + 1] == "日"))
@@ -99,6 +102,8 @@ def _read(number: Number, text: str, following: Amount | None) -> list[Amount]:
     value = float(number.value)
     if number.written[:3] in _MONTHS:
         return [Amount("month", value, start, end)] if number.sure else []
+    if signed := _SIGNED_CURRENCY.match(number.written):
+        return [Amount(_UNITS[signed[1]][0], value, start, end)]
     if currency := _CURRENCY.search(before):
         return [Amount(_UNITS[currency[1].lower()][0], value, start - len(currency[0]), end)]
     unit = _UNIT.match(text, end)

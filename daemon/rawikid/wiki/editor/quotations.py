@@ -14,9 +14,10 @@ from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import IGNORED_SET, squeezed
 
 _COUNTED = re.compile(f"[^{IGNORED_SET}]")
-# "30 days" is no quotation of "130 days" or "1.30 days", nor "possible" of "impossible".
+# "30 days" is no quotation of "130 days" or "-30 days", nor "possible" of "impossible".
 _INSIDE_A_WORD = re.compile(
     r"(?<=[A-Za-z])(?=[A-Za-z])|(?<=\d)(?=\d|\.\d|,\d{3})|(?<=\d\.)(?=\d)|(?<=\d,)(?=\d{3})"
+    r"|(?<=[-−–])(?<![\w%)].)(?=\d)|(?<=[^\x00-\x7f\d][-−–])(?<!\d..)(?=\d)|(?<=零下)(?=\d)"
 )
 # Offsets are mapped piece by piece, so that a long source needs no table for each character.
 _PIECE = 512
