@@ -11,8 +11,7 @@ from rawikid.wiki.compilers.builtin import growth
 from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
 from rawikid.wiki.compilers.builtin.merging import Known, Said, disagree
 from rawikid.wiki.compilers.builtin.outline import headings_for
-from rawikid.wiki.compilers.builtin.selection import Run, key_passages, passages
-from rawikid.wiki.compilers.builtin.statements import is_error_page, statements
+from rawikid.wiki.compilers.builtin.selection import key_passages
 from rawikid.wiki.compilers.builtin.titles import key_phrase, title_of
 from rawikid.wiki.compilers.builtin.triage import Neighbour, Subject, Triage
 from rawikid.wiki.editor import edits
@@ -20,6 +19,8 @@ from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Article, Claim, claim_id
+from rawikid.wiki.subjects.passages import Run, passages
+from rawikid.wiki.subjects.statements import is_error_page, statements
 
 # A source adds this many links. An article that has the most gets no more.
 NEW_LINKS = 3

@@ -15,9 +15,9 @@ from rawikid.wiki.compilers.builtin.conflicts import (
     same_setting,
 )
 from rawikid.wiki.compilers.builtin.facts import fact_of
-from rawikid.wiki.compilers.builtin.selection import Run
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article, Claim, claim_id
+from rawikid.wiki.subjects.passages import Run
 
 # A revised sentence keeps this much of its words. Under the same heading, less will do.
 HEIR = 0.55

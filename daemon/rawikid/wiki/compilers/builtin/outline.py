@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.wording import CODE_SPAN, length
-from rawikid.wiki.compilers.builtin.selection import Run
 from rawikid.wiki.compilers.builtin.titles import Title, title_key
 from rawikid.wiki.format.article import Article
+from rawikid.wiki.subjects.passages import Run
 
 # A heading of fewer words, such as "TiKV" or "Limits", is shown with the one above it.
 SELF_EXPLAINING_WORDS = 2.5

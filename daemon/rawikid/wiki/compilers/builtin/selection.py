@@ -3,16 +3,13 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log
-
-import msgspec
 
 from rawikid.text import lexicon
 from rawikid.text.terms import overlap, share, terms
-from rawikid.text.wording import is_unspaced, length
-from rawikid.wiki.compilers.builtin.statements import Sentence
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.text.wording import length
+from rawikid.wiki.subjects.passages import LABEL, READER, Run
 
 # A short source gives all that it says. A hundred passages give 23 and a thousand 41.
 WHOLE_SOURCE = 14
@@ -21,8 +18,6 @@ MOST = 48
 # Of a longer source, past the first few, a passage is taken only if it is worth this much.
 FEWEST = 6
 WORTHWHILE = 0.3
-# Sentences that lean on the first are kept with it, up to this many words in all.
-PASSAGE_WORDS = 85
 # Only the best are weighed against each other, so that a book takes no quadratic time.
 SHORTLIST = 300
 # Two passages of one source that overlap this much repeat each other.
@@ -44,7 +39,7 @@ IN_STEPS = 0.25
 DEEP_HEADING = 0.1
 UNSTOPPED = 0.3
 TERSE = 0.35
-ADDRESSES_READER = 0.12
+ADDRESSESREADER = 0.12
 LABELLED = 0.15
 # Two or three claims under a heading read better than one under each, or ten under one.
 NEW_SECTION = 0.2
@@ -53,60 +48,7 @@ TERSE_WORDS = 9
 
 _EXAMPLES = lexicon.pattern("examples")
 _DEFINING = lexicon.pattern("defining")
-_OWN_SUBJECT = re.compile(r"This \w+|该|該|此(?![外时后前])")
-_READER = re.compile(r"\b(?:[Ww]e|I|[Pp]lease)\b|[你您我]|请(?!求)|注意|这里|此处")
-_LABEL = re.compile(r"[^，。,.]{1,30}(?:：|: )")
 _FIGURE = re.compile(r"(?<![\w.`-])\d|[\u4e00-\u9fff]\d", re.ASCII)
-
-
-class Run(msgspec.Struct, frozen=True):
-    """A sentence that stands alone, with those after it that lean on it."""
-
-    sentences: tuple[Sentence, ...]
-
-    @property
-    def first(self) -> Sentence:
-        return self.sentences[0]
-
-    @property
-    def text(self) -> str:
-        texts = [sentence.text for sentence in self.sentences]
-        return ("" if is_unspaced(texts[0]) else " ").join(texts)
-
-    @property
-    def self_contained(self) -> bool:
-        """An item, a labelled value or advice to the reader is about the page that it is on."""
-        first = self.first
-        on_its_page = _READER.search(first.text) or _LABEL.match(first.text)
-        return first.stopped and not (first.depth or first.leans or on_its_page)
-
-    def statement(self, heading: str = "") -> Statement:
-        quotes = tuple(Quote(one.quote, near=one.offset) for one in self.sentences)
-        return Statement(self.text, quotes, heading)
-
-
-def passages(sentences: Iterable[Sentence]) -> list[Run]:
-    """A sentence that leans on one that is no statement is left out, unless that leaves none."""
-    groups: list[list[Sentence]] = []
-    orphans: list[Sentence] = []
-    previous = None
-    for sentence in sentences:
-        opens = sentence.place == 0 and (not previous or previous.headings != sentence.headings)
-        # At the top of a section, "this option" is the heading.
-        if not sentence.leans or (opens and _OWN_SUBJECT.match(sentence.text)):
-            groups.append([sentence])
-        elif groups and groups[-1][-1] is previous and previous and _follows(groups[-1], sentence):
-            groups[-1].append(sentence)
-        elif not groups:
-            orphans.append(sentence)
-        previous = sentence
-    return [Run(tuple(group)) for group in groups or ([orphan] for orphan in orphans)]
-
-
-def _follows(group: list[Sentence], sentence: Sentence) -> bool:
-    words = sum(length(one.text) for one in (*group, sentence))
-    adjacent = sentence.place == group[-1].place + 1 and sentence.offset - group[-1].end < 10
-    return adjacent and words <= PASSAGE_WORDS
 
 
 def key_passages(found: Sequence[Run], title: str) -> list[Run]:
@@ -176,7 +118,7 @@ def _scores(
             - DEEP_HEADING * max(0, len(first.headings) - 2)
             - UNSTOPPED * (not first.stopped)
             - TERSE * (length(text) < TERSE_WORDS)
-            - ADDRESSES_READER * bool(_READER.search(text))
-            - LABELLED * bool(_LABEL.match(text))
+            - ADDRESSESREADER * bool(READER.search(text))
+            - LABELLED * bool(LABEL.match(text))
         )
     return scores

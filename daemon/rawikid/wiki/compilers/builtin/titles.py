@@ -13,10 +13,10 @@ from rawikid.text import lexicon
 from rawikid.text.lexicon import UNSPACED
 from rawikid.text.terms import share, stem, terms
 from rawikid.text.wording import is_unspaced, length
-from rawikid.wiki.compilers.builtin.selection import Run
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
+from rawikid.wiki.subjects.passages import Run
 
 LONGEST_WORDS = 24
 # A key phrase is sought in this many passages, and has at most this many words or characters.

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rawikid.sources.document import Document
-from rawikid.wiki.compilers.builtin.selection import passages
-from rawikid.wiki.compilers.builtin.statements import statements
+from rawikid.wiki.subjects.passages import passages
+from rawikid.wiki.subjects.statements import statements
 
 FACT = "The warehouse closes for one week in spring."
 

@@ -10,7 +10,7 @@ from rawikid.text import lexicon
 from rawikid.text.markdown.paragraphs import Paragraph, markdown_paragraphs
 from rawikid.text.sentences import is_ended, sentence_spans, sentences
 from rawikid.text.wording import CODE_SPAN, as_read, is_unspaced, length
-from rawikid.wiki.compilers.builtin.layout import plain_paragraphs
+from rawikid.wiki.subjects.layout import plain_paragraphs
 
 # Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
 SHORTEST = 3
