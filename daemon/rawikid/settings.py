@@ -43,6 +43,10 @@ class JobSettings(Section, frozen=True):
     max_retry_seconds: Duration = 900
     attempts: Positive = 4
 
+    def back_off(self, failures: int) -> float:
+        """The wait before the next try, after this many earlier failures in a row."""
+        return min(self.retry_seconds * 2.0 ** min(failures, 30), self.max_retry_seconds)
+
 
 class ServerKey(Section, frozen=True):
     """Where the key of a model server comes from. The key itself is never a setting."""
@@ -72,6 +76,10 @@ class EmbedderSettings(ServerKey, frozen=True):
 
 class RerankerSettings(Section, frozen=True):
     model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+
+
+class CheckerSettings(Section, frozen=True):
+    model: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 
 class ModelSettings(Section, frozen=True):
@@ -142,6 +150,7 @@ class Settings(Section, frozen=True):
     jobs: JobSettings = JobSettings()
     embedder: EmbedderSettings = EmbedderSettings()
     reranker: RerankerSettings = RerankerSettings()
+    checker: CheckerSettings = CheckerSettings()
     models: ModelSettings = ModelSettings()
     chat: ChatSettings = ChatSettings()
     wiki: WikiSettings = WikiSettings()

@@ -13,9 +13,9 @@ def open_models(cache, on_progress=lambda progress: None, **sections):
     return closing(Models(msgspec.convert(sections, Settings), cache, on_progress))
 
 
-def model_processes(module="worker"):
+def model_processes(name="models"):
     return [
         child
         for child in psutil.Process().children()
-        if child.status() != psutil.STATUS_ZOMBIE and f"rawikid.models.{module}" in child.cmdline()
+        if child.status() != psutil.STATUS_ZOMBIE and f"rawiki-{name}" in child.cmdline()
     ]

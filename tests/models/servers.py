@@ -60,6 +60,7 @@ class EmbeddingServer(Served):
         self.reply = None
         self.requests = []
         self.keys = set()
+        self.headers = set()
         self.held = []
 
     def vector(self, text):
@@ -71,6 +72,7 @@ class EmbeddingServer(Served):
     def answer(self, request):
         texts = json.loads(request.rfile.read(int(request.headers["Content-Length"])))["input"]
         self.requests.append(texts)
+        self.headers.update(map(str.lower, request.headers))
         self.keys.add(request.headers["Authorization"])
         if any("hold" in text.split() for text in texts):
             self.held.append(texts)

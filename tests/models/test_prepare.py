@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from rawikid.models import cache
-from rawikid.models.messages import EmbedPassages, LoadEmbedder, ModelError, Prepare
 from rawikid.models.prepare import worker
 from rawikid.models.prepare.probes import read_probes
-from rawikid.models.worker import Worker
+from rawikid.models.values import ModelError
+from rawikid.models.worker import embed_passages, load_embedder
 from rawikid.settings import EmbedderSettings, ModelSettings
 
 pytestmark = pytest.mark.model
@@ -36,17 +36,16 @@ def tiny_bert(tmp_path_factory):
 
 
 def prepared(source, folder, runtime="auto"):
-    request = Prepare("embedder", str(source), str(folder), ModelSettings(runtime=runtime))
+    settings = ModelSettings(runtime=runtime)
     # On a thread, as in its process, since it lowers the thread's priority.
     with ThreadPoolExecutor() as pool:
-        pool.submit(worker.handle, request, lambda step: None).result()
+        pool.submit(worker.prepare, "embedder", str(source), folder, settings).result()
     return cache.read_prepared(folder)
 
 
 def run(folder):
-    worker = Worker()
-    ready = worker.handle(LoadEmbedder(str(folder), EmbedderSettings(model="tiny"), 1), None)
-    return ready, worker.handle(EmbedPassages(TEXTS, urgent=True), None).matrix()
+    ready = load_embedder(folder, EmbedderSettings(model="tiny"), None, 1)
+    return ready, np.concatenate([each.vectors for each in embed_passages(TEXTS, urgent=True)])
 
 
 def test_an_export_agrees_with_its_original_and_is_dropped_when_damaged(tiny_bert, tmp_path):

@@ -3,9 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from rawikid.models.messages import ModelError
 from rawikid.models.runtimes.remote import Remote
-from rawikid.models.values import ModelUnavailable, unit
+from rawikid.models.values import ModelError, ModelUnavailable, unit
 from rawikid.settings import EmbedderSettings
 from tests.models.opening import open_models
 from tests.models.servers import EmbeddingServer
@@ -61,7 +60,7 @@ def test_a_failing_server_is_tried_again_unasked(server, tmp_path):
 def test_what_is_too_long_for_the_server_goes_in_halves(server):
     server.longest = 150
     long = "aaa " * 30 + "bbb " * 30
-    vectors = unit(Remote(EmbedderSettings(url=server.url)).embed(["tea", long, "rice"]))
+    vectors = unit(Remote(EmbedderSettings(url=server.url), None).embed(["tea", long, "rice"]))
     assert np.allclose(vectors, unit(np.array([server.vector(t) for t in ("tea", long, "rice")])))
 
 
@@ -74,15 +73,32 @@ def test_what_is_too_long_for_the_server_goes_in_halves(server):
         (({"choices": []}, 200), "holds no embeddings"),
     ],
 )
-def test_a_wrong_reply_is_explained(server, monkeypatch, reply, message):
-    monkeypatch.setenv("MY_KEY", "secret-key")
+def test_a_wrong_reply_is_explained(server, reply, message):
     server.reply = reply
     with pytest.raises(ModelError, match=message):
-        Remote(EmbedderSettings(url=server.url, api_key_env="MY_KEY")).embed(["a", "b"])
+        Remote(EmbedderSettings(url=server.url), "secret-key").embed(["a", "b"])
     assert server.keys == {"Bearer secret-key"}
 
 
-def test_a_key_that_the_settings_do_not_name_is_not_sent(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-openai")
-    Remote(EmbedderSettings(url=server.url)).embed(["a"])
-    assert server.keys == {"Bearer no-key-is-set"}
+@pytest.mark.parametrize(("variable", "key"), [("", "no-key"), ("OPENAI_API_KEY", "for-openai")])
+def test_only_what_the_settings_name_is_sent(server, tmp_path, monkeypatch, variable, key):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "for-openai")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: for-openai")
+    with EmbeddingServer() as proxy:
+        for name in ("no_proxy", "NO_PROXY", "http_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        settings = {"model": "words", "url": server.url, "api_key_env": variable}
+        with open_models(tmp_path, embedder=settings) as models:
+            models.embed_texts(["tea"])
+    assert not proxy.requests
+    assert server.keys == {f"Bearer {key}"}
+    assert not {"openai-organization", "openai-project", "x-team"} & server.headers
+
+
+def test_an_index_of_zero_may_be_left_out(server):
+    data = [{"index": 1, "embedding": [0.0, 1.0]}, {"embedding": [1.0, 0.0]}]
+    server.reply = ({"data": data}, 200)
+    vectors = Remote(EmbedderSettings(url=server.url), None).embed(["a", "b"])
+    assert vectors.tolist() == [[1, 0], [0, 1]]

@@ -1,16 +1,16 @@
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import psutil
 import pytest
 
 from rawiki.paths import Paths
+from rawikid import process
 from rawikid.models import service
 from rawikid.models.values import ModelUnavailable
+from rawikid.settings import EmbedderSettings, Settings
 from tests.models.opening import model_processes, open_models
-from tests.models.servers import EmbeddingServer
+from tests.models.servers import EmbeddingServer, Hub
 from tests.waiting import until
 
 PASSAGES = [
@@ -94,7 +94,7 @@ def test_a_model_that_is_off_starts_nothing(tmp_path):
             models.embedder()
         with pytest.raises(ModelUnavailable, match="reranker is off"):
             models.rerank("a", ["b"], wait=1)
-        assert [model.state for model in models.states()] == ["off", "off"]
+        assert [model.state for model in models.states()] == ["off", "off", "unloaded"]
         assert not model_processes()
 
 
@@ -121,29 +121,29 @@ def test_work_outlives_a_killed_worker(tmp_path):
         assert work.result().shape == (1, 64)
 
 
-def test_a_hung_worker_blocks_no_query_and_is_replaced(tmp_path, served, monkeypatch):
+def test_a_stopped_worker_blocks_no_query_and_its_work_goes_to_another(
+    tmp_path, served, monkeypatch
+):
     monkeypatch.setattr(service, "QUERY_SECONDS", 0.05)
     with open_models(tmp_path, embedder=served) as models:
         before = models.embed_query("tea", wait=60)
-        model_processes()[0].suspend()
-        for _ in range(service.MISSES_OF_A_HUNG_WORKER):
-            with pytest.raises(ModelUnavailable, match="slow"):
-                models.embed_query("tea " * 500_000, wait=0)
-        assert np.array_equal(models.embed_query("tea", wait=60), before)
+        [stopped] = model_processes()
+        stopped.suspend()
+        with pytest.raises(ModelUnavailable, match="slow"):
+            models.embed_query("tea " * 500_000, wait=0)
+        monkeypatch.setattr(process, "SILENT_PULSES", 2)
+        assert np.allclose(models.embed_texts(["tea"])[0], before)
+        assert not stopped.is_running()
 
 
-def test_the_worker_dies_with_its_daemon():
-    script = "from rawikid.models.host import Host; Host(600).worker(); print(flush=True); input()"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script], **pipes) as daemon:
-        daemon.stdout.readline()
-        [worker] = psutil.Process(daemon.pid).children()
-        daemon.kill()
-
-    def gone():
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert until(gone)
+def test_whoever_waits_for_an_embedder_learns_that_it_was_switched_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    settings = {"embedder": {"model": "test/tiny"}}
+    with Hub() as hub, open_models(tmp_path, models={"mirror": hub.url}, **settings) as models:
+        with pytest.raises(ModelUnavailable) as waiting:
+            models.embedder(wait=0)
+        models.apply(Settings(embedder=EmbedderSettings(model="")))
+        with pytest.raises(ModelUnavailable, match="is off") as off:
+            models.embedder(wait=0)
+        assert (waiting.value.loading, off.value.loading) == (True, False)
+        assert not model_processes("prepare")

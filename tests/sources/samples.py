@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 from rawikid.settings import Limits
 from rawikid.sources.document import SourceError
-from rawikid.sources.worker import Failed, Job, parse
+from rawikid.sources.parsers import parse
 
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 NAMESPACES = (
@@ -21,10 +21,7 @@ NAMESPACES = (
 def read(data, suffix, **limits):
     """What a worker makes of a file, without the process."""
     data = data.encode() if isinstance(data, str) else data
-    outcome = parse(data, Job(suffix, Limits(**limits)))
-    if isinstance(outcome, Failed):
-        raise SourceError(outcome.code, outcome.message)
-    return outcome.document
+    return parse(data, suffix, Limits(**limits))
 
 
 def refusal(data, suffix, **limits):

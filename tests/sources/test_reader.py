@@ -31,7 +31,7 @@ def reader():
 def workers():
     children = psutil.Process().children()
     alive = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
-    return [child for child in alive if "rawikid.sources.worker" in child.cmdline()]
+    return [child for child in alive if "rawiki-parser" in child.cmdline()]
 
 
 def failure(action, *arguments):

@@ -19,7 +19,7 @@ from rawikid.jobs.queue.job import Job, Kind
 from rawikid.jobs.services import Services, timestamp
 from rawikid.projection.projection import FileRecord, Projection, ProjectionBroken
 from rawikid.search.engine import Target, search
-from rawikid.sources.document import FileStat, Source
+from rawikid.sources.document import Document, FileStat, Source
 from rawikid.sources.inventory import Inventory
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.format.searchable import article_text
@@ -97,7 +97,7 @@ class OpenBase:
             raise Unavailable(f"The folder {self.layout.root} is not there. Bring it back.")
 
     def read(self, path: str) -> Source:
-        return self.services.reader.read(self.layout, path)
+        return self.services.reader.read(self.layout, path, self._kept)
 
     def search(self, request: Search) -> SearchResult:
         return search(request, [self.target], self.services.models)
@@ -178,12 +178,18 @@ class OpenBase:
         services = self.services
         self.projection.limits = services.settings.limits
         self.wiki.settings = services.settings.wiki
-        self.builtin.models = services.models
 
     def close(self) -> None:
         self.closed = True
         self.builtin.close()
         self.projection.close()
+
+    def _kept(self, sha256: str, path: str) -> Document | None:
+        """A source is parsed anew only if the projection lacks its text, or is broken."""
+        try:
+            return self.projection.document(sha256, path)
+        except (ProjectionBroken, OSError):
+            return None
 
     def _written(self, path: str) -> None:
         if is_article(path):

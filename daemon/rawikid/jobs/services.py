@@ -48,12 +48,7 @@ class Services:
         self.reader.limits = new.limits
         if old.chat != new.chat:
             self.chat = Chat(new.chat, self.paths.state)
-        if (old.embedder, old.reranker, old.models) != (new.embedder, new.reranker, new.models):
-            retired, self.models = (
-                self.models,
-                Models(new, self.paths.models, self._model_progressed),
-            )
-            retired.close()
+        self.models.apply(new)
 
     def close(self) -> None:
         self.queue.close()

@@ -128,7 +128,7 @@ class Workers:
             log.error("job failed", kb=base.name, kind=kind, exc_info=error)
             failure = Failure(INTERNAL, problem.message, own=kind in ("learn", "parse"))
         else:
-            wait = min(settings.retry_seconds * 2 ** min(jobs[0].failures, 9), _FAULT_RETRY_SECONDS)
+            wait = min(settings.back_off(jobs[0].failures), _FAULT_RETRY_SECONDS)
             failure = Failure(problem.code, problem.message, retry_after=wait)
             jobs = [job for job in self._queue.jobs(kind, base.id) if not job.parked]
         base.report(kind, problem)

@@ -15,7 +15,7 @@ from typing import Literal
 import msgspec
 
 from rawikid.files import replace_file
-from rawikid.models.messages import Role, digest
+from rawikid.models.values import Role, digest
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -34,6 +34,7 @@ class Prepared(msgspec.Struct, frozen=True):
     note: str = ""
     agreement: float = 1.0
     sizes: dict[str, int] = {}
+    labels: tuple[str, ...] = ()  # of a checker's outputs, in their order
 
 
 def local_folder(name: str) -> Path | None:

@@ -5,8 +5,7 @@ from pathlib import Path
 import msgspec
 
 from rawikid.files import replace_file
-from rawikid.models.messages import digest
-from rawikid.models.values import Embedder
+from rawikid.models.values import Embedder, digest
 from rawikid.settings import EmbedderSettings
 
 

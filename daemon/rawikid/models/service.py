@@ -1,29 +1,46 @@
-"""The embedder and the reranker, as the rest of the daemon uses them."""
+"""The embedder, the reranker and the checker, as the rest of the daemon uses them."""
 
-import itertools
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar, get_args
 
 import numpy as np
+import structlog
 
 from rawiki.protocol.daemon import ModelState
 from rawiki.protocol.envelope import Progress
-from rawikid.models.child import ChildDied
-from rawikid.models.host import Host
+from rawikid.models import worker
+from rawikid.models.loader import Loader
 from rawikid.models.measured import read_measured
-from rawikid.models.messages import EmbedPassages, EmbedQuery, ModelError, Request, Rerank, Rows
-from rawikid.models.slot import Slot
-from rawikid.models.values import Embedder, Floats, ModelUnavailable, Windows, unit
+from rawikid.models.values import (
+    Embedder,
+    Entailment,
+    Floats,
+    ModelUnavailable,
+    Pair,
+    Role,
+    Windows,
+    unit,
+)
+from rawikid.process import Died, Kind, Supervisor
 from rawikid.settings import Settings
 
 __all__ = ["Embedder", "ModelUnavailable", "Models", "Windows"]
 
-# What a loaded model gets for one query or one reranking, however short the wait for loading.
+log = structlog.get_logger()
+T = TypeVar("T")
+
+# How long a caller waits for one query or one reranking, however short its wait for loading.
 QUERY_SECONDS = 5.0
 RERANK_SECONDS = 60.0
-# A worker that misses this many of those limits in a row hangs, and is replaced.
-MISSES_OF_A_HUNG_WORKER = 3
+# Past this, and this much more for each text, the worker hangs and is replaced. A model server
+# may take two minutes for each of its three tries.
+DEADLINE_SECONDS = 400.0
+_DEADLINE_SECONDS_EACH = 5.0
 
 
 class Models:
@@ -36,33 +53,35 @@ class Models:
     def __init__(
         self, settings: Settings, cache: Path, on_progress: Callable[[Progress], None]
     ) -> None:
-        self._settings = settings
-        self._host = Host(settings.models.idle_seconds)
-        self._embedder = Slot("embedder", settings, cache, self._host, on_progress)
-        self._reranker = Slot("reranker", settings, cache, self._host, on_progress)
-        self._facts: Embedder | None = None
-        self._misses = 0
+        self._cache, self._on_progress = cache, on_progress
+        self._open(settings)
+
+    def apply(self, settings: Settings) -> None:
+        """A call that waits for a replaced model is told to try again."""
+        sections = attrgetter("embedder", "reranker", "checker", "models")
+        if sections(settings) != sections(self._settings):
+            retired = self._running
+            self._open(settings)
+            retired.close()
 
     def embedder(self, wait: float | None = None) -> Embedder:
         """The model is loaded only if it was never measured."""
-        if self._facts is None:
-            known = read_measured(self._embedder.folder, self._settings.embedder)
-            self._facts = known.embedder if known else self._embedder.acquire(wait)[1].embedder
-        assert self._facts
-        return self._facts
+        loader = self._embedder
+        if loader.facts is None:
+            known = read_measured(loader.folder, loader.settings.embedder)
+            loader.facts = known.embedder if known else loader.acquire(wait)[1].embedder
+        assert loader.facts
+        return loader.facts
 
     def embed_query(self, text: str, wait: float) -> Floats:
-        rows = self._call(self._embedder, EmbedQuery(text), wait, QUERY_SECONDS)
-        vector: Floats = rows.matrix()[0]
-        return vector
+        return self._call(self._embedder, partial(worker.embed_query, text), 1, wait, QUERY_SECONDS)
 
     def embed_passages(self, texts: Sequence[str], *, urgent: bool = False) -> list[Windows]:
         """At low priority unless `urgent`."""
         if not texts:
             return []
-        rows = self._call(self._embedder, EmbedPassages(list(texts), urgent), None, None)
-        ends = list(itertools.accumulate(map(len, rows.spans)))
-        return list(map(Windows, np.split(rows.matrix(), ends[:-1]), rows.spans))
+        work = partial(worker.embed_passages, list(texts), urgent)
+        return self._call(self._embedder, work, len(texts))
 
     def embed_texts(self, texts: Sequence[str], *, urgent: bool = False) -> Floats:
         """One row for each text: the mean of its windows."""
@@ -75,46 +94,78 @@ class Models:
         """The cross-encoder's logit for each passage."""
         if not passages:
             return np.zeros(0, np.float32)
-        request = Rerank(query, list(passages))
-        return self._call(self._reranker, request, wait, RERANK_SECONDS).matrix()[:, 0]
+        work = partial(worker.rerank, [(query, passage) for passage in passages])
+        return self._call(self._reranker, work, len(passages), wait, RERANK_SECONDS)
+
+    def entail(
+        self, pairs: Sequence[Pair], wait: float | None = None, *, urgent: bool = False
+    ) -> list[Entailment]:
+        """How each premise bears on its hypothesis. At low priority unless `urgent`."""
+        if not pairs:
+            return []
+        work = partial(worker.entail, list(pairs), urgent)
+        return self._call(self._checker, work, len(pairs), wait)
 
     def states(self) -> list[ModelState]:
-        return [self._embedder.state(), self._reranker.state()]
+        return [self._embedder.state(), self._reranker.state(), self._checker.state()]
 
     def close(self) -> None:
-        self._embedder.close()
-        self._reranker.close()
-        self._host.close()
+        self._running.close()
 
-    def _call(self, slot: Slot, request: Request, wait: float | None, limit: float | None) -> Rows:
-        began = time.monotonic()
+    def _open(self, settings: Settings) -> None:
+        environment = worker.ENVIRONMENT | {"HF_HUB_OFFLINE": "1"}
+        supervisor = Supervisor(Kind("rawiki-models", settings.models.idle_seconds, environment))
+        self._settings, self._running = settings, ExitStack()
+        self._running.callback(supervisor.close)
+        self._embedder, self._reranker, self._checker = (
+            self._running.enter_context(
+                closing(Loader(role, settings, self._cache, supervisor, self._on_progress))
+            )
+            for role in get_args(Role)
+        )
+
+    def _call(
+        self,
+        loader: Loader,
+        work: Callable[[], T],
+        texts: int,
+        wait: float | None = None,
+        patience: float | None = None,
+    ) -> T:
+        began, seconds = time.monotonic(), DEADLINE_SECONDS + texts * _DEADLINE_SECONDS_EACH
         try:
-            with self._host.in_use():
-                try:
-                    rows = self._ask(slot, request, wait, limit)
-                except ChildDied:
-                    # Most deaths come from outside, so a new worker gets the request once more.
-                    left = None if wait is None else wait - (time.monotonic() - began)
-                    rows = self._ask(slot, request, left, limit)
-        except ModelError as error:
-            raise slot.fail(error) from None
-        slot.succeeded()
-        return rows
+            try:
+                result = self._ask(loader, work, seconds, wait, patience)
+            except Died as death:
+                # Most deaths come from outside, so a new worker gets the request once more.
+                log.warning("model worker replaced", role=loader.role, status=death.status)
+                left = None if wait is None else wait - (time.monotonic() - began)
+                result = self._ask(loader, work, seconds, left, patience)
+        except ModelUnavailable:
+            raise
+        except Exception as error:
+            raise loader.fail(error) from None
+        loader.succeeded()
+        return result
 
-    def _ask(self, slot: Slot, request: Request, wait: float | None, limit: float | None) -> Rows:
-        worker, ready = slot.acquire(wait)
+    def _ask(
+        self,
+        loader: Loader,
+        work: Callable[[], T],
+        seconds: float,
+        wait: float | None,
+        patience: float | None,
+    ) -> T:
+        child, ready = loader.acquire(wait)
         if ready.embedder:
-            promised, self._facts = self._facts, ready.embedder
+            promised, loader.facts = loader.facts, ready.embedder
             # The caller would file the new model's vectors under the old one's key.
             if promised and promised.key != ready.embedder.key:
                 raise ModelUnavailable("The embedder has changed.", loading=True)
-        try:
-            rows = worker.ask(request).result(None if limit is None else max(limit, wait or 0))
-        except TimeoutError:
-            self._misses += 1
-            if self._misses % MISSES_OF_A_HUNG_WORKER == 0:
-                worker.stop()
-            raise ModelUnavailable(f"The {slot.role} is slow to answer.", loading=True) from None
-        self._misses = 0
-        assert isinstance(rows, Rows)
-        return rows
+        asked = time.monotonic()
+
+        def watch() -> None:
+            if time.monotonic() - asked > max(patience or 0, wait or 0):
+                raise ModelUnavailable(f"The {loader.role} is slow to answer.", loading=True)
+
+        return child.call(work, seconds, watch if patience else None)

@@ -1,11 +1,22 @@
 """What the models give to the rest of the daemon."""
 
+import hashlib
+from typing import Literal
+
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from rawikid.process import Died, LibraryError, Overdue, one_line
+
 Floats = NDArray[np.float32]
 Span = tuple[int, int]
+Pair = tuple[str, str]
+Role = Literal["embedder", "reranker", "checker"]
+
+
+class ModelError(Exception):
+    """A failure whose message is written for the user."""
 
 
 class ModelUnavailable(Exception):
@@ -37,6 +48,30 @@ class Windows(msgspec.Struct, frozen=True):
 
     vectors: Floats
     spans: list[Span]
+
+
+class Step(msgspec.Struct, frozen=True):
+    """How far a model's preparation is. `done` and `total` count the bytes of a download."""
+
+    state: Literal["downloading", "preparing"]
+    done: int = 0
+    total: int = 0
+
+
+class Entailment(msgspec.Struct, frozen=True):
+    """The probabilities that a premise bears a hypothesis out, and that it contradicts it."""
+
+    entailment: float
+    contradiction: float
+
+
+def reason_of(error: BaseException) -> str:
+    worded = isinstance(error, ModelError | LibraryError | Died | Overdue)
+    return str(error) if worded else one_line(error)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]
 
 
 def unit(vectors: Floats) -> Floats:

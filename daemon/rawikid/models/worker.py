@@ -1,34 +1,53 @@
-"""The process that runs the embedder and the reranker. It is one, so that they share memory."""
+"""What runs in the model process. It is one for all models, so that they share memory.
+
+The daemon asks for no work before the model that does it is loaded.
+"""
 
 import os
 import threading
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+import numpy as np
 import psutil
 
 from rawikid.models import cache
-from rawikid.models.messages import (
-    EmbedPassages,
-    EmbedQuery,
-    LoadEmbedder,
-    LoadReranker,
-    ModelError,
-    Ready,
-    Reply,
-    Request,
-    Rerank,
-    Role,
-    Rows,
-)
 from rawikid.models.runtimes.embedding import Embedding
 from rawikid.models.runtimes.lanes import Lanes
 from rawikid.models.runtimes.runtime import Runtime
-from rawikid.models.serving import Send, serve
+from rawikid.models.values import Embedder, Entailment, Floats, ModelError, Pair, Role, Windows
+from rawikid.settings import EmbedderSettings
 
 if TYPE_CHECKING:
     from rawikid.models.runtimes.exported import Exported
     from rawikid.models.runtimes.original import Original
+
+# The libraries would draw progress bars and call home, and the tokenizers' own threads would run
+# background work at normal priority.
+ENVIRONMENT = {
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "TRANSFORMERS_VERBOSITY": "error",
+    "PYTHONWARNINGS": "ignore",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+class Ready(msgspec.Struct, frozen=True):
+    runtime: str
+    embedder: Embedder | None = None
+
+
+class _Loaded:
+    embedding: Embedding
+    scorers: dict[Role, Callable[[Sequence[Pair], bool], Floats]] = {}
+    labels: dict[Role, tuple[str, ...]] = {}
+    # One at a time, so that the second model finds the first one's vocabulary.
+    loading = threading.Lock()
 
 
 def _cores() -> int:
@@ -56,50 +75,46 @@ def _open(role: Role, folder: Path, threads: int) -> "tuple[Exported | Original,
         raise
 
 
-class Worker:
-    """The daemon asks for no work before the model that does it is loaded."""
+def load_embedder(folder: Path, settings: EmbedderSettings, key: str | None, threads: int) -> Ready:
+    """`folder` holds the prepared model, or only the measurements of one that a server runs."""
+    runtime: Runtime
+    if settings.url:
+        from rawikid.models.runtimes.remote import Remote
 
-    _embedding: Embedding
-    _reranker: "Exported | Original"
-    _reranker_lanes: Lanes
-
-    def __init__(self) -> None:
-        # One at a time, so that the second model finds the first one's vocabulary.
-        self._loading = threading.Lock()
-
-    def handle(self, request: Request, send: Send) -> Reply:
-        match request:
-            case EmbedQuery():
-                return self._embedding.query(request.text)
-            case EmbedPassages():
-                return self._embedding.passages(request.texts, request.urgent)
-            case Rerank():
-                pairs = [(request.query, passage) for passage in request.passages]
-                return Rows.of(self._reranker_lanes.spread(self._reranker.score, pairs, True))
-            case LoadEmbedder():
-                return self._load_embedder(request)
-            case _:
-                assert isinstance(request, LoadReranker)
-                with self._loading:
-                    self._reranker, _ = _open("reranker", Path(request.folder), request.threads)
-                self._reranker_lanes = Lanes(self._reranker)
-                return Ready(self._reranker.name)
-
-    def _load_embedder(self, request: LoadEmbedder) -> Ready:
-        folder = Path(request.folder)
-        runtime: Runtime
-        if request.settings.url:
-            from rawikid.models.runtimes.remote import Remote
-
-            runtime, prepared = Remote(request.settings), None
-        else:
-            with self._loading:
-                runtime, prepared = _open("embedder", folder, request.threads)
-        embedding = Embedding(runtime, request.settings, prepared)
-        facts = embedding.facts(folder)
-        self._embedding = embedding
-        return Ready(runtime.name, facts)
+        runtime, prepared = Remote(settings, key), None
+    else:
+        with _Loaded.loading:
+            runtime, prepared = _open("embedder", folder, threads)
+    embedding = Embedding(runtime, settings, prepared)
+    facts = embedding.facts(folder)
+    _Loaded.embedding = embedding
+    return Ready(runtime.name, facts)
 
 
-if __name__ == "__main__":
-    serve(Worker().handle)
+def load_scorer(role: Role, folder: Path, threads: int) -> Ready:
+    with _Loaded.loading:
+        runtime, prepared = _open(role, folder, threads)
+    _Loaded.scorers[role] = partial(Lanes(runtime).spread, runtime.score)
+    _Loaded.labels[role] = prepared.labels
+    return Ready(runtime.name)
+
+
+def embed_query(text: str) -> Floats:
+    vector: Floats = _Loaded.embedding.query(text)[0]
+    return vector
+
+
+def embed_passages(texts: list[str], urgent: bool) -> list[Windows]:
+    return _Loaded.embedding.passages(texts, urgent)
+
+
+def rerank(pairs: list[Pair]) -> Floats:
+    return _Loaded.scorers["reranker"](pairs, True)[:, 0]
+
+
+def entail(pairs: list[Pair], urgent: bool) -> list[Entailment]:
+    logits = _Loaded.scorers["checker"](pairs, urgent)
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    rows = (weights / weights.sum(axis=1, keepdims=True)).tolist()
+    named = (dict(zip(_Loaded.labels["checker"], row, strict=True)) for row in rows)
+    return [Entailment(row["entailment"], row.get("contradiction", 0.0)) for row in named]

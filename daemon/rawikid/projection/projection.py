@@ -12,6 +12,7 @@ from rawikid.bases.layout import WIKI, Layout, within
 from rawikid.models.values import Embedder, ModelUnavailable
 from rawikid.projection import export
 from rawikid.projection.backlog import Backlog, Embedding
+from rawikid.projection.bulk import in_bulk
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import Damaged, ProjectionBroken
 from rawikid.projection.idle import IdleTimer
@@ -28,7 +29,6 @@ from rawikid.projection.reading import (
 from rawikid.projection.records import FileRecord, Learned, Totals
 from rawikid.projection.stores import READER_IDLE_SECONDS, Stores
 from rawikid.projection.view import View
-from rawikid.projection.worker import WORKER
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, FileStat
 from rawikid.sources.extract import EXTRACTOR_VERSION, is_light, suffix_of
@@ -241,7 +241,7 @@ class Projection:
             path = job[0].path
             (texts if is_light(path) and not within(path, WIKI) else others).append(job)
         if len(texts) > _BULK_FILES or sum(stat.size for stat, _ in texts) > _BULK_BYTES:
-            reading = WORKER.call(read_text_files, texts, layout, self.limits)
+            reading = in_bulk(partial(read_text_files, texts, layout, self.limits))
         else:
             reading = read_text_files(texts, layout, self.limits)
         rest = read_files(others, layout, self.limits, self._parse)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from rawikid.models.chat import Chat
-from rawikid.models.chat.workers import Workers
+from rawikid.models.chat.worker import chat_pool
 from rawikid.settings import ChatSettings
 
 # Importing an SDK takes a second or two, so all tests share the workers.
-WORKERS = Workers(idle_seconds=120)
+POOL = chat_pool(idle_seconds=120)
 
 
 @dataclass
@@ -100,7 +100,7 @@ class ScriptedServer:
 
     def chat(self, folder, **settings):
         settings = ChatSettings(**{"model": "scripted", "url": self.url} | settings)
-        return Chat(settings, folder, workers=WORKERS)
+        return Chat(settings, folder, pool=POOL)
 
     def settings_toml(self, **settings):
         values = {"model": "scripted", "url": self.url} | settings

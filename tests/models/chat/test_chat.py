@@ -10,9 +10,9 @@ import pytest
 from rawiki.protocol.compile import Tool
 from rawikid.models.chat import Chat, ChatError, Stopped
 from rawikid.models.chat.conversation import Outcome, Outcomes, Prompt, Said
-from rawikid.models.chat.workers import Workers
+from rawikid.models.chat.worker import chat_pool
 from rawikid.settings import ChatSettings
-from tests.models.chat.scripted import WORKERS, Fail, Hang, Say, ScriptedServer, call
+from tests.models.chat.scripted import POOL, Fail, Hang, Say, ScriptedServer, call
 from tests.waiting import until
 
 TOOL = Tool("look", "Look a word up.", {"type": "object", "properties": {"word": {}}})
@@ -143,11 +143,11 @@ def test_a_server_that_is_down_is_named(tmp_path):
 
 @pytest.mark.parametrize("url", ["", "localhost:11434", "http://["])
 def test_there_is_no_default_server(tmp_path, url):
-    class NoWorkers:
-        def deliver(self, *_):
+    class NoPool:
+        def call(self, *_):
             raise AssertionError("a call was made")
 
-    error = failure(Chat(ChatSettings(model="any", url=url), tmp_path, workers=NoWorkers()))
+    error = failure(Chat(ChatSettings(model="any", url=url), tmp_path, pool=NoPool()))
     assert error.code == "no_model" and "chat.url" in str(error)
 
 
@@ -192,7 +192,7 @@ def test_a_count_that_stops_growing_shows_a_cut_too(server, tmp_path):
 def test_the_daily_budget_outlives_a_restart_and_ends_at_midnight(server, tmp_path, api):
     def chat_at(*time):
         settings = ChatSettings(api=api, model="m", url=server.url, tokens_per_day=1000)
-        return Chat(settings, tmp_path, workers=WORKERS, clock=lambda: datetime.datetime(*time))
+        return Chat(settings, tmp_path, pool=POOL, clock=lambda: datetime.datetime(*time))
 
     server.always = Say("Tea.", input_tokens=980)
     chat_at(2026, 1, 5, 9).reply(PROMPT)
@@ -221,7 +221,7 @@ def test_a_damaged_usage_file_is_set_aside_and_a_newer_one_is_kept(server, tmp_p
 def test_stop_ends_a_call_in_flight_and_an_idle_worker_ends_by_itself(server, tmp_path):
     before = set(psutil.Process().children())
     settings = ChatSettings(model="m", url=server.url)
-    chat = Chat(settings, tmp_path, workers=Workers(idle_seconds=0.1))
+    chat = Chat(settings, tmp_path, pool=chat_pool(idle_seconds=0.1))
     server.play(Hang(), call("look"))
     with pytest.raises(Stopped):
         chat.reply(PROMPT, stop=lambda: bool(server.requests))

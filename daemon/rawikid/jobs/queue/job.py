@@ -48,7 +48,7 @@ class Failure(msgspec.Struct, frozen=True):
 
 
 def after_failure(job: Job, failure: Failure, settings: JobSettings, now: float) -> Job:
-    backoff = min(settings.retry_seconds * 2 ** min(job.failures, 30), settings.max_retry_seconds)
+    backoff = settings.back_off(job.failures)
     own_failures = job.own_failures + failure.own
     return msgspec.structs.replace(
         job,

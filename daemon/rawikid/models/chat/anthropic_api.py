@@ -7,7 +7,7 @@ import anthropic
 import msgspec
 
 from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Reply, Said, Turn, read_call
-from rawikid.models.chat.exchange import Order
+from rawikid.models.chat.exchange import Order, http_options
 
 sdk = anthropic
 _UNFINISHED = ("max_tokens", "refusal", "model_context_window_exceeded")
@@ -28,8 +28,8 @@ class _Message(msgspec.Struct):
 
 
 @lru_cache(maxsize=2)
-def _client(url: str, key: str, local: bool) -> anthropic.Anthropic:
-    http = anthropic.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
+def _client(url: str, key: str) -> anthropic.Anthropic:
+    http = anthropic.DefaultHttpxClient(**http_options(url))
     # The SDK adds /v1 itself, and people write it from habit.
     url = url.rstrip("/").removesuffix("/v1")
     return anthropic.Anthropic(base_url=url, api_key=key, max_retries=0, http_client=http)
@@ -51,7 +51,7 @@ def complete(order: Order) -> Reply:
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in prompt.tools
         ]
-    client = _client(order.url, order.key, order.is_local)
+    client = _client(order.url, order.key)
     response = client.messages.with_raw_response.create(**request, timeout=order.timeout)
     return _reply(msgspec.json.decode(response.http_response.read(), type=_Message))
 

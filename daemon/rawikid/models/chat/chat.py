@@ -13,10 +13,11 @@ from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import TokenUsage
 from rawikid.models.chat import budget, failures, size
 from rawikid.models.chat.conversation import ChatError, Prompt, Reply, Stopped
-from rawikid.models.chat.exchange import Failure, Order
+from rawikid.models.chat.exchange import NO_KEY, Failure, Order
 from rawikid.models.chat.json_form import calls_in, in_json_form, without_thoughts
 from rawikid.models.chat.redaction import without_key
-from rawikid.models.chat.workers import POLL_SECONDS, Workers
+from rawikid.models.chat.worker import chat_pool, deliver
+from rawikid.process import WATCH_SECONDS, Pool
 from rawikid.settings import ChatSettings
 
 # Waiting out a short refusal saves the conversation. A longer wait is the job queue's business.
@@ -24,8 +25,6 @@ _RETRY_SECONDS = (1.0, 4.0)
 _LONGEST_WAIT = 30
 # However large `reply_tokens` is, the prompt keeps the rest of the window.
 _MOST_FOR_REPLY = 1 / 3
-# Local servers want no key, and the SDKs insist on one.
-_NO_KEY = "no-key"
 
 
 class Chat:
@@ -34,12 +33,12 @@ class Chat:
         settings: ChatSettings,
         state_folder: Path,
         *,
-        workers: Workers | None = None,
+        pool: Pool | None = None,
         clock: Callable[[], datetime.datetime] = datetime.datetime.now,
     ) -> None:
         self.settings = settings
         self._usage_file = state_folder / "chat-usage.json"
-        self._workers = workers or Workers()
+        self._pool = pool or chat_pool()
         self._clock = clock
         self._has_tools = {"auto": None, "native": True, "json": False}[settings.tools]
 
@@ -74,7 +73,7 @@ class Chat:
         order = self._order(prompt if native else in_json_form(prompt))
         self._check_budget(size.prompt_tokens(order.prompt))
         waits = list(_RETRY_SECONDS)
-        while isinstance(delivery := self._workers.deliver(order, stop), Failure):
+        while isinstance(delivery := deliver(self._pool, order, stop), Failure):
             if native and self._has_tools is None and failures.lacks_tools(delivery):
                 self._has_tools = False
                 return self.reply(prompt, stop)
@@ -118,7 +117,7 @@ class Chat:
             )
         if key and not (key.isascii() and key.isprintable()):
             raise ChatError("model_key", "The key must be one line of ASCII characters.")
-        return key or _NO_KEY
+        return key or NO_KEY
 
     def _check_budget(self, tokens: int) -> None:
         now, limit = self._clock(), self.settings.tokens_per_day
@@ -180,4 +179,4 @@ def _sleep(seconds: float, stop: Callable[[], bool]) -> None:
     while (left := end - time.monotonic()) > 0:
         if stop():
             raise Stopped
-        time.sleep(min(left, POLL_SECONDS))
+        time.sleep(min(left, WATCH_SECONDS))

@@ -1,11 +1,15 @@
-"""What the daemon and its chat worker send each other, one line of JSON each way."""
+"""What the daemon and its chat worker send each other."""
 
 import ipaddress
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 
 from rawikid.models.chat.conversation import Prompt, Reply
+
+# Local servers want no key, and the SDKs insist on one.
+NO_KEY = "no-key"
 
 
 class Order(msgspec.Struct, frozen=True):
@@ -17,13 +21,15 @@ class Order(msgspec.Struct, frozen=True):
     timeout: float
     prompt: Prompt
 
-    @property
-    def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+
+def http_options(url: str) -> dict[str, Any]:
+    """A redirect would take the text elsewhere, and so would a proxy, for a loopback server."""
+    host = urlsplit(url).hostname or ""
+    try:
+        local = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        local = host == "localhost"
+    return {"follow_redirects": False, "trust_env": not local}
 
 
 class Failure(msgspec.Struct, frozen=True, tag=True):

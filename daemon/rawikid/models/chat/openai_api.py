@@ -8,7 +8,7 @@ import msgspec
 import openai
 
 from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Prompt, Reply, Said, read_call
-from rawikid.models.chat.exchange import Order
+from rawikid.models.chat.exchange import Order, http_options
 
 sdk = openai
 # OpenAI's newer models refuse `max_tokens`, and most other servers know no other name for it.
@@ -53,13 +53,13 @@ class _Completion(msgspec.Struct):
 
 
 @lru_cache(maxsize=2)
-def _client(url: str, key: str, local: bool) -> openai.OpenAI:
-    http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
+def openai_client(url: str, key: str) -> openai.OpenAI:
+    http = openai.DefaultHttpxClient(**http_options(url))
     return openai.OpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
 
 
 def complete(order: Order) -> Reply:
-    completions = _client(order.url, order.key, order.is_local).chat.completions
+    completions = openai_client(order.url, order.key).chat.completions
     request: dict[str, Any] = {"model": order.model, "messages": list(_messages(order.prompt))}
     if order.prompt.tools:
         request["tools"] = [

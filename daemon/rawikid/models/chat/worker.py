@@ -1,41 +1,46 @@
-"""The process that calls the model server: `python -m rawikid.models.chat.worker API`.
+"""Calling the model server from a child process.
 
 An SDK takes up to 80 MB and never gives it back, and a call in flight cannot be cancelled. A
 process of its own solves both.
 """
 
 import importlib
-import os
-import queue
-import sys
-import threading
-from types import ModuleType
+from collections.abc import Callable
+from functools import partial
 
-import msgspec
-
+from rawikid.models.chat.conversation import Stopped
 from rawikid.models.chat.exchange import Delivery, Failure, Order
+from rawikid.process import Child, Died, Kind, Overdue, Pool
 
+# A compile, a review and two questions. More callers wait their turn.
+_MOST_CALLS = 4
+# The SDK times each read alone, so a server that trickles needs a limit on the whole. This much
+# is added for the child's start on a busy machine.
+_START_SECONDS = 45
 # Enough of an error page to hold its reason.
 _ERROR_CHARS = 4000
 
 
-def main() -> None:
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in sys.stdin.buffer:
-            lines.put(line)
-        os._exit(0)  # the daemon has gone, perhaps in the middle of a call
-
-    threading.Thread(target=listen, daemon=True).start()
-    api = importlib.import_module(f"{__package__}.{sys.argv[1]}_api")
-    while True:
-        delivery = _deliver(api, msgspec.json.decode(lines.get(), type=Order))
-        sys.stdout.buffer.write(msgspec.json.encode(delivery) + b"\n")
-        sys.stdout.buffer.flush()
+def chat_pool(idle_seconds: float = 30) -> Pool:
+    """A child idles through the pause between two sources. Its tracebacks could hold the key."""
+    return Pool(Kind("rawiki-chat", idle_seconds, quiet=True), _MOST_CALLS)
 
 
-def _deliver(api: ModuleType, order: Order) -> Delivery:
+def deliver(pool: Pool, order: Order, stop: Callable[[], bool]) -> Delivery:
+    def watch(child: Child | None) -> None:
+        if stop():
+            raise Stopped
+
+    try:
+        return pool.call(partial(_call_server, order), order.timeout + _START_SECONDS, watch)
+    except Overdue:
+        return Failure("timeout")
+    except Died:
+        return Failure("connection", f"the process that runs the {order.api} SDK ended")
+
+
+def _call_server(order: Order) -> Delivery:
+    api = importlib.import_module(f"{__package__}.{order.api}_api")
     try:
         reply: Delivery = api.complete(order)
     except api.sdk.APITimeoutError:
@@ -57,7 +62,3 @@ def _reason(body: object) -> str:
     ):
         body = inner
     return str(body or "").encode(errors="replace").decode()
-
-
-if __name__ == "__main__":
-    main()

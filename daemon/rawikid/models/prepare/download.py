@@ -10,7 +10,7 @@ from huggingface_hub.errors import GatedRepoError, LocalEntryNotFoundError, Repo
 from tqdm import tqdm
 
 from rawikid.models.cache import local_folder
-from rawikid.models.messages import ModelError, Step, reason_of
+from rawikid.models.values import ModelError, Step, reason_of
 
 # Many repositories hold the same weights in five formats.
 WEIGHTS = ["*.safetensors", "*.bin"]

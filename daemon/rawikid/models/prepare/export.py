@@ -9,13 +9,12 @@ import numpy as np
 import torch
 
 from rawikid.models.cache import GRAPH
-from rawikid.models.messages import ModelError, Role
 from rawikid.models.prepare.int8 import quantize
 from rawikid.models.prepare.probes import read_probes
 from rawikid.models.runtimes.exported import Exported
 from rawikid.models.runtimes.original import Original
 from rawikid.models.runtimes.tokenizer import save_tokenizer
-from rawikid.models.values import Floats, unit
+from rawikid.models.values import Floats, ModelError, Role, unit
 
 # Sound exports reach 0.99. PyTorch's own int8, at 0.91, loses too much in ranking.
 LEAST_AGREEMENT = 0.97

@@ -2,49 +2,54 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from rawiki.protocol.envelope import Progress
-from rawikid.models.child import Child
-from rawikid.models.messages import ModelError, Prepare, Step
+from rawikid.models.prepare.worker import prepare
+from rawikid.models.values import ModelError, Role, Step
+from rawikid.models.worker import ENVIRONMENT
+from rawikid.process import Child, Kind
+from rawikid.settings import ModelSettings
 
 # With no byte for this long, a new connection is the better bet.
 STALL_SECONDS = 120.0
 REPORT_SECONDS = 0.25
+# An export takes minutes, at low priority, and may first wait for that of another daemon.
+_EXPORT_SECONDS = 7200
 
 
 class Preparation:
-    def __init__(self, request: Prepare, on_step: Callable[[str, Progress], None]) -> None:
-        self._request = request
-        self._on_step = on_step
+    def __init__(
+        self, name: str, settings: ModelSettings, on_step: Callable[[str, Progress], None]
+    ) -> None:
+        self._name, self._settings, self._on_step = name, settings, on_step
         self._step = Step("downloading")
         self._began = self._moved = time.monotonic()
         self._reported = 0.0
-        mirror = request.settings.mirror.rstrip("/")
+        mirror = settings.mirror.rstrip("/")
         # Xet storage is a service of the hub itself, which a mirror's users cannot reach.
-        environment = {"HF_ENDPOINT": mirror, "HF_HUB_DISABLE_XET": "1"} if mirror else {}
-        self._child = Child("rawikid.models.prepare.worker", environment, self._note)
+        hub = {"HF_ENDPOINT": mirror, "HF_HUB_DISABLE_XET": "1"} if mirror else {}
+        self._child = Child(Kind("rawiki-prepare", STALL_SECONDS, ENVIRONMENT | hub))
 
-    def run(self) -> None:
+    def run(self, role: Role, folder: Path) -> None:
+        work = partial(prepare, role, self._name, folder, self._settings)
         try:
-            result = self._child.ask(self._request)
-            while True:
-                try:
-                    result.result(STALL_SECONDS / 4)
-                    return
-                except TimeoutError:
-                    still = time.monotonic() - self._moved
-                    if self._step.state == "downloading" and still > STALL_SECONDS:
-                        hint = "Check the network, or set `mirror` under [models]"
-                        raise ModelError(f"its download has stalled. {hint}") from None
+            self._child.call(work, _EXPORT_SECONDS, self._watch, self._note)
         finally:
             self.stop()
 
     def stop(self) -> None:
-        self._child.stop()
+        self._child.end()
+
+    def _watch(self) -> None:
+        if self._step.state == "downloading" and time.monotonic() - self._moved > STALL_SECONDS:
+            hint = "Check the network, or set `mirror` under [models]"
+            raise ModelError(f"its download has stalled. {hint}")
 
     def _note(self, step: Step) -> None:
         now = self._moved = time.monotonic()
-        name = self._request.name
+        name = self._name
         if step.state == "preparing":
             self._step = step
             self._on_step(step.state, Progress("export", detail=name))

@@ -7,47 +7,52 @@ import msgspec
 
 from rawikid.models import cache
 from rawikid.models.cache import Prepared
-from rawikid.models.messages import ModelError, Prepare, Ready, Reply, Request, Step, reason_of
-from rawikid.models.prepare.download import find_model
 from rawikid.models.runtimes.lanes import lower_priority
-from rawikid.models.serving import Send, serve
+from rawikid.models.values import ModelError, Role, Step, reason_of
+from rawikid.process import reporter
+from rawikid.settings import ModelSettings
 
 
-def handle(request: Request, send: Send) -> Reply:
-    assert isinstance(request, Prepare)
-    folder = Path(request.folder)
-    source = find_model(request.name, send)
-    send(Step("preparing"))
+def prepare(role: Role, name: str, folder: Path, settings: ModelSettings) -> None:
+    """Download a model, and export it into `folder`."""
+    # Imported late, since the daemon imports this module to name the function.
+    from rawikid.models.prepare.download import find_model
+
+    report = reporter()
+    source = find_model(name, report)
+    report(Step("preparing"))
     lower_priority()
     with cache.locked_draft(folder) as draft:
         # Another daemon may have done the work while this one waited for the lock.
-        prepared = cache.read_prepared(folder)
-        if prepared is None:
-            prepared = _build(request, source, draft)
-            cache.publish(draft, folder, prepared)
-    return Ready(prepared.runtime)
+        if cache.read_prepared(folder) is None:
+            cache.publish(draft, folder, _build(role, name, settings, source, draft))
 
 
-def _build(request: Prepare, source: Path, draft: Path) -> Prepared:
+def _build(role: Role, name: str, settings: ModelSettings, source: Path, draft: Path) -> Prepared:
     # Imported late, so that a download starts, or fails, without waiting for PyTorch.
     from rawikid.models.prepare.export import export
     from rawikid.models.runtimes.original import Original, has_gpu
 
-    runtime = request.settings.runtime
-    original = Original(request.role, str(source), request.settings.threads, cpu=runtime == "onnx")
-    if request.role == "reranker" and original.model.num_labels != 1:
+    runtime = settings.runtime
+    original = Original(role, str(source), settings.threads, cpu=runtime == "onnx")
+    if role == "reranker" and original.model.num_labels != 1:
         raise ModelError("it is no reranker, since it gives more than one score to a passage")
+    names = original.model.config.id2label if role == "checker" else {}
+    labels = tuple(str(names[place]).lower() for place in sorted(names))
+    if role == "checker" and "entailment" not in labels:
+        raise ModelError("it is no entailment model, since none of its labels is `entailment`")
     as_it_is = Prepared(
         source=str(source),
-        revision=cache.folder_revision(source) if cache.local_folder(request.name) else source.name,
+        revision=cache.folder_revision(source) if cache.local_folder(name) else source.name,
         runtime="torch",
         max_tokens=original.max_tokens,
         prompts={name: text for name, text in original.model.prompts.items() if text},
+        labels=labels,
     )
     if runtime == "torch" or (runtime == "auto" and has_gpu()):
         return as_it_is
     try:
-        agreement = export(original, request.role, draft)
+        agreement = export(original, role, draft)
     except (OSError, MemoryError):
         raise  # These pass, and must not leave the model on the slow runtime for good.
     except Exception as error:
@@ -58,7 +63,3 @@ def _build(request: Prepare, source: Path, draft: Path) -> Prepared:
         draft.mkdir()
         return msgspec.structs.replace(as_it_is, note=note)
     return msgspec.structs.replace(as_it_is, runtime="onnx", agreement=agreement)
-
-
-if __name__ == "__main__":
-    serve(handle)

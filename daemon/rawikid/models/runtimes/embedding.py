@@ -1,19 +1,19 @@
 """Texts to unit vectors, on any runtime: prefixes, windows and the measuring of the model."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from rawikid.models.cache import FORMAT_VERSION, Prepared
 from rawikid.models.measured import Measured, read_measured, write_measured
-from rawikid.models.messages import ModelError, Rows, digest
 from rawikid.models.prepare.probes import measure, read_probes
 from rawikid.models.runtimes.lanes import Lanes, lower_priority
 from rawikid.models.runtimes.prefixes import choose_prefixes
 from rawikid.models.runtimes.runtime import Runtime
 from rawikid.models.runtimes.windows import cut_windows
-from rawikid.models.values import Embedder, Floats, unit
+from rawikid.models.values import Embedder, Floats, ModelError, Windows, digest, unit
 from rawikid.settings import EmbedderSettings
 
 # Two marks around the text, and two tokens that a window may gain when it is read on its own.
@@ -39,15 +39,15 @@ class Embedding:
         self._window = min(passage_room, settings.window_tokens or passage_room)
         self._dimension: int | None = None
 
-    def query(self, text: str) -> Rows:
+    def query(self, text: str) -> Floats:
         """A query that is longer than a window gets the mean of its windows."""
         spans = cut_windows(text, self._runtime.tokens(text), self._query_window)
         texts = [self._prefixes[0] + text[start:end].strip() for start, end in spans]
         if len(texts) == 1:
-            return Rows.of(self._lanes.alone(lambda: self._embed(texts)))
-        return Rows.of(unit(self._spread(texts, urgent=True).mean(axis=0, keepdims=True)))
+            return self._lanes.alone(lambda: self._embed(texts))
+        return unit(self._spread(texts, urgent=True).mean(axis=0, keepdims=True))
 
-    def passages(self, texts: Sequence[str], urgent: bool) -> Rows:
+    def passages(self, texts: Sequence[str], urgent: bool) -> list[Windows]:
         if not urgent:
             lower_priority()
         spans = [cut_windows(text, self._runtime.tokens(text), self._window) for text in texts]
@@ -56,7 +56,8 @@ class Embedding:
             for text, of_text in zip(texts, spans, strict=True)
             for start, end in of_text
         ]
-        return Rows.of(self._spread(windows, urgent), spans)
+        ends = list(accumulate(map(len, spans)))
+        return list(map(Windows, np.split(self._spread(windows, urgent), ends[:-1]), spans))
 
     def facts(self, folder: Path) -> Embedder:
         queries, passages = read_probes()

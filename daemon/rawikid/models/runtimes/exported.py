@@ -8,9 +8,8 @@ import onnxruntime
 from tokenizers import Encoding
 
 from rawikid.models.cache import GRAPH
-from rawikid.models.runtimes.runtime import Pair
 from rawikid.models.runtimes.tokenizer import load_tokenizer
-from rawikid.models.values import Floats, Span
+from rawikid.models.values import Floats, Pair, Span
 
 
 class Exported:

@@ -7,10 +7,8 @@ from typing import Any
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
-from rawikid.models.messages import Role
-from rawikid.models.runtimes.runtime import Pair
 from rawikid.models.runtimes.windows import guess_tokens
-from rawikid.models.values import Floats, Span
+from rawikid.models.values import Floats, Pair, Role, Span
 
 # A query waits for one batch at most, so batches are only as large as the hardware needs.
 CPU_BATCH = 4

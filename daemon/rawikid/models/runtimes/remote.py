@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import openai
 
-from rawiki.errors import InvalidSettings
-from rawikid.models.messages import ModelError
+from rawikid.models.chat.exchange import NO_KEY
+from rawikid.models.chat.openai_api import openai_client
 from rawikid.models.runtimes.windows import guess_tokens
-from rawikid.models.values import Floats, Span, unit
+from rawikid.models.values import Floats, ModelError, Span, unit
 from rawikid.settings import EmbedderSettings
 
 # The most that Text Embeddings Inference takes by default.
@@ -32,21 +32,12 @@ class Remote:
     name = "server"
     batch = BATCH
 
-    def __init__(self, settings: EmbedderSettings) -> None:
+    def __init__(self, settings: EmbedderSettings, key: str | None) -> None:
         self.lanes = settings.concurrency
         self.max_tokens = settings.window_tokens or WINDOW_TOKENS
         self._model = settings.model
-        try:
-            key = settings.api_key()
-        except InvalidSettings as error:
-            raise ModelError(error.message) from None
-        # Given no key, the library would send the one in OPENAI_API_KEY to whatever server this is.
-        self._client = openai.OpenAI(
-            base_url=settings.url,
-            api_key=key or "no-key-is-set",
-            timeout=TIMEOUT_SECONDS,
-            max_retries=RETRIES,
-        )
+        client = openai_client(settings.url, key or NO_KEY)
+        self._client = client.with_options(timeout=TIMEOUT_SECONDS, max_retries=RETRIES)
 
     def tokens(self, text: str) -> list[Span]:
         return guess_tokens(text)
@@ -70,7 +61,8 @@ class Remote:
             # Servers refuse an empty text.
             inputs = [text if text.strip() else "." for text in texts]
             reply = self._client.embeddings.create(model=self._model, input=inputs)
-            items = sorted(reply.data, key=lambda item: item.index)
+            # Gemini leaves out an index of 0.
+            items = sorted(reply.data, key=lambda item: item.index or 0)
             vectors = np.array([item.embedding for item in items], np.float32)
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             hint = "check `api_key_env` or `api_key_file` under [embedder]"

@@ -5,8 +5,6 @@ from typing import Protocol
 
 from rawikid.models.values import Floats, Span
 
-Pair = tuple[str, str]
-
 
 class Runtime(Protocol):
     """It takes up to `batch` texts at a time, on up to `lanes` threads, and gives a row each."""

@@ -4,15 +4,16 @@ import errno
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
 import msgspec
 import tantivy
 
+from rawikid.projection.bulk import in_bulk
 from rawikid.projection.damage import Damaged, Stamp, blaming, checksum, stamp
 from rawikid.projection.passages import tokenize_rows
 from rawikid.projection.records import Row
-from rawikid.projection.worker import WORKER
 
 # Room for some 20,000 chunks before a segment is flushed. Only what is used takes memory.
 _WRITER_BYTES = 100_000_000
@@ -81,7 +82,7 @@ class Postings:
         """In one commit: drop the `stale` versions and add rows."""
         if bulk:
             self.rest()
-            WORKER.call(_write_and_merge, self._folder, stale, parts)
+            in_bulk(partial(_write_and_merge, self._folder, stale, parts))
             return
         with guarded():
             index = self._index = self._index or _open(self._folder)

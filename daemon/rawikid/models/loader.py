@@ -3,50 +3,47 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import structlog
 
+from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import ModelState
 from rawiki.protocol.envelope import Progress
+from rawikid.models import worker
 from rawikid.models.cache import model_folder, read_prepared
-from rawikid.models.child import Child
-from rawikid.models.host import Host
-from rawikid.models.messages import (
-    LoadEmbedder,
-    LoadReranker,
-    ModelError,
-    Prepare,
-    Ready,
-    Role,
-    reason_of,
-)
 from rawikid.models.prepare.preparation import Preparation
-from rawikid.models.values import ModelUnavailable
+from rawikid.models.values import Embedder, ModelError, ModelUnavailable, Role, reason_of
+from rawikid.models.worker import Ready
+from rawikid.process import Child, Supervisor
 from rawikid.settings import Settings
 
 log = structlog.get_logger()
 
 # No download and export ends sooner, so a caller with less time is told at once.
 _SHORTEST_PREPARATION = 15
+# Loading includes measuring an embedder, perhaps at a server that must first load it.
+_LOAD_SECONDS = 900
 
 
-class Slot:
+class Loader:
     def __init__(
         self,
         role: Role,
         settings: Settings,
         cache: Path,
-        host: Host,
+        supervisor: Supervisor,
         on_progress: Callable[[Progress], None],
     ) -> None:
         self.role = role
-        self.name = settings.embedder.model if role == "embedder" else settings.reranker.model
+        self.name: str = getattr(settings, role).model
         self.url = settings.embedder.url if role == "embedder" else ""
         self.folder = model_folder(cache, role, self.name, self.url or settings.models.runtime)
+        self.facts: Embedder | None = None
         self._cache = cache
-        self._settings = settings
-        self._host = host
+        self.settings = settings
+        self._supervisor = supervisor
         self._on_progress = on_progress
         self._changed = threading.Condition()
         self._loaded: tuple[Child, Ready] | None = None
@@ -69,7 +66,7 @@ class Slot:
             while True:
                 if self._closed:
                     raise ModelUnavailable(f"The {self.role} is being replaced.", loading=True)
-                if self._loaded and self._loaded[0].alive:
+                if self._loaded and self._loaded[0].keep():
                     return self._loaded
                 if not self._trying:
                     self._failure = ""
@@ -132,8 +129,7 @@ class Slot:
     def _keep_trying(self, delay: float) -> None:
         while self._still_wanted_after(delay):
             try:
-                with self._host.in_use():
-                    loaded = self._load()
+                loaded = self._load()
             except Exception as error:
                 with self._changed:
                     if not self._closed:
@@ -151,36 +147,38 @@ class Slot:
         with self._changed:
             self._changed.wait_for(lambda: self._closed, delay)
             unasked = time.monotonic() - self._wanted
-            abandoned = delay > 0 and unasked > max(2 * delay, self._settings.models.idle_seconds)
+            abandoned = delay > 0 and unasked > max(2 * delay, self.settings.models.idle_seconds)
             self._trying = not (self._closed or abandoned)
             return self._trying
 
     def _load(self) -> tuple[Child, Ready]:
-        models = self._settings.models
+        models = self.settings.models
         # A local folder may have appeared or changed since the last try.
         self.folder = model_folder(self._cache, self.role, self.name, self.url or models.runtime)
-        folder = str(self.folder)
         if not self.url and read_prepared(self.folder) is None:
-            self._prepare(Prepare(self.role, self.name, folder, models))
+            self._prepare()
         self._stage, self._detail = "loading", ""
-        worker = self._host.worker()
-        ready = worker.ask(
-            LoadEmbedder(folder, self._settings.embedder, models.threads)
-            if self.role == "embedder"
-            else LoadReranker(folder, models.threads)
-        ).result()
-        assert isinstance(ready, Ready)
-        return worker, ready
+        work = partial(worker.load_scorer, self.role, self.folder, models.threads)
+        if self.role == "embedder":
+            settings = self.settings.embedder
+            try:
+                key = settings.api_key() if self.url else None
+            except InvalidSettings as error:
+                raise ModelError(error.message) from None
+            work = partial(worker.load_embedder, self.folder, settings, key, models.threads)
+        child = self._supervisor.child()
+        return child, child.call(work, _LOAD_SECONDS)
 
-    def _prepare(self, request: Prepare) -> None:
+    def _prepare(self) -> None:
         with self._changed:
             if self._closed:
                 raise ModelError("the models are closed")
-            self._preparation = preparation = Preparation(request, self._note_step)
+            preparation = Preparation(self.name, self.settings.models, self._note_step)
+            self._preparation = preparation
             self._stage = "preparing"
             self._changed.notify_all()
         try:
-            preparation.run()
+            preparation.run(self.role, self.folder)
         finally:
             self._on_progress(Progress("export", done=1, total=1, detail=self.name))
 
@@ -201,5 +199,4 @@ class Slot:
         self._changed.notify_all()
 
     def _back_off(self) -> float:
-        jobs = self._settings.jobs
-        return min(jobs.retry_seconds * 2.0 ** min(self._failures - 1, 30), jobs.max_retry_seconds)
+        return self.settings.jobs.back_off(self._failures - 1)
