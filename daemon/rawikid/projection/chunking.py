@@ -9,6 +9,9 @@ from itertools import pairwise
 import msgspec
 
 from rawikid.sources.document import Document
+from rawikid.text.breaks import first_break, last_break
+from rawikid.text.markdown.front_matter import body_start
+from rawikid.text.markdown.landmarks import landmarks
 
 CHUNK_CHARS = 1200
 OVERLAP_CHARS = 180
@@ -22,14 +25,6 @@ TRAIL_SEPARATOR = " > "
 # Stands for each character of an article that search leaves out. It counts as white space.
 HIDDEN = "\x1f"
 
-_BREAKS = (
-    ("\n\n",),
-    ("\n",),
-    ("。", "！", "？", ". ", "! ", "? "),
-    ("；", "; ", "，", ", "),
-    (" ",),
-)
-_HEADING_OR_FENCE = re.compile(r"\n {0,3}(?:(#{1,6})[ \t]([^\n]*)|(`{3,}|~{3,})([^\n]*))")
 _VISIBLE = re.compile(r"\S")
 
 
@@ -84,18 +79,11 @@ def digest(text: str) -> int:
 
 def _headings(text: str) -> Iterator[tuple[int, str]]:
     trail: dict[int, str] = {}
-    fence = ""
-    for found in _HEADING_OR_FENCE.finditer("\n" + text):
-        marks, words, run, info = found.groups()
-        if fence:
-            if run and run.startswith(fence) and not info.strip():
-                fence = ""
-        elif run:
-            fence = "" if "`" in info else run
-        else:
-            trail = {level: name for level, name in trail.items() if level < len(marks)}
-            trail[len(marks)] = words.strip().removesuffix(f" {marks}")[:LABEL_CHARS]
-            yield found.start(1) - 1, TRAIL_SEPARATOR.join(filter(None, trail.values()))
+    for found in landmarks(text, body_start(text)):
+        if found.level:
+            trail = {level: name for level, name in trail.items() if level < found.level}
+            trail[found.level] = found.words[:LABEL_CHARS]
+            yield found.start, TRAIL_SEPARATOR.join(filter(None, trail.values()))
 
 
 def _spans(text: str, start: int, last: int, headings: list[int]) -> Iterator[tuple[int, int]]:
@@ -113,26 +101,10 @@ def _spans(text: str, start: int, last: int, headings: list[int]) -> Iterator[tu
             yield start, covered
             start = covered
         else:
-            covered = _last_break(text, start + SHORTEST_CUT, limit)
+            covered = last_break(text, start + SHORTEST_CUT, limit)
             yield start, covered
-            start = _first_break(text, covered - OVERLAP_CHARS, covered)
-
-
-def _last_break(text: str, start: int, end: int) -> int:
-    for marks in _BREAKS:
-        ends = [at + len(mark) for mark in marks if (at := text.rfind(mark, start, end)) >= 0]
-        if ends:
-            return max(ends)
-    return end
-
-
-def _first_break(text: str, start: int, end: int) -> int:
-    # Only the first half is tried, so that a phrase which the cut divides is whole in one chunk.
-    for marks in _BREAKS:
-        half = start + OVERLAP_CHARS // 2
-        ends = [at + len(mark) for mark in marks if (at := text.find(mark, start, half)) >= 0]
-        if ends:
-            start = min(ends)
-            break
-    visible = _VISIBLE.search(text, start, end)
-    return visible.start() if visible else end
+            # In the first half, so that a phrase which the cut divides is whole in one chunk.
+            start = first_break(text, covered - OVERLAP_CHARS, covered - OVERLAP_CHARS // 2)
+            start = (
+                visible.start() if (visible := _VISIBLE.search(text, start, covered)) else covered
+            )

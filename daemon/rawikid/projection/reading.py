@@ -1,19 +1,17 @@
 """From files on disk to their records and rows."""
 
 import hashlib
-import os
-import re
 import time
 import zlib
 from array import array
 from collections.abc import Callable, Sequence
-from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, Layout, within
+from rawikid.bases.linking import path_at
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
 from rawikid.projection.records import FileRecord, Row
 from rawikid.settings import Limits
@@ -22,6 +20,7 @@ from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suff
 from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
 from rawikid.text.folding import code_points
+from rawikid.text.markdown.inline import links
 
 # Rows travel and are tokenised in parts of this many, which bounds the memory of both.
 ROWS_PER_PART = 500
@@ -29,9 +28,6 @@ ROWS_PER_PART = 500
 _FINE_TICK_NS = 12_000_000
 _COARSE_TICK_NS = 2_000_000_000
 _SECOND_NS = 1_000_000_000
-_LINK_TARGET = re.compile(
-    r"\]\((?:<([^<>#\n]{1,2000})|([^()<#\s]{1,2000}))|\[\[([^\[\]#|\n]{1,500})"
-)
 
 Job = tuple[FileStat, FileRecord | None]
 # Gives the text of (bytes, path, sha256), and the sources that it cites.
@@ -87,12 +83,8 @@ def parse_article(
     document = article_text(text)
     shown = code_points(document.text).copy()
     shown[shown != code_points(text)] = ord(HIDDEN)
-    folder = str(layout.absolute(path).parent)
-    cited = set()
-    for bracketed, plain, wikilink in set(_LINK_TARGET.findall(text)):
-        target = unquote(bracketed or plain or wikilink)
-        source = layout.relative(os.path.normpath(os.path.join(folder, target)))
-        cited.add(target if within(target, RAW) else source or "")
+    names = {link.name for link in links(text) if not link.external}
+    cited = {name if within(name, RAW) else path_at(layout, path, name) or "" for name in names}
     sources = tuple(sorted(source for source in cited if within(source, RAW)))
     return replace(document, text=shown.tobytes().decode("utf-32-le")), sources
 

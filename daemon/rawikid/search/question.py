@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from rawikid.projection.keywords.lookup import Term
-from rawikid.search.scripts import script_of
+from rawikid.text.scripts import script_of
 from rawikid.text.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
 
 _STOP = files(__package__).joinpath("stop_words.txt").read_text("utf-8").split()

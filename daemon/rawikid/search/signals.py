@@ -12,8 +12,8 @@ from rawikid.projection.records import Passage
 from rawikid.projection.vectors.nearest import Similarity
 from rawikid.search.matching import bm25, density, match, phrases
 from rawikid.search.question import Question
-from rawikid.search.scripts import is_foreign
 from rawikid.search.weights import Scores, Weights
+from rawikid.text.scripts import is_foreign
 
 K1, B = 1.2, 0.9
 # About two sentences, and a few words.

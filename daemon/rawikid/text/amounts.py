@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from rawikid.text import lexicon
-from rawikid.text.lexicon import UNSPACED
 from rawikid.text.numbers import Number, find_numbers
+from rawikid.text.scripts import UNSPACED
 from rawikid.text.terms import stem
 
 # A month is 30 days, and 12 months a year, to within this share.

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rawikid.text import scripts
+
 Codes = NDArray[np.uint32]
 Indices = NDArray[np.intp]
 
@@ -17,10 +19,8 @@ UNSPACED = 1 << 24
 _RESIZES = 1 << 25
 _COMPOSES = 1 << 26
 
-_UNSPACED_SCRIPTS = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u31ff"
-    "\u3400-\u9fff\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]"
-)
+# Korean has spaces, but joins its particles to its words.
+_UNSPACED_SCRIPTS = re.compile(f"[{scripts.UNSPACED}{scripts.HANGUL}]")
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 # Accents, the vowel points of Hebrew and Arabic, variation selectors and invisible joiners.
 _DROPPED = re.compile(
@@ -66,6 +66,21 @@ def fold(text: str) -> tuple[Codes, Indices | None]:
         for step, code in enumerate(spelling):
             folded[places + step] = code
     return folded, np.repeat(np.arange(len(codes)), sizes)
+
+
+class _Spellings(dict[int, str]):
+    def __missing__(self, point: int) -> str:
+        codes = _spelling(chr(point))
+        return self.setdefault(point, "".join(chr(code & (UNSPACED - 1)) for code in codes))
+
+
+# These two join the parts of a name, such as log.max_days.
+_spellings = _Spellings({ord(mark): mark for mark in "._"})
+
+
+def folded_words(text: str) -> str:
+    """As `fold`, for a short text whose offsets do not matter. Dots and underscores stay."""
+    return _CLUSTER.sub(_composed, text).translate(_spellings)
 
 
 def _look_up(points: Codes) -> Codes:

@@ -4,10 +4,11 @@ import re
 import tomllib
 from importlib.resources import files
 
+from rawikid.text import scripts
+
 _LEXICON = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
 
-# Scripts that are written without spaces between words, as the inside of a character class.
-UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f\u0e00-\u0e7f"
+UNSPACED = scripts.UNSPACED
 
 
 def words(name: str) -> frozenset[str]:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 
 from rawikid.text import lexicon
+from rawikid.text.scripts import UNSPACED
 
+SENTENCE_ENDS = "。！？.!?"
+CLAUSE_ENDS = "；;，,"
 _CLOSERS = "\"'”’»)）」』】*_"
 _STOP = re.compile(
     rf"[。！？｡।؟։።]++[”’）」』】*_]*+"
-    rf"|(?<![.!?])[.!?]++[{_CLOSERS}]*+(?:\[\^?\w{{1,4}}\])*+(?=\s|$|[{lexicon.UNSPACED}])"
+    rf"|(?<![.!?])[.!?]++[{_CLOSERS}]*+(?:\[\^?\w{{1,4}}\])*+(?=\s|$|[{UNSPACED}])"
 )
 _ENDED = re.compile(rf"(?:[。！？｡।؟։።!?]|(?<!\.)\.)[{_CLOSERS}]{{0,4}}$")
 # No sentence ends inside code, a link, a bracketed aside or a Chinese quotation.

@@ -1,14 +1,12 @@
 """The words by which two texts are compared."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 from rawikid.text import lexicon
-from rawikid.text.folding import UNSPACED as UNSPACED_FLAG
-from rawikid.text.folding import fold
-from rawikid.text.lexicon import UNSPACED
+from rawikid.text.folding import folded_words
+from rawikid.text.scripts import UNSPACED
 from rawikid.text.tokens import stems
 
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])"
@@ -18,18 +16,18 @@ _TOKEN = re.compile(rf"([{UNSPACED}]+)|{WORD}")
 _PARTICLES = re.compile(
     "|".join(sorted(lexicon.words("common")) + sorted(lexicon.words("particles")))
 )
-_STOP_WORDS = lexicon.words("stop")
+_STOP_WORDS = frozenset(map(folded_words, lexicon.words("stop")))
 
 
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, and pairs of Chinese characters, in order."""
     found: list[str] = []
-    for token in _TOKEN.finditer(unicodedata.normalize("NFKC", text).casefold()):
+    for token in _TOKEN.finditer(folded_words(text)):
         if not token[1]:
             if token[0] not in _STOP_WORDS:
                 found.append(stem(token[0]))
             continue
-        for run in _PARTICLES.split(simplified(token[1])):
+        for run in _PARTICLES.split(token[1]):
             found += [run] if len(run) == 1 else map(str.__add__, run, run[1:])
     return found
 
@@ -39,14 +37,9 @@ def stem(word: str) -> str:
     return stems([word])[0] if word.isalpha() else word
 
 
-@lru_cache(maxsize=20_000)
-def _simplified(character: str) -> str:
-    return "".join(chr(code & ~UNSPACED_FLAG) for code in fold(character)[0].tolist())
-
-
 def simplified(run: str) -> str:
     """Chinese characters as search compares them, 體 as 体."""
-    return "".join(map(_simplified, run))
+    return folded_words(run)
 
 
 def share(part: Iterable[str], whole: Iterable[str]) -> float:

@@ -3,24 +3,21 @@
 import html
 import re
 
-from rawikid.text.lexicon import UNSPACED
+from rawikid.text.markdown.inline import links, replaced
+from rawikid.text.scripts import UNSPACED, WIDE
 
-_WIDE = rf"{UNSPACED}\u3000-\u303f\uff00-\uff65"
 _WIDE_RUN = re.compile(rf"[{UNSPACED}]+")
-_WORD = re.compile(rf"[^\s{_WIDE}]+")
+_WORD = re.compile(rf"[^\s{WIDE}]+")
 # Wrapping adds no space to Chinese, nor after a hyphen.
-_SEAMLESS_BREAK = re.compile(rf"(?<=[{_WIDE}])\s*\n\s*(?=[{_WIDE}/])|(?<=\w[-–/])\s*\n\s*(?=\w)")
+_SEAMLESS_BREAK = re.compile(rf"(?<=[{WIDE}])\s*\n\s*(?=[{WIDE}/])|(?<=\w[-–/])\s*\n\s*(?=\w)")
 _SOFT_HYPHEN = re.compile(r"[\u00ad\ufffe\x02]\s*")
 CODE_SPAN = re.compile(r"(``[^`]{1,300}``|`[^`]{1,300}`)")
-_TARGET = r"\((?:[^()]|\([^()]{0,100}\)){0,500}\)"
 _UNSEEN = re.compile(
-    rf"!\[[^\[\]]{{0,300}}\]{_TARGET}|\[\^[^\[\]]{{1,40}}\]|<!--.{{0,300}}?-->|\{{#[\w-]+\}}"
+    r"\[\^[^\[\]]{1,40}\]|<!--.{0,300}?-->|(?<!\S)%%.{0,300}?%%|\{#[\w-]+\}"
     r"|<sup>.{0,200}?</sup>|</?(?:a|b|i|u|em|strong|span|br|code|kbd|small|mark|font)\b[^<>]{0,300}>"
 )
-_LINK = re.compile(
-    rf"\[\[(?:[^\[\]|]{{1,200}}\|)?([^\[\]]{{1,200}})\]\]"
-    rf"|(?<!\\)\[((?:\\.|[^\[\]\\]){{0,300}})\]{_TARGET}|<(https?://[^<>\s]{{1,500}})>"
-)
+_AUTOLINK = re.compile(r"<(https?://[^<>\s]{1,500})>")
+_MARKUP = re.compile(r"[\x00`\[<%{*_\\&]")
 _EMPHASIS = re.compile(r"(?<!\\)\*\*|(?<![\w\\*])([*_])(?=[^\s*_])([^*_]{1,200})(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{2,8};")
 _NOTE_MARK = re.compile(r"(?<=[\w.,;。，”\"')）])(?: ?\[(?:\d{1,3}|citation needed)\])+(?=\W|$)")
@@ -30,16 +27,28 @@ _CODE = "\x00"
 
 def as_read(text: str, markdown: bool) -> str:
     """Code spans stay as they are: a name in code is easier to read with its marks."""
-    text = " ".join(_SEAMLESS_BREAK.sub("", _SOFT_HYPHEN.sub("", _squeezed(text))).split())
-    if not markdown:
+    if not text.isprintable():
+        text = _SEAMLESS_BREAK.sub("", _SOFT_HYPHEN.sub("", _squeezed(text)))
+    text = " ".join(text.split())
+    if not markdown or not _MARKUP.search(text):
         return text
     text = text.replace(_CODE, "")
     spans = iter(CODE_SPAN.findall(text))
     text = _UNSEEN.sub(lambda found: _CODE * found[0].count(_CODE), CODE_SPAN.sub(_CODE, text))
-    text = _LINK.sub(lambda found: found[1] or found[2] or found[3] or "", text)
+    text = _AUTOLINK.sub(r"\1", _unlinked(_unlinked(text)))
     text = _EMPHASIS.sub(lambda found: found[2] or "", text)
     text = _NOTE_MARK.sub("", _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), text))
     return re.sub(_CODE, lambda _: next(spans), " ".join(text.split()))
+
+
+def _unlinked(text: str) -> str:
+    """Each link as its label, which may hold a picture, and each picture as nothing."""
+    shown = []
+    for link in links(text):
+        label = "" if link.embed else link.label or link.anchor * link.wikilink
+        lost = text.count(_CODE, link.start, link.end) - label.count(_CODE)
+        shown.append((link.start, link.end, label + _CODE * lost))
+    return replaced(text, shown)
 
 
 def _squeezed(text: str) -> str:

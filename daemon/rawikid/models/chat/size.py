@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from rawikid.models.chat.conversation import Outcomes, Prompt, Reply, Said, Turn
+from rawikid.text.scripts import UNSPACED
 
 # A UTF-8 byte count treats scripts alike: English takes about 4 bytes a token, and a Chinese
 # character 3 bytes and up to one token. Three errs towards leaving room.
@@ -15,8 +16,8 @@ _LEAST_PER_UNSPACED_CHARACTER = 0.4
 # Growth by less than this can vanish in how a chat template joins turns.
 _TELLING_GROWTH = 200
 
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
-_WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WORD = re.compile(rf"[^\W{UNSPACED}]+")
 LEFT_OUT = "[Left out to save room. Call the tool again if you need this.]"
 
 

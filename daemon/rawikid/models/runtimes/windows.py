@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from rawikid.models.values import Span
+from rawikid.text.sentences import CLAUSE_ENDS, SENTENCE_ENDS
 
-_SENTENCE_END = frozenset("。！？；!?;.")
-_CLAUSE_END = frozenset("，、：,:)）")
+_SENTENCE_END = frozenset(SENTENCE_ENDS + "；;")
+_CLAUSE_END = frozenset(CLAUSE_ENDS + "、：:)）")
 # What each kind of break is worth, as the share of a window by which it may miss the even cut.
 SENTENCE, CLAUSE, WORD = 0.45, 0.2, 0.1
 

@@ -1,18 +1,14 @@
 """Markdown, kept as it is. Front matter or the first heading gives the title."""
 
-import re
-
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
 from rawikid.sources.text import decode
 from rawikid.text.markdown.front_matter import split_front_matter
+from rawikid.text.markdown.landmarks import landmarks
 
 # A heading further down than this names a part of the text, not the whole.
 _TITLE_REACH = 2000
-_FENCE_OR_TITLE = re.compile(r"^ {0,3}(?:```|~~~|#[ \t]+(.+)|(\S.*)\n===+[ \t]*$)", re.MULTILINE)
-_HEADING_TAIL = re.compile(r"\s(?:#+|\{#[^{}]*\})\s*$")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 
 
 def extract(data: bytes, limits: Limits) -> Document:
@@ -31,11 +27,6 @@ def extract(data: bytes, limits: Limits) -> Document:
 
 
 def first_heading(text: str, start: int = 0) -> str:
-    """The first top-level heading, unless code comes first: there `#` starts a comment."""
-    found = _FENCE_OR_TITLE.search(text, start, start + _TITLE_REACH)
-    heading = found and (found[1] or found[2])
-    if not heading:
-        return ""
-    if "#" in heading or "[" in heading:
-        heading = _LINK.sub(r"\1", _HEADING_TAIL.sub("", heading))
-    return title_from(heading)
+    """The first top-level heading that a reader sees."""
+    found = landmarks(text, start, start + _TITLE_REACH)
+    return next((title_from(one.words) for one in found if one.level == 1), "")

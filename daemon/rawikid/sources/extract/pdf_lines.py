@@ -11,12 +11,13 @@ import msgspec
 import pypdfium2.raw as pdfium
 
 from rawikid.sources.extract.layout.lines import Line, Page, Word
-from rawikid.sources.extract.wrapping import RAISED, UNSPACED
+from rawikid.sources.extract.wrapping import RAISED
 from rawikid.text.plain import well_formed
+from rawikid.text.scripts import WIDE
 
 # PDFium puts this in place of a hyphen that ends a line.
 _LINE_END_HYPHEN = "\x02"
-_WORD = re.compile(rf"[{UNSPACED}]{{1,8}}|[^\s\x02{UNSPACED}]+\x02?|\x02")
+_WORD = re.compile(rf"[{WIDE}]{{1,8}}|[^\s\x02{WIDE}]+\x02?|\x02")
 _DIGITS = re.compile(r"\d+(?:,\d+)*")
 # Ligatures, and the radicals that some fonts give for the Chinese characters that they look like.
 _LOOKALIKES = re.compile(r"[\ufb00-\ufb06\u2f00-\u2fd5]")

@@ -2,9 +2,9 @@
 
 import re
 
-# Chinese and Japanese have no spaces between words, so a line break stands for nothing there.
-UNSPACED = r"\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003134f"
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+from rawikid.text.scripts import WIDE
+
+_IS_UNSPACED = re.compile(f"[{WIDE}]")
 RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
 

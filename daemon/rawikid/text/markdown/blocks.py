@@ -24,14 +24,17 @@ class Kind(Enum):
 
 # Neighbours of these kinds have no blank line between them.
 _TIGHT = (Kind.ITEM, Kind.ROW, Kind.FOOTNOTE)
+FENCE = r"`{3,}+(?![^`\n]*+`)|~{3,}+"
+UNDERLINE = r" {0,3}(?:=++|-++)[ \t]*+$"
+COMMENT_ENDS = {"<!--": "-->", "%%": "%%"}
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _OPENER = re.compile(
     r" {0,3}(?:(?P<HEADING>#{1,6}(?:[ \t]|$))|(?P<FOOTNOTE>\[\^[^\s\[\]]{1,100}\]:)"
     r"|(?P<QUOTE>>)|(?P<ROW>\|)|(?P<rule>(?:[-*_][ \t]*+){3,}+$)"
-    r"|(?P<ITEM>(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))|(?P<comment><!--))"
-    r"|[ \t]*+(?P<fence>`{3,}+(?![^`]*+`)|~{3,}+)"
+    r"|(?P<ITEM>(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))|(?P<comment><!--|%%(?!.*%%)))"
+    rf"|[ \t]*+(?P<fence>{FENCE})"
 )
-_UNDERLINE = re.compile(r" {0,3}(?:=++|-++)[ \t]*+$")
+_UNDERLINE = re.compile(UNDERLINE)
 _NEW_QUOTE = re.compile(r" {0,3}>[ \t]*\*\*Status:")
 
 
@@ -81,7 +84,7 @@ def _split(text: str) -> Iterator[tuple[Kind, str, str]]:
         if body and not start:
             kind, end = Kind.FRONT_MATTER, len(_LINE.findall(text[:body]))
         else:
-            kind, end = _extent(bare, start)
+            kind, end = extent(bare, start)
         after = end
         while after < len(lines) and not bare[after]:
             after += 1
@@ -89,15 +92,15 @@ def _split(text: str) -> Iterator[tuple[Kind, str, str]]:
         start = after
 
 
-def _opener(line: str) -> str | None:
+def opener_of(line: str) -> str | None:
     found = _OPENER.match(line)
     return found.lastgroup if found else None
 
 
-def _extent(lines: list[str], start: int) -> tuple[Kind, int]:
+def extent(lines: list[str], start: int) -> tuple[Kind, int]:
     """The kind of the block that starts at a line, and the line after its last."""
     first, end = lines[start], start + 1
-    opener = _opener(first)
+    opener = opener_of(first)
     if not first or opener == "rule":
         return Kind.VERBATIM, end
     if opener == "fence":
@@ -107,9 +110,12 @@ def _extent(lines: list[str], start: int) -> tuple[Kind, int]:
             end += 1
         return Kind.VERBATIM, min(end + 1, len(lines))
     if opener == "comment":
-        while end < len(lines) and "-->" not in lines[end - 1]:
-            end += 1
-        return Kind.VERBATIM, end
+        if "<!--" in first:
+            ends = (at + 1 for at in range(start, len(lines)) if "-->" in lines[at])
+            return Kind.VERBATIM, next(ends, len(lines))
+        return Kind.VERBATIM, next(
+            (at + 1 for at in range(end, len(lines)) if "%%" in lines[at]), end
+        )
     kind = Kind[opener or "PARAGRAPH"]
     if kind in (Kind.HEADING, Kind.ROW):
         return kind, end
@@ -122,12 +128,23 @@ def _extent(lines: list[str], start: int) -> tuple[Kind, int]:
     return kind, end
 
 
+def heading_parts(markdown: str) -> tuple[int, str]:
+    """A heading's level, and its words with their markup."""
+    text = markdown.strip()
+    if "\n" in text:
+        words, _, underline = text.rpartition("\n")
+        return 1 if "=" in underline else 2, words
+    words = text.lstrip("#")
+    closed = words.rstrip("#")
+    return len(text) - len(words), closed if closed.endswith((" ", "\t")) else words
+
+
 def _closes(line: str, fence: str) -> bool:
     return line.startswith(fence) and not line.strip(fence[0])
 
 
 def _continues(kind: Kind, line: str) -> bool:
-    opener = _opener(line)
+    opener = opener_of(line)
     if kind is Kind.QUOTE:
         return opener == "QUOTE" and not _NEW_QUOTE.match(line)
     if kind is Kind.PARAGRAPH:

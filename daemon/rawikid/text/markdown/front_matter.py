@@ -23,6 +23,12 @@ def split_front_matter(text: str) -> tuple[dict[str, object], int]:
     return (values, found.end()) if values or not block.strip() else ({}, 0)
 
 
+def body_start(text: str) -> int:
+    """The offset that `split_front_matter` gives, mostly without reading the YAML."""
+    found = _FRONT_MATTER.match(text, 0, _LONGEST_FRONT_MATTER)
+    return found.end() if found and _KEY.search(found[1]) else split_front_matter(text)[1]
+
+
 def _load_yaml(block: str) -> dict[str, object]:
     import yaml
 

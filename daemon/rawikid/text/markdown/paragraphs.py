@@ -1,20 +1,31 @@
-"""The running prose of a document, each paragraph with the headings above it."""
+"""What a document says, within its lists and quotes: paragraphs, tables and code."""
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate
+from typing import Literal
 
 import msgspec
-from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
-from rawikid.text.markdown.front_matter import split_front_matter
+from rawikid.text.markdown.blocks import Kind, extent, heading_parts, opener_of
+from rawikid.text.markdown.front_matter import body_start
 from rawikid.text.wording import as_read
 
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 # A question in bold heads its answer.
 _ASKED = re.compile(r"\*\*[^*\n]{1,200}[?？]\*\*")
 _BELOW_ALL = 7
-_FOOTNOTE = re.compile(r"\[\^[^\[\]]{1,40}\]:")
+_DEEPEST = 20
+_ITEM_MARK = re.compile(r" {0,3}(?:[-*+]|(\d{1,9})[.)])(?: {1,4}(?! )|[ \t]|$)")
+_QUOTE_MARK = re.compile(r" {0,3}> ?")
+TABLE_RULE = re.compile(r"(?=.*\|)[ \t|]*+:?-[-:| \t]*+$")
+_LINK_DEFINITION = re.compile(r" {0,3}\[[^\[\]]{1,200}\]: *\S+(?: +[\"'(].*)?$")
+_HTML = re.compile(
+    r" {0,3}<(?:/?(?:div|table|t[rdh]|thead|tbody|p|pre|details|summary|script|style|[uo]l|li"
+    r"|h\d|center|section|figure|iframe)\b|/?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>$)"
+)
+
+Form = Literal["prose", "table", "code", "heading"]
 
 
 class Paragraph(msgspec.Struct, frozen=True):
@@ -26,35 +37,104 @@ class Paragraph(msgspec.Struct, frozen=True):
     depth: int = 0  # of lists
     numbered: bool = False  # in a numbered list
     aside: bool = False  # in a quoted note, or going on from the first line of an item
+    form: Form = "prose"
 
 
 def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
-    _, body = split_front_matter(text)
-    # The parser would turn these into other line ends and characters, and so shift the lines.
-    lines = text[body:].replace("\r", " ").replace("\0", " ").split("\n")
+    """The running prose alone."""
+    return (part for part in markdown_parts(text) if part.form == "prose")
+
+
+def markdown_parts(text: str) -> Iterator[Paragraph]:
+    """Prose, whole tables, and code without its fences, each with the headings above it."""
+    body = body_start(text)
+    lines = text[body:].replace("\r", " ").split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
-    tokens = _BLOCKS.parse("\n".join(lines))
+    bare = [line.rstrip() for line in lines]
     headings: dict[int, str] = {}
-    depth = numbered = quoted = 0
-    for before, (token, inner) in zip([None, *tokens], pairwise(tokens), strict=False):
-        if token.type in ("list_item_open", "list_item_close"):
-            depth += token.nesting
-        elif token.type in ("ordered_list_open", "ordered_list_close"):
-            numbered += token.nesting
-        elif token.type in ("blockquote_open", "blockquote_close"):
-            quoted += token.nesting
-        elif token.type == "heading_open" and not depth:
-            level = int(token.tag[1])
-            headings = {above: name for above, name in headings.items() if above < level}
-            headings[level] = as_read(inner.content[:1000], markdown=True)
-        elif token.type == "paragraph_open" and not depth and _ASKED.fullmatch(inner.content):
-            headings[_BELOW_ALL] = as_read(inner.content, markdown=True)
-        elif token.type == "paragraph_open" and token.map and not _FOOTNOTE.match(inner.content):
-            first, last = token.map
-            pairs = zip(lines[first:last], inner.content.split("\n"), strict=False)
-            blanked = "\n".join(content.strip().rjust(len(line.rstrip())).ljust(len(line))
-                                for line, content in pairs)  # fmt: skip
-            above = tuple(headings.values())
-            goes_on = depth > 0 and before is not None and before.type != "list_item_open"
-            aside = quoted > 0 or goes_on
-            yield Paragraph(starts[first], blanked, above, depth, numbered > 0, aside)
+    for first, contents, part in _leaves(bare, 0, Paragraph(0, ""), 0):
+        if part.form == "heading":
+            if not part.depth:
+                level, words = heading_parts("\n".join(contents))
+                headings = {above: name for above, name in headings.items() if above < level}
+                headings[level] = as_read(words[:1000], markdown=True)
+        elif part.form == "prose" and not part.depth and _ASKED.fullmatch("\n".join(contents)):
+            headings[_BELOW_ALL] = as_read(contents[0], markdown=True)
+        else:
+            blanked = "\n".join(
+                content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
+                for at, content in enumerate(contents, first)
+            )
+            yield replace(part, offset=starts[first], text=blanked, headings=(*headings.values(),))
+
+
+def _leaves(
+    lines: list[str], first: int, within: Paragraph, nesting: int
+) -> Iterator[tuple[int, list[str], Paragraph]]:
+    """Each leaf's line number and lines. Those of a container come here without its marks."""
+    at = 0
+    while at < len(lines):
+        line, end = lines[at], at + 1
+        opener = opener_of(line)
+        form: Form | None = None
+        if not line or _LINK_DEFINITION.match(line):
+            pass
+        elif line.startswith(("    ", "\t")) and opener != "fence":
+            while end < len(lines) and lines[end].startswith(("    ", "\t")):
+                end += 1
+            form = "code"
+        elif opener in ("ITEM", "QUOTE") and nesting < _DEEPEST:
+            inner, container = _contents(lines, at, within)
+            yield from _leaves(inner, first + at, container, nesting + 1)
+            end = at + len(inner)
+        elif _opens_table(lines, at) or _HTML.match(line):
+            form = "table" if _opens_table(lines, at) else None
+            while end < len(lines) and lines[end] and not (form and _interrupts(lines[end])):
+                end += 1
+        else:
+            kind, end = extent(lines, at)
+            if kind is Kind.PARAGRAPH:
+                form = "prose"
+                ends = (
+                    n for n in range(at + 1, end) if _opens_table(lines, n) or _HTML.match(lines[n])
+                )
+                end = next(ends, end)
+            elif kind is Kind.HEADING:
+                form = "heading"
+            elif opener == "fence" and end - at > 2:
+                yield first + at + 1, lines[at + 1 : end - 1], replace(within, form="code")
+        if form:
+            yield first + at, lines[at:end], replace(within, form=form)
+        if line and within.depth:
+            within = replace(within, aside=True)
+        at = end
+
+
+def _opens_table(lines: list[str], at: int) -> bool:
+    return "|" in lines[at] and at + 1 < len(lines) and bool(TABLE_RULE.match(lines[at + 1]))
+
+
+def _interrupts(line: str) -> bool:
+    return opener_of(line) not in (None, "ROW")
+
+
+def _contents(lines: list[str], at: int, within: Paragraph) -> tuple[list[str], Paragraph]:
+    """The lines of the item or quote that starts here, without its marks and its indentation."""
+    item = _ITEM_MARK.match(lines[at])
+    width = max(item.end(), 2) if item else 0
+    inner = [lines[at][width:]] if item else []
+    for number in range(at + len(inner), len(lines)):
+        line = lines[number]
+        if not item and (mark := _QUOTE_MARK.match(line)):
+            inner.append(line[mark.end() :])
+        elif item and (line.startswith("\t") or not line[:width].strip()):
+            inner.append(line[1:] if line.startswith("\t") else line[width:])
+        elif line and inner[-1] and not opener_of(line) and opener_of(inner[-1]) != "fence":
+            inner.append(line.lstrip())
+        else:
+            break
+    if not item:
+        return inner, replace(within, aside=True)
+    quoted = within.aside and not within.depth
+    numbered = within.numbered or bool(item[1])
+    return inner, replace(within, depth=within.depth + 1, numbered=numbered, aside=quoted)

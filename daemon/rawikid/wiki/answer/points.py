@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawiki.protocol.compile import Answer, Evidence
+from rawikid.text.scripts import HAN, KANA
 from rawikid.text.wording import CODE_SPAN
 
 _DISPUTED = {False: "Disputed: ", True: "存在分歧："}
@@ -14,8 +15,8 @@ _INSUFFICIENT = {
     False: "Insufficient evidence: nothing in the knowledge base answers this.",
     True: "证据不足（insufficient evidence）：知识库中没有能回答这个问题的内容。",
 }
-_HAN = re.compile(r"[\u4e00-\u9fff]")
-_KANA = re.compile(r"[\u3040-\u30ff]")
+_HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile(f"[{KANA}]")
 _LIKE_A_MARK = re.compile(r"\[(\d{1,3})\]")
 _MARKS = re.compile(r" ((?:\[\d+\])+)$")
 

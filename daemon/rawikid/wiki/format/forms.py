@@ -7,7 +7,7 @@ import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
-from rawikid.text.markdown.blocks import Block, Kind
+from rawikid.text.markdown.blocks import Block, Kind, heading_parts
 from rawikid.wiki.format import places
 
 DISPUTED_MARKER = "> **Status: Disputed**"
@@ -122,11 +122,5 @@ def heading(level: int, text: str) -> Block:
 
 def read_heading(block: Block) -> tuple[int, str]:
     """A heading's level and plain text."""
-    text = block.text.strip()
-    if "\n" in text:
-        words, _, underline = text.rpartition("\n")
-        return 1 if "=" in underline else 2, inline.plain(words)
-    words = text.lstrip("#")
-    if (closed := words.rstrip("#")).endswith((" ", "\t")):
-        return len(text) - len(words), inline.plain(closed)
-    return len(text) - len(words), inline.plain(words)
+    level, words = heading_parts(block.text)
+    return level, inline.plain(words)

@@ -4,6 +4,7 @@ import os
 import posixpath
 
 from rawikid.bases.layout import RAW, Layout
+from rawikid.bases.linking import path_at as path_at
 from rawikid.text.markdown.escapes import link_target
 
 
@@ -34,16 +35,6 @@ def target_for(layout: Layout, article: str, path: str) -> str:
     else:
         relative = posixpath.relpath("/" + path, "/" + folder_of(article))
     return link_target(relative)
-
-
-def path_at(layout: Layout, article: str, name: str) -> str | None:
-    """The path that a link's decoded target spells, if that lies in the base."""
-    if "\0" in name:
-        return None
-    path = posixpath.normpath(posixpath.join(folder_of(article), name))
-    if path.startswith(("raw/", "wiki/")):
-        return path
-    return layout.relative(os.path.normpath(layout.root / path))
 
 
 def source_at(layout: Layout, article: str, name: str) -> str | None:

@@ -1,10 +1,10 @@
 """Cutting text into pages that fit a prompt, and keeping track of those that were read."""
 
-import re
 from bisect import bisect_right
 
 from rawikid.models.chat.size import head
 from rawikid.models.chat.tools import BadCall, as_data
+from rawikid.text.breaks import last_break
 
 # A model attends well to this much, and quotes from it exactly.
 _LARGEST_PAGE = 4000
@@ -12,9 +12,6 @@ _LARGEST_PAGE = 4000
 # rest is for the articles that are read, and for the model's own calls.
 _PAGE_SHARE = 0.2
 _PART_SHARE = 0.4
-_BREAKS = [
-    re.compile(each) for each in (r"\n(?=#+ )", r"\n\s*\n", r"\n", r"[。！？]|[.!?] ", r"\s")
-]
 
 
 def page_tokens(room: int) -> int:
@@ -29,11 +26,8 @@ def page_starts(text: str, tokens: int) -> list[int]:
         end = start + len(head(text[start : start + tokens * 4], tokens))
         if end == len(text):
             return starts
-        for pattern in _BREAKS:
-            if ends := [found.end() for found in pattern.finditer(text, (start + end) // 2, end)]:
-                end = ends[-1]
-                break
-        starts.append(end)
+        middle = (start + end) // 2
+        starts.append(text.rfind("\n#", middle, end) + 1 or last_break(text, middle, end))
 
 
 def page_of(text: str, page: int, tokens: int) -> str:

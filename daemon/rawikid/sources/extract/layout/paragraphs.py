@@ -17,6 +17,7 @@ from rawikid.sources.extract.layout.lines import (
     weight,
 )
 from rawikid.sources.extract.wrapping import is_unspaced
+from rawikid.text.sentences import is_ended
 
 Kind = Literal["text", "heading", "table", "code"]
 
@@ -35,7 +36,7 @@ _NARROWEST_COLUMN = 10.0
 _LINE_END_SLACK = 1.5
 _NEIGHBOURS = 8
 
-_SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」』]{0,3}(?:\[[\d,]{1,12}\])?$")
+_NOTE_MARK = re.compile(r"\[[\d,]{1,12}\]$")
 LEADER = re.compile(r" ?(?:(?:\. ?){5,}|…{3,} ?)")
 
 
@@ -74,7 +75,8 @@ def typography_of(pages: list[Page]) -> Typography:
 
 
 def ends_sentence(line: Line) -> bool:
-    return bool(_SENTENCE_END.search(line.words[-1].text[-20:]))
+    last = _NOTE_MARK.sub("", line.words[-1].text[-20:])
+    return is_ended(last) or last.endswith((":", "：", "；", "…", ".."))
 
 
 def paragraphs_of(lines: list[Line], usual: Typography) -> list[Paragraph]:

@@ -1,12 +1,21 @@
-"""Telling that a passage is in another script than the question, so that words cannot match."""
+"""Which characters belong to which script, and which script a text is in."""
 
 import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+# Each is the inside of a character class.
+HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+KANA = "\u3040-\u31ff"
+HANGUL = "\u1100-\u11ff\uac00-\ud7ff"
+# Written without spaces between words: Thai, Lao, Burmese and Khmer too.
+UNSPACED = f"{HAN}{KANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+# Those with their punctuation. A line break between two of them stands for nothing.
+WIDE = f"{UNSPACED}\u2e80-\u2fff\u3001-\u303f\uff00-\uff65"
+
 _HAN = "CJK"
-_ANY_HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]")
+_ANY_HAN = re.compile(f"[{HAN}{KANA}]")
 _SAMPLE = 40
 
 
