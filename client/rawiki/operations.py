@@ -104,6 +104,7 @@ class Operations:
     list_articles = Operation(wiki.ListArticles)
     read_article = Operation(wiki.ReadArticle)
     citing = Operation(wiki.Citing)
+    resolve = Operation(wiki.Resolve)
     graph = Operation(wiki.Graph)
     log = Operation(wiki.Log)
     lint = Operation(wiki.Lint)

@@ -8,13 +8,22 @@ from hypothesis import strategies as st
 
 from rawiki.web.render.markdown import Linking, parse, render
 
+PATHS = {
+    "b.md": "raw/docs/b.md",
+    "b.md#tea": "raw/docs/b.md",
+    "my%20file.md#L12": "raw/docs/my file.md",
+    "../c.pdf#page=2": "raw/c.pdf",
+    "../../wiki/t/a.md#Time-limit": "wiki/t/a.md",
+}
+LINKING = Linking("k", lambda targets: [PATHS.get(target) for target in targets])
+
 
 def rendered(text, passage=None, line=None, nth=0):
     marks = []
     if passage:
         start = [m.start() for m in re.finditer(re.escape(passage), text)][nth]
         marks = [(start, start + len(passage))]
-    return str(render(text, parse(text), Linking("k", "raw/docs/a.md"), marks, line).html)
+    return str(render(text, parse(text), LINKING, marks, line).html)
 
 
 def highlighted(page):
@@ -50,7 +59,7 @@ def test_a_passage_is_marked_through_the_markup(text, passage, seen):
 
 
 def test_of_equal_words_only_the_one_meant_is_marked():
-    page = rendered("tea and [tea](tea.md) tea and tea", "tea", nth=3)
+    page = rendered("tea and [tea](b.md#tea) tea and tea", "tea", nth=3)
     assert page.endswith('</a> <mark id="at">tea</mark> and tea</p>\n')
 
 
@@ -73,9 +82,7 @@ def test_a_match_that_does_not_show_falls_back_on_its_block():
         ("../../wiki/t/a.md#Time-limit", "/b/k/read/wiki/t/a.md#h-time-limit"),
         ("#Time-limit", "#h-time-limit"),
         ("https://example.org/a", "https://example.org/a"),
-        ("../../../secret.md", None),
-        ("%2e%2e/%2e%2e/%2e%2e/secret.md", None),
-        ("//example.org/a", None),
+        ("gone.md", None),
         ("ftp://example.org/a", None),
     ],
 )
@@ -125,7 +132,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.integers(0, 60))
 def test_no_document_runs_script_or_fetches_from_elsewhere(text, start):
-    page = render(text, parse(text), Linking("k", "raw/a.md"), [(start, start + 9)], 1).html
+    page = render(text, parse(text), LINKING, [(start, start + 9)], 1).html
     for tag, attributes in elements(page):
         assert tag not in ("script", "svg", "iframe", "style", "form")
         assert not any(name.startswith("on") or name == "style" for name in attributes)
@@ -135,5 +142,5 @@ def test_no_document_runs_script_or_fetches_from_elsewhere(text, start):
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.integers(0, 60))
 def test_marking_changes_nothing_else(text, start):
-    page = render(text, parse(text), Linking("k", "raw/a.md"), [(start, start + 9)]).html
+    page = render(text, parse(text), LINKING, [(start, start + 9)]).html
     assert re.sub(r"</?mark[^>]*>", "", page) == rendered(text)

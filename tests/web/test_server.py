@@ -132,3 +132,17 @@ def test_a_view_shows_what_it_is_for(visitor, base, path, shown):
 def test_a_wrong_address_gets_an_error_page(visitor, base, path, status):
     reply = visitor.get(f"/b/{base.id}/{path}")
     assert (reply.status_code, 'id="failure"' in reply.text) == (status, True)
+
+
+def test_the_links_of_a_source_are_resolved_by_the_daemon(module_daemon, visitor):
+    links = "[[Oak#Care]] [a](/top.md) [b](<../my%20top.md>) [c](gone.md) [d](../../../x.md)"
+    files = {"site/a/page.md": links, "site/top.md": "", "site/my top.md": "", "notes/Oak.md": ""}
+    base = module_daemon.make_base(files, name="links")
+    write_files(module_daemon.folder / "bases", {"x.md": "Outside."})
+    page = visitor.get(f"/b/{base.id}/browse/raw/site/a/page.md").text
+    shown = re.findall(r'<a href="/b/\w+/browse/([^"]*)"[^>]*>(?:Oak#Care|[abcd])</a>', page)
+    assert shown[-3:] == ["raw/notes/Oak.md#h-care", "raw/site/top.md", "raw/site/my%20top.md"]
+    followed = visitor.get(f"/b/{base.id}/follow/raw/site/a/page.md?to=/top.md")
+    assert followed.headers["location"].endswith("/browse/raw/site/top.md")
+    outside = ["../../../../x.md", "%2e%2e/%2e%2e/%2e%2e/%2e%2e/x.md", "//example.org/a"]
+    assert module_daemon.client.resolve("raw/site/a/page.md", outside, base.id).paths == [None] * 3

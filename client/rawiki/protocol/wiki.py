@@ -133,6 +133,20 @@ class LinkGraph(Message, frozen=True):
     edges: list[tuple[int, int]]
 
 
+class Resolved(Message, frozen=True):
+    """The file that each target opens, or null if it leads out, or nowhere."""
+
+    paths: list[str | None]
+
+
+class Resolve(Request[Resolved], frozen=True):
+    """Follow links of the file `path`. A target is written as `a.md#part` or as `[[name]]`."""
+
+    path: str
+    targets: list[str]
+    kb: str | None = None
+
+
 class Graph(Request[LinkGraph], frozen=True):
     """Get how the articles and sources of a base link."""
 

@@ -1,6 +1,5 @@
 """The page's URLs. A path of a base is always percent-encoded, so any file name is safe in one."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
@@ -57,12 +56,6 @@ def anchored_url(kb: str, path: str, anchor: str) -> str:
 def heading_id(title: str) -> str:
     """GitHub's form, with a prefix that keeps a document from naming the page's own elements."""
     return "h-" + re.sub(r"[^\w\- ]", "", title.strip().lower()).replace(" ", "-")
-
-
-def linked_path(origin: str, link: str) -> str | None:
-    """The path that a relative link in the file `origin` names; None if it leaves the base."""
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(origin), link))
-    return path if path.partition("/")[0] in ("raw", "wiki") else None
 
 
 def hit_url(hit: Hit) -> str:

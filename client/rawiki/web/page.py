@@ -4,6 +4,7 @@ import functools
 from collections.abc import Awaitable, Callable
 
 import msgspec
+from anyio import from_thread
 from starlette.requests import Request as HttpRequest
 from starlette.responses import HTMLResponse, Response
 
@@ -11,6 +12,7 @@ from rawiki.async_client import AsyncClient
 from rawiki.errors import InvalidRequest, NotFound, RawikiError
 from rawiki.protocol.daemon import BaseStatus, DaemonStatus, Status
 from rawiki.protocol.envelope import R, Request
+from rawiki.protocol.wiki import Resolve
 from rawiki.web.language import language_of
 from rawiki.web.templating import render_template
 
@@ -40,6 +42,10 @@ class Page:
 
     async def call(self, request: Request[R]) -> R:
         return await self.client.call(request)
+
+    def resolve(self, targets: list[str]) -> list[str | None]:
+        """The files that links of this page's file open. For the thread that renders it."""
+        return from_thread.run(self.call, Resolve(self.path, targets, self.kb)).paths
 
     def query(self, shape: type[R]) -> R:
         """The query string as a struct. An empty value counts as none."""

@@ -117,6 +117,13 @@ class Views:
                         )
         return mentions
 
+    def resolve(self, path: str, targets: list[str], sources: set[str]) -> list[str | None]:
+        written = (one if one.startswith("[[") else f"[](<{one}>)" for one in targets)
+        links = [inline.links(one) for one in written]
+        with self._store.lock:
+            resolver = Resolver(self._layout, self._store.catalog, sources)
+            return [resolver.resolve(path, found[0]) if found else None for found in links]
+
     def graph(self) -> wire.LinkGraph:
         with self._store.lock:
             resolver = self._resolver()

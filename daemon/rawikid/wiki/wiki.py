@@ -191,6 +191,9 @@ class Wiki:
     def citing(self, path: str) -> list[Mention]:
         return self._views.citing(path)
 
+    def resolve(self, path: str, targets: list[str], sources: set[str]) -> list[str | None]:
+        return self._views.resolve(path, targets, sources)
+
     def graph(self) -> LinkGraph:
         return self._views.graph()
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 from markdown_it.token import Token
 from markupsafe import Markup
+from msgspec.structs import replace
 
-from rawiki.protocol.wiki import ArticleView, Link
-from rawiki.web.addresses import Range, anchored_url, citation_url
+from rawiki.protocol.wiki import ArticleView
+from rawiki.web.addresses import Range, citation_url
 from rawiki.web.language import Language
 from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
 
@@ -17,7 +17,7 @@ _HEADER_LINE = re.compile(r"(Raw|Updated):")
 
 
 def render_article(
-    kb: str,
+    linking: Linking,
     article: ArticleView,
     language: Language,
     marks: Sequence[Range] = (),
@@ -25,7 +25,6 @@ def render_article(
 ) -> Rendered:
     """Leaves out the title, the header and the citations, which the page shows in its own way."""
     citations = {c.label: (number, c) for number, c in enumerate(article.citations, 1)}
-    links = {_page_name(link.target): link for link in article.links}
 
     def footnote(label: str) -> Markup | None:
         if label not in citations:
@@ -35,26 +34,15 @@ def render_article(
             '<a class="cite{}" href="{}" data-cite="cite-{}" aria-label="{}">{}</a>'
         ).format(
             "" if citation.found else " lost",
-            citation_url(kb, citation),
+            citation_url(linking.kb, citation),
             number,
             language.text("Citation {n}", n=number),
             number,
         )
 
-    def wikilink(written: str) -> str | None:
-        link: Link | None = links.get(_page_name(written))
-        anchor = written.partition("|")[0].partition("#")[2]
-        return anchored_url(kb, link.path, anchor) if link and link.path else None
-
-    dead = frozenset(unquote(link.target) for link in article.links if not link.path)
     tokens = _body(parse(article.text), set(citations))
     _show_statuses(tokens, article, language)
-    linking = Linking(kb, article.path, wikilink, footnote, dead)
-    return render(article.text, tokens, linking, marks, line)
-
-
-def _page_name(target: str) -> str:
-    return re.split(r"\\?\||#", target, maxsplit=1)[0].strip()
+    return render(article.text, tokens, replace(linking, footnote=footnote), marks, line)
 
 
 def _body(tokens: list[Token], labels: set[str]) -> list[Token]:

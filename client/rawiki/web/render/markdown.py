@@ -13,13 +13,12 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from rawiki.web.addresses import TARGET, Range, anchored_url, heading_id, linked_path, url
+from rawiki.web.addresses import TARGET, Range, anchored_url, heading_id, url
 from rawiki.web.render.embedded import cleaned, embedded_html
 from rawiki.web.render.marks import Marker, aimed
 
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,500})\]\]")
 _OUTWARD = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//|\\")
 _CUSTOM_ID = re.compile(r"\{#([\w-]+)\}$")
 _BLOCKS = ("paragraph_open", "heading_open", "list_item_open", "tr_open", "fence", "code_block")
 
@@ -36,26 +35,35 @@ class Rendered(msgspec.Struct, frozen=True):
 
 
 class Linking(msgspec.Struct, frozen=True):
-    """Where a document's links lead. A wikilink or footnote that gets None is left unlinked."""
+    """Where a document's links lead. `resolve` asks the daemon, and `paths` keeps its reply."""
 
     kb: str
-    path: str
-    wikilink: Callable[[str], str | None] = lambda target: None
+    resolve: Callable[[list[str]], list[str | None]]
     footnote: Callable[[str], Markup | None] = lambda label: None
-    dead: frozenset[str] = frozenset()
+    paths: dict[str, str | None] = {}
+
+    def within(self, tokens: list[Token]) -> "Linking":
+        targets = [*{_target(child) for token in tokens for child in token.children or []} - {""}]
+        paths = dict(zip(targets, self.resolve(targets) if targets else [], strict=True))
+        return msgspec.structs.replace(self, paths=paths)
 
     def href(self, link: str, view: str = "browse") -> str | None:
         """The URL of a link inside the base; None for any other."""
-        if _SCHEME.match(link) or unquote(link) in self.dead:
-            return None
-        name, _, anchor = map(unquote, link.partition("#"))
-        if not name:
+        if link.startswith("[["):
+            anchor = link[2:-2].partition("|")[0].partition("#")[2].removesuffix("\\")
+        else:
+            anchor = unquote(link.partition("#")[2])
+        if link.startswith("#"):
             return "#" + quote(heading_id(anchor))
-        if name.startswith("/"):
-            return url(self.kb, "follow", self.path, to=name, anchor=anchor, view=view)
-        if (path := linked_path(self.path, name)) is None:
+        if (path := self.paths.get(link)) is None:
             return None
         return url(self.kb, view, path) if view == "file" else anchored_url(self.kb, path, anchor)
+
+
+def _target(token: Token) -> str:
+    if token.type == "wikilink":
+        return f"[[{token.content}]]"
+    return str(token.attrs.get("href") or token.attrs.get("src") or "")
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
@@ -99,7 +107,7 @@ def render(
 ) -> Rendered:
     """Render the tokens of `text`. Where no mark shows, the block that holds `line` stands out."""
     headings = _name_headings(tokens)
-    marker = Marker(text, marks)
+    marker, linking = Marker(text, marks), linking.within(tokens)
     for token in tokens:
         if token.map and token.nesting == 0:
             marker.enter(token.map[0] + (token.type == "fence"), token.map[1])
@@ -193,7 +201,7 @@ def _finish_inline(children: list[Token], marker: Marker, linking: Linking) -> N
                 set_html(child, _image(str(child.attrs["src"]), plain_text(child), linking))
             case "wikilink":
                 target, _, alias = child.content.partition("|")
-                href, label = linking.wikilink(child.content), marker.html(alias or target)
+                href, label = linking.href(_target(child)), marker.html(alias or target)
                 form = '<a href="{0}">{1}</a>' if href else '<span class="dead">{1}</span>'
                 set_html(child, Markup(form).format(href, label))
             case "footnote_ref":

@@ -94,7 +94,8 @@ async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
         if error.code in ("daemon_down", "timeout"):
             raise
         return {**values, "shown": None, "form": "none", "reason": entry.reason or error.message}
-    laid_out = await run_in_threadpool(_lay_out, shown, target, place)
+    linking = Linking(shown.kb_id, page.resolve)
+    laid_out = await run_in_threadpool(_lay_out, shown, target, place, linking)
     return {**values, "shown": shown, "reason": entry.reason, **laid_out}
 
 
@@ -109,10 +110,10 @@ async def _text_at(page: Page, path: str, place: Place) -> tuple[Shown, int | No
     return await page.call(Show(path, page.kb, offset=start, limit=STRETCH_CHARS)), target
 
 
-def _lay_out(shown: Shown, target: int | None, place: Place) -> dict[str, object]:
+def _lay_out(shown: Shown, target: int | None, place: Place, linking: Linking) -> dict[str, object]:
     stretch = Stretch(shown.text, shown.offset, shown.line)
     if shown.pages:
-        return _one_page(shown, stretch, target or 0, place)
+        return _one_page(shown, stretch, target or 0, place, linking)
     stretch = fitted(stretch, target, shown.total_chars, shown.markdown)
     line = None
     if target is not None:
@@ -122,7 +123,7 @@ def _lay_out(shown: Shown, target: int | None, place: Place) -> dict[str, object
         rendered = render(
             stretch.text,
             parse(stretch.text),
-            Linking(shown.kb_id, shown.path),
+            linking,
             stretch.local(place.marks),
             line and line - stretch.line + 1,
         )
@@ -133,7 +134,9 @@ def _lay_out(shown: Shown, target: int | None, place: Place) -> dict[str, object
     return {**values, "form": "lines", "rows": numbered_lines(stretch, place.marks)}
 
 
-def _one_page(shown: Shown, stretch: Stretch, target: int, place: Place) -> dict[str, object]:
+def _one_page(
+    shown: Shown, stretch: Stretch, target: int, place: Place, linking: Linking
+) -> dict[str, object]:
     ends = [*shown.pages[1:], shown.total_chars]
     number = min(place.page or max(1, sum(start <= target for start in shown.pages)), len(ends))
     # A quotation may run on over the foot of its page.
@@ -142,6 +145,6 @@ def _one_page(shown: Shown, stretch: Stretch, target: int, place: Place) -> dict
     sheets = {}
     for n in range(number, min(last, number + 1) + 1):
         start, end = (max(edge - stretch.offset, 0) for edge in (shown.pages[n - 1], ends[n - 1]))
-        sheet, linking = stretch.cut(start, end), Linking(shown.kb_id, shown.path)
+        sheet = stretch.cut(start, end)
         sheets[n] = render(sheet.text, parse(sheet.text), linking, sheet.local(place.marks)).html
     return {"form": "pages", "number": number, "sheets": sheets}

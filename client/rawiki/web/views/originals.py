@@ -7,8 +7,9 @@ from urllib.parse import quote
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
 from rawiki.errors import NotFound
-from rawiki.protocol.sources import FilePart, ReadFile, Tree
-from rawiki.web.addresses import anchored_url, linked_path, url
+from rawiki.protocol.sources import FilePart, ReadFile
+from rawiki.protocol.wiki import Resolve
+from rawiki.web.addresses import anchored_url, url
 from rawiki.web.page import Page
 
 PDF = "application/pdf"
@@ -51,19 +52,10 @@ async def _parts(page: Page, part: FilePart) -> AsyncIterator[bytes]:
 async def follow(page: Page) -> Response:
     """Follow a link such as `/guide.md`, whose site's root may be any folder above the source."""
     query = page.request.query_params
-    link, origin = query.get("to", ""), page.path
-    while "/" in origin:
-        if (path := linked_path(origin, link.lstrip("/"))) and await _exists(page, path):
-            if query.get("view") == "file":
-                return RedirectResponse(url(page.kb, "file", path))
-            return RedirectResponse(anchored_url(page.kb, path, query.get("anchor", "")))
-        origin = posixpath.dirname(origin)
-    raise NotFound(page.language.text("This base holds no {path}.", path=link))
-
-
-async def _exists(page: Page, path: str) -> bool:
-    try:
-        await page.call(Tree(path, page.kb, limit=1))
-    except NotFound:
-        return False
-    return True
+    link = query.get("to", "")
+    (path,) = (await page.call(Resolve(page.path, [quote(link)], page.kb))).paths
+    if path is None:
+        raise NotFound(page.language.text("This base holds no {path}.", path=link))
+    if query.get("view") == "file":
+        return RedirectResponse(url(page.kb, "file", path))
+    return RedirectResponse(anchored_url(page.kb, path, query.get("anchor", "")))

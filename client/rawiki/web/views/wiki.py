@@ -12,6 +12,7 @@ from rawiki.protocol.wiki import ArticleSummary, CheckWiki, Graph, ListArticles,
 from rawiki.web.page import Page
 from rawiki.web.render import picture
 from rawiki.web.render.article import render_article
+from rawiki.web.render.markdown import Linking
 from rawiki.web.views.place import Offset, Place
 
 # A wiki up to this size is listed whole; a larger one by topic, and in pages of this size.
@@ -76,7 +77,7 @@ async def article(page: Page) -> Response:
     place = page.query(Place)
     view = await page.call(ReadArticle(page.path, page.kb))
     rendered = await run_in_threadpool(
-        render_article, page.kb, view, page.language, place.marks, place.line
+        render_article, Linking(page.kb, page.resolve), view, page.language, place.marks, place.line
     )
     articles = await _articles(page)
     return await _wiki_page(page, "article.html", articles, article=view, rendered=rendered)

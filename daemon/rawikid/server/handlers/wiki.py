@@ -18,6 +18,8 @@ from rawiki.protocol.wiki import (
     LogPage,
     MentionList,
     ReadArticle,
+    Resolve,
+    Resolved,
 )
 from rawikid.bases.layout import is_article
 from rawikid.jobs import requested
@@ -47,6 +49,14 @@ def citing(caller: Caller, request: Citing) -> MentionList:
     base = holder(caller, request.kb, request.path)
     base.layout.absolute(request.path)  # refuses a malformed path
     return MentionList(base.wiki.citing(request.path))
+
+
+@handles(Resolve, long=True)
+def resolve(caller: Caller, request: Resolve) -> Resolved:
+    base = holder(caller, request.kb, request.path)
+    base.layout.absolute(request.path)  # refuses a malformed path
+    sources = {path for path in base.records() if not is_article(path)}
+    return Resolved(base.wiki.resolve(request.path, request.targets, sources))
 
 
 @handles(Graph, long=True)

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -60,10 +61,13 @@ class Resolver:
             return article
         if link.wikilink:
             return self.named(article, link.name)
-        path = places.path_at(self._layout, article, link.name)
+        origins = [article]
         if link.name.startswith("/"):
-            path = places.path_at(self._layout, "", link.name.lstrip("/"))
-        return self._existing(path)
+            # The root of a site may be any folder above one of its pages.
+            above = PurePosixPath(article).parents if places.is_source(article) else ()
+            origins = [*(f"{folder}/" for folder in above), ""]
+        paths = (places.path_at(self._layout, one, link.name.lstrip("/")) for one in origins)
+        return next(filter(None, map(self._existing, paths)), None)
 
     def named(self, article: str, name: str) -> str | None:
         """A wikilink's file: by path, then by file name, then by title or alias."""
@@ -76,9 +80,11 @@ class Resolver:
         entries = self._catalog.named(places.name_of(bare))
         by_file = [entry.path for entry in entries if folded(entry.path).endswith(ending)]
         found = by_file or [entry.path for entry in self._catalog.named(name)]
-        if not found:
+        # A note's wikilink means another note, also where an article has taken its name.
+        if not found or places.is_source(article):
             files = self._files_by_name.get(folded(places.name_of(bare)), ())
-            found = [path for path in files if folded(path).endswith((ending, folded(f"/{name}")))]
+            endings = ending, folded(f"/{name}")
+            found = [path for path in files if folded(path).endswith(endings)] or found
         folder = places.folder_of(article)
         return min(found, key=lambda path: (places.folder_of(path) != folder, path), default=None)
 
