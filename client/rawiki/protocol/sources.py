@@ -26,6 +26,13 @@ class Origin(Message, frozen=True):
     date: str | None = None
 
 
+class Encoding(Message, frozen=True):
+    """The encoding that was guessed for a text that is not UTF-8."""
+
+    name: str
+    sure: bool
+
+
 class LearnReport(Message, frozen=True):
     """The counts are of sources; `docs` and `chunks` are the base's totals afterwards."""
 

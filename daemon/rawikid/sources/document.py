@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from rawiki.protocol.sources import Origin
+from rawiki.protocol.sources import Encoding, Origin
 from rawikid.text.dates import date_in_name
+from rawikid.text.markdown.struck import without_struck
 
 # These can pass without the file changing, so they never count against it.
 PASSING_CODES = frozenset({"unreadable", "dependency_missing", "changing"})
@@ -39,6 +40,11 @@ class Document(msgspec.Struct, frozen=True):
     tags: tuple[str, ...] = ()
     date: str | None = None  # YYYY-MM-DD, where it states one or, in a `Source`, its name does
     origin: Origin | None = None
+    encoding: Encoding | None = None  # of a text that was not UTF-8
+
+    def standing(self) -> str:
+        """`text`, with spaces in place of what is struck through."""
+        return without_struck(self.text) if self.markdown else self.text
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
@@ -53,11 +59,12 @@ def date_of(path: str, document: Document) -> str | None:
 
 
 class Source(msgspec.Struct, frozen=True):
-    """One version of a file."""
+    """One version of a file. `first_reading` gives its text as release 0.1.0 read it."""
 
     path: str
     sha256: str
     document: Document
+    first_reading: Callable[[], Document] | None = None
 
     def __post_init__(self) -> None:
         if (date := date_of(self.path, self.document)) != self.document.date:

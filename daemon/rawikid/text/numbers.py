@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.text.dates import MONTH, MONTHS, find_dates, month_number
+from rawikid.text.markdown.struck import without_struck
 from rawikid.text.numerals import HAN_NUMERALS, NUMBER_WORDS, value_of, whole_number
 from rawikid.text.wording import as_read
 
@@ -27,6 +28,8 @@ _NUMBER = re.compile(
 _SIGN = re.compile(
     r"(?:(?<![-A-Za-z0-9_)\]/.])[-−–]|−|\b[Mm]inus |零下 ?|(?<![正胜勝])[负負])[$€£¥]?$"
 )
+# NFKC would make 103 of 10³.
+_SHIFTED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹₀-₉])")
 _RANGE_START = re.compile(r"[\d\0](?: ?[^\s\d,;:，、(（为是至到~]{1,2})? ?$")
 _CONNECTIVE = re.compile(r"(?:to|or|[和与或]) ?$")
 # Chinese numerals also stand in words such as 十分 and 一般. Before one of these they count.
@@ -54,7 +57,8 @@ def numbers_in(text: str) -> set[str]:
 def unsupported_numbers(text: str, quotes: Sequence[str]) -> list[str]:
     """The numbers and dates of a claim, as it writes them, that none of its quotations holds."""
     # A claim gives a quotation as it reads, or as it is written.
-    readings = {form for one in quotes for form in (html.unescape(one), as_read(one, True))}
+    standing = map(without_struck, quotes)
+    readings = {form for one in standing for form in (html.unescape(one), as_read(one, True))}
     quoted = [number for reading in readings for number in find_numbers(reading)]
     held = {value for number in quoted for value in (number.value, *number.parts)}
     # Where a quotation has a whole date, a claim cannot make another date of its parts.
@@ -71,7 +75,7 @@ def unsupported_numbers(text: str, quotes: Sequence[str]) -> list[str]:
 
 def find_numbers(text: str) -> Iterator[Number]:
     """Offsets count in the text's NFKC form, with single spaces."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = " ".join(unicodedata.normalize("NFKC", _SHIFTED.sub("^", text)).split())
     pieces, done = [], 0
     for date in find_dates(text):
         if date.is_whole:

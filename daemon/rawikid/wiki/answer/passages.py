@@ -28,8 +28,8 @@ class Excerpt(msgspec.Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """Without the words that the wiki knows to be outdated."""
-        text, kept, position = self.source.document.text, [], self.start
+        """Without struck words, and those that the wiki knows to be outdated."""
+        text, kept, position = self.source.document.standing(), [], self.start
         for cited in sorted(self.documents.superseded(self.source.path), key=lambda one: one.end):
             if cited.end > position and cited.evidence.offset < self.end:
                 kept.append(text[position : cited.evidence.offset])

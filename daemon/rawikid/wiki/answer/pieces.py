@@ -69,7 +69,8 @@ class _Block(msgspec.Struct):
 def pieces(source: Source, start: int, end: int) -> list[Piece]:
     """The pieces that lie, at least in part, between two offsets."""
     document, suffix = source.document, suffix_of(source.path)
-    text = document.text
+    text = document.standing()
+    document = replace(document, text=text)
     body = split_front_matter(text)[1] if document.markdown else 0
     first = max(start - _MARGIN, body)
     first = max(text.rfind("\n", 0, first) + 1, first - _MARGIN, body)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 import msgspec
+from msgspec.structs import replace
 
 from rawiki.errors import RawikiError
 from rawikid.sources.document import ReadSource, Source, SourceError
@@ -48,6 +49,7 @@ class Sources:
         self._read = read
         self._sources: dict[str, Source] = {current.path: current} if current else {}
         self._finders: dict[str, Finder] = {}
+        self._first_finders: dict[str, Finder] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
@@ -55,6 +57,7 @@ class Sources:
                 oldest = next(p for p, one in self._sources.items() if one is not self.current)
                 del self._sources[oldest]
                 self._finders.pop(oldest, None)
+                self._first_finders.pop(oldest, None)
             try:
                 self._sources[path] = self._read(path)
             except RawikiError as error:
@@ -66,10 +69,25 @@ class Sources:
             self._finders[path] = Finder(self.source(path).document)
         return self._finders[path]
 
-    def locate(self, citation: Citation) -> Span | None:
-        """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`."""
-        finder = self.finder(citation.path)
-        return finder.find(citation.quote, finder.start_of(citation.line, citation.page))
+    def locate(self, citation: Citation, edited: bool = False) -> Span | None:
+        """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`.
+
+        One made from the first reading of its file holds too, unless the file was just `edited`
+        and has struck text, which that reading cannot tell from the rest.
+        """
+        path, quote = citation.path, citation.quote
+        finder, first_reading = self.finder(path), self.source(path).first_reading
+        span = finder.find(quote, finder.start_of(citation.line, citation.page))
+        if span or not first_reading or (edited and finder.has_struck):
+            return span
+        if path not in self._first_finders:
+            # Read as plain text, so that nothing in it counts as struck.
+            self._first_finders[path] = Finder(replace(first_reading(), markdown=False))
+        first = self._first_finders[path]
+        span = first.find(quote, first.start_of(citation.line, citation.page))
+        if span is None or first.document.text == finder.document.text:
+            return span
+        return finder.counterpart(span)
 
     def citation(self, path: str, span: Span, label: str = "") -> Citation:
         own_lines = self.source(path).document.own_lines and not span.page

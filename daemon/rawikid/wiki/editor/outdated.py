@@ -30,10 +30,10 @@ class SourceState(msgspec.Struct, frozen=True):
     changed: bool = True
 
 
-def stands(sources: Sources, citation: Citation) -> bool:
+def stands(sources: Sources, citation: Citation, edited: bool = False) -> bool:
     """Whether a quotation is in its source. A source that cannot be read now proves nothing."""
     try:
-        return sources.locate(citation) is not None
+        return sources.locate(citation, edited) is not None
     except SourceError as error:
         return error.code != "missing"
 
@@ -42,7 +42,8 @@ def settled(
     layout: Layout, article: Article, state: SourceState, sources: Sources, today: str
 ) -> Blocks:
     def holds(citation: Citation) -> bool:
-        return not (state.gone and citation.path == state.path) and stands(sources, citation)
+        here = citation.path == state.path
+        return not (state.gone and here) and stands(sources, citation, here and state.changed)
 
     if not state.gone:
         article = read_article(layout, article.path, _followed(layout, article, state, sources))

@@ -11,6 +11,7 @@ import msgspec
 
 from rawikid.sources.document import Document
 from rawikid.text.markdown.escapes import one_line
+from rawikid.text.markdown.struck import without_struck
 from rawikid.text.plain import IGNORED_SET, squeezed
 
 _COUNTED = re.compile(f"[^{IGNORED_SET}]")
@@ -27,6 +28,9 @@ _HINT_CHARS = 60
 # What a model, an extractor or a word processor may change. Signs and full stops carry meaning.
 _TYPOGRAPHY = r"[\s\\\"'“”‘’*_`,，、\u00ad]"
 _LONGEST_RESPELLED = 2000
+# What two readings of a file are likely to share: the text between cells, strings and figures.
+_PART = re.compile(r"[^|\"\\\d]{4,}")
+_MOST_PARTS = 5
 
 
 class Quote(msgspec.Struct, frozen=True):
@@ -60,11 +64,11 @@ class Span(msgspec.Struct, frozen=True):
 
 
 class Finder:
-    """Finds quotations in one document."""
+    """Finds quotations in one document. Struck text is passed over, on both sides."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        text = document.text
+        self._text = text = document.standing()
         pieces = [squeezed(text[start : start + _PIECE]) for start in range(0, len(text), _PIECE)]
         self._squeezed = "".join(pieces)
         self._counted_before = list(accumulate(map(len, pieces), initial=0))
@@ -80,16 +84,29 @@ class Finder:
         return starts[max(1, min(number, len(starts))) - 1]
 
     def find(self, quote: str, near: int = 0) -> Span | None:
-        forms = (quote, *(unicodedata.normalize(form, quote) for form in ("NFC", "NFD")))
-        text = self.document.text
+        quotes = [without_struck(quote), quote] if self.document.markdown else [quote]
+        forms = (*quotes, *(unicodedata.normalize(form, quotes[0]) for form in ("NFC", "NFD")))
+        text = self._text
         for wanted in dict.fromkeys(map(squeezed, forms)):
             for place in islice(self._places(wanted, near), _MOST_TRIES):
                 start, end = self._offset(place), self._offset(place + len(wanted) - 1) + 1
                 if not _INSIDE_A_WORD.match(text, start) and not _INSIDE_A_WORD.match(text, end):
                     line = bisect_right(self._line_starts, start)
                     page = self.document.page_at(start)
-                    return Span(start, end, one_line(text[start:end]), line, page)
+                    return Span(start, end, one_line(self.document.text[start:end]), line, page)
         return None
+
+    @property
+    def has_struck(self) -> bool:
+        return self._text != self.document.text
+
+    def counterpart(self, span: Span) -> Span:
+        """A span of another reading of the file, moved to where its longest part stands here."""
+        near = self.start_of(None, span.page) if span.page else 0
+        parts = sorted(_PART.findall(span.text), key=len, reverse=True)[:_MOST_PARTS]
+        found = next(filter(None, (self.find(part, near) for part in parts)), None)
+        found = found or Span(near, near, "", bisect_right(self._line_starts, near), None)
+        return Span(found.start, found.end, span.text, found.line, span.page)
 
     def respelled(self, quote: str) -> str:
         """The source's own spelling of words that differ from it only in case or typography."""
@@ -98,7 +115,7 @@ class Finder:
             return quote
         spellings = ({char, unicodedata.normalize("NFKC", char)} for char in bare)
         letters = ("(?:" + "|".join(map(re.escape, sorted(each))) + ")" for each in spellings)
-        found = re.search(f"{_TYPOGRAPHY}*+".join(letters), self.document.text, re.IGNORECASE)
+        found = re.search(f"{_TYPOGRAPHY}*+".join(letters), self._text, re.IGNORECASE)
         return found[0] if found else quote
 
     def hint(self, quote: str) -> str:
@@ -118,7 +135,7 @@ class Finder:
         near = max(0, min(near, len(self.document.text)))
         piece = near // _PIECE
         first = self._counted_before[piece]
-        first += len(squeezed(self.document.text[piece * _PIECE : near]))
+        first += len(squeezed(self._text[piece * _PIECE : near]))
         for start, stop in ((first, len(self._squeezed)), (0, first + len(wanted) - 1)):
             while (start := self._squeezed.find(wanted, start, stop)) >= 0:
                 yield start
@@ -126,5 +143,5 @@ class Finder:
 
     def _offset(self, place: int) -> int:
         piece = bisect_right(self._counted_before, place) - 1
-        counted = _COUNTED.finditer(self.document.text, piece * _PIECE)
+        counted = _COUNTED.finditer(self._text, piece * _PIECE)
         return next(islice(counted, place - self._counted_before[piece], None)).start()
