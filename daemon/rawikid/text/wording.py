@@ -3,13 +3,9 @@
 import html
 import re
 
-<<<<<<< Updated upstream
 from rawikid.text.markdown.inline import links, replaced
-from rawikid.text.scripts import UNSPACED, WIDE
-=======
-from rawikid.text.lexicon import UNSPACED
 from rawikid.text.markdown.struck import without_struck
->>>>>>> Stashed changes
+from rawikid.text.scripts import UNSPACED, WIDE
 
 _WIDE_RUN = re.compile(rf"[{UNSPACED}]+")
 _WORD = re.compile(rf"[^\s{WIDE}]+")
@@ -32,16 +28,11 @@ _CODE = "\x00"
 
 def as_read(text: str, markdown: bool) -> str:
     """Code spans stay as they are: a name in code is easier to read with its marks."""
-<<<<<<< Updated upstream
+    text = without_struck(text) if markdown else text
     if not text.isprintable():
         text = _SEAMLESS_BREAK.sub("", _SOFT_HYPHEN.sub("", _squeezed(text)))
     text = " ".join(text.split())
     if not markdown or not _MARKUP.search(text):
-=======
-    text = without_struck(text) if markdown else text
-    text = " ".join(_SEAMLESS_BREAK.sub("", _SOFT_HYPHEN.sub("", _squeezed(text))).split())
-    if not markdown:
->>>>>>> Stashed changes
         return text
     text = text.replace(_CODE, "")
     spans = iter(CODE_SPAN.findall(text))

@@ -8,13 +8,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-<<<<<<< Updated upstream
 from rawikid.text.markdown.blocks import Kind, extent, heading_parts, opener_of
 from rawikid.text.markdown.front_matter import body_start
-=======
-from rawikid.text.markdown.front_matter import split_front_matter
-from rawikid.text.markdown.struck import without_struck
->>>>>>> Stashed changes
 from rawikid.text.wording import as_read
 
 # A question in bold heads its answer.
@@ -34,7 +29,7 @@ Form = Literal["prose", "table", "code", "heading"]
 
 
 class Paragraph(msgspec.Struct, frozen=True):
-    """`text` is the document's from `offset` on, with list and quote marks and struck text blanked."""
+    """`text` is the document's from `offset` on, with list and quote marks blanked."""
 
     offset: int
     text: str
@@ -57,7 +52,6 @@ def markdown_parts(text: str) -> Iterator[Paragraph]:
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
     bare = [line.rstrip() for line in lines]
     headings: dict[int, str] = {}
-<<<<<<< Updated upstream
     for first, contents, part in _leaves(bare, 0, Paragraph(0, ""), 0):
         if part.form == "heading":
             if not part.depth:
@@ -144,28 +138,3 @@ def _contents(lines: list[str], at: int, within: Paragraph) -> tuple[list[str], 
     quoted = within.aside and not within.depth
     numbered = within.numbered or bool(item[1])
     return inner, replace(within, depth=within.depth + 1, numbered=numbered, aside=quoted)
-=======
-    depth = numbered = quoted = 0
-    for before, (token, inner) in zip([None, *tokens], pairwise(tokens), strict=False):
-        if token.type in ("list_item_open", "list_item_close"):
-            depth += token.nesting
-        elif token.type in ("ordered_list_open", "ordered_list_close"):
-            numbered += token.nesting
-        elif token.type in ("blockquote_open", "blockquote_close"):
-            quoted += token.nesting
-        elif token.type == "heading_open" and not depth:
-            level = int(token.tag[1])
-            headings = {above: name for above, name in headings.items() if above < level}
-            headings[level] = as_read(inner.content[:1000], markdown=True)
-        elif token.type == "paragraph_open" and not depth and _ASKED.fullmatch(inner.content):
-            headings[_BELOW_ALL] = as_read(inner.content, markdown=True)
-        elif token.type == "paragraph_open" and token.map and not _FOOTNOTE.match(inner.content):
-            first, last = token.map
-            pairs = zip(lines[first:last], inner.content.split("\n"), strict=False)
-            blanked = "\n".join(content.strip().rjust(len(line.rstrip())).ljust(len(line))
-                                for line, content in pairs)  # fmt: skip
-            above = tuple(headings.values())
-            goes_on = depth > 0 and before is not None and before.type != "list_item_open"
-            aside = quoted > 0 or goes_on
-            yield Paragraph(starts[first], without_struck(blanked), above, depth, numbered > 0, aside)
->>>>>>> Stashed changes
