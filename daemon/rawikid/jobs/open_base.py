@@ -20,6 +20,7 @@ from rawikid.jobs.services import Services, timestamp
 from rawikid.projection.projection import FileRecord, Projection, ProjectionBroken
 from rawikid.search.engine import Target, search
 from rawikid.sources.document import Document, FileStat, Source
+from rawikid.sources.extract import is_code
 from rawikid.sources.inventory import Inventory
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.format.searchable import article_text
@@ -118,7 +119,10 @@ class OpenBase:
             self.services.queue.put([Job("scan", self.id, urgent=True)])
 
     def hashes(self, failed_too: bool = False) -> dict[str, str]:
-        """Each source's sha256; "" for one that exists, or may, and cannot be read now."""
+        """Each source's sha256; "" for one that exists, or may, and cannot be read now.
+
+        Source code is left out: the wiki never hears of it.
+        """
         records = self.records()
 
         def known(stat: FileStat) -> str | None:
@@ -128,7 +132,10 @@ class OpenBase:
             return "" if record.error and not failed_too else record.sha256
 
         unseen = filter(self.inventory.out_of_sight, records) if self.inventory.unreadable else ()
-        return dict.fromkeys(unseen, "") | self.inventory.hashes(self.layout, known)
+        hashes = dict.fromkeys(unseen, "") | self.inventory.hashes(self.layout, known)
+        for path in list(filter(is_code, hashes)):
+            del hashes[path]
+        return hashes
 
     def mark(self, name: str) -> str | None:
         return self.services.store.mark(self.id, name)

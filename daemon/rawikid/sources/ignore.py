@@ -49,10 +49,18 @@ class Rules:
         return Rules((*((prefix, spec) for prefix in prefixes), *self._specs))
 
     def ignores(self, path: str, name: str, folder: bool) -> bool:
+        verdict = self._verdict(path, folder)
+        return ignored_by_default(name) if verdict is None else verdict
+
+    def asks_for(self, path: str) -> bool:
+        """Whether a pattern that starts with `!` has the last word on a file."""
+        return self._verdict(path, folder=False) is False
+
+    def _verdict(self, path: str, folder: bool) -> bool | None:
         for prefix, spec in self._specs:
             if path.startswith(prefix):
                 inner = unicodedata.normalize("NFC", path[len(prefix) :])
                 verdict = spec.check_file(inner + "/" if folder else inner).include
                 if verdict is not None:
                     return verdict
-        return ignored_by_default(name)
+        return None

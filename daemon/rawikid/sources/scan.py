@@ -10,7 +10,7 @@ import msgspec
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, WIKI, Layout, is_article, within
 from rawikid.sources.document import FileStat
-from rawikid.sources.extract import unsupported
+from rawikid.sources.extract import is_code, unsupported
 from rawikid.sources.ignore import Rules
 
 
@@ -127,14 +127,14 @@ class _Walk:
         elif self._layout.outside and path.removeprefix(f"{RAW}/") in self._layout.outside:
             self._skip(path, "shadowed", "An outside folder of the base has its name. Rename it.")
         elif not folder:
-            self._note_file(path, real, status)
+            self._note_file(path, real, status, rules)
         elif path.count("/") > self._nesting:
             self._skip(path, "too_deep", f"It lies over {self._nesting} deep (limits.nesting).")
         else:
             return True
         return False
 
-    def _note_file(self, path: str, real: str, status: os.stat_result) -> None:
+    def _note_file(self, path: str, real: str, status: os.stat_result, rules: Rules) -> None:
         in_wiki = path.startswith(f"{WIKI}/")
         if stat.S_ISLNK(status.st_mode):
             if not self._layout.holds(os.path.realpath(real), wiki=in_wiki):
@@ -147,7 +147,8 @@ class _Walk:
                 return self._skip(path, "symlink", "It is a symlink to a folder of the base.")
         if not stat.S_ISREG(status.st_mode):
             return self._skip(path, "special_file", "It is a pipe, a socket or a device.")
-        if reason := None if in_wiki else unsupported(path):
+        is_asked_for = is_code(path) and rules.asks_for(path)
+        if reason := None if in_wiki or is_asked_for else unsupported(path):
             self._skip(path, "unsupported", reason)
         wanted = is_article(path) if in_wiki else not reason
         files = self.found.files if wanted else self.found.others

@@ -1,51 +1,72 @@
-"""Bytes to text, and the front matter at the top of a text."""
+"""Bytes to text."""
 
-from typing import TYPE_CHECKING
+import codecs
+import re
 
+from rawiki.protocol.sources import Encoding
 from rawikid.sources.document import SourceError
 from rawikid.text.plain import unix_lines
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-# A short file reads equally well in many encodings. Then the earlier one here wins.
-_ENCODINGS = [
-    "utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251",
-    "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be",
-]  # fmt: skip
-_COST_OF_A_PLACE = 0.01
-# At the library's own 0.2, the punctuation of Markdown has one GBK file in five refused.
-_MOST_CHAOS = 1.0
+# A short text fits the code pages of DOS and of mainframes as well as the one that it is in.
+_IN_USE = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    gb18030 big5hkscs cp932 euc-jp iso-2022-jp cp949 cp874 koi8-r koi8-u cp866 iso8859-1 iso8859-2
+    iso8859-5 iso8859-7 iso8859-15 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258"""
+# chardet looks at the start of a file, and learns nothing from this much ASCII.
+_PLAIN_BLOCKS = re.compile(rb"(?:[\x01-\x7f]{65536})*+")
+# As in browsers, these names stand for the larger encodings that servers mean by them.
+_MEANT = {
+    "ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030",
+    "shift_jis": "cp932", "euc_kr": "cp949",
+}  # fmt: skip
 
 
 def decode(data: bytes) -> str:
     """A file's text, with no BOM and with lines ended by `\\n`. Raises `SourceError`."""
-    text = _clean_utf8(data)
+    return decoded(data)[0]
+
+
+def decoded(data: bytes) -> tuple[str, Encoding | None]:
+    """The text, and the encoding that was guessed unless it is UTF-8."""
+    text, encoding = _clean_utf8(data), None
     if text is None:
-        text = str(_best_match(data))
-    return unix_lines(text.removeprefix("\ufeff"))
+        encoding = _guess(data)
+        text = data.decode(encoding.name, "replace")
+    is_utf8 = encoding is None or encoding.name.startswith("utf-8")
+    return unix_lines(text.removeprefix("\ufeff")), None if is_utf8 else encoding
 
 
 def encoding_of(data: bytes) -> str:
     """The codec in which `decode` reads these bytes."""
-    return _best_match(data).encoding if _clean_utf8(data) is None else "utf_8"
+    return _guess(data).name if _clean_utf8(data) is None else "utf_8"
 
 
-def _best_match(data: bytes) -> "CharsetMatch":
-    from charset_normalizer import from_bytes
-    from charset_normalizer.utils import any_specified_encoding
+def self_describing(data: bytes, charset: str | None) -> bytes:
+    """Bytes that read as `charset` says when that label is gone: these, or else UTF-8."""
+    if not charset or _clean_utf8(data) is not None or data.startswith(codecs.BOM_UTF8):
+        return data
+    try:
+        name = codecs.lookup(charset).name
+        text = data.decode(_MEANT.get(name, name))
+        marked = codecs.BOM_UTF8 + text.removeprefix("\ufeff").encode()
+        guessed, encoding = decoded(data)
+    except (LookupError, ValueError, SourceError):  # The label is wrong.
+        return data
+    return data if encoding and encoding.sure and guessed == decode(marked) else marked
 
-    encodings = [*filter(None, [any_specified_encoding(data)]), *_ENCODINGS]
 
-    def unlikeliness(match: "CharsetMatch") -> float:
-        place = min(map(encodings.index, match.could_be_from_charset))
-        return match.chaos - match.coherence + place * _COST_OF_A_PLACE
+def _guess(data: bytes) -> Encoding:
+    import chardet
 
-    matches = from_bytes(data, threshold=_MOST_CHAOS, cp_isolation=encodings)
-    match = min(matches, key=unlikeliness, default=None)
-    if match is None:
-        raise SourceError("not_text", "This is not text in a known encoding. Save it as UTF-8.")
-    return match
+    plain = _PLAIN_BLOCKS.match(data)
+    found = chardet.detect(
+        data[plain.end() if plain else 0 :],
+        include_encodings=_IN_USE.split(),
+        prefer_superset=True,
+        compat_names=False,
+    )
+    if found["encoding"] is None:
+        raise SourceError("not_text", "This is mostly binary data, and no text.")
+    return Encoding(found["encoding"], found["confidence"] >= chardet.MINIMUM_THRESHOLD)
 
 
 def _clean_utf8(data: bytes) -> str | None:

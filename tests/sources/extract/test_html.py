@@ -41,7 +41,7 @@ def test_a_page_is_its_main_text(body):
         ("<pre>a\n  ```</pre>", "````\na\n  ```\n````"),
         (
             '<table><tr><th>A<th>B<tr><td rowspan="2">1<td>x|y<tr><td>z</table>',
-            "| A | B |\n| --- | --- |\n| 1 | x\\|y |\n|  | z |",
+            "| A | B |\n| --- | --- |\n| 1 | x\\|y |\n| 1 | z |",
         ),
     ],
 )

@@ -25,7 +25,6 @@ from tests.sources.samples import read, refusal
         ("Just a line.\n", ".txt", ""),
         ('name;price\n"Long; jing";1.234,50\n', ".csv", ""),
         ("name\tprice\n007\t01/02/2024\n", ".tsv", ""),
-        ('{"a": 1}\n{"a": 2}\n', ".jsonl", ""),
         ('{"content": "no note", "id": 3', ".json", ""),
     ],
 )
@@ -54,7 +53,7 @@ def test_a_note_in_html_is_its_text():
 
 def test_escaped_characters_in_other_json_can_be_found():
     text = json.dumps({"name": "合同 🎉", "path": "C:\\u0041"})
-    assert read(text, ".json").text == '{"name": "合同 🎉", "path": "C:\\\\u0041"}'
+    assert read(text, ".json").text == "name: 合同 🎉\npath: C:\\u0041\n"
 
 
 _VALUES = st.recursive(
@@ -90,10 +89,10 @@ def test_a_refusal_names_its_limit(text, suffix, code, setting):
 
 def test_brackets_in_strings_are_no_nesting():
     text = json.dumps({"a": "[" * 1000})
-    assert read(text, ".json").text == text
+    assert read(text, ".json").text == f"a: {'[' * 1000}\n"
 
 
 def test_an_unsupported_file_is_told_what_to_do():
     assert unsupported("raw/REPORT.PDF") is None
-    assert unsupported("raw/a.doc") == ".doc files are not supported. Save it as .docx."
+    assert unsupported("raw/a.ppt") == ".ppt files are not supported. Save it as .pptx."
     assert "no extension" in unsupported("raw/v1.2/LICENSE")

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import Document, SourceError
-from rawikid.sources.extract import ocr
+from rawikid.sources.extract import edition, ocr
 from rawikid.sources.extract.refusals import check_size
 
 # Raise it when any format's text changes: sources are then extracted again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 # Each module has `extract(data, limits) -> Document`. The light ones only decode text.
 _LIGHT = {
@@ -29,16 +29,26 @@ _HEAVY = {
     "docx": ".docx .docm .dotx",
     "xlsx": ".xlsx .xlsm",
     "pptx": ".pptx .pptm .ppsx",
+    "doc": ".doc .dot",
+    "xls": ".xls",
+    "opendocument": ".odt .ott .ods .odp",
+    "rtf": ".rtf",
+    "mail": ".eml .mbox",
+    "mhtml": ".mhtml .mht",
+    "notebook": ".ipynb",
     "epub": ".epub",
     "image": ".png .jpg .jpeg .webp .bmp .tif .tiff",
 }
-_FORMATS = {
+_CODE_SUFFIXES = """.py .pyi .js .mjs .cjs .jsx .ts .tsx .vue .svelte .java .kt .scala .go .rs .c .h
+    .cc .cpp .cxx .hpp .cs .swift .m .rb .php .pl .lua .r .jl .dart .hs .ex .exs .erl .clj .el .zig
+    .sh .bash .zsh .ps1 .bat .sql .css .scss .proto .tf .sol"""
+_CODE = frozenset(_CODE_SUFFIXES.split())
+_FORMATS = dict.fromkeys(_CODE, "records") | {
     suffix: module for module, suffixes in (_LIGHT | _HEAVY).items() for suffix in suffixes.split()
 }
 _SAVE_AS = {
-    ".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".pages": ".docx", ".wps": ".docx",
-    ".xls": ".xlsx", ".ods": ".xlsx", ".numbers": ".xlsx",
-    ".ppt": ".pptx", ".odp": ".pptx", ".mobi": ".epub", ".heic": ".jpg", ".mhtml": ".html",
+    ".pages": ".docx", ".wps": ".docx", ".numbers": ".xlsx", ".xlsb": ".xlsx", ".ppt": ".pptx",
+    ".key": ".pptx", ".mobi": ".epub", ".heic": ".jpg", ".msg": ".eml",
 }  # fmt: skip
 _HTML_NOTE = re.compile(rb'"contentType"\s*:\s*"[^"]{0,40}html', re.IGNORECASE)
 
@@ -49,9 +59,16 @@ def suffix_of(path: str) -> str:
     return dot and dot + extension.lower()
 
 
+def is_code(path: str) -> bool:
+    """Source code is searched only on request, and never compiled."""
+    return suffix_of(path) in _CODE
+
+
 def unsupported(path: str) -> str | None:
-    """Why a file of this name is not read; None if it is."""
+    """Why a file of this name is not read unasked; None if it is."""
     suffix = suffix_of(path)
+    if suffix in _CODE:
+        return f"Source code is left out. To search it, add !*{suffix} to raw/.rawikiignore."
     if suffix in _FORMATS:
         return None
     if not suffix:
@@ -70,8 +87,16 @@ def needs_worker(data: bytes, path: str) -> bool:
     return module not in _LIGHT or (module == "json" and bool(_HTML_NOTE.search(data)))
 
 
-def extract(data: bytes, suffix: str, limits: Limits) -> Document:
-    """Raises `SourceError`. Only a light format is safe outside a worker."""
+def extract(data: bytes, suffix: str, limits: Limits, first: bool = False) -> Document:
+    """Raises `SourceError`. Only a light format is safe outside a worker.
+
+    `first` asks for the reading of release 0.1.0, in which its citations were made.
+    """
+    with edition.reading(first):
+        return _extract(data, suffix, limits)
+
+
+def _extract(data: bytes, suffix: str, limits: Limits) -> Document:
     module = _FORMATS.get(suffix_of(suffix))
     if module is None:
         raise SourceError("unsupported", unsupported(suffix) or "")

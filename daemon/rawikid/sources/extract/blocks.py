@@ -75,3 +75,15 @@ def as_document(blocks: Iterable[str], title: str = "", date: str | None = None)
         own_lines=False,
         date=date,
     )
+
+
+def as_slides(slides: list[str]) -> Document:
+    """Each slide is a page."""
+    starts, length = [], 0
+    for slide in slides:
+        starts.append(length)
+        length += len(slide) + 2 if slide else 0
+    text = "".join(f"{slide}\n\n" for slide in slides if slide)
+    opening = text.partition("\n")[0]
+    title = opening[3:] if opening.startswith("## ") else ""
+    return Document(text, title_from(title), tuple(starts), markdown=True, own_lines=False)

@@ -3,16 +3,26 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks
+from rawikid.sources.extract import blocks, edition
 from rawikid.sources.extract.docx_styles import Styles
 from rawikid.sources.extract.drawing import figure_blocks
+from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
+from rawikid.sources.extract.maths import word_equation
 from rawikid.sources.extract.package import Element, Package, attribute, name_of
+from rawikid.sources.extract.runs import PLAIN, Run, written
 
 # Deleted text, the copy of a drawing that is kept for old readers, phonetic guides, tab stops.
 _NOT_SHOWN = frozenset({"del", "moveFrom", "Fallback", "rt", "pPr", "rPr"})
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOLS = {
+    "2D": "−", "44": "Δ", "57": "Ω", "61": "α", "62": "β", "67": "γ", "6C": "λ", "6D": "μ",
+    "70": "π", "73": "σ", "A3": "≤", "A5": "∞", "AE": "→", "B0": "°", "B1": "±", "B3": "≥",
+    "B4": "×", "B8": "÷", "B9": "≠", "BB": "≈",
+}  # fmt: skip
 _NOTE_KINDS = ("footnote", "endnote", "comment")
 _LIST_MARKER = re.compile(r"-|\d{1,9}[.)]")
 # A longer paragraph in a heading's style is text that someone wanted in that font.
@@ -90,33 +100,59 @@ class _Reader:
 
     def _text(self, paragraph: Element, attached: list[str]) -> str:
         references = [kind + "Reference" for kind in _NOTE_KINDS]
-        pieces = []
-        for element in _within(paragraph, "t", "txbxContent", *_CHARACTERS, *references):
-            name = name_of(element)
+        wanted = ["t", "txbxContent", *_CHARACTERS, *references]
+        wanted += [] if edition.is_first() else ["oMath", "sym"]
+        runs: list[Run] = []
+        for element in _within(paragraph, *wanted):
+            name, run = name_of(element), element.getparent()
             if name == "txbxContent":
                 attached += self.blocks_of(element)
             elif name in references:
                 attached += self._note(name.removesuffix("Reference"), attribute(element, "id"))
-            else:
-                pieces.append(_CHARACTERS.get(name) or element.text or "")
-        return "".join(pieces)
+            elif name == "oMath":
+                runs.append((f" {word_equation(element)} ", PLAIN))
+            elif run is not None:
+                text = _symbol(element) if name == "sym" else _CHARACTERS.get(name) or element.text
+                runs.append((text or "", self._styles.look(run, paragraph)))
+        return written(runs)
 
     def _table(self, table: Element) -> Iterator[str]:
-        rows = [list(_within(row, "tc")) for row in _within(table, "tr")]
-        if all(len(cells) <= 1 for cells in rows):  # a frame around ordinary text
-            yield from (block for cells in rows for cell in cells for block in self.blocks_of(cell))
+        rows = list(_within(table, "tr"))
+        cells = [list(_within(row, "tc")) for row in rows]
+        if all(len(line) <= 1 for line in cells):  # a frame around ordinary text
+            yield from (block for line in cells for cell in line for block in self.blocks_of(cell))
             return
         attached: list[str] = []
-        yield blocks.table(
-            [text for cell in cells for text in self._cell(cell, attached)] for cells in rows
-        )
+        grid: list[list[str]] = []
+        merges: list[Merge] = []
+        open_merges: dict[int, int] = {}
+        for number, (row, line) in enumerate(zip(rows, cells, strict=True)):
+            texts = [""] * (0 if edition.is_first() else _count(row, "{*}trPr/{*}gridBefore", 0))
+            for cell in line:
+                span, down = _count(cell, "{*}tcPr/{*}gridSpan", 1), cell.find("{*}tcPr/{*}vMerge")
+                goes_on = down is not None and attribute(down, "val") != "restart"
+                if goes_on and (place := open_merges.get(len(texts))) is not None:
+                    merges[place] = replace(merges[place], rows=number - merges[place].row + 1)
+                else:
+                    open_merges[len(texts)] = len(merges)
+                    merges.append(Merge(number, len(texts), 1, span))
+                texts += [self._cell(cell, attached), *[""] * (span - 1)]
+            grid.append(texts)
+        yield from table_blocks(grid, merges)
         yield from attached
 
-    def _cell(self, cell: Element, attached: list[str]) -> list[str]:
-        """Its text, and an empty cell for each further column that it spans."""
-        lines = (
+    def _cell(self, cell: Element, attached: list[str]) -> str:
+        return " ".join(
             f"{self._styles.marker(paragraph)} {self._text(paragraph, attached)}"
             for paragraph in _within(cell, "p")
         )
-        span = int(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val") or 1)
-        return [" ".join(lines), *[""] * (span - 1)]
+
+
+def _count(element: Element, path: str, usual: int) -> int:
+    return min(int(attribute(element.find(path), "val") or usual), MOST_COLUMNS)
+
+
+def _symbol(element: Element) -> str:
+    """A character of a symbol font. 3 × 4 must not read as 34, even where the sign is unknown."""
+    is_symbol = attribute(element, "font") == "Symbol"
+    return _SYMBOLS.get((attribute(element, "char") or "")[-2:].upper() if is_symbol else "", " ")

@@ -1,11 +1,16 @@
-"""What a Word paragraph's style makes of it: a heading, or an item with an automatic number."""
+"""What a Word paragraph's style makes of it: a heading, a numbered item, struck text."""
 
 import re
 from collections.abc import Iterator
 
-from rawikid.sources.extract.package import Element, attribute
+from rawikid.sources.extract.package import Element, attribute, name_of
+from rawikid.sources.extract.runs import Look, Shift
 
 _LEVELS = 9
+_OFF = ("0", "false", "off")
+_SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
+# In half points. Text is nudged by less to line it up with a picture or a formula.
+_LEAST_SHIFT = 5
 _HEADING_NAME = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 _CHINESE_DIGITS = "零一二三四五六七八九"
 _ROMAN_ONES = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
@@ -30,9 +35,9 @@ class Styles:
         self._counts: dict[str | None, dict[int, int]] = {}
         self._begun: set[tuple[str | None, int]] = set()
 
-    def _lineage(self, paragraph: Element) -> Iterator[Element]:
-        yield paragraph
-        name, seen = _value(paragraph, "{*}pPr/{*}pStyle"), set()
+    def _lineage(self, element: Element, style: str = "{*}pPr/{*}pStyle") -> Iterator[Element]:
+        yield element
+        name, seen = _value(element, style), set()
         while name in self._styles and name not in seen:
             seen.add(name)
             yield self._styles[name]
@@ -40,6 +45,24 @@ class Styles:
 
     def _inherited(self, paragraph: Element, path: str) -> str | None:
         return next(filter(None, (_value(one, path) for one in self._lineage(paragraph))), None)
+
+    def look(self, run: Element, paragraph: Element) -> Look:
+        """From the run's own properties, its style and its paragraph's style, in that order."""
+        holders = [*self._lineage(run, "{*}rPr/{*}rStyle"), *self._lineage(paragraph)]
+        values = {
+            name_of(setting): attribute(setting, "val") or "on"
+            for holder in reversed(holders)
+            for setting in holder.findall("{*}rPr/*")
+        }
+
+        def is_on(name: str) -> bool:
+            return values.get(name, "off") not in _OFF
+
+        shift = _SHIFTS.get(values.get("vertAlign"), "")
+        position = values.get("position", "")
+        if not shift and position.isdecimal() and int(position) >= _LEAST_SHIFT:
+            shift = "raised"
+        return Look(is_on("strike") or is_on("dstrike"), is_on("vanish"), shift)
 
     def is_title(self, paragraph: Element) -> bool:
         return (self._name(paragraph) or "").lower() == "title"

@@ -2,13 +2,35 @@
 
 from collections.abc import Iterator
 
-from rawikid.sources.extract import blocks
+from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract.maths import word_equation
 from rawikid.sources.extract.package import Element, Package, name_of
+from rawikid.sources.extract.runs import PLAIN, Look, Run, Shift, written
 
 
 def paragraph_text(paragraph: Element) -> str:
-    pieces = paragraph.iter("{*}t", "{*}br")
-    return "".join("\n" if name_of(piece) == "br" else piece.text or "" for piece in pieces)
+    return written(_runs(paragraph, PLAIN))
+
+
+def _runs(element: Element, look: Look) -> Iterator[Run]:
+    for child in element:
+        match name_of(child):
+            case "t":
+                yield child.text or "", look
+            case "br":
+                yield "\n", PLAIN
+            case "oMath" if not edition.is_first():
+                yield f" {word_equation(child)} ", look
+            case _:
+                yield from _runs(child, _look(child.find("{*}rPr")) or look)
+
+
+def _look(properties: Element | None) -> Look | None:
+    if properties is None:
+        return None
+    baseline = float(properties.get("baseline", "0").rstrip("%"))
+    shift: Shift = "raised" if baseline > 0 else "lowered" if baseline < 0 else ""
+    return Look(struck=properties.get("strike", "noStrike") != "noStrike", shift=shift)
 
 
 def figure_blocks(package: Package, part: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import blocks
-from rawikid.sources.extract.html_blocks import parse_html, to_blocks
+from rawikid.sources.extract.html_blocks import fragment_blocks
 from rawikid.sources.extract.metadata import date_from, title_from
 from rawikid.sources.extract.package import Package, resolve
 from rawikid.sources.text import decode
@@ -29,8 +29,7 @@ def extract(data: bytes, limits: Limits) -> Document:
         raise SourceError("password_protected", "The book is locked by DRM. Use a copy without it.")
     found = []
     for chapter in chapters:
-        if body := parse_html(decode(package.read(chapter)), limits).body:
-            found += to_blocks(body, limits)
+        found += fragment_blocks(decode(package.read(chapter)), limits)
     title = title_from(book.findtext(".//{*}title"))
     return blocks.as_document(found, title, date_from(book.findtext(".//{*}date")))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rawikid.settings import Limits
@@ -9,7 +10,7 @@ from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.html_blocks import parse_html, remove, remove_code, to_blocks
 from rawikid.sources.extract.metadata import date_from, title_from
-from rawikid.sources.text import decode
+from rawikid.sources.text import decoded
 
 _MAIN = "main, [role=main]"
 _CONTENT = f"{_MAIN}, article"
@@ -46,7 +47,8 @@ _DATES = (
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    return page_document(decode(data), limits)
+    text, encoding = decoded(data)
+    return replace(page_document(text, limits), encoding=encoding)
 
 
 def page_document(text: str, limits: Limits) -> Document:

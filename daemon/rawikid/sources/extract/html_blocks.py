@@ -2,11 +2,16 @@
 
 import re
 
+from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rawikid.settings import Limits
-from rawikid.sources.extract import blocks
+from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
+from rawikid.sources.extract.html_looks import inherited_look, look_of, mark_looks
+from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.refusals import too_deep
+from rawikid.sources.extract.runs import PLAIN, Run, written
 from rawikid.sources.extract.wrapping import RAISED, unwrap
 
 _NO_TEXT = "script, style, template, svg, iframe, object, select, rt, rp, annotation, head"
@@ -15,8 +20,9 @@ _BLOCK_TAGS = """address article aside blockquote caption center dd details dial
     fieldset figcaption figure footer form header hgroup hr legend li main menu nav ol p pre section
     summary table tbody td tfoot th thead tr ul"""
 _BLOCKS = frozenset({*_BLOCK_TAGS.split(), *_HEADINGS})
+# These are boxes of their own, even with no space around them.
+_APART = frozenset({"img", "input", "button", "textarea", "video", "audio"})
 _POWER = re.compile(r"[-−+]?\d{1,3}")
-_MOST_COLUMNS = 100
 # A cell that holds this much is a column of the page, not a value.
 _LONGEST_CELL = 2000
 
@@ -36,7 +42,15 @@ def parse_html(text: str, limits: Limits) -> LexborHTMLParser:
             raise too_deep(limits)
     if "www.w3.org/1999/xhtml" in text:
         text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
-    return LexborHTMLParser(text)
+    page = LexborHTMLParser(text)
+    mark_looks(page)
+    return page
+
+
+def fragment_blocks(text: str, limits: Limits) -> list[str]:
+    """All of a text that has no menus or banners around it."""
+    body = parse_html(text, limits).body
+    return to_blocks(body, limits) if body else []
 
 
 def remove(root: LexborNode, selector: str) -> None:
@@ -61,34 +75,37 @@ def to_blocks(root: LexborNode, limits: Limits) -> list[str]:
 class _Converter:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
+        self._in_cell = False
 
     def children(self, parent: LexborNode, depth: int) -> list[str]:
         if depth > self._limits.nesting:
             raise too_deep(self._limits)
         found: list[str] = []
-        lines: list[list[str]] = [[]]
+        lines: list[list[Run]] = [[]]
 
         def end_paragraph() -> None:
             # Two breaks in a row are how many pages end a paragraph.
-            text = "\n".join(unwrap("".join(line)) for line in lines)
+            text = "\n".join(unwrap(written(_unwrapped(line))) for line in lines)
             found.extend(map(blocks.paragraph, text.split("\n\n")))
             lines[:] = [[]]
 
         # Inline elements are walked without recursion: old pages leave hundreds of them open.
-        waiting = list(parent.iter(include_text=True))[::-1]
+        outer = inherited_look(parent)
+        waiting = [(node, outer) for node in parent.iter(include_text=True)][::-1]
         while waiting:
-            node = waiting.pop()
+            node, look = waiting.pop()
             if node.is_text_node:
-                lines[-1].append(node.text_content or "")
+                lines[-1].append((node.text_content or "", look))
             elif node.tag == "br":
                 lines.append([])
             elif node.tag in _BLOCKS:
                 end_paragraph()
                 found += self._block(node, depth + 1)
-            elif node.tag == "sup" and _POWER.fullmatch(raised := node.text().strip()):
-                lines[-1].append(raised.translate(RAISED))  # 10² must not read as 102.
-            else:
-                waiting += list(node.iter(include_text=True))[::-1]
+            elif (text := _in_place_of(node)) is not None:
+                lines[-1].append((text, look))
+            elif node.is_element_node:
+                look = look_of(node, look)
+                waiting += [(inner, look) for inner in node.iter(include_text=True)][::-1]
         end_paragraph()
         return list(filter(None, found))
 
@@ -97,6 +114,8 @@ class _Converter:
             case "pre":
                 for line_break in node.css("br"):
                     line_break.replace_with("\n")
+                if not edition.is_first():
+                    remove(node, "del, s, strike")
                 return [blocks.code(node.text())]
             case "ul" | "ol":
                 return [self._list(node, depth)]
@@ -131,35 +150,59 @@ class _Converter:
             if row.tag == "tr"
         ]
         lays_out_page = (
-            all(len(cells) <= 1 for cells in rows)
+            self._in_cell
+            or all(len(cells) <= 1 for cells in rows)
             or table.css_first("h1, h2, pre") is not None
             or any(len(cell.text(strip=True)) > _LONGEST_CELL for cells in rows for cell in cells)
         )
         if lays_out_page:
             return self.children(table, depth)
         captions = [self._flat(child, depth) for child in table.iter() if child.tag == "caption"]
-        return [*map(blocks.paragraph, captions), blocks.table(self._grid(rows, depth))]
+        return [*map(blocks.paragraph, captions), *table_blocks(*self._grid(rows, depth))]
 
-    def _grid(self, rows: list[list[LexborNode]], depth: int) -> list[list[str]]:
+    def _grid(
+        self, rows: list[list[LexborNode]], depth: int
+    ) -> tuple[list[list[str]], list[Merge]]:
         """Cells in their own columns, with an empty one wherever another spans."""
-        grid = []
+        grid, merges = [], []
         taken_until: dict[int, int] = {}
         for number, cells in enumerate(rows):
             texts: list[str] = []
             for cell in cells:
                 while taken_until.get(len(texts), 0) > number:
                     texts.append("")
-                for place in range(min(_count(cell, "colspan"), _MOST_COLUMNS)):
+                width = min(_count(cell, "colspan"), MOST_COLUMNS)
+                merges.append(Merge(number, len(texts), _count(cell, "rowspan"), width))
+                for place in range(width):
                     taken_until[len(texts)] = number + _count(cell, "rowspan")
                     texts.append("" if place else self._flat(cell, depth))
             grid.append(texts)
-        return grid
+        return grid, merges
 
     def _flat(self, node: LexborNode, depth: int) -> str:
         """A cell's text on one line, that of an inner table included."""
-        for inner in reversed(node.css("table")):
-            inner.replace_with(inner.text(separator=" "))
-        return " ".join(block.removeprefix("\\") for block in self.children(node, depth + 1))
+        self._in_cell = True
+        found = self.children(node, depth + 1)
+        self._in_cell = False
+        return " ".join(block.removeprefix("\\") for block in found)
+
+
+def _unwrapped(line: list[Run]) -> list[Run]:
+    """A line break of the markup is no end of what is struck."""
+    return [(text.replace("\n", " ") if look != PLAIN else text, look) for text, look in line]
+
+
+def _in_place_of(node: LexborNode) -> str | None:
+    """The text of an inline element that is not that of its children."""
+    if edition.is_first():
+        is_power = node.tag == "sup" and _POWER.fullmatch(node.text().strip())
+        return node.text().strip().translate(RAISED) if is_power else None
+    if node.tag == "math":
+        formula = etree.fromstring(node.html or "", etree.HTMLParser()).find(".//math")
+        return "" if formula is None else f" {mathml(formula)} "
+    if node.tag in _APART:
+        return f" {node.text(separator=' ')} "
+    return None
 
 
 def _count(node: LexborNode, name: str) -> int:

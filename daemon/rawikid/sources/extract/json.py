@@ -1,15 +1,19 @@
-"""JSON: a note by its title and content, and anything else as text."""
+"""JSON: a note by its title and content, and anything else as its values under their keys."""
 
 import json
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from rawiki.protocol.sources import Origin
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
+from rawikid.sources.extract import edition
+from rawikid.sources.extract.json_values import outline
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
 from rawikid.sources.extract.refusals import check_nesting, too_deep
-from rawikid.sources.text import decode
+from rawikid.sources.text import decoded
 from rawikid.text.plain import unix_lines, well_formed
 
 ORIGIN_KEY = "x-kb-source"
@@ -17,16 +21,22 @@ _NOTE_KEYS = ("title", "contentType", "createTime")
 
 _ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"?|[^"\[\]{}]++)++')
 _STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
-_ESCAPES = re.compile(r"\\\\|\\/|(?:\\u[0-9a-fA-F]{4})++")
+_ESCAPES = re.compile(r"\\\\|\\[/nrt]|(?:\\u[0-9a-fA-F]{4})++")
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    text = decode(data)
+    text, encoding = decoded(data)
     if text.count("[") + text.count("{") > limits.nesting:
         check_nesting(map(_STEP.__getitem__, _ALL_BUT_BRACKETS.sub("", text)), limits)
     if note := parse_note(text, limits):
-        return _note_document(note, limits)
-    return Document(_ESCAPES.sub(_unescape, text), tabular=True)
+        return replace(_note_document(note, limits), encoding=encoding)
+    try:
+        values = None if edition.is_first() else outline(text)
+    except RecursionError:
+        raise too_deep(limits) from None
+    if values is None:
+        return Document(_ESCAPES.sub(_unescape, text), tabular=True, encoding=encoding)
+    return Document(values, markdown=True, tabular=True, own_lines=False, encoding=encoding)
 
 
 def parse_note(text: str, limits: Limits) -> dict[str, Any] | None:
@@ -48,7 +58,7 @@ def parse_note(text: str, limits: Limits) -> dict[str, Any] | None:
 
 def _unescape(found: re.Match[str]) -> str:
     """Many programs write 合同 as two escapes, which no query would find."""
-    if found[0] == "\\\\":
+    if found[0] == "\\\\" or (edition.is_first() and found[0][1] in "nrt"):
         return found[0]
     characters = well_formed(json.loads(f'"{found[0]}"'))
     return "".join(c if c.isprintable() else " " for c in characters)

@@ -3,7 +3,7 @@
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
-from rawikid.sources.text import decode
+from rawikid.sources.text import decoded
 from rawikid.text.markdown.front_matter import split_front_matter
 from rawikid.text.markdown.landmarks import landmarks
 
@@ -12,10 +12,10 @@ _TITLE_REACH = 2000
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    text = decode(data)
+    text, encoding = decoded(data)
     values, body = split_front_matter(text)
     if not values:
-        return Document(text, first_heading(text, body), markdown=True)
+        return Document(text, first_heading(text, body), markdown=True, encoding=encoding)
     values = {key.lower(): value for key, value in values.items()}
     return Document(
         text,
@@ -23,6 +23,7 @@ def extract(data: bytes, limits: Limits) -> Document:
         markdown=True,
         tags=tags_from(values.get("tags"), values.get("tag")),
         date=date_from(values.get("date") or values.get("created")),
+        encoding=encoding,
     )
 
 

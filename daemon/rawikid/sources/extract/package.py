@@ -1,4 +1,4 @@
-"""The zip archive of XML parts that Office files and EPUBs are."""
+"""The zip archive of XML parts that Office and OpenDocument files and EPUBs are."""
 
 import io
 import posixpath
@@ -21,7 +21,7 @@ from rawikid.sources.extract.refusals import (
 Element = etree._Element
 
 # Office keeps an encrypted file, and those of before 2007, in this other kind of container.
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _ZIP_ENCRYPTED_FLAG = 1
 
@@ -99,7 +99,7 @@ def resolve(part: str, reference: str) -> str:
 
 
 def _open(data: bytes) -> zipfile.ZipFile:
-    if data.startswith(_COMPOUND_FILE):
+    if data.startswith(COMPOUND_FILE):
         if _ENCRYPTED_STREAM in data:
             raise password_protected()
         raise SourceError("damaged", "This is an old Office file under a new name. Save it again.")

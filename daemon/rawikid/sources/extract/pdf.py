@@ -15,6 +15,7 @@ from rawikid.sources.extract.layout.lines import Line, Page, Word, weight
 from rawikid.sources.extract.layout.reflow import reflow
 from rawikid.sources.extract.metadata import title_from
 from rawikid.sources.extract.pdf_lines import page_lines
+from rawikid.sources.extract.pdf_strikes import Strikes
 from rawikid.sources.extract.refusals import check_size, cut_off, password_protected
 
 _HEADER_REACH = 1024
@@ -33,7 +34,7 @@ def extract(data: bytes, limits: Limits) -> Document:
         pages, scanned, length = [], [], 0
         for number in range(len(pdf)):
             page = pdf[number]
-            lines = page_lines(page.get_textpage())
+            lines = page_lines(page.get_textpage(), Strikes(page))
             if _is_scan(page, _length(lines)):
                 scanned.append(number)
             pages.append(lines + _annotations(page))

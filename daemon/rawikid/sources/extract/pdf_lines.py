@@ -5,12 +5,16 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from itertools import groupby
 from typing import Any
 
 import msgspec
 import pypdfium2.raw as pdfium
 
+from rawikid.sources.extract import edition
 from rawikid.sources.extract.layout.lines import Line, Page, Word
+from rawikid.sources.extract.pdf_strikes import Stretch, Strikes
+from rawikid.sources.extract.runs import Look, Shift, shifted, written
 from rawikid.sources.extract.wrapping import RAISED
 from rawikid.text.plain import well_formed
 from rawikid.text.scripts import WIDE
@@ -19,6 +23,8 @@ from rawikid.text.scripts import WIDE
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[{WIDE}]{{1,8}}|[^\s\x02{WIDE}]+\x02?|\x02")
 _DIGITS = re.compile(r"\d+(?:,\d+)*")
+_FIGURES = frozenset("0123456789,")
+_SHIFTED_DIGITS = frozenset("₀₁₂₃₄₅₆₇₈₉")
 # Ligatures, and the radicals that some fonts give for the Chinese characters that they look like.
 _LOOKALIKES = re.compile(r"[\ufb00-\ufb06\u2f00-\u2fd5]")
 _UNMAPPED = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -27,6 +33,7 @@ _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|cmsltt|nimbusmo
 # In ems: how far a raised or lowered word is from its line, and a raised number at least.
 _SAME_LINE = 0.6
 _RAISE = 0.2
+_LOWER = 0.05
 _SMALLER = 0.85
 # m² and x² are powers. A raised number after a longer word points to a footnote.
 _LONGEST_SYMBOL = 2
@@ -50,8 +57,8 @@ class _Run(msgspec.Struct, frozen=True):
     font: str
 
 
-def page_lines(text_page: Any) -> Page:
-    page = _Characters(text_page.raw, text_page.count_chars())
+def page_lines(text_page: Any, strikes: Strikes) -> Page:
+    page = _Characters(text_page.raw, text_page.count_chars(), strikes)
     rows: list[list[_Run]] = []
     for word in _WORD.finditer(page.text):
         run = page.run(*word.span())
@@ -73,8 +80,8 @@ def _follows(before: _Run, run: _Run) -> bool:
 
 
 class _Characters:
-    def __init__(self, handle: Any, count: int) -> None:
-        self._handle = handle
+    def __init__(self, handle: Any, count: int, strikes: Strikes) -> None:
+        self._handle, self._strikes = handle, strikes
         codes = (pdfium.FPDFText_GetUnicode(handle, index) for index in range(count))
         self.text = "".join(chr(code) if code <= 0x10FFFF else "\0" for code in codes)
         self._name = ctypes.create_string_buffer(128)
@@ -107,11 +114,21 @@ class _Characters:
         size = sizes.most_common(1)[0][0]
         glyphs = (glyph for run in runs for glyph in (run.first, run.last))
         baseline = next(glyph.baseline for glyph in glyphs if glyph.size == size)
+        struck = self._strikes.through(runs[0].first.left, runs[-1].last.right, baseline, size)
+        struck = [] if runs[0].first.angle or edition.is_first() else struck
         words: list[Word] = []
         end = -1
         for run in runs:
-            word = Word(self._spelled(run, size, baseline), run.first.left, run.last.right)
-            if words and run.start == end and word.left - words[-1].right < size:
+            before = (
+                words[-1].text if words and run.first.left - words[-1].right < size * _RAISE else ""
+            )
+            text = self._spelled(run, size, baseline, struck, before)
+            word = Word(text, run.first.left, run.last.right)
+            if (
+                words
+                and (run.start == end or self._clings(run, size, before))
+                and word.left - words[-1].right < size
+            ):
                 word = Word(words[-1].text + word.text, words.pop().left, word.right)
             if word.text:
                 words.append(word)
@@ -127,27 +144,53 @@ class _Characters:
             aside=sideways,
         )
 
-    def _spelled(self, run: _Run, size: float, baseline: float) -> str:
-        """A raised number is marked: "in 2019" with footnote 3 must not read "in 20193"."""
+    def _clings(self, run: _Run, size: float, before: str) -> bool:
+        """PDFium puts a space or a line end around some powers and indices."""
+        is_shifted = run.first.size < size * _SMALLER or before[-1:] in _SHIFTED_DIGITS
+        return bool(before) and is_shifted and not edition.is_first()
+
+    def _spelled(
+        self, run: _Run, size: float, baseline: float, struck: list[Stretch], before: str
+    ) -> str:
+        """What is raised is marked: "in 2019" with footnote 3 must not read "in 20193"."""
         text = self.text[run.start : run.end]
+        is_level = min(run.first.size, run.last.size) >= size * _SMALLER
+        if is_level and not struck and not _DIGITS.search(text):
+            return _mapped(text)
+        glyphs = map(self._glyph, range(run.start, run.end))
+        looks = [_look(glyph, size, baseline, struck) for glyph in glyphs]
+        if edition.is_first():
+            looks = [
+                Look(shift="raised" if look.shift == "raised" and character in _FIGURES else "")
+                for character, look in zip(text, looks, strict=True)
+            ]
+            before = ""
+        pieces, start = [], 0
+        for look, group in groupby(looks):
+            end = start + len(list(group))
+            piece = _marked(text[start:end], look.shift, before + text[:start], text[end:])
+            pieces.append((_mapped(piece), Look(struck=look.struck)))
+            start = end
+        return written(pieces)
 
-        def is_raised(place: int) -> bool:
-            glyph = self._glyph(run.start + place)
-            return glyph.size < size * _SMALLER and baseline - glyph.baseline > size * _RAISE
 
-        def marked(digits: re.Match[str]) -> str:
-            start, end = digits.span()
-            cut = end
-            while cut > start and is_raised(cut - 1):
-                cut -= 1
-            if cut == end:
-                return digits[0]
-            if 0 < cut <= _LONGEST_SYMBOL and text[cut - 1].isalnum():
-                return text[start:cut] + text[cut:end].translate(RAISED)
-            space = " " if cut == 0 and text[end:].isalpha() else ""
-            return f"{text[start:cut]}[{text[cut:end]}]{space}"
+def _look(glyph: _Glyph, size: float, baseline: float, struck: list[Stretch]) -> Look:
+    middle, rise = (glyph.left + glyph.right) / 2, (baseline - glyph.baseline) / size
+    shift: Shift = "raised" if rise > _RAISE else "lowered" if rise < -_LOWER else ""
+    is_struck = any(start < middle < end for start, end in struck)
+    return Look(struck=is_struck, shift=shift if glyph.size < size * _SMALLER else "")
 
-        return _UNMAPPED.sub("", _DIGITS.sub(marked, text).replace(_LINE_END_HYPHEN, "-"))
+
+def _marked(text: str, shift: Shift, before: str, after: str) -> str:
+    if shift == "raised" and _DIGITS.fullmatch(text):
+        if 0 < len(before) <= _LONGEST_SYMBOL and before[-1].isalnum():
+            return text.translate(RAISED)
+        return f"[{text}]" + " " * (not before and after.isalpha())
+    return shifted(text, shift, before[-1:], after[:1]) if shift and before else text
+
+
+def _mapped(text: str) -> str:
+    return _UNMAPPED.sub("", text.replace(_LINE_END_HYPHEN, "-"))
 
 
 def _finished(word: Word) -> Word:

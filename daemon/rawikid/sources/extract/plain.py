@@ -5,7 +5,7 @@ import re
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract.metadata import title_from
-from rawikid.sources.text import decode
+from rawikid.sources.text import decoded
 
 _TITLE_REACH = 1000
 _TITLE = re.compile(
@@ -17,6 +17,6 @@ _TITLE = re.compile(
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    text = decode(data)
+    text, encoding = decoded(data)
     found = _TITLE.search(text, 0, _TITLE_REACH)
-    return Document(text, title_from(found and found[found.lastindex or 0]))
+    return Document(text, title_from(found and found[found.lastindex or 0]), encoding=encoding)

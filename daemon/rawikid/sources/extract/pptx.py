@@ -6,7 +6,7 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.drawing import figure_blocks, paragraph_text
-from rawikid.sources.extract.metadata import title_from
+from rawikid.sources.extract.grid import Merge, table_blocks
 from rawikid.sources.extract.package import Element, Package, attribute, name_of
 
 _TITLES = ("title", "ctrTitle")
@@ -19,14 +19,7 @@ def extract(data: bytes, limits: Limits) -> Document:
     relations = package.relations(main)
     ids = (attribute(slide, "id") for slide in package.xml(main).findall("{*}sldIdLst/{*}sldId"))
     slides = [blocks.joined(_slide(package, relations[one or ""][1])) for one in ids]
-    starts, length = [], 0
-    for slide in slides:
-        starts.append(length)
-        length += len(slide) + 2 if slide else 0
-    text = "".join(f"{slide}\n\n" for slide in slides if slide)
-    opening = text.partition("\n")[0]
-    title = opening[3:] if opening.startswith("## ") else ""
-    return Document(text, title_from(title), tuple(starts), markdown=True, own_lines=False)
+    return blocks.as_slides(slides)
 
 
 def _slide(package: Package, part: str) -> Iterator[str]:
@@ -50,11 +43,21 @@ def _shapes(slide: Element) -> Iterator[str]:
     shapes = sorted(slide.iter("{*}sp", "{*}tbl"), key=lambda shape: _role(shape) not in _TITLES)
     for shape in shapes:
         if name_of(shape) == "tbl":
-            yield blocks.table(list(map(_text, row.iter("{*}tc"))) for row in shape.iter("{*}tr"))
+            yield from _table(shape)
         elif _role(shape) in _TITLES:
             yield blocks.heading(_text(shape), 2)
         elif _role(shape) not in _AUTOMATIC:
             yield from (blocks.paragraph(paragraph_text(p)) for p in shape.iter("{*}p"))
+
+
+def _table(table: Element) -> list[str]:
+    rows = [list(row.iter("{*}tc")) for row in table.iter("{*}tr")]
+    merges = [
+        Merge(number, column, int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1)))
+        for number, cells in enumerate(rows)
+        for column, cell in enumerate(cells)
+    ]
+    return table_blocks([list(map(_text, cells)) for cells in rows], merges)
 
 
 def _text(shape: Element) -> str:

@@ -1,9 +1,10 @@
-"""Rows, logs and configuration, kept as they are, so that no delimiter or date is guessed at."""
+"""Rows, logs, configuration and code, kept as they are: no delimiter or date is guessed at."""
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
-from rawikid.sources.text import decode
+from rawikid.sources.text import decoded
 
 
 def extract(data: bytes, limits: Limits) -> Document:
-    return Document(decode(data), tabular=True)
+    text, encoding = decoded(data)
+    return Document(text, tabular=True, encoding=encoding)

@@ -38,3 +38,7 @@ def password_protected() -> SourceError:
 
 def cut_off() -> SourceError:
     return SourceError("truncated", "The file is cut off before its end. Copy or fetch it again.")
+
+
+def damaged() -> SourceError:
+    return SourceError("damaged", "The file is damaged. Copy it again, or save it anew.")

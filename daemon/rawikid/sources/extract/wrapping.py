@@ -1,4 +1,4 @@
-"""Typeset text as plain text: lines that were broken to fit a width, and raised digits."""
+"""Typeset text as plain text: lines that were broken to fit a width, and shifted digits."""
 
 import re
 
@@ -6,6 +6,7 @@ from rawikid.text.scripts import WIDE
 
 _IS_UNSPACED = re.compile(f"[{WIDE}]")
 RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+LOWERED = str.maketrans("0123456789-−+", "₀₁₂₃₄₅₆₇₈₉₋₋₊")
 
 
 def is_unspaced(character: str) -> bool:

@@ -1,25 +1,26 @@
 """Excel workbooks: a heading and a table for each sheet, then its comments and text boxes."""
 
-import datetime
 import io
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
-import msgspec
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils.cell import range_boundaries
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks
+from rawikid.sources.extract import blocks, cells
 from rawikid.sources.extract.drawing import paragraph_text
+from rawikid.sources.extract.grid import Merge, table_blocks
 from rawikid.sources.extract.package import Package, attribute
 from rawikid.sources.extract.refusals import check_size
+from rawikid.sources.extract.runs import PLAIN, Look, Shift, written
 
-# Excel shows no more, which hides the noise of binary fractions.
-_SIGNIFICANT_DIGITS = 15
-_ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})""")
+_INLINE_RUNS = re.compile(rb"<(?:\w+:)?is>\s*<(?:\w+:)?r>")
+_SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
 
 
 def extract(data: bytes, limits: Limits) -> Document:
@@ -27,61 +28,71 @@ def extract(data: bytes, limits: Limits) -> Document:
     main = package.main_part("xl/workbook.xml")
     relations = package.relations(main)
     parts = {
-        sheet.get("name"): relations.get(attribute(sheet, "id") or "")
+        sheet.get("name"): relation[1]
         for sheet in package.xml(main).iter("{*}sheet")
+        if (relation := relations.get(attribute(sheet, "id") or ""))
     }
     book = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+        io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True
     )
-    found = []
-    for sheet in book.worksheets:
-        content = [blocks.table(_rows(sheet, limits))]
-        if part := parts.get(sheet.title):
-            content += _remarks(package, part[1])
-        if any(content):
-            found += [blocks.heading(sheet.title, 2), *content]
-    return msgspec.structs.replace(blocks.as_document(found), title="", tabular=True)
+    return cells.workbook(
+        (sheet.title, _sheet(sheet, package, parts[sheet.title], limits))
+        for sheet in book.worksheets
+    )
 
 
-def _rows(sheet: Any, limits: Limits) -> Iterator[list[str]]:
+def _sheet(sheet: Any, package: Package, part: str, limits: Limits) -> list[str]:
+    markup = package.read(part)
+    corners = (range_boundaries(found.decode()) for found in _MERGED.findall(markup))
+    merges = [
+        Merge(top - 1, left - 1, bottom - top + 1, right - left + 1)
+        for left, top, right, bottom in corners
+    ]
+    rich = _inline_runs(package, part) if _INLINE_RUNS.search(markup) else {}
+    rows = list(_rows(sheet, rich, limits))
+    return [*table_blocks(rows, merges), *_remarks(package, part)]
+
+
+def _inline_runs(package: Package, part: str) -> dict[str | None, Any]:
+    """openpyxl's streaming reader keeps the formatting of shared strings only."""
+    return {
+        cell.get("r"): CellRichText.from_tree(text)
+        for cell in package.xml(part).iter("{*}c")
+        if (text := cell.find("{*}is")) is not None and text.find("{*}r") is not None
+    }
+
+
+def _rows(sheet: Any, rich: dict[str | None, Any], limits: Limits) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Many programs write a wrong size, which would hide rows.
     size = 0
     for row in sheet.iter_rows():
-        if any(cell.value is not None for cell in row):
-            cells = list(map(_shown, row))
-            size += sum(map(len, cells))
-            check_size("The text", size, "text_mb", limits)
-            yield cells
+        has_values = any(cell.value is not None for cell in row)
+        texts = [_text(cell, rich) for cell in row] if has_values else []
+        size += sum(map(len, texts)) + len(texts)
+        check_size("The text", size, "text_mb", limits)
+        yield texts
 
 
-def _shown(cell: Any) -> str:
-    match cell.value:
-        case None:
-            return ""
-        case bool(value):
-            return str(value).upper()
-        case datetime.datetime() as moment:
-            return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-        case int(number) | float(number):
-            return _number(number, cell.number_format or "")
-        case value:
-            return _ESCAPED_CONTROL.sub(" ", str(value))
+def _text(cell: Any, rich: dict[str | None, Any]) -> str:
+    if cell.value is None:
+        return ""
+    value, look = rich.get(cell.coordinate, cell.value) if rich else cell.value, _look(cell.font)
+    if isinstance(value, CellRichText):
+        return written(
+            (cells.shown(str(run), ""), look if isinstance(run, str) else _look(run.font))
+            for run in value
+        )
+    text = cells.shown(value, cell.number_format or "")
+    return text if look == PLAIN and "~~" not in text else written([(text, look)])
 
 
-def _number(number: float, form: str) -> str:
-    if re.search(r"[0#]%", form):
-        return _number(number * 100, "") + "%"
-    digits = Decimal(number if isinstance(number, int) else f"{number:.{_SIGNIFICANT_DIGITS}g}")
-    text = format(digits, "f")
-    # A postal code or an id keeps the zeros that its format shows.
-    return text.zfill(len(form)) if set(form) == {"0"} else text
+def _look(font: Any) -> Look:
+    return Look(struck=bool(font.strike), shift=_SHIFTS.get(font.vertAlign, "")) if font else PLAIN
 
 
 def _remarks(package: Package, sheet: str) -> Iterator[str]:
     for part in package.related(sheet, "comments"):
         for comment in package.xml(part).iter("{*}comment"):
-            yield blocks.quotation(
-                blocks.paragraph(f"{comment.get('ref')}: {paragraph_text(comment)}")
-            )
+            yield cells.remark(comment.get("ref", ""), paragraph_text(comment))
     for part in package.related(sheet, "drawing"):
         yield from (blocks.paragraph(paragraph_text(p)) for p in package.xml(part).iter("{*}p"))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Kind, extent, heading_parts, opener_of
 from rawikid.text.markdown.front_matter import body_start
+from rawikid.text.markdown.struck import without_struck
 from rawikid.text.wording import as_read
 
 # A question in bold heads its answer.
@@ -29,7 +30,7 @@ Form = Literal["prose", "table", "code", "heading"]
 
 
 class Paragraph(msgspec.Struct, frozen=True):
-    """`text` is the document's from `offset` on, with list and quote marks blanked."""
+    """`text` is the document's from `offset` on, with marks and struck text blanked."""
 
     offset: int
     text: str
@@ -65,6 +66,7 @@ def markdown_parts(text: str) -> Iterator[Paragraph]:
                 content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
                 for at, content in enumerate(contents, first)
             )
+            blanked = blanked if part.form == "code" else without_struck(blanked)
             yield replace(part, offset=starts[first], text=blanked, headings=(*headings.values(),))
 
 

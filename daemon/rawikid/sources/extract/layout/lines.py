@@ -15,6 +15,7 @@ _COLUMN_GAP = 3.0
 _LETTER_SPACING = 0.35
 _SAME_SIZE = 0.06
 
+_SEAM = re.compile(r"(?<=[^\s~])~~( ?)~~(?=[^\s~])")
 BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢✓·‣⁃\ue000-\uf8ff] ?|[-–*] ")
 ENUMERATOR = re.compile(
     r"(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[a-zA-Z][.)]|\[\d{1,3}\]|\d{1,2}(?:\.\d{1,2})+)"
@@ -60,7 +61,7 @@ class Line(msgspec.Struct, frozen=True):
             unspaced = is_unspaced(before.text[-1]) and is_unspaced(word.text[0])
             tight = unspaced and (close or spaced_out) and not ENUMERATOR.fullmatch(before.text)
             pieces.append(word.text if tight else f" {word.text}")
-        return "".join(pieces)
+        return mended("".join(pieces))
 
     def _gaps(self, ems: float) -> list[int]:
         """The places of the words that follow a gap. One after a bullet or number is none."""
@@ -81,12 +82,22 @@ class Line(msgspec.Struct, frozen=True):
         return bool(self._gaps(_COLUMN_GAP))
 
     @property
+    def first_cell(self) -> "Line":
+        end = next(iter(self._gaps(_WIDE_GAP)), len(self.words))
+        return msgspec.structs.replace(self, words=self.words[:end])
+
+    @property
     def cells(self) -> list[str]:
         edges = [0, *self._gaps(_WIDE_GAP), len(self.words)]
         return [self._joined(self.words[start:end]) for start, end in pairwise(edges)]
 
 
 Page = list[Line]
+
+
+def mended(text: str) -> str:
+    """Words that are struck one by one, struck as one stretch."""
+    return _SEAM.sub(r"\1", text) if "~~" in text else text
 
 
 def same_size(one: float, other: float) -> bool:

@@ -75,7 +75,7 @@ def typography_of(pages: list[Page]) -> Typography:
 
 
 def ends_sentence(line: Line) -> bool:
-    last = _NOTE_MARK.sub("", line.words[-1].text[-20:])
+    last = _NOTE_MARK.sub("", line.words[-1].text[-20:].removesuffix("~~"))
     return is_ended(last) or last.endswith((":", "：", "；", "…", ".."))
 
 

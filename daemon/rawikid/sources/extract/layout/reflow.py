@@ -3,8 +3,9 @@
 import re
 
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks
-from rawikid.sources.extract.layout.lines import BULLET, Line, Page, same_size
+from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract.layout.columns import in_reading_order
+from rawikid.sources.extract.layout.lines import BULLET, Line, Page, mended, same_size
 from rawikid.sources.extract.layout.margins import clear_margins
 from rawikid.sources.extract.layout.paragraphs import (
     LEADER,
@@ -29,6 +30,7 @@ _SHORTEST_COMPOUND_PART = 4
 
 def reflow(pages: list[Page]) -> Document:
     pages = clear_margins(pages)
+    pages = pages if edition.is_first() else list(map(in_reading_order, pages))
     usual = typography_of(pages)
     flows = [paragraphs_of([one for one in page if not one.aside], usual) for page in pages]
     writer = _Writer(pages, flows)
@@ -100,7 +102,7 @@ class _Writer:
 
     def unwrapped(self, lines: list[Line]) -> str:
         texts = [line.text for line in lines]
-        return "".join(map(self._open_end, texts, texts[1:])) + texts[-1]
+        return mended("".join(map(self._open_end, texts, texts[1:])) + texts[-1])
 
     def _open_end(self, before: str, after: str) -> str:
         """A line, ended so that the next can follow it directly."""

@@ -1,0 +1,82 @@
+"""A spreadsheet's values as it shows them, and its sheets as one document."""
+
+import datetime
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+import msgspec
+from xlfmt import format_value
+
+from rawikid.sources.document import Document
+from rawikid.sources.extract import blocks, edition
+
+# Excel shows no more, which hides the noise of binary fractions.
+_SIGNIFICANT_DIGITS = 15
+_DAY = datetime.timedelta(days=1)
+_ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")
+_ESCAPED = re.compile(r"_x(?![dD][89a-fA-F])([0-9A-Fa-f]{4})_")
+
+
+def shown(value: object, form: str) -> str:
+    """A date is always YYYY-MM-DD: how Excel orders its parts depends on who opens the file."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).upper()
+        case datetime.datetime():
+            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+        case int() | float():
+            return _first_number(value, form) if edition.is_first() else _number(value, form)
+        case datetime.timedelta() if not edition.is_first():
+            return _number(value / _DAY, form)
+        case datetime.time() if not edition.is_first():
+            moment = datetime.datetime.combine(datetime.date.min, value)
+            return _number((moment - datetime.datetime.min) / _DAY, form)
+    text = _ESCAPED_CONTROL.sub(" ", str(value))
+    return text if edition.is_first() else _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
+
+
+def _number(number: float, form: str) -> str:
+    if form.lower() not in ("", "general", "@"):
+        try:
+            text = str(format_value(number, form)).strip()
+        except (ValueError, ArithmeticError):
+            return _digits(number)
+        # Excel fills a cell with # where it has no way to show the value.
+        if set(text) != {"#"}:
+            return re.sub(r"^(-?[$€£¥]) +", r"\1", text)
+    return _digits(number)
+
+
+def _digits(number: float) -> str:
+    rounded = number if isinstance(number, int) else f"{number:.{_SIGNIFICANT_DIGITS}g}"
+    return format(Decimal(rounded), "f")
+
+
+def _first_number(number: float, form: str) -> str:
+    if re.search(r"[0#]%", form):
+        return _digits(number * 100) + "%"
+    return _digits(number).zfill(len(form) if set(form) == {"0"} else 0)
+
+
+def remark(place: str, text: str) -> str:
+    return blocks.quotation(blocks.paragraph(f"{place}: {text}"))
+
+
+def cell_name(row: int, column: int) -> str:
+    """B3, for row 2 and column 1."""
+    letters = ""
+    while column >= 0:
+        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
+    return f"{letters}{row + 1}"
+
+
+def workbook(sheets: Iterable[tuple[str, list[str]]]) -> Document:
+    """From the name and the blocks of each sheet."""
+    found = []
+    for name, content in sheets:
+        if any(content):
+            found += [blocks.heading(name, 2), *content]
+    return msgspec.structs.replace(blocks.as_document(found), title="", tabular=True)
