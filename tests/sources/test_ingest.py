@@ -11,6 +11,7 @@ from rawiki.errors import Forbidden, InvalidRequest, Unavailable
 from rawiki.protocol.sources import Origin
 from rawikid.settings import Limits
 from rawikid.sources import ingest as ingesting
+from rawikid.sources.download_names import download_name
 from rawikid.sources.extract import unsupported
 from rawikid.sources.names import file_name, slug
 from rawikid.sources.origin import origin_file, read_origin
@@ -53,7 +54,7 @@ def test_a_page_is_saved_as_it_came_with_its_origin_beside_it(layout, site):
     ],
 )
 def test_a_download_is_named_for_what_it_holds(url, media_type, data, name):
-    assert ingesting.download_name(url, media_type, "", data) == name
+    assert download_name(url, media_type, "", data) == name
 
 
 def test_the_same_content_is_stored_once_and_no_name_overwrites(layout):

@@ -25,7 +25,7 @@ INTERRUPTED = 130
 PANELS = {
     "Find": {"search": "search", "ask": "ask", "show": "browse", "tree": "browse"},
     "Bases": {"init": "bases", "list": "bases", "set": "bases", "remove": "bases", "bot": "bot"},
-    "Sources": dict.fromkeys(("add", "ingest", "forget", "learn", "export"), "sources"),
+    "Sources": dict.fromkeys(("add", "ingest", "forget", "trash", "learn", "export"), "sources"),
     "Wiki": dict.fromkeys(("compile", "lint", "log"), "wiki"),
     "Daemon": {
         "status": "status",

@@ -50,7 +50,8 @@ class Init(Request[InitResult], frozen=True):
     """Register a base in `folder`, or in the managed folder when none is given.
 
     `raw` names folders to take sources from, `settings` are those of `set_base`, and `bot` gives
-    the base to that bot. Only the person may name a folder.
+    the base to that bot. Only the person may name a folder. One that is a base of the same owner
+    already is changed as asked, or with `new` refused.
     """
 
     folder: str | None = None
@@ -59,6 +60,7 @@ class Init(Request[InitResult], frozen=True):
     semibot: bool = False
     settings: SettingValues = {}
     bot: str | None = None
+    new: bool = False
 
     def anchored(self) -> Self:
         folder = None if self.folder is None else absolute(self.folder)

@@ -63,6 +63,7 @@ class NightlyState(Message, frozen=True):
 class BaseStatus(Message, frozen=True):
     """`failed` and `skipped` are files that learn left out; `pending` are failed compiles.
 
+    `guessed` are texts that are not UTF-8, the unsure ones first.
     Each list holds at most 200 files, and its `_total` counts all.
     """
 
@@ -80,6 +81,9 @@ class BaseStatus(Message, frozen=True):
     pending_total: int
     problems: list[Problem]
     nightly: NightlyState
+    guessed: list[FileProblem] = []
+    guessed_total: int = 0
+    unlearned: int = 0  # files that came, went or changed while `auto_learn` is off
 
 
 class DaemonStatus(Message, frozen=True):

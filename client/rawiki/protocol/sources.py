@@ -32,6 +32,11 @@ class Encoding(Message, frozen=True):
     name: str
     sure: bool
 
+    @property
+    def notice(self) -> str:
+        doubt = "" if self.sure else " The guess is unsure: check its letters, or save it as UTF-8."
+        return f"It was read as {self.name}.{doubt}"
+
 
 class LearnReport(Message, frozen=True):
     """The counts are of sources; `docs` and `chunks` are the base's totals afterwards."""
@@ -89,6 +94,13 @@ class Forget(Request[Done], frozen=True):
     kb: str | None = None
 
 
+class Trash(Request[Done], frozen=True):
+    """Move any one file under `raw/` to the trash. Only the person may."""
+
+    path: str
+    kb: str | None = None
+
+
 class Ingested(Message, frozen=True):
     """`outcome` is saved, duplicate, skipped or failed. The last two have a `code`."""
 
@@ -106,7 +118,7 @@ class IngestResult(Message, frozen=True):
 
 
 class Ingest(Request[IngestResult], frozen=True):
-    """Save URLs and local files under `raw/<topic>/`, and learn them.
+    """Save URLs, local files and folders under `raw/<topic>/`, and learn them.
 
     With `public_only`, which always holds for a bot, only public http(s) addresses are reached.
     """
@@ -126,6 +138,21 @@ class Upload(Request[IngestResult], frozen=True):
 
     name: str
     data: bytes
+    kb: str | None = None
+    topic: str | None = None
+
+
+class UploadedFile(Message, frozen=True):
+    """`path` is the file's name, after the folders that it is to lie in, if any."""
+
+    path: str
+    data: bytes
+
+
+class UploadFiles(Request[IngestResult], frozen=True):
+    """Save many files, each in its folders, and learn them together. Ignored ones are skipped."""
+
+    files: list[UploadedFile]
     kb: str | None = None
     topic: str | None = None
 
@@ -181,6 +208,7 @@ class Shown(Message, frozen=True):
     tags: list[str]
     origin: Origin | None
     own_lines: bool = True  # whether a line of the text is the same line of the file
+    encoding: Encoding | None = None
 
 
 class Show(Request[Shown], frozen=True):

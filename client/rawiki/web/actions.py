@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Awaitable, Callable
+from itertools import accumulate, pairwise
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse, Response
 
@@ -13,7 +16,17 @@ from rawiki.protocol.bases import AddBot, Init, InitResult, RemoveBase, RemoveBo
 from rawiki.protocol.compile import Compile, CompileResult
 from rawiki.protocol.daemon import Pause, Resume
 from rawiki.protocol.envelope import AnyRequest, R
-from rawiki.protocol.sources import Forget, Ingest, IngestResult, Learn, LearnResult, Upload
+from rawiki.protocol.sources import (
+    Forget,
+    Ingest,
+    IngestResult,
+    Learn,
+    LearnResult,
+    Trash,
+    Upload,
+    UploadedFile,
+    UploadFiles,
+)
 from rawiki.protocol.wiki import Lint, LintResult
 from rawiki.web.addresses import url
 from rawiki.web.language import Language
@@ -26,7 +39,19 @@ MEGABYTE = 1024 * 1024
 FORM_MB = 1
 UPLOAD_MB = 200
 
-_QUICK = (Init, SetBase, RemoveBase, AddBot, SetBot, RemoveBot, Pause, Resume, Ingest, Forget)
+_QUICK = (
+    Init,
+    SetBase,
+    RemoveBase,
+    AddBot,
+    SetBot,
+    RemoveBot,
+    Pause,
+    Resume,
+    Ingest,
+    Forget,
+    Trash,
+)
 # These can take hours, so they report to the open tabs and hold no connection.
 _LONG = (Learn, Compile, Lint)
 _OFFERED: dict[str, type[AnyRequest]] = {kind.operation(): kind for kind in (*_QUICK, *_LONG)}
@@ -54,6 +79,8 @@ async def perform(page: Page) -> Outcome:
         raise NotFound("The page offers no such action.")
     request = await read_form(page, kind)
     _check(request, page.language)
+    if isinstance(request, Init):
+        request = msgspec.structs.replace(request, new=True)
     if kind in _LONG:
         live: Live = page.request.state.live
         live.run(_report_later(page, live, request))
@@ -63,6 +90,8 @@ async def perform(page: Page) -> Outcome:
         return {"location": url(result.base.id, "wiki")}
     if isinstance(result, IngestResult):
         return _imported(page, result)
+    if isinstance(request, Trash) and request.kb:
+        return {"location": url(request.kb, "raw")}
     return {"location": "/"} if isinstance(request, RemoveBase) else {}
 
 
@@ -71,6 +100,24 @@ async def upload(page: Page) -> Outcome:
     data = await _body(page, UPLOAD_MB)
     request = Upload(query.get("name", ""), data, page.kb, query.get("topic") or None)
     return _imported(page, await page.call(request))
+
+
+async def upload_files(page: Page) -> Outcome:
+    """The body is a line of JSON with each file's path and size, and then the files' bytes."""
+    listing, _, data = (await _body(page, UPLOAD_MB)).partition(b"\n")
+    try:
+        listed = msgspec.json.decode(listing, type=list[tuple[str, Annotated[int, Meta(ge=0)]]])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidRequest(f"The list of files is wrong: {error}.") from None
+    ends = list(accumulate((size for _, size in listed), initial=0))
+    if ends[-1] != len(data):
+        raise InvalidRequest("The files did not arrive whole. Import them again.")
+    files = [
+        UploadedFile(path, data[start:end])
+        for (path, _), (start, end) in zip(listed, pairwise(ends), strict=True)
+    ]
+    topic = page.request.query_params.get("topic") or None
+    return _imported(page, await page.call(UploadFiles(files, page.kb, topic)))
 
 
 async def start_daemon(page: Page) -> Outcome:

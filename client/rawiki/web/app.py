@@ -44,6 +44,7 @@ def build_app(port: int, token: str) -> ASGIApp:
         Route("/start", actions.action(actions.start_daemon), methods=["POST"]),
         Route("/do/{operation}", actions.action(actions.perform), methods=["POST"]),
         Route("/b/{kb}/upload", actions.action(actions.upload), methods=["POST"]),
+        Route("/b/{kb}/upload-files", actions.action(actions.upload_files), methods=["POST"]),
         WebSocketRoute("/live", _live),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         Route("/{path:path}", endpoint(bases.nowhere)),

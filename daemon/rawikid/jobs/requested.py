@@ -100,6 +100,27 @@ def failed_files(base: OpenBase) -> list[FileProblem]:
     return [problem for _, problem in sorted(failed.items())]
 
 
+def guessed_files(base: OpenBase) -> list[FileProblem]:
+    records = base.records().items()
+    guesses = {path: record.encoding for path, record in records if record.encoding}
+    return [
+        FileProblem(path, "encoding_guessed" if guess.sure else "encoding_unsure", guess.notice)
+        for path, guess in sorted(guesses.items(), key=lambda pair: (pair[1].sure, pair[0]))
+    ]
+
+
+def unlearned_count(base: OpenBase) -> int:
+    """The sources that wait for `learn`, which nothing queues while `auto_learn` is off."""
+    if base.record.auto_learn or not base.inventory.complete:
+        return 0
+    seen, learned = (
+        {path: (one.size, one.mtime_ns) for path, one in known.items() if within(path, RAW)}
+        for known in (base.inventory.files, base.records())
+    )
+    differing = {path for path, _ in seen.items() ^ learned.items()}
+    return sum(not base.inventory.out_of_sight(path) for path in differing)
+
+
 def compile(
     base: OpenBase, until: Await, *, path: str, redo: bool, compiler: str, confirm: bool
 ) -> CompileReport:

@@ -134,6 +134,7 @@ def _read_file(
         date=date_of(stat.path, document),
         origin=document.origin or read_origin(file),
         cites=cites,
+        encoding=document.encoding,
     )
     return record, rows
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from rawiki.protocol.sources import FileProblem, Origin
+from rawiki.protocol.sources import Encoding, FileProblem, Origin
 from rawikid.projection.chunking import Chunk
 
 # Raise it when chunks, terms or the layout of a store change: the stores are then rebuilt.
@@ -29,6 +29,7 @@ class FileRecord(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     date: str | None = None
     origin: Origin | None = None
     cites: tuple[str, ...] = ()  # the sources that an article links to
+    encoding: Encoding | None = None
 
     @property
     def chunks(self) -> int:

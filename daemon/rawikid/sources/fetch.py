@@ -30,6 +30,7 @@ class Fetched(msgspec.Struct, frozen=True):
     data: bytes
     media_type: str
     name: str
+    charset: str | None = None
 
 
 def fetch(url: str, limits: Limits, permits: Rule | None = None) -> Fetched:
@@ -111,4 +112,5 @@ async def _content(url: httpx.URL, response: httpx.Response, limits: Limits) -> 
     disposition = Message()
     disposition["content-disposition"] = response.headers.get("content-disposition", "")
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    return Fetched(str(url), bytes(data), media_type, disposition.get_filename(""))
+    name = disposition.get_filename("")
+    return Fetched(str(url), bytes(data), media_type, name, response.charset_encoding)

@@ -2,44 +2,35 @@
 
 import datetime
 import hashlib
-import mimetypes
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from rawiki.errors import InvalidRequest
 from rawiki.protocol.sources import Ingested, Origin
 from rawikid.bases.layout import RAW, Layout
+from rawikid.bases.setup import free_name
 from rawikid.settings import Limits
 from rawikid.sources.adding import add_source
 from rawikid.sources.addresses import is_public
 from rawikid.sources.document import SourceError
+from rawikid.sources.download_names import download_name
 from rawikid.sources.extract import is_light, read_bytes, suffix_of, unsupported
 from rawikid.sources.extract.refusals import check_size
+from rawikid.sources.ignore import Rules, ignored_by_default
 from rawikid.sources.names import file_name
+from rawikid.sources.scan import printable
+from rawikid.sources.text import self_describing
+from rawikid.text.plain import folded
 
 DEFAULT_TOPIC = "imported"
-_SKIPPED_CODES = frozenset({"unsupported", "empty"})
+_SKIPPED_CODES = frozenset({"unsupported", "empty", "ignored"})
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]{0,30}://")
 _CREDENTIALS = re.compile(r"\A([^/?#]*//)[^/?#]*@")
-_OFFICE = "application/vnd.openxmlformats-officedocument"
-_SUFFIXES = {
-    "text/html": ".html",
-    "application/xhtml+xml": ".html",
-    "application/pdf": ".pdf",
-    "application/epub+zip": ".epub",
-    "application/x-ndjson": ".jsonl",
-    "text/markdown": ".md",
-    "text/csv": ".csv",
-    "text/tab-separated-values": ".tsv",
-    "image/webp": ".webp",
-    f"{_OFFICE}.wordprocessingml.document": ".docx",
-    f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
-    f"{_OFFICE}.presentationml.presentation": ".pptx",
-}
-_PAGE_SUFFIXES = frozenset({".php", ".asp", ".aspx", ".jsp", ".shtml", ".cgi"})
 
 # Gives the path of a source for each sha256, always in the same dict: what is saved is added to it.
 Stored = Callable[[], dict[str, str]]
@@ -55,14 +46,16 @@ def ingest(
     stored: Stored,
 ) -> Ingested:
     """Save a URL or a local file. What goes wrong with the target itself is in the result."""
-    folder = _folder(topic)
-    shown = _CREDENTIALS.sub(r"\1", target)
+    folder = _folder(layout, topic)
+    shown = printable(_CREDENTIALS.sub(r"\1", target))
     try:
         if _URL.match(target) and not target.lower().startswith("file:"):
             from rawikid.sources.fetch import fetch
 
             page = fetch(target, limits, is_public if public_only else None)
             data, name = page.data, download_name(page.url, page.media_type, page.name, page.data)
+            if is_light(name) or suffix_of(name) == ".html":
+                data = self_describing(data, page.charset)
             origin = Origin("web", shown, date=_today())
         elif public_only:
             raise SourceError("not_public", "Only a public http(s) URL may be ingested here.")
@@ -78,7 +71,7 @@ def ingest(
 def upload(
     layout: Layout, name: str, data: bytes, *, topic: str | None, limits: Limits, stored: Stored
 ) -> Ingested:
-    folder, origin = _folder(topic), Origin("file", date=_today())
+    folder, origin = _folder(layout, topic), Origin("file", date=_today())
     try:
         path, created = _save(layout, folder, name, data, origin, limits, stored)
     except SourceError as error:
@@ -86,38 +79,55 @@ def upload(
     return _saved(name, path, created)
 
 
-def download_name(url: str, media_type: str, suggested: str, data: bytes) -> str:
-    """The server's or the URL's name for a download, with an extension that fits its content."""
-    parts = urlsplit(url)
-    name = suggested or unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.hostname or ""
-    suffix = ".pdf" if data.startswith(b"%PDF-") else _SUFFIXES.get(media_type)
-    if suffix is None:
-        # Servers call all that they do not know text/plain or octet-stream.
-        if media_type.endswith(("/json", "+json")):
-            suffix = ".jsonl" if suffix_of(name) in (".jsonl", ".ndjson") else ".json"
-        elif not unsupported(name):
-            return name
-        elif media_type.endswith(("/xml", "+xml")) and not media_type.startswith("image/"):
-            suffix = ".xml"
-        elif not media_type and b"<html" in data[:1024].lower():
-            suffix = ".html"
-        elif media_type.startswith("text/"):
-            suffix = ".txt"
-        else:
-            return name if suffix_of(name) else name + (mimetypes.guess_extension(media_type) or "")
-    is_extension = suffix_of(name) in _PAGE_SUFFIXES or not unsupported(name)
-    return (name.rpartition(".")[0] if is_extension else name) + suffix
+def upload_in_folders(
+    layout: Layout, path: str, data: bytes, *, topic: str | None, limits: Limits, stored: Stored
+) -> Ingested:
+    """`path` is a name after its folders, which are made beneath `topic`."""
+    *folders, name = [part for part in path.split("/") if part] or [""]
+    if any(map(ignored_by_default, filter(None, [*folders[1:], name]))):
+        return _refused(path, SourceError("ignored", "Hidden and temporary files are left out."))
+    item = upload(layout, name, data, topic=_beneath(topic, folders), limits=limits, stored=stored)
+    return replace(item, target=path)
+
+
+def with_folders_opened(targets: list[str], topic: str | None) -> Iterator[tuple[str, str | None]]:
+    """Each target with its topic. A folder gives its files, but not those that rules ignore."""
+    for target in targets:
+        if not os.path.isabs(target) or not os.path.isdir(target):
+            yield target, topic
+            continue
+        above = Path(target).parent
+        rules = {target: Rules()}
+        for top, folders, files in os.walk(target, onerror=_unreadable):
+            own = rules.pop(top).with_file(top, f"{top}/")
+            folders[:] = sorted(n for n in folders if not own.ignores(f"{top}/{n}", n, True))
+            rules |= {os.path.join(top, name): own for name in folders}
+            inner = _beneath(topic, Path(top).relative_to(above).parts)
+            for name in sorted(files):
+                if not own.ignores(f"{top}/{name}", name, False):
+                    yield os.path.join(top, name), inner
+
+
+def _unreadable(error: OSError) -> None:
+    raise InvalidRequest(f"The folder {error.filename} cannot be read: {error.strerror}.")
+
+
+def _beneath(topic: str | None, folders: Iterable[str]) -> str:
+    return "/".join(filter(None, [topic, *map(file_name, folders)]))
 
 
 def _today() -> str:
     return datetime.date.today().isoformat()
 
 
-def _folder(topic: str | None) -> str:
+def _folder(layout: Layout, topic: str | None) -> str:
     names = [name.strip() for name in (topic or "").split("/") if name.strip()]
     if any(name.startswith(".") for name in names) or (topic or "").startswith("/"):
         raise InvalidRequest(f"The topic {topic!r} is no name for a visible folder in raw/.")
-    return "/".join([RAW, *map(file_name, names or [DEFAULT_TOPIC])])
+    top, *inner = map(file_name, names or [DEFAULT_TOPIC])
+    # Under the name of a `--raw` folder, the copies would land among the user's own files.
+    outside = set(map(folded, layout.outside))
+    return "/".join([RAW, free_name(top, outside), *inner])
 
 
 def _local_file(target: str, limits: Limits) -> tuple[str, bytes]:
@@ -125,7 +135,7 @@ def _local_file(target: str, limits: Limits) -> tuple[str, bytes]:
     if not file.is_absolute() or "\0" in str(file):
         raise SourceError("missing", "This is neither an http(s) URL nor an absolute path.")
     if os.path.isdir(file):
-        raise SourceError("unsupported", "This is a folder. Name its files, or use `init --raw`.")
+        raise SourceError("unsupported", "This is a folder. Name it by its path, not by a URL.")
     if not os.path.exists(file):
         raise SourceError("missing", "There is no such file. A URL starts with https://.")
     if reason := unsupported(file.name):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rawiki.cli.invocation import Invocation, OneBase
 from rawiki.cli.phrases import count
 from rawiki.cli.places import base_and_path
-from rawiki.cli.terminal import Line, Part, bold, cyan, dim, is_terminal, red, yellow
+from rawiki.cli.terminal import Line, Part, bold, cyan, dim, is_terminal, red, warn, yellow
 from rawiki.protocol.sources import Entry, Listing, Shown
 
 
@@ -92,6 +92,8 @@ def show_command(
     end = first.pages[page] if page and page < len(first.pages) else first.total_chars
     shown = replace(first, text=_read_on(ctx, first, end, lines))
     ctx.report(shown, _text_lines(shown))
+    if shown.encoding:
+        warn((dim if shown.encoding.sure else yellow)(f"{shown.path}: {shown.encoding.notice}"))
 
 
 def _read_on(ctx: Invocation, first: Shown, end: int, lines: int | None) -> str:

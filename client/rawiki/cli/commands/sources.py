@@ -1,4 +1,4 @@
-"""`rawiki add`, `ingest`, `forget`, `learn` and `export`."""
+"""`rawiki add`, `ingest`, `forget`, `trash`, `learn` and `export`."""
 
 import sys
 from collections.abc import Iterator
@@ -59,11 +59,11 @@ def _standard_input() -> str:
 
 def ingest_command(
     ctx: Invocation,
-    targets: Annotated[list[str], typer.Argument(metavar="URL|FILE")],
+    targets: Annotated[list[str], typer.Argument(metavar="URL|FILE|DIR")],
     kb: OneBase = None,
     topic: Annotated[str | None, typer.Option(metavar="T", help="The folder under raw/.")] = None,
 ) -> None:
-    """Save web pages and copies of files as sources."""
+    """Save web pages and copies of files and folders as sources."""
     result = ctx.client.ingest(targets, kb=one_base(ctx, kb), topic=topic)
     outcomes = {item.outcome for item in result.items}
     failed = "failed" in outcomes or outcomes == {"skipped"}
@@ -88,6 +88,17 @@ def forget_command(
     """Move a saved note to the trash."""
     kb, path = base_and_path(ctx, path, kb)
     done = ctx.client.forget(path, kb)
+    ctx.report(done, [done.message])
+
+
+def trash_command(
+    ctx: Invocation,
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A file under raw/.")],
+    kb: OneBase = None,
+) -> None:
+    """Move a source to the trash."""
+    kb, path = base_and_path(ctx, path, kb)
+    done = ctx.client.trash(path, kb)
     ctx.report(done, [done.message])
 
 

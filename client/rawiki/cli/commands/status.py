@@ -72,6 +72,7 @@ def _base_lines(status: BaseStatus, caller: str | None) -> Iterator[Line]:
     yield [_label("holds"), ", ".join(held)]
     waiting = {
         "to learn": queue.learn,
+        "waiting for `rawiki learn`": 0 if queue.learn else status.unlearned,
         "to compile": queue.compile,
         "to embed": queue.embed,
         "parked": queue.parked,
@@ -89,4 +90,5 @@ def _base_lines(status: BaseStatus, caller: str | None) -> Iterator[Line]:
     yield from _activity(status.progress, status.problems)
     yield from file_lines(red("failed"), status.failed, status.failed_total)
     yield from file_lines(yellow("pending"), status.pending, status.pending_total)
+    yield from file_lines(yellow("guessed"), status.guessed, status.guessed_total)
     yield from file_lines(dim("skipped"), status.skipped, status.skipped_total)

@@ -1,22 +1,40 @@
-// Files that are chosen, or dropped anywhere on a base's pages, go to the daemon one at a time.
+// Files that are chosen, or dropped anywhere on a base's pages, go to the daemon in batches.
 
 import { on, post } from "./dom.js";
 
 const dialog = document.getElementById("import");
 const byId = (id) => document.getElementById(id);
-let queue = Promise.resolve();
+const BATCH_FILES = 200;
+const BATCH_BYTES = 16 * 1024 * 1024;
+// The daemon would skip these too, but only after all that is in them had been sent.
+const UNREAD = /^(\.|~\$)|^(node_modules|__pycache__|__MACOSX)$/i;
+const unsent = [];
+let sending = false;
 let [waiting, sent] = [0, 0];
 
-async function send(file, folder) {
-  const topic = byId("import-form").elements.topic.value.trim() || folder;
-  const address = `${dialog.querySelector("[data-uploads]").dataset.uploads}?${new URLSearchParams({ name: file.name, topic })}`;
+function nextBatch() {
+  let bytes = 0;
+  const past = unsent.findIndex(({ file }, place) => (bytes += file.size) > BATCH_BYTES || place === BATCH_FILES);
+  return unsent.splice(0, past < 0 ? unsent.length : Math.max(past, 1));
+}
+
+async function send(batch) {
+  const topic = byId("import-form").elements.topic.value.trim();
+  const address = `${dialog.querySelector("[data-uploads]").dataset.uploads}?${new URLSearchParams({ topic })}`;
+  const listing = JSON.stringify(batch.map(({ path, file }) => [path, file.size]));
   try {
-    byId("imported").insertAdjacentHTML("afterbegin", (await post(address, file)).html);
+    const { html } = await post(address, new Blob([listing, "\n", ...batch.map(({ file }) => file)]));
+    byId("imported").insertAdjacentHTML("afterbegin", html);
   } catch (error) {
-    showFailure(file.name, error);
+    for (const { path } of batch) showFailure(path, error);
   }
-  sent++;
-  if (sent === waiting) [waiting, sent] = [0, 0];
+  sent += batch.length;
+  showProgress();
+}
+
+async function sendAll() {
+  while (unsent.length) await send(nextBatch());
+  [sending, waiting, sent] = [false, 0, 0];
   showProgress();
 }
 
@@ -31,23 +49,24 @@ function showProgress() {
   Object.assign(byId("import-progress"), { hidden: !waiting, max: waiting || 1, value: sent });
 }
 
-function add(file, folder = "") {
+function add(file, path = file.name) {
+  unsent.push({ file, path });
   waiting++;
   showProgress();
-  queue = queue.then(() => send(file, folder));
+  if (!sending) setTimeout(sendAll);
+  sending = true;
 }
 
-/** A dropped folder's name becomes the topic of all its files, hidden ones aside. */
-async function addEntry(entry, folder) {
-  if (entry.name.startsWith(".")) return;
+/** A dropped folder keeps its name and its subfolders. */
+async function addEntry(entry, path) {
   try {
-    if (entry.isFile) return add(await new Promise((...settle) => entry.file(...settle)), folder);
+    if (entry.isFile) return add(await new Promise((...settle) => entry.file(...settle)), path);
     const reader = entry.createReader();
     for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
-      for (const each of batch) await addEntry(each, folder);
+      for (const each of batch) if (!UNREAD.test(each.name)) await addEntry(each, `${path}/${each.name}`);
     }
   } catch (error) {
-    showFailure(entry.name, error);
+    showFailure(path, error);
   }
 }
 

@@ -120,6 +120,7 @@ def show(caller: Caller, request: Show) -> Shown:
         tags=list(document.tags),
         origin=document.origin,
         own_lines=document.own_lines,
+        encoding=document.encoding,
     )
 
 

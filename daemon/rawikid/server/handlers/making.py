@@ -49,8 +49,11 @@ def init(caller: Caller, request: Init) -> InitResult:
         folder = None if request.folder is None else setup.real_folder(request.folder)
         root = folder and setup.root_of(folder, request.semibot)
         known = next((base for base in caller.registry.bases if base.root == str(root)), None)
-        if known and request.bot is not None and known.owner != owner:
-            raise Conflict(f"{root} is the base {known.name!r} of {known.owner} already.")
+        if known and (request.new or known.owner != owner):
+            whose = "" if known.owner == USER else f" of the bot {known.owner}"
+            raise Conflict(
+                f"{root} is the base {known.name!r}{whose} already. Choose another folder."
+            )
         if known:
             record, notes = _extend(caller, known, request)
         else:
@@ -84,6 +87,8 @@ def _make(
     if folder is None:
         store = (services.paths.managed / owner).resolve()
         taken = {Path(base.root).name for base in bases if Path(base.root).parent == store}
+        # A removed base leaves its documents behind.
+        taken |= {left.name.casefold() for left in store.glob("*")}
         root = store / setup.free_name(slug(name), taken)
     else:
         root = setup.root_of(folder, request.semibot)
@@ -112,7 +117,8 @@ def _extend(caller: Caller, known: Base, request: Init) -> tuple[Base, list[str]
 
     record = caller.registry.change_base(known.id, changed)
     caller.parts.open_bases.sync()
-    return record, []
+    renamed = record.name != known.name
+    return record, [f"It was named {known.name!r} until now."] * renamed
 
 
 def _check_place(caller: Caller, root: Path) -> None:

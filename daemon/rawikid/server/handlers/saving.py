@@ -1,12 +1,25 @@
-"""Requests that add a file to raw/, or trash a note. Each returns once search has caught up."""
+"""Requests that add a file to raw/, or trash one. Each returns once search has caught up."""
 
+from collections.abc import Callable
 from functools import cache
+from itertools import islice
 
 from msgspec.structs import replace
 
 from rawiki.errors import InvalidRequest, LimitExceeded, Unavailable
 from rawiki.protocol.envelope import Done
-from rawiki.protocol.sources import Add, Forget, Ingest, Ingested, IngestResult, Saved, Upload
+from rawiki.protocol.sources import (
+    Add,
+    Forget,
+    Ingest,
+    Ingested,
+    IngestResult,
+    Saved,
+    Trash,
+    Upload,
+    UploadFiles,
+)
+from rawikid.bases.layout import Layout
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
@@ -14,6 +27,7 @@ from rawikid.server.handlers.making import base_to_save_in
 from rawikid.server.routes import handles
 from rawikid.sources import inbox
 from rawikid.sources import ingest as ingesting
+from rawikid.sources.trash import trash_source
 
 _MOST_TARGETS = 10_000
 
@@ -37,10 +51,20 @@ def add(caller: Caller, request: Add) -> Saved:
 
 @handles(Forget, long=True)
 def forget(caller: Caller, request: Forget) -> Done:
+    return _remove(caller, request, inbox.forget_note)
+
+
+@handles(Trash, long=True)
+def trash(caller: Caller, request: Trash) -> Done:
+    caller.reach.require_person("trash a source")
+    return _remove(caller, request, trash_source)
+
+
+def _remove(caller: Caller, request: Forget | Trash, remove: Callable[[Layout, str], None]) -> Done:
     bases = [caller.open(record) for record in caller.reach.write_all(request.kb)]
     holders = [base for base in bases if base.layout.absolute(request.path).is_file()]
     base = holders[0] if len(holders) == 1 else caller.write(request.kb)
-    inbox.forget_note(base.layout, request.path)
+    remove(base.layout, request.path)
     requested.learn_paths(base, [request.path], caller.until(base))
     return Done(f"Moved {request.path} of {base.name!r} to the trash.")
 
@@ -49,19 +73,24 @@ def forget(caller: Caller, request: Forget) -> Done:
 def ingest(caller: Caller, request: Ingest) -> IngestResult:
     if not request.targets:
         raise InvalidRequest("Name a URL or a file to ingest.")
-    if len(request.targets) > _MOST_TARGETS:
+    public_only = request.public_only or caller.reach.bot is not None
+    targets = [(target, request.topic) for target in request.targets]
+    if not public_only:
+        opened = ingesting.with_folders_opened(request.targets, request.topic)
+        targets = list(islice(opened, _MOST_TARGETS + 1))
+    if len(targets) > _MOST_TARGETS:
         raise LimitExceeded(f"One request ingests at most {_MOST_TARGETS} URLs and files.")
     base, items = _base(caller, request.kb), list[Ingested]()
     stored = _stored(caller, base)
-    for target in request.targets:
+    for target, topic in targets:
         if caller.stop():
             break
         items.append(
             ingesting.ingest(
                 base.layout,
                 target,
-                topic=request.topic,
-                public_only=request.public_only or caller.reach.bot is not None,
+                topic=topic,
+                public_only=public_only,
                 limits=caller.services.settings.limits,
                 stored=stored,
             )
@@ -81,6 +110,21 @@ def upload(caller: Caller, request: Upload) -> IngestResult:
         stored=_stored(caller, base),
     )
     return _learned(caller, base, [item])
+
+
+@handles(UploadFiles, long=True)
+def upload_files(caller: Caller, request: UploadFiles) -> IngestResult:
+    if len(request.files) > _MOST_TARGETS:
+        raise LimitExceeded(f"One request uploads at most {_MOST_TARGETS} files.")
+    base, limits = _base(caller, request.kb), caller.services.settings.limits
+    stored = _stored(caller, base)
+    items = [
+        ingesting.upload_in_folders(
+            base.layout, file.path, file.data, topic=request.topic, limits=limits, stored=stored
+        )
+        for file in request.files
+    ]
+    return _learned(caller, base, items)
 
 
 def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:

@@ -80,7 +80,7 @@ def _base_status(caller: Caller, base: OpenBase) -> BaseStatus:
     compiling = [job for kind in CHANGE_KINDS for job in queue.jobs(kind, base.id)]
     embeds = caller.services.settings.embedder.model and queue.get("embed", base.id)
     failed, pending = requested.failed_files(base), requested.pending_files(base)
-    skipped = base.inventory.skipped
+    skipped, guessed = base.inventory.skipped, requested.guessed_files(base)
     return BaseStatus(
         kb=base.name,
         base=describe(caller, base.record),
@@ -101,4 +101,7 @@ def _base_status(caller: Caller, base: OpenBase) -> BaseStatus:
         pending_total=len(pending),
         problems=base_problems(base),
         nightly=caller.parts.nightly.state(base),
+        guessed=guessed[:_LISTED_FILES],
+        guessed_total=len(guessed),
+        unlearned=requested.unlearned_count(base),
     )
