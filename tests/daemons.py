@@ -20,7 +20,7 @@ QUICK = {
     # The nightly check must not depend on the hour at which the tests run.
     "nightly": {"check_minutes": 100_000, "catch_up": False},
 }
-NO_MODELS = {"embedder": {"model": ""}, "reranker": {"model": ""}}
+NO_MODELS = {role: {"model": ""} for role in ("embedder", "reranker", "checker")}
 
 
 def write_files(folder, files):

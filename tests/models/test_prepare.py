@@ -35,11 +35,11 @@ def tiny_bert(tmp_path_factory):
     return folder
 
 
-def prepared(source, folder, runtime="auto"):
+def prepared(source, folder, runtime="auto", role="embedder"):
     settings = ModelSettings(runtime=runtime)
     # On a thread, as in its process, since it lowers the thread's priority.
     with ThreadPoolExecutor() as pool:
-        pool.submit(worker.prepare, "embedder", str(source), folder, settings).result()
+        pool.submit(worker.prepare, role, str(source), folder, settings).result()
     return cache.read_prepared(folder)
 
 
@@ -116,3 +116,28 @@ def test_a_folder_that_is_saved_again_is_another_model(tmp_path):
     before = cache.model_folder(tmp_path / ".cache", "embedder", str(tmp_path), "auto")
     weights.write_bytes(b"second")
     assert cache.model_folder(tmp_path / ".cache", "embedder", str(tmp_path), "auto") != before
+
+
+def test_a_rearranged_deberta_gives_the_scores_of_the_original():
+    import torch
+    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+
+    from rawikid.models.prepare.deberta import rearrange
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "pooler_hidden_size": 32}
+    relative = {"relative_attention": True, "share_att_key": True, "pos_att_type": ["p2c", "c2p"]}
+    layers = {"num_hidden_layers": 2, "num_attention_heads": 2, "position_buckets": 16}
+    config = DebertaV2Config(vocab_size=50, initializer_range=0.3, **sizes, **relative, **layers)
+    model = DebertaV2ForSequenceClassification(config).eval()
+    texts = [torch.randint(1, 50, (1, length)) for length in (2, 15, 16, 17, 90)]
+    with torch.no_grad():
+        expected = torch.cat([model(ids).logits for ids in texts])
+        rearrange(model)
+        assert torch.allclose(torch.cat([model(ids).logits for ids in texts]), expected, atol=1e-4)
+    assert not hasattr(model.deberta.encoder.layer[0].attention.self, "query_proj")
+
+
+def test_a_model_that_knows_no_entailment_is_refused_as_a_checker(tiny_bert, tmp_path):
+    with pytest.raises(ModelError, match="no entailment model"):
+        prepared(tiny_bert, tmp_path / "model", role="checker")

@@ -11,14 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
-import numpy as np
 import psutil
 
 from rawikid.models import cache
 from rawikid.models.runtimes.embedding import Embedding
 from rawikid.models.runtimes.lanes import Lanes
 from rawikid.models.runtimes.runtime import Runtime
-from rawikid.models.values import Embedder, Entailment, Floats, ModelError, Pair, Role, Windows
+from rawikid.models.values import (
+    Embedder,
+    Entailment,
+    Floats,
+    ModelError,
+    Pair,
+    Role,
+    Windows,
+    softmax,
+)
 from rawikid.settings import EmbedderSettings
 
 if TYPE_CHECKING:
@@ -113,8 +121,6 @@ def rerank(pairs: list[Pair]) -> Floats:
 
 
 def entail(pairs: list[Pair], urgent: bool) -> list[Entailment]:
-    logits = _Loaded.scorers["checker"](pairs, urgent)
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    rows = (weights / weights.sum(axis=1, keepdims=True)).tolist()
+    rows = softmax(_Loaded.scorers["checker"](pairs, urgent)).tolist()
     named = (dict(zip(_Loaded.labels["checker"], row, strict=True)) for row in rows)
     return [Entailment(row["entailment"], row.get("contradiction", 0.0)) for row in named]

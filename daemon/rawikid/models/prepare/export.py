@@ -1,7 +1,7 @@
 """Exporting a model to int8 ONNX, and checking the result against the original."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,13 @@ import numpy as np
 import torch
 
 from rawikid.models.cache import GRAPH
+from rawikid.models.prepare.deberta import rearrange
 from rawikid.models.prepare.int8 import quantize
 from rawikid.models.prepare.probes import read_probes
 from rawikid.models.runtimes.exported import Exported
 from rawikid.models.runtimes.original import Original
 from rawikid.models.runtimes.tokenizer import save_tokenizer
-from rawikid.models.values import Floats, ModelError, Role, unit
+from rawikid.models.values import Floats, ModelError, Role, softmax, unit
 
 # Sound exports reach 0.99. PyTorch's own int8, at 0.91, loses too much in ranking.
 LEAST_AGREEMENT = 0.97
@@ -46,7 +47,10 @@ def export(original: Original, role: Role, folder: Path) -> float:
     expected = unseen(original)
     save_tokenizer(original.tokenizer, folder)
     sample = original.model.preprocess([passages[0] if role == "embedder" else (*queries[:2],)])
-    quantize(original.model, lambda: fitted(original))
+    if role == "checker":
+        original.batch = 1
+        rearrange(original.model.transformers_model)
+    quantize(original.model, lambda: fitted(original), mixed=role == "checker")
     _write_graph(original.model, role, sample, folder / GRAPH)
 
     agreement = _agreement(expected, unseen(Exported(folder, original.max_tokens, threads=1)))
@@ -56,11 +60,16 @@ def export(original: Original, role: Role, folder: Path) -> float:
 
 
 def _trial(
-    role: Role, queries: Sequence[str], passages: Sequence[str]
+    role: Role, queries: list[str], passages: list[str]
 ) -> Callable[[Original | Exported], Floats]:
     longest = " ".join(passages)
     if role == "embedder":
         return lambda runtime: runtime.embed([*queries, *passages, longest])
+    if role == "checker":
+        # Hypotheses that follow, that may or may not, and that have nothing to do with it.
+        claims = [*passages, *queries, *passages[1:], passages[0], passages[0]]
+        premises = [*passages * 3, longest]
+        return lambda runtime: softmax(runtime.score(list(zip(premises, claims, strict=True))))
     others = [*passages[1:], longest]
     pairs = [*zip(queries, passages, strict=True), *zip(queries, others, strict=True)]
     return lambda runtime: runtime.score(pairs)

@@ -7,16 +7,18 @@ import torch
 from transformers import AttentionInterface
 
 INT8_PEAK = 127
+_MOST_LABELS = 3
 # Smaller tables (positions, token types) are not worth the rounding.
 LARGE_TABLE_ROWS = 5000
+_CHANNELS_FOR_A_LARGE_ONE = 64
 # Architectures in which each token attends to all others, with no bias by position.
 PLAIN_ATTENTION = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
 
 
-def _round_rows(weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _round_rows(weights: torch.Tensor, peak: int) -> tuple[torch.Tensor, torch.Tensor]:
     """Each row as int8, and the scale that restores it."""
     peaks = torch.maximum(weights.amax(1, keepdim=True), -weights.amin(1, keepdim=True))
-    scales = peaks.clamp(min=1e-12) / INT8_PEAK
+    scales = peaks.clamp(min=1e-12) / peak
     return (weights / scales).round_().to(torch.int8), scales
 
 
@@ -26,7 +28,7 @@ class Int8Linear(torch.nn.Module):  # type: ignore[misc]
     by it (SmoothQuant).
     """
 
-    def __init__(self, layer: torch.nn.Linear, peaks: torch.Tensor) -> None:
+    def __init__(self, layer: torch.nn.Linear, peaks: torch.Tensor, peak: int = 0) -> None:
         super().__init__()
         weights = layer.weight.detach()
         smoothing = None
@@ -34,7 +36,7 @@ class Int8Linear(torch.nn.Module):  # type: ignore[misc]
         if layer.in_features <= layer.out_features:
             smoothing = (peaks.clamp(min=1e-3) / weights.abs().amax(0).clamp(min=1e-5)).sqrt()
             weights = weights * smoothing
-        rounded, scales = _round_rows(weights)
+        rounded, scales = _round_rows(weights, peak or INT8_PEAK)
         self.register_buffer("damping", None if smoothing is None else 1 / smoothing)
         self.register_buffer("weights", rounded.T.contiguous())
         self.register_buffer("scales", scales.flatten())
@@ -52,10 +54,31 @@ class Int8Linear(torch.nn.Module):  # type: ignore[misc]
         )
 
 
+class MixedLinear(torch.nn.Module):  # type: ignore[misc]
+    """For a model whose few large channels are beyond smoothing. Those stay in float (LLM.int8).
+
+    The rest is then even enough for weights of seven bits, whose products cannot overflow, and
+    which processors without VNNI therefore multiply faster.
+    """
+
+    def __init__(self, layer: torch.nn.Linear, peaks: torch.Tensor) -> None:
+        super().__init__()
+        large = peaks.topk(max(1, len(peaks) // _CHANNELS_FOR_A_LARGE_ONE)).indices.sort().values
+        self.register_buffer("large", large)
+        self.register_buffer("weights", layer.weight.detach()[:, large].T.contiguous())
+        layer.weight.data[:, large] = 0
+        self.rest = Int8Linear(layer, peaks, INT8_PEAK // 2)
+        kept = torch.ones_like(peaks) if self.rest.damping is None else self.rest.damping
+        self.rest.damping = kept.index_fill(0, large, 0)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.rest(x) + x.index_select(-1, self.large) @ self.weights
+
+
 class Int8Table(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, table: torch.nn.Embedding) -> None:
         super().__init__()
-        rounded, scales = _round_rows(table.weight.detach())
+        rounded, scales = _round_rows(table.weight.detach(), INT8_PEAK)
         self.register_buffer("rows", rounded)
         self.register_buffer("scales", scales)
 
@@ -103,14 +126,14 @@ def _input_peaks(model: torch.nn.Module, run: Callable[[], object]) -> dict[Any,
     return {layer: seen.clone() for layer, seen in peaks.items()}
 
 
-def quantize(model: torch.nn.Module, run: Callable[[], object]) -> None:
+def quantize(model: torch.nn.Module, run: Callable[[], object], mixed: bool) -> None:
     """Change the model in place, so that it can be exported but no longer run."""
     peaks = _input_peaks(model, run)
     for parent in list(model.modules()):
         for name, layer in list(parent.named_children()):
             # A classifier's last layer costs nothing, and its rounding would go straight out.
-            if layer in peaks and layer.out_features > 1:
-                setattr(parent, name, Int8Linear(layer, peaks[layer]))
+            if layer in peaks and layer.out_features > _MOST_LABELS:
+                setattr(parent, name, (MixedLinear if mixed else Int8Linear)(layer, peaks[layer]))
             elif type(layer) is torch.nn.Embedding and layer.num_embeddings > LARGE_TABLE_ROWS:
                 setattr(parent, name, Int8Table(layer))
     config = model.transformers_model.config

@@ -15,6 +15,8 @@ CPU_BATCH = 4
 GPU_BATCH = 128
 # Attention's cost grows with the square of the length, and no chunk needs more.
 MOST_TOKENS = 512
+# Two threads that use an Apple GPU at once abort the process, whichever models they run.
+_MPS_TURN = threading.Lock()
 
 
 def has_gpu() -> bool:
@@ -29,13 +31,17 @@ class Original:
         if threads:
             torch.set_num_threads(threads)
         kind = SentenceTransformer if role == "embedder" else CrossEncoder
-        self.model: Any = kind(source, device="cpu" if cpu else None, local_files_only=True).eval()
+        with _MPS_TURN:  # loading copies the weights to the GPU
+            device = "cpu" if cpu else None
+            self.model: Any = kind(source, device=device, local_files_only=True).eval()
+        if self.model.device.type == "cpu":
+            self.model.float()  # half precision is many times slower there
         self.max_tokens = int(min(self.model.max_seq_length or MOST_TOKENS, MOST_TOKENS))
         self.batch = CPU_BATCH if self.model.device.type == "cpu" else GPU_BATCH
         tokenizer = getattr(self.model, "tokenizer", None)
         self.tokenizer: Any = getattr(tokenizer, "backend_tokenizer", None)
         # transformers changes its tokenizer's settings at each call.
-        self._turn = threading.Lock()
+        self._turn = _MPS_TURN if self.model.device.type == "mps" else threading.Lock()
 
     def tokens(self, text: str) -> list[Span]:
         if self.tokenizer is None:
