@@ -21,10 +21,12 @@ check: .venv/installed-dev
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python install/torch_build.py
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python install/torch_build.py
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev,ocr]'
 	touch $@ .venv/installed
