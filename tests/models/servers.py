@@ -87,7 +87,7 @@ class EmbeddingServer(Served):
 
 
 class Hub(Served):
-    """Holds the model test/tiny, and sends the second half of its weights once released."""
+    """Holds the model test/tiny, and sends its weights past `held_after` once released."""
 
     COMMIT = "a" * 40
     FILES = {
@@ -100,6 +100,8 @@ class Hub(Served):
     def __init__(self):
         super().__init__()
         self.asked = []
+        self.ranges = []
+        self.held_after = len(self.FILES["model.safetensors"]) // 2
 
     def answer(self, request):
         path = request.path.partition("?")[0]
@@ -116,13 +118,17 @@ class Hub(Served):
             name = path.split("/", 5)[5]
             data = self.FILES[name]
             headers = [("ETag", f'"{_tag(name)}"'), ("X-Repo-Commit", self.COMMIT)]
-            start_reply(request, 200, len(data), headers)
+            start = int(request.headers.get("Range", "0").removeprefix("bytes=").rstrip("-"))
+            if start:
+                self.ranges.append(start)
+                headers.append(("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}"))
+            start_reply(request, 206 if start else 200, len(data) - start, headers)
             if request.command == "GET":
-                request.wfile.write(data[: len(data) // 2])
+                request.wfile.write(data[start : self.held_after])
                 if name == "model.safetensors":
                     self.released.wait()
-                request.wfile.write(data[len(data) // 2 :])
+                request.wfile.write(data[max(start, self.held_after) :])
 
 
 def _tag(name):
-    return hashlib.sha1(name.encode()).hexdigest()
+    return hashlib.sha256(Hub.FILES[name]).hexdigest()

@@ -1,3 +1,4 @@
+import hashlib
 import re
 import socket
 
@@ -34,7 +35,7 @@ def test_a_download_shows_progress_blocks_nobody_and_happens_once(tmp_path, monk
     with Hub() as hub:
         with fetching(tmp_path, hub.url, on_progress=seen.append) as models:
             start_loading(models)
-            until(lambda: any(progress.done > 1000 for progress in seen))
+            until(lambda: any(progress.done > 1_000_000 for progress in seen))
             assert (seen[-1].task, seen[-1].total) == ("download", 24_000_002)
             assert seen[-1].seconds_left > 0
             assert models.states()[0].state == "downloading"
@@ -50,6 +51,39 @@ def test_a_download_shows_progress_blocks_nobody_and_happens_once(tmp_path, monk
             start_loading(models)
             until(lambda: models.states()[0].state == "preparing")
         assert hub.asked == []
+
+
+def test_a_slow_download_counts_as_moving_and_goes_on_after_an_interruption(tmp_path, monkeypatch):
+    monkeypatch.setattr(preparation, "REPORT_SECONDS", 0)
+    seen = []
+    with Hub() as hub:
+        hub.held_after = 100_000
+        with fetching(tmp_path, hub.url, on_progress=seen.append) as models:
+            start_loading(models)
+            until(lambda: any(progress.done > 90_000 for progress in seen))
+        [piece] = tmp_path.rglob("*.incomplete")
+        kept = piece.stat().st_size
+        piece.with_suffix(".0a1b2c3d.incomplete").write_bytes(b"left by the hub's own download")
+        hub.released.set()
+        with fetching(tmp_path, hub.url) as models:
+            start_loading(models)
+            until(lambda: any(tmp_path.rglob("model.safetensors")))
+        assert hub.ranges == [kept]
+    [weights] = tmp_path.rglob("model.safetensors")
+    assert weights.read_bytes() == Hub.FILES["model.safetensors"]
+    assert not list(tmp_path.rglob("*.incomplete"))
+
+
+def test_a_damaged_piece_is_never_taken_for_the_model(tmp_path):
+    tag = hashlib.sha256(Hub.FILES["model.safetensors"]).hexdigest()
+    blobs = tmp_path / "hf/hub/models--test--tiny/blobs"
+    blobs.mkdir(parents=True)
+    (blobs / f"{tag}.incomplete").write_bytes(b"damage")
+    with Hub() as hub, fetching(tmp_path, hub.url) as models:
+        hub.released.set()
+        with pytest.raises(ModelUnavailable, match="arrived damaged"):
+            models.embedder()
+    assert not list(blobs.iterdir())
 
 
 def test_a_stalled_download_is_given_up(tmp_path, monkeypatch):

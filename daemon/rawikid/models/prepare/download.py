@@ -10,6 +10,7 @@ from huggingface_hub.errors import GatedRepoError, LocalEntryNotFoundError, Repo
 from tqdm import tqdm
 
 from rawikid.models.cache import local_folder
+from rawikid.models.prepare.resuming import fetch_blob
 from rawikid.models.values import ModelError, Step, reason_of
 
 # Many repositories hold the same weights in five formats.
@@ -18,6 +19,9 @@ SMALL_FILES = ["*.json", "*.txt", "*.model"]
 OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 # All that sentence-transformers itself fetches, so a copy that it made counts as complete.
 ESSENTIALS = ["*config.json", "modules.json", "tokenizer.json"]
+_LARGE_BYTES = 1_000_000
+# Progress shows once for each chunk, and the hub's own 10 MB take minutes on a slow line.
+_CHUNK_BYTES = 32 * 1024
 
 
 def find_model(name: str, report: Callable[[Step], None]) -> Path:
@@ -49,6 +53,7 @@ def _cached(repository: str) -> Path | None:
 
 def _download(repository: str, report: Callable[[Step], None]) -> Path:
     report(Step("downloading"))
+    constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
     try:
         for weights in WEIGHTS:
             wanted: dict[str, Any] = {
@@ -60,7 +65,12 @@ def _download(repository: str, report: Callable[[Step], None]) -> Path:
                 total = sum(file.file_size or 0 for file in listed if file.will_download)
                 report(Step("downloading", 0, total))
                 meter = _meter(report, total)
+                for file in listed:
+                    if file.will_download and (file.file_size or 0) > _LARGE_BYTES:
+                        fetch_blob(repository, file.filename, file.commit_hash, meter)
                 return Path(snapshot_download(repository, tqdm_class=meter, **wanted))
+    except ModelError:
+        raise
     except Exception as error:
         raise ModelError(_explain(error)) from error
     raise ModelError("its repository holds no weights that sentence-transformers can read")
@@ -68,17 +78,19 @@ def _download(repository: str, report: Callable[[Step], None]) -> Path:
 
 def _meter(report: Callable[[Step], None], total: int) -> type[tqdm]:
     """The hub reports progress only to a progress bar."""
+    bars: list[Any] = []
 
     class Meter(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
             self.counts_bytes = options.get("unit") == "B"
-            self.received = 0
+            self.received = options.get("initial", 0) if self.counts_bytes else 0
+            bars.append(self)
             super().__init__(*args, **{**options, "disable": True})
 
         def update(self, n: float | None = 1) -> None:
             if self.counts_bytes:
                 self.received += int(n or 0)
-                report(Step("downloading", self.received, total))
+                report(Step("downloading", sum(bar.received for bar in bars), total))
 
     return Meter
 

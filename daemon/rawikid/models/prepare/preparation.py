@@ -15,7 +15,7 @@ from rawikid.settings import ModelSettings
 # With no byte for this long, a new connection is the better bet.
 STALL_SECONDS = 120.0
 REPORT_SECONDS = 0.25
-# An export takes minutes, at low priority, and may first wait for that of another daemon.
+# An export takes minutes on a busy machine, and may first wait for that of another daemon.
 _EXPORT_SECONDS = 7200
 
 
@@ -26,7 +26,7 @@ class Preparation:
         self._name, self._settings, self._on_step = name, settings, on_step
         self._step = Step("downloading")
         self._began = self._moved = time.monotonic()
-        self._reported = 0.0
+        self._reported, self._had = 0.0, 0
         mirror = settings.mirror.rstrip("/")
         # Xet storage is a service of the hub itself, which a mirror's users cannot reach.
         hub = {"HF_ENDPOINT": mirror, "HF_HUB_DISABLE_XET": "1"} if mirror else {}
@@ -54,11 +54,13 @@ class Preparation:
             self._step = step
             self._on_step(step.state, Progress("export", detail=name))
         elif step.done >= self._step.done:
+            # What an earlier try left comes in one step, and says nothing of the speed.
+            if not self._step.done:
+                self._began, self._had = now, step.done
             self._step = step
-            if not step.done:
-                self._began = now
             if now - self._reported >= REPORT_SECONDS or step.done >= step.total:
                 self._reported = now
                 done = min(step.done, step.total)
-                left = (now - self._began) * (step.total - done) / done if done else None
+                new = done - self._had
+                left = (now - self._began) * (step.total - done) / new if new > 0 else None
                 self._on_step(step.state, Progress("download", None, done, step.total, left, name))

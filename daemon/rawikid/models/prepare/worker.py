@@ -7,7 +7,6 @@ import msgspec
 
 from rawikid.models import cache
 from rawikid.models.cache import Prepared
-from rawikid.models.runtimes.lanes import lower_priority
 from rawikid.models.values import ModelError, Role, Step, reason_of
 from rawikid.process import reporter
 from rawikid.settings import ModelSettings
@@ -21,7 +20,6 @@ def prepare(role: Role, name: str, folder: Path, settings: ModelSettings) -> Non
     report = reporter()
     source = find_model(name, report)
     report(Step("preparing"))
-    lower_priority()
     with cache.locked_draft(folder) as draft:
         # Another daemon may have done the work while this one waited for the lock.
         if cache.read_prepared(folder) is None:
