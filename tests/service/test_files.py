@@ -61,6 +61,7 @@ def test_the_plist_gives_back_any_home(name):
     assert plist["StandardErrorPath"] == str(paths.logs / "startup.log")
     assert plist["ProgramArguments"] == [sys.executable, "-P", "-m", "rawikid"]
     assert plist["KeepAlive"] == {"SuccessfulExit": False}
+    assert plist["MaterializeDatalessFiles"] is True
 
 
 @pytest.mark.parametrize("supervisor", ["systemd", "launchd"])
