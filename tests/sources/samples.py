@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 from rawikid.settings import Limits
@@ -16,6 +17,18 @@ NAMESPACES = (
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
     f'xmlns:r="{RELATIONS}"'
 )
+
+
+# Files that programs wrote: see its README.
+FILES = Path(__file__).with_name("files")
+
+
+def saved(name):
+    return (FILES / name).read_bytes()
+
+
+def read_saved(name, **limits):
+    return read(saved(name), Path(name).suffix, **limits)
 
 
 def read(data, suffix, **limits):

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from rawiki.protocol.sources import Encoding
 from rawikid.sources.document import SourceError
@@ -18,6 +19,9 @@ _MEANT = {
     "ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030",
     "shift_jis": "cp932", "euc_kr": "cp949",
 }  # fmt: skip
+_IN_TEXT = b"\b\t\n\v\f\r\x1b" + bytes(range(32, 256))
+_MOST_CONTROLS = 0.025
+_MOST_SEPARATORS = 16
 
 
 def decode(data: bytes) -> str:
@@ -31,6 +35,7 @@ def decoded(data: bytes) -> tuple[str, Encoding | None]:
     if text is None:
         encoding = _guess(data)
         text = data.decode(encoding.name, "replace")
+    _refuse_junk(data if encoding is None else text.encode())
     is_utf8 = encoding is None or encoding.name.startswith("utf-8")
     return unix_lines(text.removeprefix("\ufeff")), None if is_utf8 else encoding
 
@@ -48,10 +53,14 @@ def self_describing(data: bytes, charset: str | None) -> bytes:
         name = codecs.lookup(charset).name
         text = data.decode(_MEANT.get(name, name))
         marked = codecs.BOM_UTF8 + text.removeprefix("\ufeff").encode()
-        guessed, encoding = decoded(data)
+        meant = decode(marked)
     except (LookupError, ValueError, SourceError):  # The label is wrong.
         return data
-    return data if encoding and encoding.sure and guessed == decode(marked) else marked
+    with suppress(SourceError):
+        guessed, encoding = decoded(data)
+        if encoding and encoding.sure and guessed == meant:
+            return data
+    return marked
 
 
 def _guess(data: bytes) -> Encoding:
@@ -65,8 +74,19 @@ def _guess(data: bytes) -> Encoding:
         compat_names=False,
     )
     if found["encoding"] is None:
-        raise SourceError("not_text", "This is mostly binary data, and no text.")
+        raise _not_text()
     return Encoding(found["encoding"], found["confidence"] >= chardet.MINIMUM_THRESHOLD)
+
+
+def _refuse_junk(data: bytes) -> None:
+    """A tenth of all bytes are control characters. Data that is parted by them uses a few."""
+    controls = data.translate(None, _IN_TEXT)
+    if len(controls) > len(data) * _MOST_CONTROLS and len(set(controls)) > _MOST_SEPARATORS:
+        raise _not_text()
+
+
+def _not_text() -> SourceError:
+    return SourceError("not_text", "This is mostly binary data, and no text.")
 
 
 def _clean_utf8(data: bytes) -> str | None:

@@ -14,6 +14,9 @@ from rawikid.sources.extract import blocks, edition
 # Excel shows no more, which hides the noise of binary fractions.
 _SIGNIFICANT_DIGITS = 15
 _DAY = datetime.timedelta(days=1)
+# A language with no currency sign, which xlfmt would show as a dollar.
+_LANGUAGE = re.compile(r"\[\$-[^\]]*\]")
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")
 _ESCAPED = re.compile(r"_x(?![dD][89a-fA-F])([0-9A-Fa-f]{4})_")
 
@@ -26,7 +29,7 @@ def shown(value: object, form: str) -> str:
         case bool():
             return str(value).upper()
         case datetime.datetime():
-            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+            return _moment(value, "" if edition.is_first() else form)
         case int() | float():
             return _first_number(value, form) if edition.is_first() else _number(value, form)
         case datetime.timedelta() if not edition.is_first():
@@ -38,10 +41,20 @@ def shown(value: object, form: str) -> str:
     return text if edition.is_first() else _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
 
 
+def _moment(moment: datetime.datetime, form: str) -> str:
+    """A cell that shows only a month says nothing of a day."""
+    parts = _LITERALS.sub("", form).lower()
+    if "y" in parts and "d" not in parts and "h" not in parts:
+        return moment.date().isoformat()[: 7 if "m" in parts else 4]
+    if "d" in parts and "h" not in parts:
+        return moment.date().isoformat()
+    return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+
+
 def _number(number: float, form: str) -> str:
     if form.lower() not in ("", "general", "@"):
         try:
-            text = str(format_value(number, form)).strip()
+            text = str(format_value(number, _LANGUAGE.sub("", form) or "General")).strip()
         except (ValueError, ArithmeticError):
             return _digits(number)
         # Excel fills a cell with # where it has no way to show the value.

@@ -13,7 +13,7 @@ from rawikid.sources.extract.drawing import figure_blocks
 from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
 from rawikid.sources.extract.maths import word_equation
 from rawikid.sources.extract.package import Element, Package, attribute, name_of
-from rawikid.sources.extract.runs import PLAIN, Run, written
+from rawikid.sources.extract.runs import APART, PLAIN, Run, written
 
 # Deleted text, the copy of a drawing that is kept for old readers, phonetic guides, tab stops.
 _NOT_SHOWN = frozenset({"del", "moveFrom", "Fallback", "rt", "pPr", "rPr"})
@@ -109,6 +109,7 @@ class _Reader:
                 attached += self.blocks_of(element)
             elif name in references:
                 attached += self._note(name.removesuffix("Reference"), attribute(element, "id"))
+                runs.append(("" if name == "commentReference" else APART, PLAIN))
             elif name == "oMath":
                 runs.append((f" {word_equation(element)} ", PLAIN))
             elif run is not None:

@@ -11,6 +11,8 @@ _OFF = ("0", "false", "off")
 _SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 # In half points. Text is nudged by less to line it up with a picture or a formula.
 _LEAST_SHIFT = 5
+_USUAL_SIZE = 24
+_SMALLER = 0.85
 _HEADING_NAME = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 _CHINESE_DIGITS = "零一二三四五六七八九"
 _ROMAN_ONES = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
@@ -23,6 +25,10 @@ def _value(element: Element | None, path: str) -> str | None:
 def _by_id(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
     found = root.findall("{*}" + tag) if root is not None else []
     return {attribute(element, key): element for element in found}
+
+
+def _half_points(value: str | None, usual: int) -> int:
+    return int(value) if value and re.fullmatch(r"-?[0-9]{1,4}", value) else usual
 
 
 class Styles:
@@ -48,21 +54,28 @@ class Styles:
 
     def look(self, run: Element, paragraph: Element) -> Look:
         """From the run's own properties, its style and its paragraph's style, in that order."""
-        holders = [*self._lineage(run, "{*}rPr/{*}rStyle"), *self._lineage(paragraph)]
-        values = {
-            name_of(setting): attribute(setting, "val") or "on"
-            for holder in reversed(holders)
-            for setting in holder.findall("{*}rPr/*")
-        }
+        values = self._settings(run, paragraph)
 
         def is_on(name: str) -> bool:
             return values.get(name, "off") not in _OFF
 
         shift = _SHIFTS.get(values.get("vertAlign"), "")
-        position = values.get("position", "")
-        if not shift and position.isdecimal() and int(position) >= _LEAST_SHIFT:
-            shift = "raised"
-        return Look(is_on("strike") or is_on("dstrike"), is_on("vanish"), shift)
+        if not shift and (position := _half_points(values.get("position"), 0)):
+            before = next(run.itersiblings("{*}r", preceding=True), run)
+            sizes = (self._settings(one, paragraph).get("sz") for one in (run, before))
+            size, size_before = (_half_points(one, _USUAL_SIZE) for one in sizes)
+            if position >= _LEAST_SHIFT or size < size_before * _SMALLER:
+                shift = "raised" if position > 0 else "lowered"
+        is_white = values.get("color", "").upper() == "FFFFFF"
+        return Look(is_on("strike") or is_on("dstrike"), is_on("vanish"), shift, is_white)
+
+    def _settings(self, run: Element, paragraph: Element) -> dict[str, str]:
+        holders = [*self._lineage(run, "{*}rPr/{*}rStyle"), *self._lineage(paragraph)]
+        return {
+            name_of(setting): attribute(setting, "val") or "on"
+            for holder in reversed(holders)
+            for setting in holder.findall("{*}rPr/*")
+        }
 
     def is_title(self, paragraph: Element) -> bool:
         return (self._name(paragraph) or "").lower() == "title"

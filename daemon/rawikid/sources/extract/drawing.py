@@ -30,7 +30,14 @@ def _look(properties: Element | None) -> Look | None:
         return None
     baseline = float(properties.get("baseline", "0").rstrip("%"))
     shift: Shift = "raised" if baseline > 0 else "lowered" if baseline < 0 else ""
-    return Look(struck=properties.get("strike", "noStrike") != "noStrike", shift=shift)
+    is_struck = properties.get("strike", "noStrike") != "noStrike"
+    is_white = properties.find("{*}solidFill/{*}srgbClr[@val='FFFFFF']") is not None
+    return Look(
+        is_struck,
+        properties.find("{*}noFill") is not None and properties.find("{*}ln") is None,
+        shift,
+        is_white,
+    )
 
 
 def figure_blocks(package: Package, part: str) -> Iterator[str]:

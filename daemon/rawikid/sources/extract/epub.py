@@ -28,8 +28,13 @@ def extract(data: bytes, limits: Limits) -> Document:
     if _encrypted(package).intersection(chapters):
         raise SourceError("password_protected", "The book is locked by DRM. Use a copy without it.")
     found = []
+    sheets = [
+        package.read(part).decode(errors="replace")
+        for part in dict.fromkeys(parts.values())
+        if part.lower().endswith(".css") and part in package
+    ]
     for chapter in chapters:
-        found += fragment_blocks(decode(package.read(chapter)), limits)
+        found += fragment_blocks(decode(package.read(chapter)), limits, sheets)
     title = title_from(book.findtext(".//{*}title"))
     return blocks.as_document(found, title, date_from(book.findtext(".//{*}date")))
 

@@ -1,6 +1,7 @@
 """Web pages, by their main text. What may be content stays: a lost fact costs more than a menu."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -51,14 +52,14 @@ def extract(data: bytes, limits: Limits) -> Document:
     return replace(page_document(text, limits), encoding=encoding)
 
 
-def page_document(text: str, limits: Limits) -> Document:
-    page = parse_html(text, limits)
+def page_document(text: str, limits: Limits, sheets: Sequence[str] = ()) -> Document:
+    page = parse_html(text, limits, sheets)
     if page.body is None:
         return blocks.as_document([])
     remove_code(page.body)
     remove(page.body, _CONTROLS)
     found = to_blocks(_main_text(page.body), limits)
-    if not found and (whole := parse_html(text, limits).body):
+    if not found and (whole := parse_html(text, limits, sheets).body):
         found = to_blocks(whole, limits)
     dated = page.css_first(_DATES)
     date = date_from(dated.attributes.get("content")) if dated else None

@@ -1,6 +1,7 @@
 """HTML elements to Markdown blocks. Links and emphasis become their plain text."""
 
 import re
+from collections.abc import Sequence
 
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -8,10 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from rawikid.settings import Limits
 from rawikid.sources.extract import blocks, edition
 from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
-from rawikid.sources.extract.html_looks import inherited_look, look_of, mark_looks
+from rawikid.sources.extract.html_looks import inherited_look, is_apart, look_of, mark_looks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.refusals import too_deep
-from rawikid.sources.extract.runs import PLAIN, Run, written
+from rawikid.sources.extract.runs import APART, PLAIN, Look, Run, written
 from rawikid.sources.extract.wrapping import RAISED, unwrap
 
 _NO_TEXT = "script, style, template, svg, iframe, object, select, rt, rp, annotation, head"
@@ -34,7 +35,7 @@ _CONTAINER_TAG = re.compile(r"<(/?)(?:div|section|ul|ol|table|blockquote)\b", re
 _COUNT_MARGIN = 50
 
 
-def parse_html(text: str, limits: Limits) -> LexborHTMLParser:
+def parse_html(text: str, limits: Limits, sheets: Sequence[str] = ()) -> LexborHTMLParser:
     depth = 0
     for closing in _CONTAINER_TAG.findall(text):
         depth = max(0, depth - 1) if closing else depth + 1
@@ -43,13 +44,13 @@ def parse_html(text: str, limits: Limits) -> LexborHTMLParser:
     if "www.w3.org/1999/xhtml" in text:
         text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
     page = LexborHTMLParser(text)
-    mark_looks(page)
+    mark_looks(page, sheets)
     return page
 
 
-def fragment_blocks(text: str, limits: Limits) -> list[str]:
+def fragment_blocks(text: str, limits: Limits, sheets: Sequence[str] = ()) -> list[str]:
     """All of a text that has no menus or banners around it."""
-    body = parse_html(text, limits).body
+    body = parse_html(text, limits, sheets).body
     return to_blocks(body, limits) if body else []
 
 
@@ -91,10 +92,13 @@ class _Converter:
 
         # Inline elements are walked without recursion: old pages leave hundreds of them open.
         outer = inherited_look(parent)
-        waiting = [(node, outer) for node in parent.iter(include_text=True)][::-1]
+        waiting: list[tuple[LexborNode | None, Look]] = []
+        waiting += [(node, outer) for node in parent.iter(include_text=True)][::-1]
         while waiting:
             node, look = waiting.pop()
-            if node.is_text_node:
+            if node is None:
+                lines[-1].append((APART, look))
+            elif node.is_text_node:
                 lines[-1].append((node.text_content or "", look))
             elif node.tag == "br":
                 lines.append([])
@@ -104,8 +108,9 @@ class _Converter:
             elif (text := _in_place_of(node)) is not None:
                 lines[-1].append((text, look))
             elif node.is_element_node:
-                look = look_of(node, look)
-                waiting += [(inner, look) for inner in node.iter(include_text=True)][::-1]
+                edge, own = [(None, look)] * is_apart(node), look_of(node, look)
+                inside = [(inner, own) for inner in node.iter(include_text=True)]
+                waiting += [*edge, *inside[::-1], *edge]
         end_paragraph()
         return list(filter(None, found))
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rawikid.sources.extract import blocks
 from rawikid.text.plain import unix_lines, well_formed
@@ -37,8 +38,9 @@ def outline(text: str) -> str | None:
 
 def _lines(value: object, depth: int) -> Iterator[str]:
     if isinstance(value, _Members):
+        members = [(key, _opened(inner)) for key, inner in value]
         # A plain member stands with the others of its object, ahead of the nested ones.
-        for key, inner in sorted(value, key=lambda member: _is_nested(member[1])):
+        for key, inner in sorted(members, key=lambda member: _is_nested(member[1])):
             name = blocks.one_line(key)
             if _is_nested(inner):
                 inside = _item if isinstance(inner, _Members) else _lines
@@ -51,6 +53,14 @@ def _lines(value: object, depth: int) -> Iterator[str]:
             yield from _item(inner, depth)
     elif plain := blocks.paragraph(_plain(value)):
         yield from plain.split("\n")
+
+
+def _opened(value: object) -> object:
+    """Exports often hold JSON as a string, whose own escapes would stay in the text."""
+    if isinstance(value, str) and value.startswith(('{"', '[{"')):
+        with suppress(ValueError):
+            return _DECODER.decode(value)
+    return value
 
 
 def _item(value: object, depth: int) -> list[str]:

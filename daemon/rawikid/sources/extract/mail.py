@@ -34,11 +34,12 @@ def extract(data: bytes, limits: Limits) -> Document:
 
 
 def saved_page(data: bytes, limits: Limits) -> Document:
-    parts = _whole(data, limits).walk()
+    parts = list(_whole(data, limits).walk())
     page = next((part for part in parts if part.get_content_type() == "text/html"), None)
     if page is None:
         raise SourceError("damaged", "The file holds no web page.")
-    return page_document(_text(page), limits)
+    sheets = [_text(part) for part in parts if part.get_content_type() == "text/css"]
+    return page_document(_text(page), limits, sheets)
 
 
 def _message(data: bytes, limits: Limits) -> EmailMessage:
@@ -107,7 +108,6 @@ def _text(part: MIMEPart) -> str:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-
     for part in re.split(r"(?m)^-- $", text, maxsplit=1):  # A signature is a paragraph.
         for quoted, lines in groupby(part.split("\n"), key=lambda line: line.startswith(">")):
             bare = "\n".join(_QUOTED.sub("", line, 1) if quoted else line for line in lines)

@@ -12,7 +12,7 @@ from rawikid.sources.extract.grid import Merge, table_blocks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.package import Element, Package, attribute, name_of, resolve
 from rawikid.sources.extract.refusals import check_size, damaged, password_protected
-from rawikid.sources.extract.runs import PLAIN, Look, Run, written
+from rawikid.sources.extract.runs import APART, PLAIN, Look, Run, written
 
 _MANIFEST = "META-INF/manifest.xml"
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
@@ -78,6 +78,8 @@ class _Reader:
                 look = replace(look, struck="none" not in lines)
             if display := attribute(properties, "display"):
                 look = replace(look, hidden=display == "none")
+            if colour := attribute(properties, "color"):
+                look = replace(look, white=colour.lower() == "#ffffff")
             if position := attribute(properties, "text-position"):
                 is_level, is_low = position.startswith("0%"), position.startswith(("sub", "-"))
                 look = replace(look, shift="" if is_level else "lowered" if is_low else "raised")
@@ -132,6 +134,7 @@ class _Reader:
                 yield f" {formula} ", look
             elif name in ("note", "frame", "custom-shape", "g"):
                 attached += self.blocks_of(child)
+                yield APART, look
             elif name not in _NOT_SHOWN or name in _FIELDS:
                 yield from self._runs(child, look, attached)
             yield (child.tail or "").replace("\n", " "), look

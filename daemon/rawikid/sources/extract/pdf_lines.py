@@ -101,6 +101,17 @@ class _Characters:
             left, right, x.value * sin - y.value * cos, size, round(math.degrees(angle) / 15)
         )
 
+    def _is_unseen(self, index: int) -> bool:
+        """White, transparent or not drawn. The text that OCR lays over a scan is such too."""
+        colour = [ctypes.c_uint() for _ in "rgba"]
+        pdfium.FPDFText_GetFillColor(self._handle, index, *colour)
+        *shades, opacity = (part.value for part in colour)
+        drawn = pdfium.FPDFText_GetTextObject(self._handle, index)
+        mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
+        return (
+            min(shades) == 255 or not opacity or bool(mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+        )
+
     def run(self, start: int, end: int) -> _Run:
         self._name.value = b""
         pdfium.FPDFText_GetFontInfo(self._handle, start, self._name, len(self._name), None)
@@ -155,10 +166,13 @@ class _Characters:
         """What is raised is marked: "in 2019" with footnote 3 must not read "in 20193"."""
         text = self.text[run.start : run.end]
         is_level = min(run.first.size, run.last.size) >= size * _SMALLER
-        if is_level and not struck and not _DIGITS.search(text):
+        is_one_ink = self._is_unseen(run.start) == self._is_unseen(run.end - 1)
+        if is_level and is_one_ink and not struck and not _DIGITS.search(text):
             return _mapped(text)
-        glyphs = map(self._glyph, range(run.start, run.end))
-        looks = [_look(glyph, size, baseline, struck) for glyph in glyphs]
+        looks = [
+            _look(self._glyph(index), size, baseline, struck, self._is_unseen(index))
+            for index in range(run.start, run.end)
+        ]
         if edition.is_first():
             looks = [
                 Look(shift="raised" if look.shift == "raised" and character in _FIGURES else "")
@@ -169,16 +183,16 @@ class _Characters:
         for look, group in groupby(looks):
             end = start + len(list(group))
             piece = _marked(text[start:end], look.shift, before + text[:start], text[end:])
-            pieces.append((_mapped(piece), Look(struck=look.struck)))
+            pieces.append((_mapped(piece), Look(struck=look.struck, white=look.white)))
             start = end
         return written(pieces)
 
 
-def _look(glyph: _Glyph, size: float, baseline: float, struck: list[Stretch]) -> Look:
+def _look(glyph: _Glyph, size: float, baseline: float, struck: list[Stretch], unseen: bool) -> Look:
     middle, rise = (glyph.left + glyph.right) / 2, (baseline - glyph.baseline) / size
     shift: Shift = "raised" if rise > _RAISE else "lowered" if rise < -_LOWER else ""
     is_struck = any(start < middle < end for start, end in struck)
-    return Look(struck=is_struck, shift=shift if glyph.size < size * _SMALLER else "")
+    return Look(struck=is_struck, shift=shift if glyph.size < size * _SMALLER else "", white=unseen)
 
 
 def _marked(text: str, shift: Shift, before: str, after: str) -> str:

@@ -9,6 +9,7 @@ import msgspec
 
 from rawikid.sources.extract import edition
 from rawikid.sources.extract.wrapping import LOWERED, RAISED
+from rawikid.text.scripts import WIDE
 
 Shift = Literal["", "raised", "lowered"]
 
@@ -24,28 +25,39 @@ class Look(msgspec.Struct, frozen=True):
     struck: bool = False
     hidden: bool = False
     shift: Shift = ""
+    white: bool = False  # unseen on most pages, though not on a dark one
 
 
 PLAIN = Look()
 Run = tuple[str, Look]
+# Stands where something that is no text, such as a note's mark or a box's edge, parts two runs.
+APART = "\uffff"
+_PARTED = re.compile(rf"(?<=[^\W{WIDE}]){APART}+(?=[^\W{WIDE}])")
 
 
 def written(runs: Iterable[Run]) -> str:
     """`~~struck~~`, `10³`, `H₂O` and `x^(n+1)`. What is hidden is left out."""
     if edition.is_first():
-        return "".join(text for text, _ in runs)
+        return "".join(text for text, _ in runs).replace(APART, "")
     shown = (run for run in runs if run[0] and not run[1].hidden)
     pieces: list[str] = []
     after_struck = False
     for struck, group in groupby(shown, key=lambda run: run[1].struck):
         text = _shifted(group)
+        if not text.strip(APART):
+            continue
         if struck:
+            text = _parted(text)
             text = _STRUCK_LINE.sub(r"~~\g<0>~~", re.sub(r"(?<!\\)~", r"\\~", text))
         if pieces and (_touches(text[0]) if after_struck else _touches(pieces[-1][-1])):
             pieces.append(" " * (not pieces[-1][-1].isspace() and not text[0].isspace()))
         pieces.append(text)
         after_struck = struck
-    return "".join(pieces)
+    return _parted("".join(pieces))
+
+
+def _parted(text: str) -> str:
+    return _PARTED.sub(" ", text).replace(APART, "") if APART in text else text
 
 
 def _touches(character: str) -> bool:
@@ -54,14 +66,19 @@ def _touches(character: str) -> bool:
 
 def _shifted(runs: Iterable[Run]) -> str:
     groups = [
-        (shift, "".join(text for text, _ in group).replace("~~", "\\~\\~"))
+        (shift, _joined(group).replace("~~", "\\~\\~"))
         for shift, group in groupby(runs, key=lambda run: run[1].shift)
     ]
     texts = ["", *(text for _, text in groups), ""]
     return "".join(
-        shifted(text, shift, texts[place][-1:], texts[place + 2][:1]) if shift else text
+        shifted(_parted(text), shift, texts[place][-1:], texts[place + 2][:1]) if shift else text
         for place, (shift, text) in enumerate(groups)
     )
+
+
+def _joined(runs: Iterable[Run]) -> str:
+    colours = groupby(runs, key=lambda run: run[1].white)
+    return APART.join("".join(text for text, _ in group) for _, group in colours)
 
 
 def shifted(text: str, shift: Shift, before: str = "x", after: str = "") -> str:

@@ -87,7 +87,10 @@ def _text(cell: Any, rich: dict[str | None, Any]) -> str:
 
 
 def _look(font: Any) -> Look:
-    return Look(struck=bool(font.strike), shift=_SHIFTS.get(font.vertAlign, "")) if font else PLAIN
+    if not font:
+        return PLAIN
+    is_white = font.color is not None and str(font.color.value).upper().endswith("FFFFFF")
+    return Look(bool(font.strike), shift=_SHIFTS.get(font.vertAlign, ""), white=is_white)
 
 
 def _remarks(package: Package, sheet: str) -> Iterator[str]:

@@ -69,7 +69,13 @@ def _parted_at(lines: list[Line], start: float, gutter: float) -> list[Line]:
         parts = [part for place in band for part in _halves(lines[place], gutter) or []]
         left = [part for part in parts if part.left < gutter]
         right = [part for part in parts if part.left >= gutter]
-        sides = [part.left >= gutter for part in parts if part.left >= start]
+        # A short line under both columns, drawn after them, is in its place.
+        bottom = max((part.baseline for part in right), default=0.0)
+        sides = [
+            part.left >= gutter
+            for part in parts
+            if part.left >= start and part.baseline < bottom + part.size
+        ]
         beside = [part for part in left if part.left >= start]
         if _is_out_of_order(sides) and _is_prose(beside) and _is_prose(_first_column(right)):
             for place in band:
