@@ -63,7 +63,7 @@ def test_from_an_import_to_the_passage_that_a_citation_quotes(page, module_daemo
     page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("This base is empty")
     page.evaluate("window.sameLoad = true")
-    page.evaluate(DROP, {"合同.md": CONTRACT, "old.doc": "x"})
+    page.evaluate(DROP, {"合同.md": CONTRACT, "old.pages": "x"})
     expect(page.locator("#imported")).to_contain_text("raw/imported/合同.md")
     expect(page.locator("#imported")).to_contain_text("Save it as .docx")
     page.keyboard.press("Escape")

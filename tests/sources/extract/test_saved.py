@@ -122,6 +122,7 @@ def test_text_past_the_limit_is_refused_by_its_setting(name):
 
 def test_a_cell_that_is_repeated_without_end_is_refused_unexpanded():
     cell = '<table-cell t:number-columns-repeated="1000"><p>tea</p></table-cell>'
-    sheet = f'<table xmlns:t="t"><table-row t:number-rows-repeated="1000000000">{cell}</table-row></table>'
+    row = f'<table-row t:number-rows-repeated="1000000000">{cell}</table-row>'
+    sheet = f'<table xmlns:t="t">{row}</table>'
     book = archive({"content.xml": f"<a><body><spreadsheet>{sheet}</spreadsheet></body></a>"})
     assert refusal(book, ".ods").code == "too_large"
