@@ -21,6 +21,11 @@ Positive = Annotated[int, Meta(ge=1)]
 ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")]
 
 
+def back_off(failures: int, first: float, longest: float) -> float:
+    """The wait before the next try, after this many earlier failures in a row."""
+    return min(first * 2.0 ** min(failures, 30), longest)
+
+
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
@@ -44,8 +49,7 @@ class JobSettings(Section, frozen=True):
     attempts: Positive = 4
 
     def back_off(self, failures: int) -> float:
-        """The wait before the next try, after this many earlier failures in a row."""
-        return min(self.retry_seconds * 2.0 ** min(failures, 30), self.max_retry_seconds)
+        return back_off(failures, self.retry_seconds, self.max_retry_seconds)
 
 
 class ServerKey(Section, frozen=True):

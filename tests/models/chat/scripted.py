@@ -22,6 +22,9 @@ class Say:
     cut_off: bool = False
     input_tokens: int | None = None
     thought: str = ""
+    beside: dict = field(default_factory=dict)  # more fields of an OpenAI message
+    signature: str = ""  # of each call, as Gemini gives it
+    ending: str = ""  # the API's own reason
 
 
 @dataclass
@@ -141,11 +144,13 @@ def _openai(say, serial, read):
                 "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
             },
         }
+        | ({"extra_content": {"google": say.signature}} if say.signature else {})
         for place, (name, arguments) in enumerate(say.calls)
     ]
     message = {"role": "assistant", "content": say.text or None, "tool_calls": calls or None}
     message |= {"reasoning_content": say.thought} if say.thought else {}
-    reason = "length" if say.cut_off else "tool_calls" if calls else "stop"
+    message |= say.beside
+    reason = say.ending or ("length" if say.cut_off else "tool_calls" if calls else "stop")
     return {
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {"prompt_tokens": read, "completion_tokens": 10},
@@ -162,4 +167,9 @@ def _anthropic(say, serial, read):
     reason = "max_tokens" if say.cut_off else "tool_use" if say.calls else "end_turn"
     cached = read // 2
     usage = {"input_tokens": read - cached, "cache_read_input_tokens": cached, "output_tokens": 10}
-    return {"type": "message", "content": blocks, "stop_reason": reason, "usage": usage}
+    return {
+        "type": "message",
+        "content": blocks,
+        "stop_reason": say.ending or reason,
+        "usage": usage,
+    }

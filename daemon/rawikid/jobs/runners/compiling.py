@@ -23,7 +23,7 @@ _TURN_SECONDS = 1.0
 # Faults of the model server or its settings, which the next source would meet too.
 _HITS_ALL = frozenset(
     {"no_model", "daily_budget", "model_key", "model_unreachable", "model_timeout"}
-    | {"model_busy", "model_error", "model_refused", "model_context"}
+    | {"model_busy", "model_error", "model_refused", "model_context", "model_quota"}
 )
 
 
@@ -114,7 +114,8 @@ def record_failure(base: OpenBase, job: Job, error: Exception) -> None:
     queue, failed = base.services.queue, [job]
     match error:
         case PutOff():
-            failure = Failure(error.code, error.reason, error.own_fault, False, error.retry_after)
+            final = error.code == "model_content"  # the server would decline it again
+            failure = Failure(error.code, error.reason, error.own_fault, final, error.retry_after)
             if not error.own_fault and error.code in _HITS_ALL:
                 failed += (other for other in queue.jobs(job.kind, base.id) if not other.parked)
         case SourceError():

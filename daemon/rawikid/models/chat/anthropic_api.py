@@ -10,7 +10,7 @@ from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Reply, Said,
 from rawikid.models.chat.exchange import Order, http_options
 
 sdk = anthropic
-_UNFINISHED = ("max_tokens", "refusal", "model_context_window_exceeded")
+_UNFINISHED = ("max_tokens", "model_context_window_exceeded")
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -97,6 +97,8 @@ def _reply(message: _Message) -> Reply:
         cut_off=message.stop_reason in _UNFINISHED,
         native=bool(calls),
         reasoning=tuple(blocks("thinking", "redacted_thinking")),
+        signed=True,
+        refusal="refusal" if message.stop_reason == "refusal" else "",
         input_tokens=sum(count or 0 for count in read),
         output_tokens=usage.output_tokens or 0,
     )

@@ -12,17 +12,19 @@ from msgspec.structs import replace
 from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import TokenUsage
 from rawikid.models.chat import budget, failures, size
-from rawikid.models.chat.conversation import ChatError, Prompt, Reply, Stopped
+from rawikid.models.chat.conversation import ChatError, Prompt, Reply, Said, Stopped
 from rawikid.models.chat.exchange import NO_KEY, Failure, Order
 from rawikid.models.chat.json_form import calls_in, in_json_form, without_thoughts
 from rawikid.models.chat.redaction import without_key
 from rawikid.models.chat.worker import chat_pool, deliver
 from rawikid.process import WATCH_SECONDS, Pool
-from rawikid.settings import ChatSettings
+from rawikid.settings import ChatSettings, back_off
 
 # Waiting out a short refusal saves the conversation. A longer wait is the job queue's business.
-_RETRY_SECONDS = (1.0, 4.0)
+_RETRIES = 2
+_FIRST_WAIT = 1.5
 _LONGEST_WAIT = 30
+_HARMLESS = Said("Reply with one word: ready.")
 # However large `reply_tokens` is, the prompt keeps the rest of the window.
 _MOST_FOR_REPLY = 1 / 3
 
@@ -72,7 +74,7 @@ class Chat:
         native = self._goes_native(prompt)
         order = self._order(prompt if native else in_json_form(prompt))
         self._check_budget(size.prompt_tokens(order.prompt))
-        waits = list(_RETRY_SECONDS)
+        failed = 0
         while isinstance(delivery := deliver(self._pool, order, stop), Failure):
             if native and self._has_tools is None and failures.lacks_tools(delivery):
                 self._has_tools = False
@@ -80,11 +82,24 @@ class Chat:
             if delivery.kind == "timeout":  # the server has read it, and may bill it
                 self._charge(size.prompt_tokens(order.prompt), 0)
             asked = delivery.retry_after
-            if not waits or not failures.may_pass(delivery) or (asked or 0) > _LONGEST_WAIT:
-                raise failures.explain(delivery, order)
-            usual = waits.pop(0)
-            _sleep(usual if asked is None else asked, stop)
+            if (
+                failed == _RETRIES
+                or not failures.may_pass(delivery)
+                or (asked or 0) > _LONGEST_WAIT
+            ):
+                raise self._error(delivery, order, stop)
+            _sleep(back_off(failed, _FIRST_WAIT, _LONGEST_WAIT) if asked is None else asked, stop)
+            failed += 1
         return self._received(order, delivery)
+
+    def _error(self, failure: Failure, order: Order, stop: Callable[[], bool]) -> ChatError:
+        """The same request with a harmless text tells a fault of one text from a fault of all."""
+        if failures.may_be_about_content(failure):
+            harmless = replace(order, prompt=replace(order.prompt, turns=(_HARMLESS,)))
+            if isinstance(reply := deliver(self._pool, harmless, stop), Reply):
+                self._charged(harmless, reply)
+                return failures.about_content(failure, order)
+        return failures.explain(failure, order)
 
     def _goes_native(self, prompt: Prompt) -> bool:
         if self._has_tools is not None:
@@ -136,15 +151,21 @@ class Chat:
     def _charge(self, input_tokens: int, output_tokens: int) -> None:
         budget.charge(self._usage_file, self._clock().date(), input_tokens, output_tokens)
 
-    def _received(self, order: Order, reply: Reply) -> Reply:
-        counted = replace(reply, sent=size.least_tokens(order.prompt))
+    def _charged(self, order: Order, reply: Reply) -> Reply:
         # A server that counts nothing must not get round the budgets.
         reply = replace(
-            counted,
+            reply,
             input_tokens=max(reply.input_tokens, 0) or size.prompt_tokens(order.prompt),
             output_tokens=max(reply.output_tokens, 0) or size.turn_tokens(reply),
         )
         self._charge(reply.input_tokens, reply.output_tokens)
+        return reply
+
+    def _received(self, order: Order, reply: Reply) -> Reply:
+        counted = replace(reply, sent=size.least_tokens(order.prompt))
+        reply = self._charged(order, counted)
+        if reply.refusal:
+            raise failures.declined(reply.refusal, order)
         if size.was_cut(order.prompt, counted):
             raise ChatError(
                 "model_context",
@@ -158,7 +179,9 @@ class Chat:
             # The next prompt goes in the JSON form, whose size cannot be compared with this one's.
             reply = replace(reply, sent=0)
         if reply.cut_off:
-            return replace(reply, text="", calls=(), native=False, reasoning=())
+            # Reasoning that was cut off has no signature, and a call's own goes with the call.
+            reasoning = () if reply.signed else reply.reasoning[:1]
+            reply = replace(reply, text="", calls=(), native=False, reasoning=reasoning)
         text = without_thoughts(reply.text)
         # Where the server has tool calling, text is only talk, and may quote a source's JSON.
         calls = reply.calls if self._has_tools else reply.calls or calls_in(text)

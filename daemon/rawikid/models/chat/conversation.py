@@ -16,6 +16,10 @@ class ChatError(Exception):
         self.retry_after = retry_after
 
 
+class Failed(ChatError):
+    """The server works, but the model did not get this job done."""
+
+
 class Stopped(Exception):
     """The caller asked to stop while the model was at work."""
 
@@ -39,6 +43,8 @@ class Reply(msgspec.Struct, frozen=True, tag=True):
     """What the model answered. One that was `cut_off` has no text and no calls.
 
     `reasoning` is what the API wants back unchanged with the next request, in that API's shape.
+    If it is `signed`, that is over all turns before it, and it is void once they change.
+    A reply with a `refusal` goes no further than `Chat`.
     `sent` is the fewest tokens that the prompt can have had, to set beside `input_tokens`.
     """
 
@@ -50,6 +56,8 @@ class Reply(msgspec.Struct, frozen=True, tag=True):
     input_tokens: int = 0
     output_tokens: int = 0
     sent: int = 0
+    signed: bool = False
+    refusal: str = ""
 
 
 class Outcome(msgspec.Struct, frozen=True):

@@ -10,6 +10,7 @@ from rawiki.protocol.compile import ToolResult
 from rawikid.models.chat.chat import Chat
 from rawikid.models.chat.conversation import (
     ChatError,
+    Failed,
     Outcome,
     Outcomes,
     Prompt,
@@ -36,10 +37,6 @@ _TOO_EARLY = "Not carried out: read the results of the calls before it, then cal
 
 
 Tools = Callable[[str, dict[str, Any]], ToolResult]
-
-
-class Failed(ChatError):
-    """The server works, but the model did not get this job done."""
 
 
 class Dialogue:

@@ -39,6 +39,7 @@ class Failure(msgspec.Struct, frozen=True, tag=True):
     message: str = ""
     status: int = 0
     retry_after: float | None = None
+    code: str = ""  # the API's own name for the error
 
 
 Delivery = Reply | Failure

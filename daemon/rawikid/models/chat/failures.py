@@ -4,7 +4,7 @@ import re
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from rawikid.models.chat.conversation import ChatError
+from rawikid.models.chat.conversation import ChatError, Failed
 from rawikid.models.chat.exchange import Failure, Order
 from rawikid.models.chat.redaction import scrubbed
 
@@ -12,6 +12,8 @@ from rawikid.models.chat.redaction import scrubbed
 _REASON_CHARS = 240
 _TOO_LONG = re.compile(r"context.(length|size|window)|too long|maximum.{0,20} length", re.I)
 _ABOUT_TOOLS = re.compile(r"\btools?\b|tool.(choice|call|use)|function.call", re.I)
+_BAD_CALL = re.compile(r"(pars(e|ing)|call) (a |the )?(tool.call|function)|tool_use_failed", re.I)
+_NO_CREDIT = re.compile(r"insufficient.(quota|balance|credits)|credit balance|arrearage", re.I)
 _SERVER_FAULT = HTTPStatus.INTERNAL_SERVER_ERROR
 
 
@@ -21,18 +23,55 @@ def lacks_tools(failure: Failure) -> bool:
         failure.status in (400, 404, 422, 500, 501)
         and bool(_ABOUT_TOOLS.search(failure.message))
         and not _TOO_LONG.search(failure.message)
+        and not _BAD_CALL.search(failure.message)
     )
 
 
 def may_pass(failure: Failure) -> bool:
-    return failure.status == HTTPStatus.TOO_MANY_REQUESTS or failure.status >= _SERVER_FAULT
+    busy = failure.status == HTTPStatus.TOO_MANY_REQUESTS and not _lacks_credit(failure)
+    return busy or failure.status >= _SERVER_FAULT
+
+
+def may_be_about_content(failure: Failure) -> bool:
+    """Servers refuse a text with the statuses that they also give for a wrong setting."""
+    known = _lacks_credit(failure) or _TOO_LONG.search(failure.message)
+    return failure.status in (400, 403, 422, 451, 500) and not known
+
+
+def _lacks_credit(failure: Failure) -> bool:
+    said = f"{failure.code} {failure.message}"
+    return failure.status == HTTPStatus.PAYMENT_REQUIRED or bool(_NO_CREDIT.search(said))
+
+
+def about_content(failure: Failure, order: Order) -> Failed:
+    """For a failure that another text does not meet."""
+    if failure.status < _SERVER_FAULT and not _BAD_CALL.search(failure.message):
+        return declined(f"{failure.status}, {failure.message}", order)
+    said = f"{failure.status}, {_reason(failure.message, order)}"
+    message = f"{_server(order)} could not read the model's reply to this text ({said})."
+    return Failed("model_bad_reply", f"{message} Another model may do better.")
+
+
+def declined(reason: str, order: Order) -> Failed:
+    return Failed(
+        "model_content",
+        f"{_server(order)} declines this text ({_reason(reason, order)}). "
+        "Use another model or compiler for it.",
+    )
+
+
+def _server(order: Order) -> str:
+    # The rest of the URL may hold a password.
+    return f"The model server at {urlsplit(order.url).netloc.rpartition('@')[2]}"
+
+
+def _reason(said: str, order: Order) -> str:
+    reason = "".join(filter(str.isprintable, " ".join(said.split())))
+    return scrubbed(reason, order.key)[:_REASON_CHARS].rstrip(".")
 
 
 def explain(failure: Failure, order: Order) -> ChatError:
-    # The rest of the URL may hold a password.
-    server = f"The model server at {urlsplit(order.url).netloc.rpartition('@')[2]}"
-    reason = "".join(filter(str.isprintable, " ".join(failure.message.split())))
-    reason = scrubbed(reason, order.key)[:_REASON_CHARS].rstrip(".")
+    server, reason = _server(order), _reason(failure.message, order)
     said = f"answered {failure.status} ({reason})" if reason else f"answered {failure.status}"
     match failure:
         case Failure(kind="timeout"):
@@ -44,6 +83,8 @@ def explain(failure: Failure, order: Order) -> ChatError:
         case Failure(kind="malformed"):
             code, fault = "model_error", f"sent no reply of the {order.api} API ({reason})"
             remedy = "Check chat.api and chat.url."
+        case _ if _lacks_credit(failure):
+            code, fault, remedy = "model_quota", said, "The account has no credit left. Add some."
         case Failure(status=401 | 403):
             code, fault = "model_key", said
             remedy = "Check the key that chat.api_key_env or chat.api_key_file names."

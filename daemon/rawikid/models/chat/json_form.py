@@ -47,7 +47,7 @@ def _plain(turn: Turn) -> Turn:
     match turn:
         case Reply(native=True):
             calls = [{"tool": call.name, "arguments": call.arguments} for call in turn.calls]
-            return Reply(_json(calls))
+            return Reply(_json(calls), reasoning=() if turn.signed else turn.reasoning[:1])
         case Reply():
             return msgspec.structs.replace(turn, calls=())
         case Outcomes():

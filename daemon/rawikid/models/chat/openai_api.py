@@ -13,6 +13,8 @@ from rawikid.models.chat.exchange import Order, http_options
 sdk = openai
 # OpenAI's newer models refuse `max_tokens`, and most other servers know no other name for it.
 _NEW_LIMIT = "max_completion_tokens"
+_THOUGHT = "reasoning_content"
+_SENT_BACK = (_THOUGHT, "reasoning_details", "extra_content")
 _limit_names: dict[tuple[str, str], str] = {}
 
 
@@ -33,12 +35,15 @@ class _Part(msgspec.Struct):
 
 class _Message(msgspec.Struct):
     content: str | list[_Part] | None = None
-    reasoning_content: str | None = None
+    refusal: str | None = None
+    reasoning_content: str | None = None  # DeepSeek's
+    reasoning_details: list[Any] | None = None  # OpenRouter's
+    extra_content: Any = None
     tool_calls: list[_Call] | None = None
 
 
 class _Choice(msgspec.Struct):
-    message: _Message
+    message: _Message = msgspec.field(default_factory=_Message)  # a filter may leave none
     finish_reason: str | None = None
 
 
@@ -80,22 +85,25 @@ def complete(order: Order) -> Reply:
 
 def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
     yield {"role": "system", "content": prompt.system}
+    replies = (turn for turn in prompt.turns if isinstance(turn, Reply) and turn.reasoning)
+    # A server that gives this field wants it on every turn, even one for which it gave none.
+    least = {_THOUGHT: ""} if any(_THOUGHT in one.reasoning[0] for one in replies) else {}
     for turn in prompt.turns:
         match turn:
             case Said():
                 yield {"role": "user", "content": turn.text}
-            case Reply(calls=()):
-                yield {"role": "assistant", "content": turn.text or EMPTY_REPLY}
             case Reply():
-                yield _calling(turn)
+                yield least | _assistant(turn)
             case Outcomes():
                 for item in turn.items:
                     yield {"role": "tool", "tool_call_id": item.call.id, "content": item.text}
 
 
-def _calling(reply: Reply) -> dict[str, Any]:
+def _assistant(reply: Reply) -> dict[str, Any]:
     nothing: list[dict[str, Any]] = [{}] * (len(reply.calls) + 1)
     beside_message, *beside_calls = [*reply.reasoning, *nothing]
+    if not reply.calls:
+        return {"role": "assistant", "content": reply.text or EMPTY_REPLY, **beside_message}
     calls = [
         {
             "id": call.id,
@@ -116,18 +124,21 @@ def _reply(completion: _Completion) -> Reply:
     (choice,) = completion.choices
     message, usage = choice.message, completion.usage or _Usage()
     content, calls = message.content or "", message.tool_calls or []
-    thought = message.reasoning_content
+    beside = {name: getattr(message, name) for name in _SENT_BACK}
     reasoning = (
-        {"reasoning_content": thought} if thought else {},
+        {name: value for name, value in beside.items() if value is not None},
         *({"extra_content": call.extra_content} if call.extra_content else {} for call in calls),
     )
+    # Gemini adds its reason: "content_filter: PROHIBITED_CONTENT".
+    filtered = (choice.finish_reason or "").startswith("content_filter")
     return Reply(
         text=content if isinstance(content, str) else "".join(part.text for part in content),
         calls=tuple(
             read_call(call.id or f"call_{place}", call.function.name, call.function.arguments)
             for place, call in enumerate(calls)
         ),
-        cut_off=choice.finish_reason in ("length", "content_filter"),
+        cut_off=choice.finish_reason == "length",
+        refusal=message.refusal or ("content_filter" if filtered else ""),
         native=bool(calls),
         reasoning=reasoning if any(reasoning) else (),
         input_tokens=usage.prompt_tokens or 0,

@@ -45,7 +45,10 @@ def _texts(turn: Turn) -> Iterator[str]:
 
 
 def turn_tokens(turn: Turn) -> int:
-    return sum(map(tokens_in, _texts(turn)))
+    """Reasoning counts too, since it is sent back."""
+    reasoning = filter(None, turn.reasoning) if isinstance(turn, Reply) else ()
+    sent_back = (msgspec.json.encode(part).decode() for part in reasoning)
+    return sum(map(tokens_in, (*_texts(turn), *sent_back)))
 
 
 def prompt_tokens(prompt: Prompt) -> int:
@@ -81,14 +84,10 @@ def fitted(prompt: Prompt, tokens: int, keep: frozenset[str] = frozenset()) -> P
 
     Old outcomes go first, then whole old exchanges, and last the outcomes of the tools in `keep`.
     """
-    excess = prompt_tokens(prompt) - tokens
-    if excess <= 0:
+    if prompt_tokens(prompt) <= tokens:
         return prompt
-    # Reasoning is signed over the turns before it, so it cannot outlive a change to them.
-    opening, *turns = (
-        msgspec.structs.replace(turn, reasoning=(), sent=0) if isinstance(turn, Reply) else turn
-        for turn in prompt.turns
-    )
+    opening, *turns = map(_ready_for_change, prompt.turns)
+    excess = prompt_tokens(msgspec.structs.replace(prompt, turns=(opening, *turns))) - tokens
     exchanges = [list(pair) for pair in zip(turns[::2], turns[1::2], strict=True)]
     for shrink in (_without_outcomes, _without_exchange):
         for exchange in exchanges[:-1]:
@@ -100,6 +99,13 @@ def fitted(prompt: Prompt, tokens: int, keep: frozenset[str] = frozenset()) -> P
     if excess > 0:
         return None
     return msgspec.structs.replace(prompt, turns=(opening, *(t for e in exchanges for t in e)))
+
+
+def _ready_for_change(turn: Turn) -> Turn:
+    """Unsigned reasoning stays: Gemini and DeepSeek refuse a turn that comes back without it."""
+    if not isinstance(turn, Reply):
+        return turn
+    return msgspec.structs.replace(turn, reasoning=() if turn.signed else turn.reasoning, sent=0)
 
 
 def _shrunk(exchange: list[Turn], smaller: list[Turn]) -> int:

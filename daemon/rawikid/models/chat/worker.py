@@ -50,7 +50,8 @@ def _call_server(order: Order) -> Delivery:
     except api.sdk.APIStatusError as error:
         wait = error.response.headers.get("retry-after", "")
         seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
-        return Failure("status", _reason(error.body)[:_ERROR_CHARS], error.status_code, seconds)
+        reason, code = _reason(error.body)[:_ERROR_CHARS], getattr(error, "code", "")
+        return Failure("status", reason, error.status_code, seconds, str(code or ""))
     except Exception as error:  # whatever a server sends, the daemon must hear why it was no use
         return Failure("malformed", f"{type(error).__name__}: {error}"[:_ERROR_CHARS])
     return reply

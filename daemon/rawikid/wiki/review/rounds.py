@@ -7,8 +7,8 @@ import msgspec
 
 from rawiki.protocol.wiki import Finding
 from rawikid.models.chat import Chat, ChatError, Stopped
-from rawikid.models.chat.conversation import Prompt, Said
-from rawikid.models.chat.dialogue import Dialogue, Failed
+from rawikid.models.chat.conversation import Failed, Prompt, Said
+from rawikid.models.chat.dialogue import Dialogue
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Interrupted
 from rawikid.wiki.review.reports import TOOLS, Reports

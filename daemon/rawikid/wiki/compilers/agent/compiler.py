@@ -1,8 +1,8 @@
 """Compiling one source with the configured model."""
 
 from rawikid.models.chat import Chat, ChatError, Stopped
-from rawikid.models.chat.conversation import Prompt, Said
-from rawikid.models.chat.dialogue import Dialogue, Failed
+from rawikid.models.chat.conversation import Failed, Prompt, Said
+from rawikid.models.chat.dialogue import Dialogue
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.errors import Interrupted, PutOff
 from rawikid.wiki.tools import wording
