@@ -15,8 +15,8 @@ from pathlib import Path
 
 from bench.prose import SUBJECTS, document
 from rawiki import Client
+from rawiki.daemon_process import running_pid
 from rawiki.evaluation.private import private_daemon
-from rawiki.launcher import running_pid
 from rawiki.paths import Paths
 
 _MOST_FILES = 40

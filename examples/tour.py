@@ -17,7 +17,7 @@ from pathlib import Path
 from rawiki import Client, RawikiError
 from rawiki.cli.phrases import nearby
 from rawiki.cli.terminal import bold, cyan, dim, say, yellow
-from rawiki.launcher import stop_daemon
+from rawiki.daemon_process import stop_daemon
 from rawiki.paths import Paths
 from rawiki.protocol.wiki import ArticleSummary
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 
 from rawiki import Client
-from rawiki.launcher import await_socket, daemon_command, running_pid, stop_daemon
+from rawiki.daemon_process import daemon_command, running_pid, stop_daemon
+from rawiki.launcher import await_socket
 from rawiki.paths import Paths
 from tests.waiting import until
 

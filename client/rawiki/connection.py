@@ -45,9 +45,9 @@ class Connection:
     def borrow(self) -> Socket:
         if socket := self.borrow_idle() or self._connect(_CONNECT_MS):
             return socket
-        from rawiki import launcher
+        from rawiki import daemon_process, launcher
 
-        if not self._autostart and launcher.running_pid(self.paths) is None:
+        if not self._autostart and daemon_process.running_pid(self.paths) is None:
             raise DaemonDown("No daemon is running. Start it with `rawiki daemon start`.")
         launcher.await_socket(self.paths, spawn=self._autostart)
         if socket := self._connect(_RECONNECT_MS):

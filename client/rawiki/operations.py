@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, overload
+from typing import Any, Generic, ParamSpec, Protocol, Self, overload
 
 from rawiki.connection import Connection
 from rawiki.errors import UnknownBot
@@ -12,11 +12,15 @@ from rawiki.protocol import bases, compile, daemon, events, sources, wiki
 from rawiki.protocol.envelope import USER, R, Request
 from rawiki.protocol.search import Search
 
-if TYPE_CHECKING:
-    from rawiki.async_client import AsyncClient
-    from rawiki.client import Client
-
 P = ParamSpec("P")
+
+
+class _Blocking(Protocol):
+    def __enter__(self) -> object: ...
+
+
+class _Awaiting(Protocol):
+    async def __aenter__(self) -> object: ...
 
 
 class Operation(Generic[P, R]):
@@ -27,11 +31,9 @@ class Operation(Generic[P, R]):
     @overload
     def __get__(self, client: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, client: "Client", owner: type) -> Callable[P, R]: ...
+    def __get__(self, client: _Blocking, owner: type) -> Callable[P, R]: ...
     @overload
-    def __get__(
-        self, client: "AsyncClient", owner: type
-    ) -> Callable[P, Coroutine[Any, Any, R]]: ...
+    def __get__(self, client: _Awaiting, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
     def __get__(self, client: Any, owner: type) -> Any:
         if client is None:
             return self

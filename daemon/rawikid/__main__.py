@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from importlib.resources import files
 
+from rawiki.daemon_process import EXIT_ALREADY_RUNNING, EXIT_WRONG_SETTINGS, running_pid
 from rawiki.errors import InvalidSettings, RawikiError, VersionMismatch
-from rawiki.launcher import EXIT_ALREADY_RUNNING, EXIT_WRONG_SETTINGS, running_pid
 from rawiki.paths import Paths
 from rawikid.files import replace_file
 from rawikid.server.lock import take_lock

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rawiki.launcher import running_pid
+from rawiki.daemon_process import running_pid
 from rawiki.paths import Paths
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -9,8 +9,8 @@ import pytest
 import zmq
 
 from rawiki import AsyncClient, Client
+from rawiki.daemon_process import running_pid, stop_daemon
 from rawiki.errors import DaemonDown, InvalidRequest, InvalidSettings, NotFound, Timeout
-from rawiki.launcher import running_pid, stop_daemon
 from rawiki.paths import Paths
 from tests.daemons import write_files
 

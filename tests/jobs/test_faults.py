@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rawiki.launcher import daemon_command
+from rawiki.daemon_process import daemon_command
 from tests.daemons import write_files
 from tests.waiting import until
 

@@ -7,7 +7,7 @@ import pytest
 
 from rawikid.models import cache
 from rawikid.models.prepare import worker
-from rawikid.models.prepare.probes import read_probes
+from rawikid.models.probes import read_probes
 from rawikid.models.values import ModelError
 from rawikid.models.worker import embed_passages, load_embedder
 from rawikid.settings import EmbedderSettings, ModelSettings

@@ -7,6 +7,9 @@ import pytest
 import zmq
 
 from rawiki.errors import LimitExceeded
+from rawiki.paths import Paths
+from rawiki.protocol.events import Event
+from rawikid.server.loop import Loop
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +78,24 @@ def test_a_flood_from_a_client_that_never_reads_leaves_others_served(served, lin
 def test_the_client_refuses_what_the_daemon_would_drop_unread(served):
     with pytest.raises(LimitExceeded, match=r"limits\.request_mb"):
         served.client.upload("big.txt", bytes(5_000_000))
+
+
+def test_a_fault_in_one_step_of_the_loop_does_not_end_it(tmp_path):
+    paths = Paths.resolve(tmp_path)
+    paths.sockets.mkdir(parents=True, exist_ok=True)
+    loop, heard = Loop(paths, 1000), []
+
+    def accept(frame):
+        heard.append(frame)
+        if len(heard) == 2:
+            loop.stop()
+        raise KeyError(frame)
+
+    loop.publish("user", Event("article", "", path="\ud800"))  # it cannot be encoded
+    with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
+        socket.connect(paths.endpoint())
+        socket.send(b"first")
+        socket.send(b"second")
+        loop.run(accept, lambda: None)
+    loop.close(0)
+    assert heard == [b"first", b"second"]

@@ -6,8 +6,8 @@ import tempfile
 
 import pytest
 
+from rawiki.daemon_process import EXIT_ALREADY_RUNNING, daemon_command
 from rawiki.errors import LimitExceeded
-from rawiki.launcher import EXIT_ALREADY_RUNNING, daemon_command
 from tests.waiting import until
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rawiki.launcher import running_pid, stop_daemon
+from rawiki.daemon_process import running_pid, stop_daemon
 from rawiki.paths import Paths
 
 HOME = Path.home()

@@ -63,6 +63,13 @@ def test_a_fault_of_the_server_holds_all_sources_and_a_weak_model_each_alone(sta
         pending = daemon.client.compile(base.id).bases[0].pending
         assert [one.code for one in pending] == ["model_no_call"] * 3
         assert len(server.requests) == 1 + 3 * 3
+        risk = Fail(400, "Content Exists Risk")
+        server.always = lambda request: risk if "0.md" in request.texts[0] else Say("I like tea.")
+        pending = daemon.client.compile(base.id).bases[0].pending
+        assert [(one.code, one.parked) for one in pending] == [
+            ("model_content", True),
+            *[("model_no_call", False)] * 2,
+        ]
     assert "Disposition" not in Path(base.root, "wiki/log.md").read_text()
 
 
@@ -120,3 +127,24 @@ def test_the_bailian_wiki_opens_in_place(module_daemon, public_data, tmp_path):
         "\n## 来源文档\n\n- [茶叶.md](../../raw/new/" in (root / compiled.articles[0]).read_text()
     )
     assert re.search(r"^- \[普洱茶\]\(.*\) — ", (root / "wiki/index.md").read_text(), re.MULTILINE)
+
+
+def test_a_manual_base_adopts_anothers_sources_only_when_asked_to_compile(module_daemon, tmp_path):
+    page = "# Kettle\n\nA kettle boils water ([source](../../raw/kettle.md)).\n"
+    write_files(tmp_path, {"raw/kettle.md": "It boils.", "wiki/things/kettle.md": page})
+    before = snapshot(tmp_path)
+    base = module_daemon.client.init(str(tmp_path), "theirs", settings={"compile": "manual"}).base
+    module_daemon.client.wait(base.id)
+    assert "Adopted" not in str(snapshot(tmp_path)) and before.items() <= snapshot(tmp_path).items()
+    assert module_daemon.client.compile(base.id).bases[0].compiled == []
+    assert "Adopted: raw/kettle.md" in (tmp_path / "wiki/log.md").read_text()
+
+
+def test_lint_does_not_wait_for_a_model_that_is_compiling(start_daemon):
+    with ScriptedServer() as server:
+        server.always = Hang()
+        daemon = start_daemon(server.settings_toml())
+        base = daemon.make_base(compiler="agent", compile="watch")
+        write_files(base.root, {"raw/a.md": STORING})
+        until(lambda: server.requests)
+        assert [one.rule for one in daemon.client.lint(base.id).findings] == ["uncompiled"]

@@ -135,6 +135,7 @@ class Person:
 
     def check(self):
         articles = "".join(map(self.store.text, self.store.articles()))
+        articles = re.sub(r"\[[^]]*\]\(", "", articles)  # a link may repeat a title they typed
         for words, in_index in self.typed:
             assert (self.store.text("wiki/index.md") if in_index else articles).count(words) == 1
 

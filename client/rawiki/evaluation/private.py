@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rawiki.client import Client
+from rawiki.daemon_process import running_pid, stop_daemon
 from rawiki.errors import Conflict, Unavailable
 from rawiki.exchange import OnProgress
-from rawiki.launcher import running_pid, stop_daemon
 from rawiki.paths import Paths
 from rawiki.protocol.search import Search, SearchResult
 

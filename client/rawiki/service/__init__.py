@@ -4,7 +4,7 @@ import sys
 
 import msgspec
 
-from rawiki import launcher
+from rawiki import daemon_process
 from rawiki.errors import Unavailable
 from rawiki.paths import Paths
 from rawiki.service.launchd import Launchd
@@ -51,7 +51,7 @@ def install(service: Service) -> None:
     service.paths.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
     service.file.parent.mkdir(parents=True, exist_ok=True)
     service.file.write_text(text, "utf-8")
-    launcher.stop_daemon(service.paths)
+    daemon_process.stop_daemon(service.paths)
     service.enable()
 
 

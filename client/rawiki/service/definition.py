@@ -6,7 +6,7 @@ import zlib
 from importlib.resources import files
 from unicodedata import category
 
-from rawiki import launcher
+from rawiki import daemon_process
 from rawiki.errors import DaemonDown, Unavailable
 from rawiki.paths import Paths
 
@@ -30,7 +30,7 @@ def home_suffix(paths: Paths) -> str:
 
 def command() -> list[str]:
     try:
-        return [one_line(word) for word in launcher.daemon_command()]
+        return [one_line(word) for word in daemon_process.daemon_command()]
     except DaemonDown:
         raise Unavailable(
             "A service runs the daemon, and only the rawiki client is installed here. "

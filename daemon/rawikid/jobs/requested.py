@@ -158,7 +158,7 @@ def holds(base: OpenBase, path: str) -> bool:
 def _compile_jobs(base: OpenBase, path: str, redo: bool, compiler: str) -> list[Job]:
     if (compiler or base.record.compiler) == "agent" and not base.services.chat.configured:
         raise Unavailable("No language model is set. Set chat.model in the settings, and reload.")
-    plan(base)
+    plan(base, to_compile=True)
     if base.held:
         return []
     if path and not holds(base, path):

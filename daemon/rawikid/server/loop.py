@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import structlog
 import zmq
 
 from rawiki.errors import Busy, RawikiError
@@ -17,6 +18,8 @@ from rawiki.protocol.events import Event
 from rawikid.server import frames
 from rawikid.server.calls import Answering
 from rawikid.server.events import Publishers, Socket
+
+log = structlog.get_logger()
 
 # One connection can hold this many handlers, and so never all of them.
 _RUNNING_EACH = 4
@@ -80,11 +83,11 @@ class Loop:
                 os.read(self._woken, 4096)
             self._run_errands()
             if self._router in ready:
-                self._receive(accept)
-            self._publishers.greet(ready)
+                _guarded(self._receive, accept)
+            _guarded(self._publishers.greet, ready)
             if time.monotonic() - beaten >= _BEAT_SECONDS:
                 beaten = time.monotonic()
-                self._beat()
+                _guarded(self._beat)
 
     def close(self, patience: float) -> None:
         """Send the last replies, and take the sockets away."""
@@ -105,7 +108,7 @@ class Loop:
 
     def _run_errands(self) -> None:
         for _ in range(len(self._errands)):
-            self._errands.popleft()()
+            _guarded(self._errands.popleft())
 
     def _receive(self, accept: Callable[[bytes], Answering]) -> None:
         peer, *parts = self._router.recv_multipart()
@@ -132,10 +135,12 @@ class Loop:
         self._load[peer] += 1
         if not call.long:
             self._pool.submit(answer)
-        elif len(self._running) <= _LONG_THREADS:
-            threading.Thread(target=answer, name="request", daemon=True).start()
-        else:
-            self._soon(lambda: self._finish(call, frames.error(call.id, _too_many())))
+            return
+        with suppress(RuntimeError):  # the system has no thread left
+            if len(self._running) <= _LONG_THREADS:
+                threading.Thread(target=answer, name="request", daemon=True).start()
+                return
+        self._soon(lambda: self._finish(call, frames.error(call.id, _too_many())))
 
     def _finish(self, call: Answering, frame: bytes) -> None:
         peer = self._running.pop(call)
@@ -161,6 +166,14 @@ class Loop:
         except zmq.ZMQError as error:
             return error.errno != zmq.EHOSTUNREACH
         return True
+
+
+def _guarded(step: Callable[..., object], *arguments: object) -> None:
+    """A fault with one frame or one event must not end the daemon for everyone."""
+    try:
+        step(*arguments)
+    except Exception as error:
+        log.error("request loop step failed", exc_info=error)
 
 
 def _too_many() -> RawikiError:

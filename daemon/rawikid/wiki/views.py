@@ -111,10 +111,8 @@ class Views:
             for entry in sorted(self._store.catalog.entries.values(), key=lambda one: one.path):
                 named = entry.names and path in resolver.targets(entry)
                 if entry.path != path and (named or path in entry.links or path in entry.sources):
-                    with suppress(Refusal):
-                        mentions += self._mentions(
-                            self._session.open(entry.path)[1], path, resolver
-                        )
+                    article = self._session.find(entry.path)
+                    mentions += self._mentions(article, path, resolver) if article else []
         return mentions
 
     def resolve(self, path: str, targets: list[str], sources: set[str]) -> list[str | None]:
@@ -200,9 +198,8 @@ class Views:
             link, target_line = placed.link, forms.place_in(placed.link.anchor)[0]
             path = resolver.resolve(article.path, link)
             if path and link.anchor and is_article(path) and not target_line:
-                with suppress(Refusal):
-                    target = article if path == article.path else self._session.open(path)[1]
-                    target_line = anchor_line(target, link.anchor)
+                target = article if path == article.path else self._session.find(path)
+                target_line = anchor_line(target, link.anchor) if target else None
             absolute = path and self._absolute(path)
             yield wire.Link(
                 placed.line,

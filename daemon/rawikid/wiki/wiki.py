@@ -23,7 +23,7 @@ from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint.run import check_wiki, lint_wiki
-from rawikid.wiki.log.adoption import adoption_entry
+from rawikid.wiki.log.adoption import adoptable, adoption_entry
 from rawikid.wiki.log.changes import Change, pending_changes
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
@@ -67,12 +67,18 @@ class Wiki:
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         self._store.refresh(paths)
 
-    def changes(self, sources: Mapping[str, str]) -> list[Change]:
-        """What is pending. Sources that another tool's articles cite are logged as adopted."""
+    def changes(self, sources: Mapping[str, str], adopt: bool = True) -> list[Change]:
+        """What is pending. Sources that another tool's articles cite are not.
+
+        With `adopt` they are logged, so that a later revision is seen as one.
+        """
         with self._store.lock:
             journals = open_journals(self._store, self._log_file)
             begun = {path: journal.change for path, journal in journals.items()}
-            if entry := adoption_entry(self._store, self._log_file, sources, begun):
+            if not adopt:
+                theirs = set(adoptable(self._store, self._log_file, sources)) - begun.keys()
+                sources = {path: sha256 for path, sha256 in sources.items() if path not in theirs}
+            elif entry := adoption_entry(self._store, self._log_file, sources, begun):
                 try:
                     self._log_file.append(entry)
                 except OSError:
@@ -158,8 +164,11 @@ class Wiki:
         if self._store.catalog.moves:
             with suppress(PutOff):
                 editor = Editor(self._session(lambda step: None, True), Sources(self._read), False)
-                for old, new in follow_moves(editor).items():
-                    self.log("edit", places.stem_of(new), [("Article", new), ("Moved from", old)])
+                moves, problems = follow_moves(editor)
+                notes = [("Note", problem) for problem in problems]
+                for old, new in moves.items():
+                    fields, notes = [("Article", new), ("Moved from", old), *notes], []
+                    self.log("edit", places.stem_of(new), fields)
         with self._store.lock:
             revision = self._store.catalog.revision
             if revision != self._indexed and write_index(self._store, lambda entry: entry.own):
@@ -219,15 +228,16 @@ class Wiki:
         self.refresh()
         steps: list[Step] = []
         editor = Editor(self._session(steps.append, background, stop), Sources(self._read), False)
-        findings: list[Finding] = []
         try:
             findings = lint_wiki(editor, sources, fix, prune)
-        finally:
-            # After an interruption too, since the log alone keeps what was pruned.
-            fixed = sum(finding.fixed for finding in findings)
-            counts = Counter(finding.rule for finding in findings if not finding.fixed)
-            fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]
-            self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
+        except BaseException:
+            if steps:  # the log alone keeps what was pruned
+                self.log("lint", "interrupted", step_fields(steps))
+            raise
+        fixed = sum(finding.fixed for finding in findings)
+        counts = Counter(finding.rule for finding in findings if not finding.fixed)
+        fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]
+        self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
         return findings
 
     def _session(

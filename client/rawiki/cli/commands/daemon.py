@@ -4,8 +4,9 @@ import os
 
 from msgspec.structs import asdict
 
-from rawiki import launcher
+from rawiki import daemon_process, launcher
 from rawiki.cli.invocation import Invocation
+from rawiki.client import Client
 from rawiki.errors import Conflict
 from rawiki.paths import Paths
 
@@ -13,17 +14,19 @@ from rawiki.paths import Paths
 def run(ctx: Invocation) -> None:
     """Run the daemon in the foreground."""
     ctx.require_person()
-    if pid := launcher.running_pid(Paths.resolve()):
+    if pid := daemon_process.running_pid(Paths.resolve()):
         raise Conflict(f"A daemon runs already (pid {pid}). `rawiki daemon stop` stops it.")
-    command = launcher.daemon_command()
+    command = daemon_process.daemon_command()
     os.execv(command[0], command)
 
 
 def start(ctx: Invocation) -> None:
     """Start the daemon in the background, unless it runs."""
     paths = Paths.resolve()
-    started = launcher.running_pid(paths) is None
-    daemon = launcher.start_daemon(paths)
+    started = daemon_process.running_pid(paths) is None
+    launcher.await_socket(paths, spawn=True)
+    with Client(home=paths.home, autostart=False) as client:
+        daemon = client.hello()
     state = "has started" if started else "runs already"
     ctx.report(asdict(daemon) | {"started": started}, [f"The daemon {state} (pid {daemon.pid})."])
 
@@ -31,15 +34,15 @@ def start(ctx: Invocation) -> None:
 def stop(ctx: Invocation) -> None:
     """Stop the daemon, and return once it has stopped."""
     ctx.require_person()
-    stopped = launcher.stop_daemon(Paths.resolve())
+    stopped = daemon_process.stop_daemon(Paths.resolve())
     ctx.report({"stopped": stopped}, ["The daemon has stopped." if stopped else "No daemon runs."])
 
 
 def restart(ctx: Invocation) -> None:
     """Stop the daemon and start it again, as after an upgrade."""
     ctx.require_person()
-    launcher.daemon_command()  # the light client must not stop what it cannot start
-    launcher.stop_daemon(Paths.resolve())
+    daemon_process.daemon_command()  # the light client must not stop what it cannot start
+    daemon_process.stop_daemon(Paths.resolve())
     start(ctx)
 
 
@@ -51,7 +54,7 @@ def reload(ctx: Invocation) -> None:
 
 def status(ctx: Invocation) -> None:
     """Say whether the daemon runs, without starting it. Exits with 1 if not."""
-    pid = launcher.running_pid(Paths.resolve())
+    pid = daemon_process.running_pid(Paths.resolve())
     line = f"The daemon runs (pid {pid})." if pid else "No daemon runs."
     ctx.report({"running": pid is not None, "pid": pid}, [line], failed=pid is None)
 

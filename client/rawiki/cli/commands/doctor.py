@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from rawiki import launcher, service
+from rawiki import daemon_process, service
 from rawiki.cli.invocation import Invocation
 from rawiki.cli.layout import cells, cut
 from rawiki.cli.phrases import count
@@ -53,7 +53,7 @@ def _service_check(paths: Paths) -> Check:
         return Check("service", True, "None is installed, so nothing starts the daemon at login.")
     if found.state == "unknown":
         return Check("service", True, " ".join([f"{found.file} is installed.", *found.notes]))
-    if found.pid is not None and found.pid == launcher.running_pid(paths):
+    if found.pid is not None and found.pid == daemon_process.running_pid(paths):
         return Check("service", True, " ".join([f"{found.name} runs the daemon.", *found.notes]))
     message = f"{found.name} is installed, but does not run the daemon: it is {found.state}."
     return Check("service", False, message, "Run `rawiki service install` again.")

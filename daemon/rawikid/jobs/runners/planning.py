@@ -21,14 +21,15 @@ def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
     base.services.queue.finish(jobs)
 
 
-def plan(base: OpenBase) -> None:
+def plan(base: OpenBase, to_compile: bool = False) -> None:
+    """The daemon writes to a manual base's log only when it is asked `to_compile`."""
     if not base.inventory.complete or not base.online:
         return
     with base.compile_lock:
         base.plan_stale, began = False, time.thread_time()
         try:
             hashes = base.hashes()
-            changes = base.wiki.changes(hashes)
+            changes = base.wiki.changes(hashes, to_compile or base.record.compile != "manual")
         except BaseException:
             base.plan_stale = True
             raise
@@ -40,6 +41,15 @@ def plan(base: OpenBase) -> None:
         _hold_if_vanished(base, changes)
         _queue_changes(base, hashes)
         base.plan_seconds = time.thread_time() - began
+
+
+def plan_unless_compiling(base: OpenBase) -> None:
+    """A compile may take hours, and plans anew between two sources."""
+    if base.compile_lock.acquire(blocking=False):
+        try:
+            plan(base)
+        finally:
+            base.compile_lock.release()
 
 
 def _queue_changes(base: OpenBase, hashes: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ import torch
 from rawikid.models.cache import GRAPH
 from rawikid.models.prepare.deberta import rearrange
 from rawikid.models.prepare.int8 import quantize
-from rawikid.models.prepare.probes import read_probes
+from rawikid.models.probes import read_probes
 from rawikid.models.runtimes.exported import Exported
 from rawikid.models.runtimes.original import Original
 from rawikid.models.runtimes.tokenizer import save_tokenizer

@@ -8,7 +8,7 @@ import numpy as np
 
 from rawikid.models.cache import FORMAT_VERSION, Prepared
 from rawikid.models.measured import Measured, read_measured, write_measured
-from rawikid.models.prepare.probes import measure, read_probes
+from rawikid.models.probes import measure, read_probes
 from rawikid.models.runtimes.lanes import Lanes, lower_priority
 from rawikid.models.runtimes.prefixes import choose_prefixes
 from rawikid.models.runtimes.runtime import Runtime

@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from typing import Protocol
 
@@ -68,12 +68,18 @@ class Lookup(Protocol):
         """Up to `each` passages for each embedded text."""
 
 
+def _live_count(searcher: tantivy.Searcher, term: str) -> int:
+    """tantivy's own frequency counts deleted passages too."""
+    found = searcher.search(Query.term_query(SCHEMA, "terms", term, "basic"), 1)
+    return int(found.count)  # type: ignore[attr-defined]
+
+
 class PostingsLookup:
     """Raises `Damaged`."""
 
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
-        self._frequencies: dict[str, int] = {}
+        self._live_count = lru_cache(_REMEMBERED_TERMS)(partial(_live_count, searcher))
         with guarded():
             self.size = searcher.num_docs
             self.size_with_deleted = sum(searcher.doc_freq("area", area) for area in (RAW, WIKI))
@@ -135,12 +141,7 @@ class PostingsLookup:
     def _frequency(self, term: str) -> int:
         if self.size == self.size_with_deleted:
             return self._searcher.doc_freq("terms", term)
-        if (held := self._frequencies.get(term)) is None:
-            if len(self._frequencies) > _REMEMBERED_TERMS:
-                self._frequencies.clear()
-            found = self._searcher.search(Query.term_query(SCHEMA, "terms", term, "basic"), 1)
-            held = self._frequencies[term] = found.count  # type: ignore[attr-defined]
-        return int(held)
+        return self._live_count(term)
 
     def _contenders(self, query: Query, count: int) -> list[DocAddress]:
         """Every hit that could be among the best `count`, were the mean length the live one."""

@@ -24,7 +24,7 @@ from rawiki.protocol.wiki import (
 from rawikid.bases.layout import is_article
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
-from rawikid.jobs.runners.planning import plan, write_index
+from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
@@ -94,7 +94,7 @@ def lint(caller: Caller, request: Lint) -> LintResult:
     degraded: list[str] = []
     for base in map(caller.open, caller.reach.write_all(request.kb)):
         requested.look(base, caller.until(base))
-        plan(base)
+        plan_unless_compiling(base)
         if base.held and (request.fix or request.prune or not base.online):
             raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
         found = base.wiki.lint(base.hashes(), request.fix, request.prune)

@@ -1,7 +1,6 @@
 """One change of one source, from its first edit to its entry in the log."""
 
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
@@ -91,9 +90,8 @@ class Compilation:
         """The claims that cite this source."""
         found: list[Claim] = []
         for path in self._progress.citing(self.change.path):
-            with suppress(Refusal):
-                claims = self.editor.read(path).claims
-                found += [claim for claim in claims if self.change.path in claim.sources]
+            if article := self._session.find(path):
+                found += [claim for claim in article.claims if self.change.path in claim.sources]
         return found
 
     def stale(self) -> list[Claim]:
@@ -175,8 +173,10 @@ class Compilation:
     def prepare(self) -> None:
         """Complete what a crash cut in half, and mark the claims that this version has dropped."""
         for step in [step for step in self._progress.steps[-3:] if step.other]:
-            with suppress(Refusal):
+            try:
                 self.editor.complete(step)
+            except Refusal as refusal:
+                self.note(f"A link or move of {step.article} is half made. {refusal.message}")
         same = self._state.sha256 == self.change.sha256[: log_entry.HASH_CHARS]
         state = SourceState(self.change.path, changed=self._progress.disturbed or not same)
         for problem in settle(self._session, self._progress, self.editor.sources, state):

@@ -234,7 +234,8 @@ class Editor:
 
     def written_link(self, article: str, path: str, label: str) -> str:
         wikilink = self.session.style.wikilinks
-        return written_link(self._layout, self._catalog, article, path, label, wikilink)
+        with self._lock:
+            return written_link(self._layout, self._catalog, article, path, label, wikilink)
 
     def _link(self, path: str, other: str, step: Step | None = None) -> None:
         def edit(article: Article) -> Blocks:
@@ -243,8 +244,9 @@ class Editor:
                 self.entry(article.path),
                 self.entry(self._catalog.followed(other) or ""),
             )
-            if not entry or not target or target.path in resolver.targets(entry):
-                return article.blocks
+            with self._lock:
+                if not entry or not target or target.path in resolver.targets(entry):
+                    return article.blocks
             link = self.written_link(article.path, target.path, target.title)
             return outline.with_related(article.blocks, link, self.session.style)
 

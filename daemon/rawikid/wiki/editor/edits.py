@@ -57,6 +57,12 @@ def is_changeable(article: Article, claim: Claim) -> bool:
     return not claim.by_person and (claim.mark is None or article.blocks[claim.mark].own)
 
 
+def is_removable(article: Article, claim: Claim) -> bool:
+    """A claim that a person disputes stays, or their side would hang in the air."""
+    heir = next((one for one in article.claims if one.against == claim.id), None)
+    return is_changeable(article, claim) and not (heir and heir.by_person)
+
+
 def require_changeable(article: Article, claim: Claim) -> None:
     if not is_changeable(article, claim):
         raise Refusal(

@@ -1,6 +1,5 @@
 """Following an article that a person moved or renamed."""
 
-from contextlib import suppress
 from functools import partial
 
 from rawikid.text.markdown.blocks import Blocks
@@ -13,8 +12,11 @@ from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
 
 
-def follow_moves(editor: Editor) -> dict[str, str]:
-    """Mend the editor's links to and from moved articles. Gives their old and new paths."""
+def follow_moves(editor: Editor) -> tuple[dict[str, str], list[str]]:
+    """Mend the editor's links to and from moved articles.
+
+    Gives their old and new paths, and the problems met.
+    """
     store = editor.session.store
     with store.lock:
         moves = dict(store.catalog.moves)
@@ -26,13 +28,16 @@ def follow_moves(editor: Editor) -> dict[str, str]:
             or not names.keys().isdisjoint(map(folded, entry.names))
         ]
     origins = {new: old for old, new in moves.items()}
+    problems = []
     for path in sorted({*linking, *origins}):
-        with suppress(Refusal):
+        try:
             editor.session.change(path, partial(_relinked, editor, origins.get(path, path), names))
+        except Refusal as refusal:
+            problems.append(f"The links in {path} were not mended. {refusal.message}")
     with store.lock:
         for old, new in moves.items():
             store.settle_move(old, new)
-    return moves
+    return moves, problems
 
 
 def _relinked(editor: Editor, origin: str, names: dict[str, str], article: Article) -> Blocks:
@@ -50,4 +55,5 @@ def _relinked(editor: Editor, origin: str, names: dict[str, str], article: Artic
         anchor = link.anchor and f"#{link.anchor}"
         return f"[{link.label}]({places.target_for(layout, article.path, path)}{anchor})"
 
-    return edits.relinked(article.blocks, relink)
+    with editor.session.store.lock:
+        return edits.relinked(article.blocks, relink)

@@ -77,6 +77,13 @@ class EditSession:
                 raise Refusal("missing", f"There is no article {path}. List the articles.")
             return loaded, self.store.article(loaded)
 
+    def find(self, path: str) -> Article | None:
+        """None if it is gone, or cannot be read. Lint reports the second as `unreadable`."""
+        try:
+            return self.open(path)[1]
+        except Refusal:
+            return None
+
     def kept_off(self, loaded: Loaded) -> float:
         """The seconds for which this work must still leave an article alone."""
         return max(0.0, self._keep_off_seconds - age_of_save(loaded))
@@ -86,16 +93,20 @@ class EditSession:
             raise PutOff(f"A person has just saved {loaded.path}.", "keep_off", False, seconds)
 
     def change(self, path: str, edit: Edit, step: Step | None = None) -> str | None:
-        """Make an edit, again if a person saved meanwhile. Gives the path if anything changed."""
+        """Make an edit, again if somebody saved meanwhile. Gives the path if anything changed.
+
+        `edit` runs outside the store's lock, since it may have to parse a source.
+        """
         for _ in range(_TRIES):
+            loaded, article = self.open(path)
+            blocks = edit(article)
+            if render(blocks) == article.text:
+                return None
+            self.require_free(loaded)
             with self.store.lock:
-                loaded, article = self.open(path)
-                blocks = edit(article)
-                if render(blocks) == article.text:
-                    return None
-                self.require_free(loaded)
                 settled = age_of_save(loaded) >= SAVE_SECONDS
-                if settled and self._write(loaded, article, blocks, step):
+                unchanged = settled and self._load(loaded.path).stamp == loaded.stamp
+                if unchanged and self._write(loaded, article, blocks, step):
                     return loaded.path
             time.sleep(SAVE_SECONDS)
         raise PutOff(

@@ -93,7 +93,7 @@ class Citations:
             return Fault(
                 "outdated", claim.line, message, fix, (*patches, whole(article, claim.mark, ""))
             )
-        hint = " `lint --prune` removes it." if edits.is_changeable(article, claim) else ""
+        hint = " `lint --prune` removes it." if edits.is_removable(article, claim) else ""
         return Fault("outdated", claim.line, message + hint)
 
     def _patch(self, article: Article, old: Citation, new: Citation) -> Patch:

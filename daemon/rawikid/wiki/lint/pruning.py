@@ -1,7 +1,6 @@
 """Removing the editor's own outdated claims, and the articles that they leave empty."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from functools import partial
 
 from rawiki.protocol.wiki import Finding
@@ -20,29 +19,36 @@ from rawikid.wiki.store.links import placed_links
 
 
 def prune(editor: Editor) -> Iterator[Finding]:
-    """What was removed. An article that is in use is left for the next run."""
-    layout, removed = editor.session.store.layout(), set()
+    """What was removed, and why anything was not. That is left for the next run."""
+    removed: set[str] = set()
     for entry in editor.entries():
         editor.session.check_stop()
-        with suppress(Refusal, PutOff):
-            if entry.outdated:
-                before = editor.read(entry.path)
-                editor.session.change(entry.path, partial(_pruned, layout))
-                after = editor.read(entry.path)
-                for claim in before.claims:
-                    if claim.status == "outdated" and not after.find(claim.id):
-                        message = f"{shown(claim.text)} was outdated, and is removed."
-                        yield Finding("outdated", entry.path, claim.line, message, fixed=True)
+        try:
+            yield from _prune_claims(editor, entry.path) if entry.outdated else ()
             step = Step("", fields=(("Removed article", entry.path),))
-            if entry.claims == entry.outdated and editor.session.change(
-                entry.path, _unless_empty, step
-            ):
+            spent = entry.claims == entry.outdated and not entry.problem
+            if spent and editor.session.change(entry.path, _unless_empty, step):
                 removed.add(entry.path)
                 yield Finding("empty", entry.path, 1, "It had no claim left, and is removed.", True)
+        except (Refusal, PutOff) as reason:
+            yield Finding("outdated", entry.path, 1, f"It was not pruned: {reason}")
     for entry in editor.entries() if removed else ():
-        if entry.names or not removed.isdisjoint(entry.links):
-            with suppress(Refusal, PutOff):
+        try:
+            if entry.names or not removed.isdisjoint(entry.links):
                 editor.session.change(entry.path, partial(_without_links, editor, removed))
+        except (Refusal, PutOff) as reason:
+            message = f"Its links to pruned articles were not removed: {reason}"
+            yield Finding("broken_link", entry.path, 1, message)
+
+
+def _prune_claims(editor: Editor, path: str) -> Iterator[Finding]:
+    before = editor.read(path)
+    editor.session.change(path, partial(_pruned, editor.session.store.layout()))
+    after = editor.read(path)
+    for claim in before.claims:
+        if claim.status == "outdated" and not after.find(claim.id):
+            message = f"{shown(claim.text)} was outdated, and is removed."
+            yield Finding("outdated", path, claim.line, message, fixed=True)
 
 
 def is_empty(article: Article) -> bool:
@@ -56,9 +62,9 @@ def _unless_empty(article: Article) -> Blocks:
 
 def _pruned(layout: Layout, article: Article) -> Blocks:
     for id in [claim.id for claim in reversed(article.claims) if claim.status == "outdated"]:
-        with suppress(Refusal):
-            if (claim := article.claim(id)).status == "outdated":
-                article = read_article(layout, article.path, edits.withdrawn(article, claim))
+        claim = article.find(id)
+        if claim and claim.status == "outdated" and edits.is_removable(article, claim):
+            article = read_article(layout, article.path, edits.withdrawn(article, claim))
     return article.blocks
 
 

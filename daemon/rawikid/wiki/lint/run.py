@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -52,7 +51,7 @@ class _Run:
         with self._store.lock:
             catalog, log_state = self._store.catalog, self._session.log_file.log_state
         self._resolver = Resolver(self._layout, catalog, sources)
-        self._links = Links(self._layout, catalog, self._resolver, self._read)
+        self._links = Links(self._layout, catalog, self._resolver, self._session.find)
         self._citations = Citations(self._layout, editor.sources, sources, log_state)
 
     def articles(self, fix: bool) -> Iterator[Finding]:
@@ -61,10 +60,10 @@ class _Run:
             self._session.check_stop()
             if entry.problem:
                 yield Finding("unreadable", entry.path, 1, entry.problem)
-            elif article := self._read(entry.path):
+            elif article := self._session.find(entry.path):
                 found = self.findings(article)
                 if fix and any(finding.fix for finding in found):
-                    found = _compared(found, self.findings(self._mend(article)))
+                    found = self._mended(article, found)
                 yield from (*found, *duplicates.findings(article))
 
     def whole(self, fix: bool) -> list[Finding]:
@@ -101,15 +100,13 @@ class _Run:
         faults += claim_faults(self._layout, article, has_sources)
         return [*faults, *self._citations.faults(article)]
 
-    def _mend(self, article: Article) -> Article:
-        with suppress(Refusal, PutOff):
+    def _mended(self, article: Article, found: list[Finding]) -> list[Finding]:
+        try:
             self._session.change(article.path, lambda now: mended(now, self._faults(now)))
-        return self._read(article.path) or article
-
-    def _read(self, path: str) -> Article | None:
-        with suppress(Refusal):
-            return self._editor.read(path)
-        return None
+        except (Refusal, PutOff) as reason:
+            why = f"It was not fixed: {reason}"
+            return [replace(f, message=f"{f.message} {why}") if f.fix else f for f in found]
+        return _compared(found, self.findings(self._session.find(article.path) or article))
 
 
 def _compared(before: list[Finding], after: list[Finding]) -> list[Finding]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from cachetools import LRUCache
 
 from rawikid.bases.layout import WIKI, Layout, is_article, within
 from rawikid.files import DRAFT_PREFIX
@@ -52,7 +53,7 @@ class ArticleStore:
         self._on_write = on_write
         self._catalog: Catalog | None = None
         self._signatures: dict[str, disk.Signature] = {}
-        self._recent: dict[str, tuple[Loaded, Article]] = {}
+        self._recent: LRUCache[str, tuple[Loaded, Article]] = LRUCache(_REMEMBERED)
 
     @property
     def catalog(self) -> Catalog:
@@ -96,15 +97,13 @@ class ArticleStore:
 
     def article(self, loaded: Loaded) -> Article:
         """The article in a file that was just loaded or written. The catalog learns of it."""
-        recent = self._recent.pop(loaded.path, None)
+        recent = self._recent.get(loaded.path)
         if not recent or recent[0] is not loaded:
             recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
             if loaded.stored:
                 self.catalog.put(listing_of(self.layout(), recent[1]))
                 self._signatures[loaded.path] = loaded.stored.signature
         self._recent[loaded.path] = recent
-        if len(self._recent) > _REMEMBERED:
-            del self._recent[next(iter(self._recent))]
         return recent[1]
 
     def write(self, old: Loaded, blocks: Blocks, before: Callable[[], None]) -> bool:
