@@ -45,6 +45,7 @@ _ADMONITION = re.compile(
 )
 # The tickets and authors that trail an entry in a change log.
 _CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")
+_LABEL = re.compile(r"\s*\*\*([^*]{1,160})\*\*")
 _LINK_ALONE = re.compile(r"\W*\[[^\[\]]*\]\([^()]*\)\W*")
 _LINK_ITEM = re.compile(r"^[ \t]*+[-*+] \[[^\n\[\]]{1,200}\]\([^\n()]{1,500}\)$", re.MULTILINE)
 _NUMBERING = re.compile(
@@ -72,6 +73,7 @@ class Sentence(msgspec.Struct, frozen=True):
     numbered: bool = False  # in a numbered list
     stopped: bool = True
     aside: bool = False  # in a note, an example or a walk through steps
+    label: str = ""  # the words in bold that open its item or paragraph
 
 
 def is_error_page(document: Document) -> bool:
@@ -92,19 +94,23 @@ def statements(document: Document) -> Iterator[Sentence]:
     else:
         paragraphs = plain_paragraphs(document)
     navigation = len(_LINK_ITEM.findall(document.text)) > NAVIGATION * document.text.count("\n")
+    label = ""
     for paragraph in paragraphs:
+        if not (paragraph.depth and paragraph.aside):
+            bold = _LABEL.match(paragraph.text)
+            label = as_read(bold[1], markdown=True) if bold else ""
         if navigation and not is_ended(paragraph.text):
             continue
         headings = tuple(_NUMBERING.sub("", heading) for heading in paragraph.headings)
         if not any(map(_BACK_MATTER.match, headings)):
-            yield from _statements_in(paragraph, headings, document)
+            yield from _statements_in(paragraph, headings, label, document)
 
 
 def _statements_in(
-    paragraph: Paragraph, headings: tuple[str, ...], document: Document
+    paragraph: Paragraph, headings: tuple[str, ...], label: str, document: Document
 ) -> Iterator[Sentence]:
-    label = _ADMONITION.match(paragraph.text[:200])
-    skip = label.end() if label else 0
+    admonition = _ADMONITION.match(paragraph.text[:200])
+    skip = admonition.end() if admonition else 0
     text, base = paragraph.text[skip:], paragraph.offset + skip
     if paragraph.depth and (credits := _CREDITS.search(text)):
         text = text[: credits.start()]
@@ -132,6 +138,7 @@ def _statements_in(
                 numbered=paragraph.numbered,
                 stopped=stopped,
                 aside=paragraph.aside or any(map(_WALKTHROUGH.search, paragraph.headings[1:])),
+                label=label,
             )
 
 

@@ -1,0 +1,122 @@
+"""Which phrases name one and the same subject."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+
+from rawikid.text.terms import stem
+from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.ranking import Term
+from rawikid.wiki.subjects.signs import abbreviates
+from rawikid.wiki.subjects.words import name_key
+
+MOST_NAMES = 8
+# A phrase that stands inside one longer name in this share of its uses is a piece of that name.
+PIECE = 0.6
+# A name is short for a longer one if that is in this share of the sources that have it.
+SHORT_FOR = 0.5
+# A word that is rarer than this in ordinary language tells by itself what is meant.
+RARE = 1e-6
+# "Net2" is a version of "Net", unless there are more such names than this: they are a catalogue.
+VERSIONS = 4
+
+_NUMBERED = re.compile(r"(\D{3,}?)v?(\d+)")
+
+
+class Aliases:
+    """`pieces` are phrases that have no article, as they only stand in or beside another name."""
+
+    def __init__(
+        self,
+        terms: Mapping[str, Term],
+        scores: Mapping[str, float],
+        pairs: list[tuple[str, str, int]],
+        look_up: Callable[[str], Term | None],
+    ) -> None:
+        self._terms, self._scores, self._look_up = terms, scores, look_up
+        self._groups: dict[str, list[str]] = {}
+        self.spelled: dict[str, str] = {}
+        self.pieces: set[str] = set()
+        for one, other in (*self._paired(pairs), *self._shortened(), *self._varied()):
+            self._join(one, other)
+        self.pieces -= self._groups.keys()
+
+    def keys_with(self, key: str) -> tuple[str, ...]:
+        return tuple(sorted(self._groups.get(key, [key])))
+
+    def _join(self, one: str, other: str) -> None:
+        first, second = (self._groups.get(key, [key]) for key in (one, other))
+        if first[0] != second[0] and len(first) + len(second) <= MOST_NAMES:
+            group = first + second
+            self._groups.update(dict.fromkeys(group, group))
+
+    def _paired(self, pairs: list[tuple[str, str, int]]) -> Iterator[tuple[str, str]]:
+        """Each name in brackets goes with the longest that sources often put before it."""
+        readings: dict[str, Counter[str]] = {}
+        for first, second, count in pairs:
+            keys = name_key(first), name_key(second)
+            self.spelled.update(zip(keys, (first, second), strict=True))
+            readings.setdefault(keys[1], Counter())[keys[0]] += count
+        for second, firsts in sorted(readings.items(), key=lambda one: -one[1].total()):
+            usual = [key for key in firsts if 2 * firsts[key] >= max(firsts.values())]
+            first = max(usual, key=lambda key: (self._is_whole(key), len(key), key))
+            if first != second and self._agree(first, second, firsts[first]):
+                yield first, second
+
+    def _is_whole(self, key: str) -> bool:
+        term = self._terms.get(key)
+        return term is not None and 2 * term.usage.beginning > term.usage.uses
+
+    def _agree(self, first: str, second: str, count: int) -> bool:
+        """Brackets also hold examples. A name that is common without the other needs more proof."""
+        one, other = self.spelled[first], self.spelled[second]
+        if abbreviates(one, other) or abbreviates(other, one):
+            return True
+        fewer, more = sorted(t.usage.sources if (t := self._look_up(k)) else 0 for k in (first, second))
+        return 4 * count >= fewer and 15 * count >= more
+
+    def _shortened(self) -> Iterator[tuple[str, str]]:
+        """ "Earl Grey" and "Earl Grey tea", or a surname and the full name."""
+        for key in sorted(self._scores):
+            term = self._terms[key]
+            for words in (term.words[1:], term.words[:-1]):
+                if part := self._terms.get("".join(words)):
+                    yield from self._compared(term, part, is_end=words == term.words[1:])
+
+    def _compared(self, whole: Term, part: Term, is_end: bool) -> Iterator[tuple[str, str]]:
+        telling = part.is_proper or min(map(frequency, part.words)) < RARE or len(part.words) > 1
+        apart = part.usage.alone >= max(3, 0.1 * part.usage.uses) and part.key in self._scores
+        if whole.is_proper and 4 * whole.usage.acting > whole.usage.sources and len(whole.words) > 1:
+            if is_end and part.is_proper and whole.usage.sources >= SHORT_FOR * part.usage.sources:
+                yield whole.key, part.key
+            self.pieces.update([part.key] if part.usage.sources < 2 * whole.usage.sources else [])
+        elif whole.usage.uses >= PIECE * part.usage.uses and not (apart and telling):
+            self.pieces.add(part.key)
+        elif apart and whole.usage.sources >= SHORT_FOR * part.usage.sources:
+            if telling or whole.usage.uses >= PIECE / 2 * part.usage.uses:
+                yield whole.key, part.key
+        elif apart and telling and self._is_case(whole, part, is_end):
+            self.pieces.add(whole.key)
+
+    def _is_case(self, whole: Term, part: Term, is_end: bool) -> bool:
+        """A name with a common word beside it, which no source treats as a name of its own."""
+        added = whole.words[0 if is_end else -1]
+        own = whole.usage.marked >= max(2, whole.usage.sources / 5)
+        stronger = self._scores[part.key] > self._scores[whole.key]
+        return stronger and not own and frequency(added) > RARE and (not is_end or part.is_proper)
+
+    def _varied(self) -> Iterator[tuple[str, str]]:
+        """ "Roasting" and "roast", "Net2" and "Net"."""
+        stems: dict[tuple[str, ...], str] = {}
+        numbered: dict[str, list[str]] = {}
+        for key in sorted(self._scores.keys() - self.pieces):
+            term = self._terms[key]
+            if found := _NUMBERED.fullmatch(key):
+                numbered.setdefault(found[1], []).append(key)
+            elif not term.is_proper:
+                first = stems.setdefault(tuple(map(stem, term.words)), key)
+                if first.endswith("ing") != key.endswith("ing"):
+                    yield first, key
+        for name, keys in numbered.items():
+            if name in self._scores and len(keys) <= VERSIONS:
+                yield from ((name, key) for key in keys if not key[-2].isdigit())

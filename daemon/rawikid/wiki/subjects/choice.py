@@ -1,0 +1,94 @@
+"""Which subjects a base has, and by which names each goes."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import msgspec
+
+from rawikid.text.wording import is_unspaced
+from rawikid.wiki.subjects.ranking import Corpus, Term, keyness, score
+from rawikid.wiki.subjects.aliases import Aliases
+from rawikid.wiki.subjects.store import TermStore
+
+FEWEST_SOURCES = 3
+# Vocabulary grows with the root of a corpus's words, and so does the number of its subjects.
+SUBJECTS_PER_ROOT = 0.78
+LEAST_SCORE = 12.0
+MOST_ALIASES = 6
+
+
+class Subject(msgspec.Struct, frozen=True):
+    """`terms` are its names as the sources use them, the one that gives the title first."""
+
+    terms: tuple[Term, ...]
+    score: float
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(term.key for term in self.terms)
+
+
+class Choice:
+    """The subjects of all that a store holds. It depends on no order of arrival."""
+
+    def __init__(self, store: TermStore) -> None:
+        self._store = store
+        terms = {
+            key: Term(key, tuple(words.split()), usage)
+            for key, words, usage in store.terms(FEWEST_SOURCES)
+        }
+        self.corpus = Corpus(*store.size(), terms)
+        self._scores = {key: one for key, term in terms.items() if (one := score(term, self.corpus))}
+        self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
+        groups = set(map(self.keys_with, self._scores.keys() - self._aliases.pieces))
+        scored = sorted((-self._score(keys), keys) for keys in groups)
+        self.room = round(SUBJECTS_PER_ROOT * self.corpus.words**0.5)
+        self.ranked = [keys for negative, keys in scored if -negative >= LEAST_SCORE]
+
+    def keys_with(self, key: str) -> tuple[str, ...]:
+        return self._aliases.keys_with(key)
+
+    def subject(self, key: str) -> Subject | None:
+        keys = self.keys_with(key)
+        terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
+        return Subject(tuple(terms), self._score(keys)) if terms else None
+
+    def names(self, subject: Subject) -> list[str]:
+        """The title, then the aliases, as the sources mostly spell them."""
+        forms = [self._forms(term) for term in subject.terms]
+        names = [each[0] for each in forms]
+        names += [self._aliases.spelled[key] for key in self.keys_with(subject.keys[0]) if key not in subject.keys]
+        names += [name for each in forms for name in each[1:]]
+        distinct: dict[str, str] = {}
+        for name in names:
+            distinct.setdefault(name.casefold(), name)
+        title, *aliases = distinct.values()
+        plain = title.partition(" ")[0].replace("-", "")
+        title = title[0].upper() + title[1:] if plain.islower() and plain.isalpha() else title
+        return [title, *aliases[:MOST_ALIASES]]
+
+    def is_distinctive(self, key: str) -> bool:
+        """Whether a sentence that has this name is likely to mean the thing."""
+        term = self._term(key)
+        return term is not None and keyness(term, self.corpus) >= 4.5
+
+    def _term(self, key: str) -> Term | None:
+        if term := self.corpus.terms.get(key):
+            return term
+        found = self._store.term(key)
+        return Term(key, tuple(found[0].split()), found[1]) if found else None
+
+    def _forms(self, term: Term) -> list[str]:
+        forms = Counter[str]()
+        for form, count in self._store.forms(term.key).items():
+            forms[form.replace("`", "")] += count
+        return sorted(forms, key=lambda form: (-forms[form], len(form), form))
+
+    def _score(self, keys: Iterable[str]) -> float:
+        best, *others = sorted((self._scores.get(key, 0) for key in keys), reverse=True)
+        return best + 0.3 * sum(others)
+
+    def _fitness(self, term: Term) -> tuple[float, str]:
+        """A full name makes a better title than an acronym or a piece, unless it is rare."""
+        full = 6 if len(term.words) > 1 or len(term.key) > 6 or is_unspaced(term.key) else 1
+        return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key

@@ -1,0 +1,198 @@
+"""How one source uses each phrase, and which of its passages say most about it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+
+import msgspec
+
+from rawikid.sources.document import Document
+from rawikid.text import lexicon
+from rawikid.text.wording import length
+from rawikid.wiki.subjects import signs
+from rawikid.wiki.subjects.passages import READER, Run
+from rawikid.wiki.subjects.words import Role, Word, name_key, phrases, words_in
+
+# Of a book, only so many passages are taken apart, evenly spread.
+MOST_PASSAGES = 5000
+# Kept for each phrase and source.
+BEST_PASSAGES = 3
+
+# What makes a passage one about a phrase.
+DEFINES = 2.4
+NAMES = 1.4
+OPENS = 0.9
+STANDS_ALONE = 0.8
+HEADED = 0.9
+RECURS = 0.45
+FIRST_IN_PARAGRAPH = 0.3
+# What makes it a poor claim anywhere.
+INSTANCE = 1.0
+TO_READER = 0.8
+OF_ITS_PAGE = 1.6
+UNSTOPPED = 0.9
+TERSE = 0.7
+LONG = 0.02  # for each word beyond the usual
+USUAL_WORDS = 38
+
+_DETERMINERS = lexicon.words("determiners")
+_BEFORE_NOUNS = _DETERMINERS | lexicon.words("prepositions")
+_BEFORE_VERBS = lexicon.words("before_verbs")
+_INSTANCE = lexicon.pattern("supposing")
+_OF_ITS_PAGE = lexicon.pattern("of_its_page")
+_DEFINED_AFTER = lexicon.pattern("defined_after")
+_NAMED_BEFORE = lexicon.pattern("named_before")
+_SAYS = lexicon.pattern("person_after")
+_PERSON_BEFORE = lexicon.words("person_before")
+_VERSION = re.compile(r"`? ?v?\d+\.\d")
+_ASIDE = re.compile(r"`?(?: ?[(（][^()（）]{1,60}[)）])?[`”\"]?")
+
+
+class Usage(msgspec.Struct, array_like=True, gc=False):
+    """Counts that add up over sources. All but the first two count uses."""
+
+    sources: int = 0
+    marked: int = 0  # sources that set it off, define it or give its acronym
+    uses: int = 0
+    ending: int = 0  # no further word of a name follows
+    beginning: int = 0
+    alone: int = 0  # both
+    nominal: int = 0  # after "the" or "of"
+    verbal: int = 0  # after "to" or "can", or before "the"
+    capital: int = 0  # inside a sentence
+    lower: int = 0
+    supposed: int = 0  # in an example
+    acting: int = 0  # as people do
+    versioned: int = 0
+    located: int = 0  # after "in"
+
+
+class Mention(msgspec.Struct, gc=False):
+    """`best` are the places of its best passages, each after its score."""
+
+    form: str
+    words: str  # their keys, parted by spaces
+    usage: Usage
+    best: list[tuple[float, int]]
+
+
+class Mentions(msgspec.Struct, frozen=True):
+    phrases: dict[str, Mention]
+    pairs: set[tuple[str, str]]
+    words: int
+
+
+def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mentions:
+    marked = signs.marked_names(document, [one for run in found for one in run.sentences])
+    mentions: dict[str, Mention] = {}
+    pairs = {(title, alias) for alias in signs.declared_aliases(document) if title}
+    pairs.update(signs.name_pairs(title, words_in(title)))
+    scores: dict[str, list[tuple[float, int, tuple[str, ...]]]] = {}
+    headed: dict[tuple[str, ...], set[str]] = {}
+    total = 0
+    for place in range(0, len(found), 1 + len(found) // MOST_PASSAGES):
+        passage = found[place]
+        text, first = passage.text, passage.first
+        words = words_in(text)
+        total += len(words)
+        context = (*first.headings[-1:], first.label)
+        if context not in headed:
+            headed[context] = {key for one in context for _, _, key in phrases(words_in(one))}
+        pairs.update(signs.name_pairs(text, words))
+        worth = quality(passage)
+        for key, score in _count(text, words, mentions).items():
+            score += worth + HEADED * (key in headed[context])
+            scores.setdefault(key, []).append((score, place, context))
+    marked.update(name_key(other) for _, other in pairs)
+    for key, mention in mentions.items():
+        mention.usage.marked |= key in marked
+        near = Counter(context for _, _, context in scores[key])
+        ranked = ((round(s + RECURS * log(near[c]), 2), place) for s, place, c in scores[key])
+        mention.best = sorted(ranked, key=lambda one: (-one[0], one[1]))[:BEST_PASSAGES]
+    return Mentions(mentions, pairs, total)
+
+
+def quality(passage: Run) -> float:
+    """How well a passage would read in any article: 0 at best but for opening a paragraph."""
+    text, first = passage.text, passage.first
+    words = length(text)
+    return (
+        FIRST_IN_PARAGRAPH * (first.place == 0 and not first.aside)
+        - INSTANCE * bool(_INSTANCE.search(text))
+        - TO_READER * bool(READER.search(text))
+        - OF_ITS_PAGE * bool(first.leans or _OF_ITS_PAGE.search(text))
+        - UNSTOPPED * (not first.stopped)
+        - TERSE * (words < 7)
+        - LONG * max(0, words - USUAL_WORDS)
+    )
+
+
+def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[str, float]:
+    """Count a passage's uses of phrases. Gives how much it is about each."""
+    supposed = _INSTANCE.search(text) is not None
+    begins = [_begins(words, place) for place in range(len(words))]
+    ends = [_ends(words, place) for place in range(len(words))]
+    about: dict[str, float] = {}
+    for first, last, key in phrases(words):
+        head, tail = words[first], words[last]
+        form = text[head.start : tail.end]
+        opens = not first or text[max(head.start - 2, 0)] in ".:!?"
+        if (mention := mentions.get(key)) is None:
+            keys = " ".join(word.key for word in words[first : last + 1])
+            mention = mentions[key] = Mention(form, keys, Usage(sources=1), [])
+        usage = mention.usage
+        if not opens and not usage.capital + usage.lower:
+            mention.form = form
+        before = words[first - 1].lower if head.joined else ""
+        after = words[last + 1] if last + 1 < len(words) and words[last + 1].joined else None
+        usage.uses += 1
+        usage.beginning += begins[first]
+        usage.ending += ends[last]
+        usage.alone += begins[first] and ends[last]
+        usage.nominal += before in _BEFORE_NOUNS
+        usage.verbal += before in _BEFORE_VERBS or bool(after and after.lower in _DETERMINERS)
+        usage.capital += not opens and not head.tag and not form.islower()
+        usage.lower += form.islower()
+        usage.supposed += supposed
+        score = STANDS_ALONE * (0.4 * begins[first] + 0.6 * ends[last]) - 0.012 * min(first, 40)
+        if begins[first] and ends[last]:
+            leads = opens or (first == 1 and before in _DETERMINERS)
+            score += _count_whole(text, head, tail, before, leads, usage)
+        about[key] = max(score, about.get(key, score))
+    return about
+
+
+def _count_whole(text: str, head: Word, tail: Word, before: str, leads: bool, usage: Usage) -> float:
+    """What is said just before and after a phrase that stands alone."""
+    aside = _ASIDE.match(text, tail.end)
+    rest = aside.end() if aside else tail.end
+    usage.acting += before in _PERSON_BEFORE or _SAYS.match(text, rest) is not None
+    usage.versioned += _VERSION.match(text, tail.end) is not None
+    usage.located += before in ("in", "near", "at", "在", "位于")
+    defined = _DEFINED_AFTER.match(text, rest) is not None
+    named = _NAMED_BEFORE.search(text, max(0, head.start - 16), head.start) is not None
+    usage.marked |= (defined and leads) or named
+    return OPENS * leads + max(DEFINES * defined * (1 if leads else 0.4), NAMES * named)
+
+
+def _begins(words: list[Word], place: int) -> bool:
+    word = words[place]
+    if not word.joined:
+        return True
+    before = words[place - 1]
+    return before.role is not Role.CONTENT or _parted(before, word)
+
+
+def _ends(words: list[Word], place: int) -> bool:
+    if place + 1 == len(words) or not words[place + 1].joined:
+        return True
+    after = words[place + 1]
+    return after.role is not Role.CONTENT or _parted(words[place], after)
+
+
+def _parted(one: Word, other: Word) -> bool:
+    """Whether two content words likely belong to different phrases."""
+    if bool(one.tag) != bool(other.tag):
+        return "v" in (one.tag, other.tag)
+    return one.end < other.start and other.lower.endswith(("ed", "ly")) and len(other.lower) > 5

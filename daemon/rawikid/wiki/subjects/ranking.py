@@ -1,0 +1,110 @@
+"""How much a phrase looks like the name of a subject, from the way in which the sources use it."""
+
+from collections.abc import Mapping
+from math import exp, log, log2, prod
+
+import msgspec
+
+from rawikid.text import lexicon
+from rawikid.wiki.subjects.mentions import Usage
+from rawikid.wiki.subjects.ordinary import frequency
+
+# Shares of a phrase's uses. Adjectives seldom end a phrase, and pieces of names seldom begin one.
+ENDING = 0.3
+BEGINNING = 0.25
+VERBAL = 0.4
+SUPPOSED = 0.4
+# Words cling together if they meet this many bits more often than by chance.
+CLINGING = 3.0
+# In ordinary language, a phrase is about this much rarer than its rarest word.
+RARER = 0.02
+MOST_KEYNESS = 6.0
+BURST=0.7
+DF=1.0
+
+STEADY = 0.25
+MARKED = 1.0
+NAMED = 0.2
+PHRASE = 1.0
+
+# A heading that more sources share than this, and a third of all, is that of a template.
+TEMPLATE_SOURCES = 10
+
+_JOINTS = lexicon.words("name_joints")
+_VAGUE = lexicon.words("vague_titles")
+
+
+class Term(msgspec.Struct, frozen=True, gc=False):
+    key: str
+    words: tuple[str, ...]
+    usage: Usage
+
+    @property
+    def is_proper(self) -> bool:
+        """Whether it has a capital wherever it stands."""
+        return self.usage.capital > 4 * self.usage.lower
+
+
+class Corpus(msgspec.Struct, frozen=True):
+    sources: int
+    words: int
+    terms: Mapping[str, Term]
+
+
+def score(term: Term, corpus: Corpus) -> float:
+    """0 for a phrase that is no name."""
+    usage = term.usage
+    if not _is_name(term, corpus):
+        return 0
+    # The words of a subject come in bursts: fewer sources have them than chance would give.
+    by_chance = corpus.sources * (1 - exp(-usage.uses / corpus.sources))
+    bursts = max(0.0, log2(by_chance / usage.sources))
+    whole = (usage.ending / usage.uses * usage.beginning / usage.uses) ** 0.5
+    signs = 1 + MARKED * log(1 + usage.marked) * (usage.marked / usage.sources) ** 0.25
+    signs += NAMED * term.is_proper
+    return (
+        keyness(term, corpus) ** 2
+        * (STEADY + bursts) ** BURST
+        * log(usage.sources)**DF
+        * whole
+        * signs
+        * (PHRASE if len(term.words) > 1 else 1)
+    )
+
+
+def keyness(term: Term, corpus: Corpus) -> float:
+    """The logarithm of how much commoner it is here than in ordinary language."""
+    usual = min(map(frequency, term.words)) * RARER ** (len(term.words) > 1 or term.is_proper)
+    here = term.usage.uses / corpus.words
+    return min(MOST_KEYNESS, max(0.0, log(here / usual)))
+
+
+def _is_name(term: Term, corpus: Corpus) -> bool:
+    usage, last = term.usage, term.words[-1]
+    if usage.ending < ENDING * usage.uses or usage.beginning < BEGINNING * usage.uses:
+        return False
+    supposed = SUPPOSED / 2 if term.is_proper and usage.marked < usage.sources / 5 else SUPPOSED
+    if usage.verbal > VERBAL * usage.uses or usage.supposed > supposed * usage.uses:
+        return False
+    if len(term.key) < 2 or _VAGUE.issuperset(term.words) or last in _VAGUE:
+        return False
+    if last.endswith(("ed", "ly")) and not (term.is_proper and len(term.words) == 1):
+        return False
+    if last[0].isdigit() and "." in last:
+        return False
+    if usage.marked > max(TEMPLATE_SOURCES, corpus.sources / 3) and usage.uses < 2 * usage.marked:
+        return False
+    if _JOINTS.intersection(term.words) and not usage.marked and usage.capital < usage.uses / 2:
+        return False
+    return _clings(term, corpus)
+
+
+def _clings(term: Term, corpus: Corpus) -> bool:
+    """By the weakest joint between its words. Small words are not counted, and so always cling."""
+    for joint in range(1, len(term.words)):
+        halves = [corpus.terms.get("".join(one)) for one in (term.words[:joint], term.words[joint:])]
+        if all(halves):
+            by_chance = prod(half.usage.uses for half in halves if half) / corpus.words
+            if log2(term.usage.uses / by_chance) < CLINGING:
+                return False
+    return True

@@ -1,0 +1,105 @@
+"""The names that a source itself marks out, and the pairs of names that it gives for one thing."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rawikid.sources.document import Document
+from rawikid.text.lexicon import UNSPACED
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.text.wording import as_read, is_unspaced
+from rawikid.wiki.subjects.statements import Sentence
+from rawikid.wiki.subjects.words import LONGEST_KEY, Role, Word, name_key, words_in
+
+# The long form of an acronym is sought this many words before it.
+_REACH = 7
+
+_SET_OFF = re.compile(
+    r"\*\*([^*\n]{2,60}?)[:：]?\*\*|(?<![\w*])[*_]([^*_\n]{2,60})[*_](?![\w*])"
+    r"|《([^《》]{2,40})》|[“「]([^“”「」]{2,30})[”」]"
+)
+_BRACKETED = re.compile(
+    r"`? ?[(（]\s?(?P<called>(?:also |formerly )?(?:known as|called|a\.?k\.?a\.?|简称|又称|又名|也称)"
+    r"为? ?)?[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
+)
+_HAN = re.compile(f"[{UNSPACED}]")
+
+
+def marked_names(document: Document, sentences: Sequence[Sentence]) -> set[str]:
+    """The keys of its headings, tags, link texts, and terms in bold, italics or quotation marks."""
+    names = {document.title, *(tag.rpartition("/")[2] for tag in document.tags)}
+    for sentence in sentences:
+        names.update(sentence.headings)
+        names.update(found[found.lastindex or 0] for found in _SET_OFF.finditer(sentence.quote))
+        for link in inline.links(sentence.quote) if document.markdown else ():
+            page = link.name.rpartition("/")[2] if link.wikilink else link.label
+            names.update([] if link.embed else [as_read(page, markdown=True)])
+    return {name_key(name) for name in names if 0 < len(name) <= 2 * LONGEST_KEY}
+
+
+def declared_aliases(document: Document) -> list[str]:
+    """Those of its front matter. Site generators list old addresses under the same key."""
+    values = split_front_matter(document.text)[0] if document.markdown else {}
+    names = strings_in(values.get("aliases") or values.get("alias"))
+    return [name for name in names if "/" not in name and 0 < len(name) <= LONGEST_KEY]
+
+
+def name_pairs(text: str, words: list[Word]) -> Iterator[tuple[str, str]]:
+    """A name and the other one that follows it in brackets, both as they are written."""
+    ends = {word.end: place for place, word in enumerate(words)}
+    for found in _BRACKETED.finditer(text):
+        last = ends.get(found.start())
+        if last is None or words[last].role is not Role.CONTENT:
+            continue
+        other = found["name"].strip()
+        if not _is_one_name(other):
+            continue
+        before = [text[word.start : found.start()] for word in _run_before(words, last)]
+        if long := next((one for one in before if abbreviates(other, one)), None):
+            yield long, other
+        elif abbreviates(before[0], other):
+            yield before[0], other
+        elif found["called"] or _is_translation(before[0], other):
+            # Where the first name begins is not marked, so the commonest reading will count.
+            plain = before[: _content_words(words, last)]
+            yield from ((one, other) for one in plain if is_unspaced(one) == is_unspaced(plain[0]))
+
+
+def _run_before(words: list[Word], last: int) -> Iterator[Word]:
+    for place in range(last, max(last - _REACH, -1), -1):
+        yield words[place]
+        if not words[place].joined:
+            return
+
+
+def _content_words(words: list[Word], last: int) -> int:
+    run = [word.role is Role.CONTENT for word in _run_before(words, last)]
+    return [*run, False].index(False)
+
+
+def _is_one_name(text: str) -> bool:
+    words = words_in(text)
+    if not words or len(words) > _REACH or not all(word.joined or word.lower == "s" for word in words[1:]):
+        return False
+    scripts = {bool(word.tag) for word in words}
+    return len(scripts) == 1 and words[0].role is words[-1].role is Role.CONTENT
+
+
+def _is_translation(one: str, other: str) -> bool:
+    return bool(_HAN.search(one)) != bool(_HAN.search(other))
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether an acronym's letters stand in a longer name, in order and at its words' starts."""
+    capitals = sum(map(str.isupper, short))
+    if " " in short or capitals < 2 or len(short) > 10 or len(long) < 2 * capitals:
+        return False
+    letters = [one for one in short.removesuffix("s").lower() if one.isalnum()]
+    parts = re.split(r"[\s_-]+", long.lower())
+    parts = parts[1:] if "_" in long and parts[0][:1] != letters[0] else parts
+    rest = iter("".join(parts))
+    if not parts[0].startswith(letters[0]) or not all(letter in rest for letter in letters):
+        return False
+    # Each word but the small ones gives a letter.
+    initials = iter(letters)
+    return all(part[0] in initials for part in parts if len(part) > 3)

@@ -1,0 +1,210 @@
+"""What is known of the sources' terms, on disk. It can be rebuilt from the sources at any time."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import astuple
+
+from rawikid.wiki.subjects.mentions import Mentions, Usage
+from rawikid.wiki.subjects.passages import Run
+
+# Raise this with any change to what is counted. Other versions' files are removed.
+FORMAT_VERSION = 1
+_FILE = f"terms-{FORMAT_VERSION}.sqlite"
+_COUNTS = Usage.__struct_fields__
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;
+CREATE TABLE IF NOT EXISTS sources (
+    id INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT, title TEXT, home TEXT, date TEXT,
+    words INTEGER, usage BLOB);
+CREATE INDEX IF NOT EXISTS homes ON sources (home);
+CREATE TABLE IF NOT EXISTS passages (source, place, passage, PRIMARY KEY (source, place));
+CREATE TABLE IF NOT EXISTS terms (key PRIMARY KEY, parts, {", ".join(_COUNTS)}) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS mentions (
+    key, source, form, score, best, PRIMARY KEY (key, source)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS pairs (source, first, second, PRIMARY KEY (source, first, second));
+CREATE TABLE IF NOT EXISTS marks (kind, key, value, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+"""
+_COUNT = (
+    f"INSERT INTO terms VALUES (?, ?{', ?' * len(_COUNTS)}) ON CONFLICT DO UPDATE SET "
+    "parts = min(parts, excluded.parts), "
+    + ", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)
+)
+_UNCOUNT = f"UPDATE terms SET {', '.join(f'{one} = {one} - ?' for one in _COUNTS)} WHERE key = ?"
+_encode = msgspec.msgpack.encode
+
+
+class Known(msgspec.Struct, frozen=True, gc=False):
+    """A source. `home` is the key of the one thing that it is about, if there is one."""
+
+    id: int
+    path: str
+    title: str
+    home: str
+    date: str
+
+
+class Evidence(msgspec.Struct, frozen=True):
+    """A passage that mentions a subject. `score` says how much it is about it."""
+
+    source: Known
+    passage: Run
+    score: float
+
+
+class TermStore:
+    """Used by one thread at a time. Raises `sqlite3.Error` if damaged; `discard` mends that."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._connection: sqlite3.Connection | None = None
+
+    @property
+    def _database(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for file in self._folder.glob("terms-*"):
+                if not file.name.startswith(_FILE):
+                    file.unlink()
+            self._connection = sqlite3.connect(self._folder / _FILE, check_same_thread=False)
+            self._connection.executescript(_SCHEMA)
+        return self._connection
+
+    def close(self) -> None:
+        if connection := self._connection:
+            self._connection = None
+            connection.close()
+
+    def discard(self) -> None:
+        with suppress(sqlite3.Error):
+            self.close()
+        for file in self._folder.glob("terms-*"):
+            file.unlink()
+
+    def versions(self) -> dict[str, str]:
+        return dict(self._database.execute("SELECT path, sha256 FROM sources"))
+
+    def size(self) -> tuple[int, int]:
+        """The number of sources that have a statement, and of their words."""
+        query = "SELECT count(*), total(words) FROM sources WHERE words > 0"
+        sources, words = self._database.execute(query).fetchone()
+        return sources, int(words)
+
+    def put(self, source: Known, sha256: str, found: Sequence[Run], mentions: Mentions) -> None:
+        """Replace what is known of a source. The phrases of either version count as changed."""
+        with self._database as database:
+            self._remove(source.path)
+            phrases = sorted(mentions.phrases.items())
+            usage = _encode({key: one.usage for key, one in phrases})
+            row = (source.path, sha256, source.title, source.home, source.date, mentions.words)
+            query = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+            id = database.execute(query, (*row, usage)).lastrowid
+            database.executemany(
+                "INSERT INTO passages VALUES (?, ?, ?)",
+                ((id, place, _encode(found[place])) for place in _cited(mentions)),
+            )
+            database.executemany(_COUNT, ((k, m.words, *astuple(m.usage)) for k, m in phrases))
+            database.executemany(
+                "INSERT INTO mentions VALUES (?, ?, ?, ?, ?)",
+                ((key, id, one.form, one.best[0][0], _encode(one.best)) for key, one in phrases),
+            )
+            database.executemany(
+                "INSERT INTO pairs VALUES (?, ?, ?)", ((id, *pair) for pair in mentions.pairs)
+            )
+            self._mark("unsettled", [(source.path, "")])
+
+    def drop(self, path: str) -> None:
+        with self._database:
+            self._remove(path)
+
+    def _remove(self, path: str) -> None:
+        database = self._database
+        query = "DELETE FROM sources WHERE path = ? RETURNING id, usage"
+        for id, blob in database.execute(query, [path]).fetchall():
+            usage = msgspec.msgpack.decode(blob, type=dict[str, Usage])
+            keys = [(key,) for key in usage]
+            database.executemany(_UNCOUNT, ((*astuple(one), key) for key, one in usage.items()))
+            database.executemany("DELETE FROM terms WHERE key = ? AND sources = 0", keys)
+            database.executemany(f"DELETE FROM mentions WHERE key = ? AND source = {id}", keys)
+            database.execute("DELETE FROM passages WHERE source = ?", [id])
+            database.execute("DELETE FROM pairs WHERE source = ?", [id])
+            self._mark("lost", ((key, "") for key in usage))
+
+    def keys_of(self, path: str) -> list[str]:
+        rows = self._database.execute("SELECT usage FROM sources WHERE path = ?", [path])
+        return [key for (blob,) in rows for key in msgspec.msgpack.decode(blob)]
+
+    def terms(self, fewest_sources: int) -> Iterator[tuple[str, str, Usage]]:
+        """The key, the words and the usage of each phrase that so many sources have."""
+        rows = self._database.execute("SELECT * FROM terms WHERE sources >= ?", [fewest_sources])
+        return ((key, words, Usage(*counts)) for key, words, *counts in rows)
+
+    def term(self, key: str) -> tuple[str, Usage] | None:
+        row = self._database.execute("SELECT * FROM terms WHERE key = ?", [key]).fetchone()
+        return (row[1], Usage(*row[2:])) if row else None
+
+    def forms(self, key: str) -> Counter[str]:
+        """How many sources spell a phrase in each way."""
+        query = "SELECT form, count(*) FROM mentions WHERE key = ? GROUP BY form ORDER BY form"
+        return Counter(dict(self._database.execute(query, [key])))
+
+    def pairs(self) -> list[tuple[str, str, int]]:
+        """Two names for one thing, and the number of sources that give them."""
+        query = "SELECT first, second, count(*) FROM pairs GROUP BY 1, 2 ORDER BY 1, 2"
+        return self._database.execute(query).fetchall()
+
+    def homes(self) -> set[str]:
+        return {key for (key,) in self._database.execute("SELECT DISTINCT home FROM sources")}
+
+    def count_homed(self, key: str, most: int) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM sources WHERE home = ? LIMIT ?)"
+        return int(self._database.execute(query, [key, most]).fetchone()[0])
+
+    def mentioning(self, keys: Iterable[str]) -> set[str]:
+        query = "SELECT path FROM mentions JOIN sources ON id = source WHERE key = ?"
+        return {path for key in keys for (path,) in self._database.execute(query, [key])}
+
+    def evidence(self, keys: Iterable[str], most_sources: int) -> list[Evidence]:
+        """The best passages of the sources that say most about any of these phrases."""
+        query = (
+            "SELECT id, path, title, home, date, best FROM mentions JOIN sources ON id = source "
+            "WHERE key = ? ORDER BY score DESC, path LIMIT ?"
+        )
+        scores: dict[tuple[Known, int], float] = {}
+        for key in keys:
+            for *source, best in self._database.execute(query, [key, most_sources]).fetchall():
+                for score, place in msgspec.msgpack.decode(best):
+                    at = Known(*source), place
+                    scores[at] = max(score, scores.get(at, score))
+        ranked = sorted(scores, key=lambda at: (-scores[at], at[0].path, at[1]))
+        return [Evidence(at[0], self._passage(*at), scores[at]) for at in ranked]
+
+    def _passage(self, source: Known, place: int) -> Run:
+        query = "SELECT passage FROM passages WHERE source = ? AND place = ?"
+        (blob,) = self._database.execute(query, [source.id, place]).fetchone()
+        return msgspec.msgpack.decode(blob, type=Run)
+
+    def marks(self, kind: str) -> dict[str, str]:
+        """Notes of work that is done or due, by key."""
+        return dict(self._database.execute("SELECT key, value FROM marks WHERE kind = ?", [kind]))
+
+    def mark(self, kind: str, marks: Iterable[tuple[str, str]]) -> None:
+        with self._database:
+            self._mark(kind, marks)
+
+    def unmark(self, kind: str, keys: Iterable[str]) -> None:
+        with self._database as database:
+            rows = ((kind, key) for key in keys)
+            database.executemany("DELETE FROM marks WHERE kind = ? AND key = ?", rows)
+
+    def _mark(self, kind: str, marks: Iterable[tuple[str, str]]) -> None:
+        rows = ((kind, *mark) for mark in marks)
+        self._database.executemany("REPLACE INTO marks VALUES (?, ?, ?)", rows)
+
+
+def _cited(mentions: Mentions) -> list[int]:
+    return sorted({place for one in mentions.phrases.values() for _, place in one.best})

@@ -1,0 +1,134 @@
+"""A sentence as the words of which names are made, and the key by which names are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+
+import msgspec
+
+from rawikid.text import lexicon
+from rawikid.text.lexicon import UNSPACED
+from rawikid.text.terms import simplified
+from rawikid.wiki.subjects.ordinary import frequency
+
+# In words, of which "of" and its like count too.
+LONGEST_NAME = 4
+LONGEST_KEY = 48
+
+_LETTER = rf"[^\W{UNSPACED}]"
+_TOKEN = re.compile(
+    rf"([{UNSPACED}]+)|{_LETTER}++(?:(?:[.&]|['’](?!s\b)){_LETTER}++)*+(?:\+\+|#(?!\w))?"
+)
+_NO_BREAK = re.compile(r"`?[ \-‑·]?`?")
+_PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
+
+
+def _inflected(verb: str) -> tuple[str, ...]:
+    stem = verb.removesuffix("e")
+    root = verb[:-1] + "i" if re.search("[^aeiou]y$", verb) else stem
+    return verb, verb + "s", root + "es", root + "ed", stem + "ing"
+
+
+_JOINTS = lexicon.words("name_joints")
+_SMALL = lexicon.words("stop") | lexicon.words("particles") | lexicon.words("common")
+_VERBS = lexicon.words("irregular_verbs").union(*map(_inflected, lexicon.words("verbs")))
+_GENERAL = lexicon.words("general")
+# The segmenter's marks for pronouns, prepositions, conjunctions, adverbs, particles, numerals,
+# measure words, and words of place and time.
+_SMALL_TAGS = frozenset("rpcduymqfteo")
+# The marks are often wrong for words that are rarer than this.
+_COMMON = 8e-6
+
+
+class Role(IntEnum):
+    CONTENT = 0
+    GENERAL = 1  # may stand inside a name
+    JOINT = 2  # the same, and ends a phrase
+    SMALL = 3
+    NUMBER = 4  # may end a name: "BIP 32"
+
+
+class Word(msgspec.Struct, frozen=True, gc=False):
+    """`joined` says that no punctuation parts it from the word before. Chinese has a `tag`."""
+
+    key: str
+    lower: str
+    role: Role
+    start: int
+    end: int
+    joined: bool
+    tag: str = ""
+
+
+def words_in(text: str) -> list[Word]:
+    words: list[Word] = []
+    end = -1
+    for token in _TOKEN.finditer(text):
+        start = token.start()
+        joined = end >= 0 and _NO_BREAK.fullmatch(text, end, start) is not None
+        end = token.end()
+        if token[1]:
+            words += _unspaced(token[1], start, joined)
+        else:
+            words.append(Word(*_spaced(token[0]), start, end, joined))
+    return words
+
+
+@lru_cache(maxsize=20_000)
+def _spaced(written: str) -> tuple[str, str, Role]:
+    lower = unicodedata.normalize("NFKC", written).casefold()
+    if len(written) > 1 and written.removesuffix("s").isupper() and written[1] != "s":
+        return _squashed(lower[:-1] if written[-1] == "s" else lower), lower, Role.CONTENT
+    key = _squashed(_PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower))
+    if lower[0].isdigit() and not any(map(str.isalpha, lower)):
+        return lower, lower, Role.NUMBER
+    if lower in _JOINTS:
+        return lower, lower, Role.JOINT
+    if lower in _SMALL or lower in _VERBS or re.search("['’](t|ll|re|ve|d|m)$", lower):
+        return lower, lower, Role.SMALL
+    return key, lower, Role.GENERAL if key in _GENERAL or lower in _GENERAL else Role.CONTENT
+
+
+def _squashed(lower: str) -> str:
+    letters = unicodedata.normalize("NFKD", lower.replace("_", "")) or lower
+    return "".join(one for one in letters if not unicodedata.combining(one))
+
+
+def _unspaced(run: str, start: int, joined: bool) -> Iterator[Word]:
+    import rjieba
+
+    plain = simplified(run)
+    for word, tag in rjieba.tag(plain if len(plain) == len(run) else run, False):
+        common = len(word) == 1 or frequency(word) > _COMMON
+        small = tag[:1] != "n" if word in _SMALL else common and tag[:1] in _SMALL_TAGS
+        role = Role.SMALL if small else Role.CONTENT
+        yield Word(word, word, role, start, start + len(word), joined, tag or "x")
+        start, joined = start + len(word), True
+
+
+@lru_cache(maxsize=20_000)
+def name_key(name: str) -> str:
+    """Equal for names that differ in case, spacing, hyphens, plurals or script. C is not C++."""
+    words = words_in(name)
+    kept = words[1:] if len(words) > 1 and words[0].lower == "the" else words
+    return "".join(word.key for word in kept) or name.casefold()
+
+
+def phrases(words: list[Word]) -> Iterator[tuple[int, int, str]]:
+    """Each run of words that could be a name: its first and last word, and its key."""
+    for first, word in enumerate(words):
+        if word.role is not Role.CONTENT:
+            continue
+        key = word.key
+        yield first, first, key
+        for last in range(first + 1, min(first + LONGEST_NAME, len(words))):
+            following = words[last]
+            key += following.key
+            if not following.joined or following.role is Role.SMALL or len(key) > LONGEST_KEY:
+                break
+            if following.role in (Role.CONTENT, Role.NUMBER):
+                yield first, last, key
+            if following.role is Role.NUMBER:
+                break
