@@ -49,7 +49,7 @@ class OpenBase:
             article_text,
         )
         self.wiki = Wiki(lambda: self.layout, self.read, services.settings.wiki, self._written)
-        self.builtin = BuiltinCompiler(services.models, self.index / "triage")
+        self.builtin = BuiltinCompiler(services.models, self.index / "triage", self._waiting)
         self.closed = False
 
         self.problems: dict[str, Problem] = {}
@@ -85,6 +85,11 @@ class OpenBase:
     def held(self) -> Problem | None:
         """Why the wiki must stay as it is, if it must."""
         return self.problems.get("offline") or self.problems.get("vanished")
+
+    @property
+    def has_subjects(self) -> bool:
+        """Whether code chooses this base's articles, and not a model or an assistant."""
+        return self.record.compiler not in ("agent", "external")
 
     @property
     def target(self) -> Target:
@@ -197,6 +202,10 @@ class OpenBase:
             return self.projection.document(sha256, path)
         except (ProjectionBroken, OSError):
             return None
+
+    def _waiting(self) -> int:
+        queue = self.services.queue
+        return max(queue.count_fresh("compile", self.id), queue.count_urgent("compile", self.id))
 
     def _written(self, path: str) -> None:
         if is_article(path):

@@ -1,5 +1,6 @@
 """Work that someone asks for and waits for. It goes through the queue, ahead of all else."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -133,6 +134,10 @@ def compile(
         if jobs := _compile_jobs(base, path, redo, compiler):
             queue.put(jobs)
             until(lambda: not queue.has_urgent(CHANGE_KINDS, base.id))
+        revision, _ = base.wiki.changed_since(sys.maxsize)
+        if (compiler or base.record.compiler) not in ("agent", "external"):
+            queue.put([Job("subjects", base.id, urgent=True)])
+            until(lambda: not queue.has_urgent(["subjects"], base.id))
     finally:
         del base.compile_tallies[ticket]
         if not queue.closed and not base.compile_tallies:  # nobody waits for them any more
@@ -141,7 +146,8 @@ def compile(
     fault = base.held or next(filter(None, map(base.problems.get, COMPILING)), None)
     if not fault:
         write_index(base, now=True)
-    learn_paths(base, {article for item in tally for article in item.articles}, until)
+    written = {article for item in tally for article in item.articles}
+    learn_paths(base, written.union(base.wiki.changed_since(revision)[1]), until)
     return CompileReport(
         base.name,
         base.id,

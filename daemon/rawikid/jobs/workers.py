@@ -16,6 +16,7 @@ from rawikid.jobs.runners.compiling import compile_turn
 from rawikid.jobs.runners.learning import embed_turn, learn_turn
 from rawikid.jobs.runners.planning import plan_turn
 from rawikid.jobs.runners.scanning import scan_turn
+from rawikid.jobs.runners.subjects import subjects_turn
 from rawikid.jobs.runners.upkeep import upkeep_turn
 from rawikid.projection.projection import BATCH_FILES
 
@@ -30,9 +31,10 @@ _TURNS: dict[Kind, tuple[Callable[[OpenBase, list[Job]], None], int, str]] = {
     "plan": (plan_turn, 1, "plan"),
     "follow": (compile_turn, 200, "compile"),
     "compile": (compile_turn, 200, "compile"),
+    "subjects": (subjects_turn, 1, "subjects"),
     "upkeep": (upkeep_turn, 1, "upkeep"),
 }
-_WIKI_LANE: Lane = ("plan", "follow", "compile", "upkeep")
+_WIKI_LANE: Lane = ("plan", "follow", "compile", "subjects", "upkeep")
 # A base has one thread of a lane at a time. The second keeps a slow parser or a slow language
 # model in one base from holding up the others.
 _LANES: tuple[Lane, ...] = (
@@ -88,8 +90,12 @@ class Workers:
                 return not base.held and base.record.compile != "manual"
             case "compile":
                 return not base.held and _compiles_now(base)
+            case "subjects":
+                earlier = self._queue.has_due(["plan", "follow", "compile"], base_id, self.may_run)
+                return not base.held and base.record.compile != "manual" and not earlier
             case "upkeep":
-                return not self._queue.has_due(["plan", "compile"], base_id, self.may_run)
+                earlier_kinds: list[Kind] = ["plan", "compile", "subjects"]
+                return not self._queue.has_due(earlier_kinds, base_id, self.may_run)
             case _:
                 return True
 

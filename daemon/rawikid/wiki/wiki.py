@@ -91,6 +91,15 @@ class Wiki:
         with self._store.lock:
             return len(self._log_file.log_state.present)
 
+    def compiled(self) -> dict[str, str]:
+        with self._store.lock:
+            return self._log_file.log_state.versions()
+
+    def changed_since(self, revision: int) -> tuple[int, list[str]]:
+        """The present revision, and the articles that came, changed or went since an earlier."""
+        with self._store.lock:
+            return self._store.catalog.revision, self._store.catalog.changed_since(revision)
+
     def verdicts(self, path: str, sha256: str) -> list[str]:
         with self._store.lock:
             state = self._log_file.log_state.state(path)
@@ -150,7 +159,7 @@ class Wiki:
         steps: list[Step] = []
         session = self._session(steps.append, background, stop)
         try:
-            yield Editor(session, Sources(self._read), asked=operation == "query")
+            yield Editor(session, Sources(self._read), asked=operation in ("query", "write"))
         finally:
             if steps:
                 self.log(operation, title, step_fields(steps))

@@ -8,10 +8,11 @@ from rawiki.protocol.sources import FileProblem
 from rawikid.settings import JobSettings
 
 # learn is for plain text and parse for formats that need a parser; follow is for the renames and
-# removals that the wiki follows without a compiler. A base has one plan, embed and upkeep job.
-Kind = Literal["scan", "learn", "parse", "embed", "plan", "follow", "compile", "upkeep"]
+# removals that the wiki follows without a compiler. A base has one plan, embed, subjects and
+# upkeep job.
+Kind = Literal["scan", "learn", "parse", "embed", "plan", "follow", "compile", "subjects", "upkeep"]
 LEARNING: tuple[Kind, ...] = ("scan", "learn", "parse")
-COMPILING: tuple[Kind, ...] = ("plan", "follow", "compile")
+COMPILING: tuple[Kind, ...] = ("plan", "follow", "compile", "subjects")
 
 
 class Job(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -46,6 +46,7 @@ def compile_turn(base: OpenBase, jobs: list[Job]) -> None:
         base.advance("compile", 0, 0)
     if not base.held:
         write_index(base)
+        base.schedule("subjects", [""] * (base.has_subjects and base.record.compile != "manual"))
 
 
 def _left(base: OpenBase, urgent: bool) -> int:

@@ -18,6 +18,7 @@ def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
     plan(base)
     if base.record.compile != "manual" and not base.held and not base.paused:
         write_index(base)
+        base.schedule("subjects", [""] * base.has_subjects)
     base.services.queue.finish(jobs)
 
 

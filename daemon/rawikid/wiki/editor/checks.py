@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rawiki.errors import RawikiError
 from rawikid.sources.document import ReadSource, Source, SourceError
 from rawikid.text.markdown import escapes, inline
+from rawikid.text.markdown.blocks import Block
 from rawikid.text.numbers import unsupported_numbers
 from rawikid.text.plain import shortened, squeezed, well_formed
 from rawikid.wiki.editor.quotations import Finder, Quote, Span, Statement
@@ -24,8 +25,10 @@ LONGEST_HEADING = 300
 MOST_QUOTATIONS = 20
 # Fewer bytes than a short word or two Chinese characters occur in any source.
 _SHORTEST_QUOTATION_BYTES = 4
-# A claim seldom cites more sources than this, and a source may be 50 MB of text.
+# A claim seldom cites more sources than this, and a source may be 50 MB of text. One subject after
+# another cites the same small sources, so more are kept while they have few characters in all.
 _REMEMBERED_SOURCES = 6
+_REMEMBERED_CHARS = 8_000_000
 _PLACEHOLDER = "\ufffc"
 
 # Gives the Markdown for a link that a claim asks for, and the title of its target.
@@ -39,6 +42,7 @@ class Checked(msgspec.Struct, frozen=True):
     markdown: str
     citations: tuple[Citation, ...]
     heading: str
+    body: tuple[Block, ...] = ()
 
 
 class Sources:
@@ -48,20 +52,22 @@ class Sources:
         self.current = current
         self._read = read
         self._sources: dict[str, Source] = {current.path: current} if current else {}
+        self._chars = 0
         self._finders: dict[str, Finder] = {}
         self._first_finders: dict[str, Finder] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            if len(self._sources) > _REMEMBERED_SOURCES:
+            while len(self._sources) > _REMEMBERED_SOURCES and self._chars > _REMEMBERED_CHARS:
                 oldest = next(p for p, one in self._sources.items() if one is not self.current)
-                del self._sources[oldest]
+                self._chars -= len(self._sources.pop(oldest).document.text)
                 self._finders.pop(oldest, None)
                 self._first_finders.pop(oldest, None)
             try:
                 self._sources[path] = self._read(path)
             except RawikiError as error:
                 raise SourceError("missing", error.message) from None
+            self._chars += len(self._sources[path].document.text)
         return self._sources[path]
 
     def finder(self, path: str) -> Finder:

@@ -9,8 +9,12 @@ from rawikid.sources.document import Source, SourceError
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.markdown.escapes import unescape
 from rawikid.text.markdown.inline import InlineLink
+from rawikid.text.plain import folded
 from rawikid.wiki.editor import edits, naming
 from rawikid.wiki.editor.checks import Checked, Sources, checked, checked_name
+from rawikid.wiki.editor.composition import Composition, Wanted, composed
+from rawikid.wiki.editor.excerpts import checked_excerpt
+from rawikid.wiki.editor.linking import Linking, Links, linked
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
@@ -52,6 +56,18 @@ class Editor:
         """The articles with this title, alias or file name, in any case."""
         with self._lock:
             return self._catalog.named(title)
+
+    def citing(self, source: str) -> list[Listing]:
+        with self._lock:
+            return [self._catalog.entries[path] for path in self._catalog.citing(source)]
+
+    def compiled(self) -> dict[str, str]:
+        with self._lock:
+            return self.session.log_file.log_state.versions()
+
+    def was_asked_for(self, path: str) -> bool:
+        with self._lock:
+            return path in self.session.log_file.log_state.asked_for
 
     def topics(self) -> list[str]:
         with self._lock:
@@ -180,6 +196,52 @@ class Editor:
         self.session.change(to, lambda article: self._with_copies(article, origin, claims), step)
         self.complete(step)
 
+    def compose(self, path: str, composition: Composition) -> list[Refusal]:
+        """Gives the refusals of the statements that it has left out."""
+        wanted, refusals = self._wanted(self.read(path), composition)
+        self._change(path, lambda a: composed(self._layout, a, wanted, composition), UPDATE)
+        return refusals
+
+    def create_composed(self, title: str, topic: str, composition: Composition) -> str:
+        self.session.check_stop()
+        blank = self._blank(title, topic)
+        wanted, refusals = self._wanted(blank, composition)
+        if not wanted:
+            raise next(iter(refusals), Refusal("no_citation", "An article needs a cited claim."))
+        blocks = composed(self._layout, blank, wanted, composition)
+        self.session.start(blank, blocks, Step("", verdict=NEW))
+        return blank.path
+
+    def link_mentions(self, path: str, linking: Linking) -> None:
+        def edit(article: Article) -> Blocks:
+            resolver = Resolver(self._layout, self._catalog)
+            gone = {folded(places.stem_of(one)): one for one in linking.gone}
+
+            def target(link: InlineLink) -> str | None:
+                if not link.wikilink:
+                    return places.path_at(self._layout, article.path, link.name)
+                return gone.get(folded(places.name_of(link.name))) or resolver.resolve(path, link)
+
+            def write(other: str, label: str) -> str:
+                entry = self.entry(other)
+                return self.written_link(path, other, label or (entry.title if entry else other))
+
+            return linked(article, linking, Links(target, write, self.session.style))
+
+        self.session.check_stop()
+        self.session.change(path, edit)
+
+    def remove(self, path: str) -> None:
+        """Delete an article in which no person has had a hand."""
+
+        def edit(article: Article) -> Blocks:
+            if not all(block.own for block in article.blocks):
+                raise Refusal("by_person", f"A person has written in {path}, so it stays.")
+            return ()
+
+        ids = tuple(claim.id for claim in self.read(path).claims)
+        self.session.change(path, edit, Step("", fields=(("Removed article", path),), moved=ids))
+
     def complete(self, step: Step) -> None:
         """Make the second half of a link or a move. After a crash, that may be all that lacks."""
         if step.moved:
@@ -207,15 +269,38 @@ class Editor:
             catalog, current = self._catalog, self.sources.current
             if current and not catalog.topics[topic] and self.session.log_file.is_foreign:
                 topic = naming.nearest_topic(catalog, current.path) or topic
-            path = naming.new_path(catalog, title, topic, self.session.style)
+            path = naming.new_path(catalog, title, topic, self.session.style, self._is_note)
             if not self._asked:
                 naming.require_not_deleted(catalog, self.session.log_file.log_state, path)
             return self.session.blank(path, title)
+
+    def _is_note(self, stem: str) -> bool:
+        current = self.sources.current.path if self.sources.current else ""
+        is_current = folded(places.name_of(current)) == folded(f"{stem}.md")
+        return is_current or self.session.log_file.log_state.has_note(stem)
+
+    def _wanted(
+        self, article: Article, composition: Composition
+    ) -> tuple[list[Wanted], list[Refusal]]:
+        wanted, refusals = [], []
+        for statement in composition.statements:
+            self.session.check_stop()
+            try:
+                claim = self._checked(article.path, statement)
+            except Refusal as refusal:
+                refusals.append(refusal)
+                continue
+            dated = statement in composition.dated
+            date = dated and self.sources.source(claim.citations[0].path).document.date
+            wanted.append(Wanted(claim, date or ""))
+        return wanted, refusals
 
     def _all_stand(self, claim: Claim) -> bool:
         return all(stands(self.sources, citation) for citation in claim.citations)
 
     def _checked(self, path: str, statement: Statement) -> Checked:
+        if statement.excerpt:
+            return checked_excerpt(statement, self.sources)
         return checked(statement, self.sources, partial(self._asked_link, path))
 
     def _asked_link(self, article: str, link: InlineLink) -> tuple[str, str]:

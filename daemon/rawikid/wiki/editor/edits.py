@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Block, Blocks, rewritten, spliced
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
 from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.editor.checks import MOST_QUOTATIONS, Checked
 from rawikid.wiki.errors import Refusal
@@ -83,8 +83,12 @@ def group_of(article: Article, claim: Claim) -> list[Claim]:
     return [one for one in article.claims if first in (one.id, one.against)]
 
 
-def _places(claim: Claim) -> list[int]:
-    return [claim.block] if claim.mark is None else [claim.block, claim.mark]
+def places_of(claim: Claim) -> list[int]:
+    return [*range(claim.block, claim.end + 1), *_marks(claim)]
+
+
+def _marks(claim: Claim) -> list[int]:
+    return [] if claim.mark is None else [claim.mark]
 
 
 def reworded(
@@ -95,7 +99,7 @@ def reworded(
     form = forms.dispute if forms.status_of(article.blocks[claim.block]) else forms.claim
     new = form(footnotes.cited(markdown, citations))
     blocks = outline.with_block(article.blocks, claim.block, new)
-    return footnotes.added_to(outline.without(blocks, _places(claim)[1:]))
+    return footnotes.added_to(outline.without(blocks, _marks(claim)))
 
 
 def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
@@ -126,7 +130,7 @@ def added(layout: Layout, article: Article, claims: Sequence[Checked]) -> Blocks
     sections: dict[str, list[Block]] = {}
     for new in fresh.values():
         block = forms.claim(footnotes.cited(new.markdown, new.citations))
-        sections.setdefault(new.heading, []).append(block)
+        sections.setdefault(new.heading, []).extend((block, *new.body))
     return footnotes.added_to(_placed(article, sections))
 
 
@@ -142,7 +146,11 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
     require_changeable(article, claim)
     same = article.find(new.id)
     if same is None or same.id == claim.id:
-        return reworded(layout, article, claim, new.markdown, new.citations)
+        markdown = forms.dated(
+            claim.date * (claim.sources == {one.path for one in new.citations}), new.markdown
+        )
+        blocks = reworded(layout, article, claim, markdown, new.citations)
+        return spliced(blocks, claim.block + 1, claim.end + 1, new.body)
     # The article says this already, so the two become one. That ends a dispute between them.
     article = read_article(layout, article.path, withdrawn(article, claim))
     return added(layout, article, [new])
@@ -156,7 +164,7 @@ def withdrawn(article: Article, claim: Claim) -> Blocks:
         if heir.by_person:
             raise Refusal("by_person", f"A person disputes claim {claim.id}, so it stays.")
         blocks = outline.with_block(blocks, heir.block, _undisputed(article, heir))
-    return outline.without(blocks, _places(claim))
+    return outline.without(blocks, places_of(claim))
 
 
 def _undisputed(article: Article, claim: Claim) -> Block:
@@ -164,7 +172,7 @@ def _undisputed(article: Article, claim: Claim) -> Block:
 
 
 def _group_end(article: Article, claim: Claim) -> int:
-    return 1 + max(place for one in group_of(article, claim) for place in _places(one))
+    return 1 + max(place for one in group_of(article, claim) for place in places_of(one))
 
 
 def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
@@ -189,9 +197,9 @@ def resolved(article: Article, claim: Claim) -> Blocks:
         return article.blocks
     require_changeable(article, claim)
     at = _group_end(article, claim)
-    marks = [article.blocks[place] for place in _places(claim)[1:]]
+    marks = [article.blocks[place] for place in _marks(claim)]
     blocks = spliced(article.blocks, at, at, [_undisputed(article, claim), *marks])
-    return outline.without(blocks, _places(claim))
+    return outline.without(blocks, places_of(claim))
 
 
 def marked(
@@ -209,7 +217,7 @@ def marked(
     mark = forms.outdated(
         today, footnotes.cited(forms.SUPERSEDED, reason.citations) if reason else ""
     )
-    at = claim.block + 1
+    at = claim.end + 1
     return footnotes.added_to(spliced(blocks, at, at + (claim.mark is not None), [mark]))
 
 
@@ -228,17 +236,18 @@ def with_copies(
     footnotes = Footnotes(layout, target)
     sections: dict[str, list[Block]] = {}
     for claim in claims:
-        for block in (origin.blocks[place] for place in _places(claim)):
+        for block in (origin.blocks[place] for place in places_of(claim)):
             labels = map(footnotes.label, citations_of(block, origin.citations))
             text = _relinked(replace(block, text=inline.without_marks(block.text)), relink)
             text += "".join(f"[^{label}]" for label in labels)
+            text = block.text if block.kind is Kind.VERBATIM else text
             sections.setdefault(claim.heading, []).append(Block(block.kind, text))
     return footnotes.added_to(_placed(target, sections))
 
 
 def without_copied(article: Article, ids: Collection[str], target: Article) -> Blocks:
     copied = (one for one in article.claims if one.id in ids and target.find(one.id))
-    places = [place for one in copied if is_changeable(article, one) for place in _places(one)]
+    places = [place for one in copied if is_changeable(article, one) for place in places_of(one)]
     return outline.without(article.blocks, places)
 
 

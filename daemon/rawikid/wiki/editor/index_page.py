@@ -14,6 +14,7 @@ from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, joined, newline_of, render
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
+from rawikid.wiki.editor import overview
 from rawikid.wiki.editor.session import SAVE_SECONDS, age_of_save
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, outline, places
@@ -74,6 +75,7 @@ def updated_index(
     layout: Layout, catalog: Catalog, blocks: Blocks, wanted: Callable[[Listing], bool]
 ) -> Blocks:
     """The index with the editor's rows current, and one for each `wanted` article that lacks it."""
+    blocks = overview.without_overview(blocks)
     resolver = Resolver(layout, catalog)
     rows = rows_of(blocks, resolver)
     listed = listed_in(blocks, rows, resolver)
@@ -107,7 +109,7 @@ def updated_index(
         name = folded(topic or _NO_TOPIC)
         at = next((index for heading, index in sections if heading > name), len(blocks))
         before.setdefault(at, []).extend(write.section(topic, entries))
-    return _rebuilt(blocks, replacing, before)
+    return overview.with_overview(layout, catalog, PATH, _rebuilt(blocks, replacing, before))
 
 
 class _RowWriter:

@@ -1,6 +1,7 @@
 """The path of a new article."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import count
 
 from rawikid.bases.layout import is_article
@@ -13,10 +14,16 @@ from rawikid.wiki.log.state import LogState
 from rawikid.wiki.store.catalog import Catalog
 
 DEFAULT_TOPIC = "general"
+_SUFFIX = " (wiki)"
 
 
-def new_path(catalog: Catalog, title: str, topic: str, style: Style) -> str:
-    """Refuses a title that the topic has. Other titles that give the same name are numbered."""
+def new_path(
+    catalog: Catalog, title: str, topic: str, style: Style, is_note: Callable[[str], bool]
+) -> str:
+    """Refuses a title that the topic has. Other titles that give the same name are numbered.
+
+    No article takes the name of a note, since a `[[link]]` to that would then mean either.
+    """
     if not title:
         raise Refusal("invalid", "An article needs a title.")
     if topic.startswith("/") or ".." in topic.replace("\\", "/").split("/"):
@@ -30,6 +37,7 @@ def new_path(catalog: Catalog, title: str, topic: str, style: Style) -> str:
         if entry.topic == topic and folded(entry.title) == folded(title):
             raise _exists(entry.path)
     stem = named(title)
+    stem = named(stem + _SUFFIX) if is_note(stem) else stem
     for number in count(1):
         name = stem if number == 1 else named(f"{stem[:40]} {number}")
         path = f"wiki/{topic}/{name}.md"
@@ -40,6 +48,10 @@ def new_path(catalog: Catalog, title: str, topic: str, style: Style) -> str:
         ):
             break
     return path
+
+
+def without_suffix(stem: str) -> str:
+    return stem.removesuffix(_SUFFIX)
 
 
 def _exists(path: str) -> Refusal:

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, islice
+from typing import Literal
 
 import msgspec
 
@@ -45,12 +46,16 @@ class Quote(msgspec.Struct, frozen=True):
 
 
 class Statement(msgspec.Struct, frozen=True):
-    """A proposed claim: plain text in which inline code, and with `links` links, are kept."""
+    """A proposed claim: plain text in which inline code, and with `links` links, are kept.
+
+    With `excerpt`, the last quotation is a table, steps or code, which the editor copies below.
+    """
 
     text: str
     quotes: tuple[Quote, ...]
     heading: str = ""
     links: bool = False
+    excerpt: Literal["", "table", "steps", "code"] = ""
 
 
 class Span(msgspec.Struct, frozen=True):

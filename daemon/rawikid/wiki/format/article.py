@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
 from typing import Literal
 
 import msgspec
@@ -12,7 +13,9 @@ from msgspec.structs import replace
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, first_lines, render
+from rawikid.text.markdown.escapes import one_line
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.text.markdown.paragraphs import TABLE_RULE
 from rawikid.text.plain import squeezed
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, places
@@ -22,6 +25,7 @@ __all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"
 
 Status = Literal["current", "disputed", "outdated"]
 
+SUBJECT, DIGEST, SERIES = KINDS = ("subject", "digest", "series")
 DATE_KEYS = ("updated", "last_updated", "modified", "date", "created")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _UPDATED = re.compile(r"Updated: *(\d{4}-\d\d-\d\d)")
@@ -39,7 +43,8 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     """A block of prose. A person's may have no citations.
 
     `against` is the claim that this one disputes. `block` and `mark` are the places, among the
-    article's blocks, of the claim and of its outdated mark.
+    article's blocks, of the claim and of its outdated mark. One that ends in a colon takes in the
+    `body` blocks of the table, list or code below it. `date` is the label before its text.
     """
 
     id: str
@@ -54,6 +59,13 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     against: str | None = None
     block: int = 0
     mark: int | None = None
+    body: int = 0
+    date: str = ""
+
+    @property
+    def end(self) -> int:
+        """The place of its last block."""
+        return self.block + self.body
 
     @property
     def sources(self) -> set[str]:
@@ -88,6 +100,12 @@ class Article(msgspec.Struct, frozen=True):
     @property
     def headings(self) -> tuple[str, ...]:
         return tuple(section.heading for section in self.sections if section.role == "content")
+
+    @property
+    def kind(self) -> str:
+        """One of `KINDS` if the built-in compiler composes it, and otherwise empty."""
+        kind = self.front_matter.get("type")
+        return kind if isinstance(kind, str) and kind in KINDS else ""
 
     def find(self, id: str) -> Claim | None:
         return next((claim for claim in self.claims if claim.id == id), None)
@@ -169,27 +187,65 @@ def _claims(
         if block.kind is Kind.FOOTNOTE and section and section.role != "content":
             # What a person types at the end of the file is no part of the list above it.
             section = None
-        if block.kind not in PROSE or forms.is_header(block):
+        if block.kind not in PROSE or index < last_end or _is_no_claim(block):
             continue
         status = forms.status_of(block)
         if status == "outdated":
             if last_end == index and claims:
                 claims[-1] = replace(claims[-1], status="outdated", mark=index)
             continue
-        cited = citations_of(block, citations)
+        whole = blocks[index : index + 1 + body_length(blocks, index)]
+        cited = tuple(dict.fromkeys(one for each in whole for one in citations_of(each, citations)))
         in_list = section is not None and section.role in ("related", "sources")
-        text = "" if in_list and not cited else inline.plain(forms.prose_of(block))
+        date, prose = forms.split_date(forms.prose_of(block))
+        text = "" if in_list and not cited else claim_text(prose, whole[1:])
         if not text:
             continue
         heading = section.heading if section and section.role != "title" else ""
-        extent = (lines[index], lines[index] + block.text.count("\n"))
+        last_end = index + len(whole)
+        extent = (lines[index], lines[last_end - 1] + whole[-1].text.count("\n"))
         id, against = claim_id(text), disputable if status else None
         state: Status = "disputed" if status else "current"
-        claims.append(
-            Claim(id, path, text, heading, cited, state, not block.own, *extent, against, index)
-        )
-        last_end, disputable = index + 1, disputable if status else id
+        by_person = not all(one.own for one in whole)
+        claim = Claim(id, path, text, heading, cited, state, by_person, *extent, against, index)
+        claims.append(replace(claim, body=len(whole) - 1, date=date))
+        disputable = disputable if status else id
     return claims
+
+
+def _is_no_claim(block: Block) -> bool:
+    return forms.is_header(block) or forms.tally_in(block) > 0
+
+
+def claim_text(markdown: str, body: Sequence[Block] = ()) -> str:
+    """What a reader sees of a claim, on one line."""
+    parts = [inline.plain(markdown)]
+    for block in body:
+        if block.kind is Kind.VERBATIM:
+            parts += block.text.splitlines()[1:-1]
+        elif not TABLE_RULE.match(block.text):
+            parts.append(inline.plain(forms.prose_of(block)))
+    return one_line(" ".join(parts))
+
+
+def body_length(blocks: Blocks, index: int) -> int:
+    """The blocks of the table, list or code that the editor put under a paragraph, if any."""
+    following = blocks[index + 1 : index + 2]
+    if blocks[index].kind is not Kind.PARAGRAPH or not following:
+        return 0
+    kind = following[0].kind
+    if kind is Kind.VERBATIM:
+        body = list(following) if following[0].text.startswith("```") else []
+    else:
+        rest = islice(blocks, index + 1, None) if kind in (Kind.ROW, Kind.ITEM) else ()
+        body = list(takewhile(lambda one: one.kind is kind and not _is_cited_item(one), rest))
+    if not body or not any(one.own for one in (blocks[index], *body)):
+        return 0
+    return len(body) if inline.without_marks(blocks[index].text).endswith((":", "：")) else 0
+
+
+def _is_cited_item(block: Block) -> bool:
+    return block.kind is Kind.ITEM and bool(inline.marks(block.text))
 
 
 def _with_disputes(claims: list[Claim]) -> tuple[Claim, ...]:

@@ -20,6 +20,8 @@ _STATUS = re.compile(r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated)\*\*(?: \([\d
 _QUOTATION = re.compile(r'\s*+[:：,]?\s*+["“](.+)["”]\s*+\Z', re.DOTALL)
 _PLACE = re.compile(r"(?:L(?P<line>\d{1,9})|page=(?P<page>\d{1,9}))\b")
 _HEADER = re.compile(r" {0,3}>[ \t]*(?:Raw|Sources?|Updated|Archived):")
+_DAY = re.compile(r"\*\*(\d{4}-\d\d-\d\d)\.\*\* ")
+_TALLY = re.compile(r"Mentioned in (\d{1,9}) more sources?\.|另有 (\d{1,9}) 个来源提及。")
 _LEADERS = re.compile(r"^[ \t]*+(?:>[ \t]?)+|\A[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]", re.MULTILINE)
 
 
@@ -77,6 +79,27 @@ def cited(markdown: str, labels: Sequence[str]) -> str:
 
 def claim(markdown: str) -> Block:
     return Block(Kind.PARAGRAPH, markdown)
+
+
+def dated(date: str, markdown: str) -> str:
+    """A claim's text after the date of its source, if that has one."""
+    return f"**{date}.** {markdown}" if date else markdown
+
+
+def split_date(markdown: str) -> tuple[str, str]:
+    found = _DAY.match(markdown)
+    return (found[1], markdown[found.end() :]) if found else ("", markdown)
+
+
+def tally(sources: int, chinese: bool) -> Block:
+    """How many sources mention a subject, beyond those that its article cites."""
+    english = f"Mentioned in {sources} more source{'s' * (sources > 1)}."
+    return Block(Kind.PARAGRAPH, f"另有 {sources} 个来源提及。" if chinese else english)
+
+
+def tally_in(block: Block) -> int:
+    found = _TALLY.fullmatch(block.text)
+    return int(found[1] or found[2]) if found else 0
 
 
 def dispute(markdown: str) -> Block:

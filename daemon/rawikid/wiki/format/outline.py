@@ -10,6 +10,8 @@ from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import links_in, role_of
 from rawikid.wiki.format.style import Style
 
+_PROPERTIES = ("aliases:", "type:")
+
 
 def started(title: str, style: Style) -> Blocks:
     """An article with no claims. `tidied` fills in its front matter and header."""
@@ -58,11 +60,60 @@ def with_content(blocks: Blocks, heading: str, new: Sequence[Block]) -> Blocks:
         if folded(text) == folded(heading):
             at = _section_end(blocks, index)
             return spliced(blocks, at, at, new)
-    at = len(blocks)
+    at = _content_end(blocks)
+    return spliced(blocks, at, at, [forms.heading(2, heading), *new])
+
+
+def _content_end(blocks: Blocks) -> int:
+    """The place before the closing lists of links and the footnotes."""
+    headings, at = _headings(blocks), len(blocks)
     while headings and role_of(headings[-1][2]) != "content":
         at = headings.pop()[0]
-    at = _before_footnotes(blocks, at)
-    return spliced(blocks, at, at, [forms.heading(2, heading), *new])
+    return _before_footnotes(blocks, at)
+
+
+def with_tally(blocks: Blocks, tally: Block | None) -> Blocks:
+    """The blocks with this count of further sources, or none, at the end of the content."""
+    blocks = without(blocks, [i for i, one in enumerate(blocks) if one.own and forms.tally_in(one)])
+    if tally is None or any(map(forms.tally_in, blocks)):
+        return blocks
+    at = _content_end(blocks)
+    return spliced(blocks, at, at, [tally])
+
+
+def with_properties(blocks: Blocks, aliases: Sequence[str], kind: str) -> Blocks:
+    """Set the aliases and the type, unless a person wrote the top of the article."""
+    if not blocks[0].own:
+        return blocks
+    present = blocks[0].kind is Kind.FRONT_MATTER
+    others = [line for line in blocks[0].text.splitlines()[1:-1] if present]
+    lines = _yaml({"aliases": list(aliases), "type": kind}, flow=None)
+    lines += [line for line in others if not line.startswith(_PROPERTIES)]
+    new = [Block(Kind.FRONT_MATTER, "\n".join(["---", *lines, "---"]))] if lines else []
+    return blocks if present and not (lines or _properties(blocks[0])) else _at_top(blocks, new)
+
+
+def _at_top(blocks: Blocks, front_matter: list[Block]) -> Blocks:
+    present = blocks[0].kind is Kind.FRONT_MATTER
+    if present and front_matter:
+        return rewritten(blocks, 0, front_matter[0].text)
+    return spliced(blocks, 0, present, front_matter)
+
+
+def _properties(front_matter: Block) -> list[str]:
+    return [line for line in front_matter.text.splitlines() if line.startswith(_PROPERTIES)]
+
+
+def _yaml(values: dict[str, object], flow: bool | None) -> list[str]:
+    """The lines of the values that are not empty, or with `flow` off, of all."""
+    import yaml
+
+    values = {key: value for key, value in values.items() if value or flow is False}
+    flow = flow if any(isinstance(value, list) for value in values.values()) else False
+    text = yaml.safe_dump(
+        values, allow_unicode=True, sort_keys=False, width=2**20, default_flow_style=flow
+    )
+    return text.splitlines() if values else []
 
 
 def with_footnotes(blocks: Blocks, footnotes: Sequence[Block]) -> Blocks:
@@ -119,16 +170,18 @@ def tidied(
     sources = list(dict.fromkeys(citation.path for citation in citations if citation))
     for index, block in enumerate(blocks):
         if block.own and block.kind is Kind.FRONT_MATTER:
-            blocks = rewritten(blocks, index, _front_matter(title, sources, style, today))
+            blocks = rewritten(blocks, index, _front_matter(block, title, sources, style, today))
         elif block.own and forms.is_header(block):
             blocks = rewritten(blocks, index, forms.header(layout, path, sources, today).text)
+    tally = next((block for block in blocks if block.own and forms.tally_in(block)), None)
+    blocks = with_tally(blocks, None) if tally else blocks
     blocks = _with_sources_listed(layout, path, blocks, sources)
     empty = [
         index
         for index, _, _ in _headings(blocks)
         if blocks[index].own and _is_empty_section(blocks, index)
     ]
-    return without(blocks, empty)
+    return with_tally(without(blocks, empty), tally) if tally else without(blocks, empty)
 
 
 def _is_empty_section(blocks: Blocks, index: int) -> bool:
@@ -136,12 +189,12 @@ def _is_empty_section(blocks: Blocks, index: int) -> bool:
     return after is None or (after.kind is Kind.HEADING and forms.read_heading(after)[0] <= 2)
 
 
-def _front_matter(title: str, sources: list[str], style: Style, today: str) -> str:
-    import yaml
-
-    values = {"title": title, style.source_key: sources}
-    text = yaml.safe_dump(values, allow_unicode=True, sort_keys=False, width=2**20)
-    return f"---\n{text}{style.date_key}: {today}\n---"
+def _front_matter(old: Block, title: str, sources: list[str], style: Style, today: str) -> str:
+    lines = _properties(old)
+    if style.front_matter or not lines or len(lines) + 2 < len(old.text.splitlines()):
+        lines += _yaml({"title": title, style.source_key: sources}, flow=False)
+        lines.append(f"{style.date_key}: {today}")
+    return "\n".join(["---", *lines, "---"])
 
 
 def _with_sources_listed(layout: Layout, path: str, blocks: Blocks, sources: list[str]) -> Blocks:

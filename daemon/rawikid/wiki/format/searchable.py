@@ -2,29 +2,33 @@
 
 import re
 
+from msgspec.structs import replace
+
 from rawikid.sources.document import Document
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Kind, parse
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import PROSE, role_of, updated_in
+from rawikid.wiki.format.article import PROSE, body_length, role_of, updated_in
 
 _NOT_NEWLINE = re.compile(r"[^\n]")
 
 
 def article_text(text: str) -> Document:
     """The same lines and offsets, with footnotes, markers and outdated claims blanked."""
-    blocks = parse(text)
+    blocks = tuple(replace(block, own=True) for block in parse(text))
     values, _ = split_front_matter(text)
     titles = strings_in(values.get("title"))
-    parts, in_list = [], False
+    parts, in_list, outdated_until = [], False, 0
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING:
             level, words = forms.read_heading(block)
             titles += [words] if level == 1 else []
             in_list = level > 1 and role_of(words) != "content"
-        following = blocks[index + 1] if index + 1 < len(blocks) else None
-        outdated = block.kind in PROSE and following and forms.status_of(following) == "outdated"
+        after = index + 1 + body_length(blocks, index) if block.kind in PROSE else len(blocks)
+        if after < len(blocks) and forms.status_of(blocks[after]) == "outdated":
+            outdated_until = after
+        outdated = index < outdated_until
         hidden = outdated or _is_apparatus(block) or (in_list and _only_points(block))
         parts += [_blank(block.text) if hidden else _without_markers(block), block.gap]
     return Document(
@@ -38,7 +42,8 @@ def article_text(text: str) -> Document:
 
 def _is_apparatus(block: Block) -> bool:
     marks_outdated = forms.status_of(block) == "outdated"
-    return block.kind is Kind.FOOTNOTE or forms.is_header(block) or marks_outdated
+    counts = forms.is_header(block) or forms.tally_in(block) > 0
+    return block.kind is Kind.FOOTNOTE or counts or marks_outdated
 
 
 def _only_points(block: Block) -> bool:

@@ -36,7 +36,8 @@ class Unfinished(msgspec.Struct, frozen=True):
 
 class LogState:
     """`mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
-    article, the number of the entry in which a model last reviewed it."""
+    article, the number of the entry in which a model last reviewed it. `asked_for` are the
+    articles that someone has had written."""
 
     def __init__(self) -> None:
         self.states: dict[str, State] = {}
@@ -45,6 +46,8 @@ class LogState:
         self.reviewed: dict[str, int] = {}
         self.entries = 0
         self.present: set[str] = set()
+        self.asked_for: set[str] = set()
+        self._notes: set[str] = set()
         self._articles: dict[str, tuple[str, ...]] = {}
         self._verdicts: dict[str, tuple[str, ...]] = {}
 
@@ -55,10 +58,19 @@ class LogState:
         """The articles with this file name that were written, and that lint did not remove."""
         return self._articles.get(folded(stem), ())
 
+    def versions(self) -> dict[str, str]:
+        """The sources that the wiki reflects, each with the start of its hash."""
+        return {path: self.states[path].sha256 for path in self.present}
+
+    def has_note(self, stem: str) -> bool:
+        """Whether a Markdown source has, or once had, this file name."""
+        return folded(stem) in self._notes
+
     def apply(self, entry: log_entry.LogEntry) -> None:
         self.entries += 1
         self.reviewed |= dict.fromkeys(entry.values("Reviewed"), self.entries)
         articles = tuple(map(sys.intern, entry.values("Article")))
+        self.asked_for.update(articles if entry.operation == "write" else ())
         for path in (*articles, *entry.values("Removed article")):
             name = folded(places.stem_of(path))
             others = tuple(one for one in self._articles.get(name, ()) if one != path)
@@ -101,6 +113,7 @@ class LogState:
 
     def _conclude(self, path: str, state: State) -> None:
         old = self.state(path)
+        self._notes.update([folded(places.stem_of(path))] if path.endswith(".md") else ())
         (self.present.discard if state.gone else self.present.add)(path)
         self.states[path] = replace(state, serial=old.serial + 1)
         self.unfinished.pop(path, None)

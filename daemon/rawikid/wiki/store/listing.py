@@ -44,6 +44,8 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     own: bool = False
     traits: tuple[tuple[str, str], ...] = ()
     problem: str = ""
+    kind: str = ""
+    more_sources: int = 0
 
 
 def listing_of(layout: Layout, article: Article) -> Listing:
@@ -89,6 +91,8 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         tuple(names),
         own,
         () if own else tuple(_traits(article, wikilinks=len(names) > len(links))),
+        kind=article.kind,
+        more_sources=max(map(forms.tally_in, article.blocks), default=0),
     )
 
 

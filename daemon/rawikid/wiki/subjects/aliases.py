@@ -72,7 +72,9 @@ class Aliases:
         one, other = self.spelled[first], self.spelled[second]
         if abbreviates(one, other) or abbreviates(other, one):
             return True
-        fewer, more = sorted(t.usage.sources if (t := self._look_up(k)) else 0 for k in (first, second))
+        fewer, more = sorted(
+            t.usage.sources if (t := self._look_up(k)) else 0 for k in (first, second)
+        )
         return 4 * count >= fewer and 15 * count >= more
 
     def _shortened(self) -> Iterator[tuple[str, str]]:
@@ -86,7 +88,11 @@ class Aliases:
     def _compared(self, whole: Term, part: Term, is_end: bool) -> Iterator[tuple[str, str]]:
         telling = part.is_proper or min(map(frequency, part.words)) < RARE or len(part.words) > 1
         apart = part.usage.alone >= max(3, 0.1 * part.usage.uses) and part.key in self._scores
-        if whole.is_proper and 4 * whole.usage.acting > whole.usage.sources and len(whole.words) > 1:
+        if (
+            whole.is_proper
+            and 4 * whole.usage.acting > whole.usage.sources
+            and len(whole.words) > 1
+        ):
             if is_end and part.is_proper and whole.usage.sources >= SHORT_FOR * part.usage.sources:
                 yield whole.key, part.key
             self.pieces.update([part.key] if part.usage.sources < 2 * whole.usage.sources else [])

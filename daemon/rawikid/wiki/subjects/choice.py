@@ -1,13 +1,14 @@
 """Which subjects a base has, and by which names each goes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.subjects.ranking import Corpus, Term, keyness, score
-from rawikid.wiki.subjects.aliases import Aliases
+from rawikid.wiki.subjects.aliases import RARE, Aliases
+from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
 from rawikid.wiki.subjects.store import TermStore
 
 FEWEST_SOURCES = 3
@@ -15,6 +16,8 @@ FEWEST_SOURCES = 3
 SUBJECTS_PER_ROOT = 0.78
 LEAST_SCORE = 12.0
 MOST_ALIASES = 6
+# A name that is this much commoner here than in ordinary language, as a logarithm, means one thing.
+TELLING = 3.5
 
 
 class Subject(msgspec.Struct, frozen=True):
@@ -38,18 +41,20 @@ class Choice:
             for key, words, usage in store.terms(FEWEST_SOURCES)
         }
         self.corpus = Corpus(*store.size(), terms)
-        self._scores = {key: one for key, term in terms.items() if (one := score(term, self.corpus))}
+        self._scores = {
+            key: one for key, term in terms.items() if (one := score(term, self.corpus))
+        }
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
         groups = set(map(self.keys_with, self._scores.keys() - self._aliases.pieces))
         scored = sorted((-self._score(keys), keys) for keys in groups)
         self.room = round(SUBJECTS_PER_ROOT * self.corpus.words**0.5)
         self.ranked = [keys for negative, keys in scored if -negative >= LEAST_SCORE]
+        self._chosen = {key for keys in self.ranked[: self.room] for key in keys}
 
     def keys_with(self, key: str) -> tuple[str, ...]:
         return self._aliases.keys_with(key)
 
-    def subject(self, key: str) -> Subject | None:
-        keys = self.keys_with(key)
+    def subject(self, keys: Sequence[str]) -> Subject | None:
         terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
         return Subject(tuple(terms), self._score(keys)) if terms else None
 
@@ -57,7 +62,8 @@ class Choice:
         """The title, then the aliases, as the sources mostly spell them."""
         forms = [self._forms(term) for term in subject.terms]
         names = [each[0] for each in forms]
-        names += [self._aliases.spelled[key] for key in self.keys_with(subject.keys[0]) if key not in subject.keys]
+        unused = (key for key in self.keys_with(subject.keys[0]) if key not in subject.keys)
+        names += [self._aliases.spelled[key] for key in unused]
         names += [name for each in forms for name in each[1:]]
         distinct: dict[str, str] = {}
         for name in names:
@@ -67,10 +73,13 @@ class Choice:
         title = title[0].upper() + title[1:] if plain.islower() and plain.isalpha() else title
         return [title, *aliases[:MOST_ALIASES]]
 
-    def is_distinctive(self, key: str) -> bool:
+    def is_telling(self, key: str) -> bool:
         """Whether a sentence that has this name is likely to mean the thing."""
-        term = self._term(key)
-        return term is not None and keyness(term, self.corpus) >= 4.5
+        if (term := self._term(key)) is None or term.usage.verbal > VERBAL * term.usage.uses:
+            return False
+        rare = frequency(term.words[0]) < RARE and not term.key.isdigit()
+        named = term.is_proper or rare or len(term.words) > 1 or key in self._chosen
+        return named and keyness(term, self.corpus) >= TELLING
 
     def _term(self, key: str) -> Term | None:
         if term := self.corpus.terms.get(key):

@@ -19,6 +19,11 @@ MOST_PASSAGES = 5000
 # Kept for each phrase and source.
 BEST_PASSAGES = 3
 
+# Two names in a title or in front matter count as much as this many sources that pair them.
+DECLARED = 100
+# Only a passage that says what a thing is scores this much.
+DEFINING = 3.3
+
 # What makes a passage one about a phrase.
 DEFINES = 2.4
 NAMES = 1.4
@@ -64,6 +69,7 @@ class Usage(msgspec.Struct, array_like=True, gc=False):
     lower: int = 0
     supposed: int = 0  # in an example
     acting: int = 0  # as people do
+    personal: int = 0  # the same, with a name like a person's
     versioned: int = 0
     located: int = 0  # after "in"
 
@@ -79,15 +85,15 @@ class Mention(msgspec.Struct, gc=False):
 
 class Mentions(msgspec.Struct, frozen=True):
     phrases: dict[str, Mention]
-    pairs: set[tuple[str, str]]
+    pairs: dict[tuple[str, str], int]
     words: int
 
 
 def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mentions:
     marked = signs.marked_names(document, [one for run in found for one in run.sentences])
     mentions: dict[str, Mention] = {}
-    pairs = {(title, alias) for alias in signs.declared_aliases(document) if title}
-    pairs.update(signs.name_pairs(title, words_in(title)))
+    declared = [(title, alias) for alias in signs.declared_aliases(document) if title]
+    pairs = dict.fromkeys([*declared, *signs.name_pairs(title, words_in(title))], DECLARED)
     scores: dict[str, list[tuple[float, int, tuple[str, ...]]]] = {}
     headed: dict[tuple[str, ...], set[str]] = {}
     total = 0
@@ -99,7 +105,8 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
         context = (*first.headings[-1:], first.label)
         if context not in headed:
             headed[context] = {key for one in context for _, _, key in phrases(words_in(one))}
-        pairs.update(signs.name_pairs(text, words))
+        for pair in signs.name_pairs(text, words):
+            pairs.setdefault(pair, 1)
         worth = quality(passage)
         for key, score in _count(text, words, mentions).items():
             score += worth + HEADED * (key in headed[context])
@@ -163,13 +170,18 @@ def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[s
     return about
 
 
-def _count_whole(text: str, head: Word, tail: Word, before: str, leads: bool, usage: Usage) -> float:
+def _count_whole(
+    text: str, head: Word, tail: Word, before: str, leads: bool, usage: Usage
+) -> float:
     """What is said just before and after a phrase that stands alone."""
     aside = _ASIDE.match(text, tail.end)
     rest = aside.end() if aside else tail.end
-    usage.acting += before in _PERSON_BEFORE or _SAYS.match(text, rest) is not None
+    acts = before in _PERSON_BEFORE or _SAYS.match(text, rest) is not None
+    name = text[head.start : tail.end]
+    usage.acting += acts
+    usage.personal += head.tag == "nr" if head.tag else acts and not name.islower()
     usage.versioned += _VERSION.match(text, tail.end) is not None
-    usage.located += before in ("in", "near", "at", "在", "位于")
+    usage.located += tail.tag == "ns" or (before in ("in", "near", "from") and name.istitle())
     defined = _DEFINED_AFTER.match(text, rest) is not None
     named = _NAMED_BEFORE.search(text, max(0, head.start - 16), head.start) is not None
     usage.marked |= (defined and leads) or named

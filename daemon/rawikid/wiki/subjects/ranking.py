@@ -19,13 +19,10 @@ CLINGING = 3.0
 # In ordinary language, a phrase is about this much rarer than its rarest word.
 RARER = 0.02
 MOST_KEYNESS = 6.0
-BURST=0.7
-DF=1.0
-
+# What is left of a name that comes in no bursts, and how much bursts count.
 STEADY = 0.25
-MARKED = 1.0
+BURSTS = 0.7
 NAMED = 0.2
-PHRASE = 1.0
 
 # A heading that more sources share than this, and a third of all, is that of a template.
 TEMPLATE_SOURCES = 10
@@ -60,16 +57,10 @@ def score(term: Term, corpus: Corpus) -> float:
     by_chance = corpus.sources * (1 - exp(-usage.uses / corpus.sources))
     bursts = max(0.0, log2(by_chance / usage.sources))
     whole = (usage.ending / usage.uses * usage.beginning / usage.uses) ** 0.5
-    signs = 1 + MARKED * log(1 + usage.marked) * (usage.marked / usage.sources) ** 0.25
+    signs = 1 + log(1 + usage.marked) * (usage.marked / usage.sources) ** 0.25
     signs += NAMED * term.is_proper
-    return (
-        keyness(term, corpus) ** 2
-        * (STEADY + bursts) ** BURST
-        * log(usage.sources)**DF
-        * whole
-        * signs
-        * (PHRASE if len(term.words) > 1 else 1)
-    )
+    spread: float = (STEADY + bursts) ** BURSTS * log(usage.sources) * whole
+    return float(keyness(term, corpus) ** 2 * spread * signs)
 
 
 def keyness(term: Term, corpus: Corpus) -> float:
@@ -102,7 +93,9 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
 def _clings(term: Term, corpus: Corpus) -> bool:
     """By the weakest joint between its words. Small words are not counted, and so always cling."""
     for joint in range(1, len(term.words)):
-        halves = [corpus.terms.get("".join(one)) for one in (term.words[:joint], term.words[joint:])]
+        halves = [
+            corpus.terms.get("".join(one)) for one in (term.words[:joint], term.words[joint:])
+        ]
         if all(halves):
             by_chance = prod(half.usage.uses for half in halves if half) / corpus.words
             if log2(term.usage.uses / by_chance) < CLINGING:

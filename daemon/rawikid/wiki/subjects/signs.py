@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rawikid.sources.document import Document
-from rawikid.text.lexicon import UNSPACED
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.text.scripts import UNSPACED
 from rawikid.text.wording import as_read, is_unspaced
 from rawikid.wiki.subjects.statements import Sentence
 from rawikid.wiki.subjects.words import LONGEST_KEY, Role, Word, name_key, words_in
@@ -19,8 +19,8 @@ _SET_OFF = re.compile(
     r"|《([^《》]{2,40})》|[“「]([^“”「」]{2,30})[”」]"
 )
 _BRACKETED = re.compile(
-    r"`? ?[(（]\s?(?P<called>(?:also |formerly )?(?:known as|called|a\.?k\.?a\.?|简称|又称|又名|也称)"
-    r"为? ?)?[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
+    r"`? ?[(（]\s?(?P<called>(?:also |formerly )?(?:known as|called|a\.?k\.?a\.?"
+    r"|简称|又称|又名|也称)为? ?)?[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
 )
 _HAN = re.compile(f"[{UNSPACED}]")
 
@@ -79,7 +79,11 @@ def _content_words(words: list[Word], last: int) -> int:
 
 def _is_one_name(text: str) -> bool:
     words = words_in(text)
-    if not words or len(words) > _REACH or not all(word.joined or word.lower == "s" for word in words[1:]):
+    if (
+        not words
+        or len(words) > _REACH
+        or not all(word.joined or word.lower == "s" for word in words[1:])
+    ):
         return False
     scripts = {bool(word.tag) for word in words}
     return len(scripts) == 1 and words[0].role is words[-1].role is Role.CONTENT

@@ -2,32 +2,39 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import IntEnum
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import astuple
 
-from rawikid.wiki.subjects.mentions import Mentions, Usage
+from rawikid.wiki.format.log_entry import HASH_CHARS
+from rawikid.wiki.subjects.mentions import Usage, mentions_in
 from rawikid.wiki.subjects.passages import Run
+from rawikid.wiki.subjects.reading import Reading
 
 # Raise this with any change to what is counted. Other versions' files are removed.
 FORMAT_VERSION = 1
 _FILE = f"terms-{FORMAT_VERSION}.sqlite"
+# Of each source, so many key passages are kept, for the article of a series.
+SUMMARY_PASSAGES = 10
 _COUNTS = Usage.__struct_fields__
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;
 CREATE TABLE IF NOT EXISTS sources (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT, title TEXT, home TEXT, date TEXT,
-    words INTEGER, usage BLOB);
-CREATE INDEX IF NOT EXISTS homes ON sources (home);
+    words INTEGER, summary BLOB, usage BLOB);
+CREATE INDEX IF NOT EXISTS homes ON sources (home, date, path);
+CREATE INDEX IF NOT EXISTS versions ON sources (path, sha256, words);
 CREATE TABLE IF NOT EXISTS passages (source, place, passage, PRIMARY KEY (source, place));
 CREATE TABLE IF NOT EXISTS terms (key PRIMARY KEY, parts, {", ".join(_COUNTS)}) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS mentions (
     key, source, form, score, best, PRIMARY KEY (key, source)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS pairs (source, first, second, PRIMARY KEY (source, first, second));
-CREATE TABLE IF NOT EXISTS marks (kind, key, value, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS pairs (
+    source, first, second, weight, PRIMARY KEY (source, first, second));
+CREATE TABLE IF NOT EXISTS marks (kind, key, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 """
 _COUNT = (
     f"INSERT INTO terms VALUES (?, ?{', ?' * len(_COUNTS)}) ON CONFLICT DO UPDATE SET "
@@ -35,7 +42,19 @@ _COUNT = (
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)
 )
 _UNCOUNT = f"UPDATE terms SET {', '.join(f'{one} = {one} - ?' for one in _COUNTS)} WHERE key = ?"
+_ADD_SOURCE = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
 _encode = msgspec.msgpack.encode
+
+
+class Mark(IntEnum):
+    """Work that is due."""
+
+    READ = 1  # a source that has come or changed
+    ADDED = 2  # one that has come
+    LOST = 3  # a phrase of a version that has gone
+    WRITE = 4  # a subject
+    LINK = 5  # an article
+    GONE = 6  # an article that was removed, to which links may be left
 
 
 class Known(msgspec.Struct, frozen=True, gc=False):
@@ -94,37 +113,45 @@ class TermStore:
         sources, words = self._database.execute(query).fetchone()
         return sources, int(words)
 
-    def put(self, source: Known, sha256: str, found: Sequence[Run], mentions: Mentions) -> None:
+    def put(self, reading: Reading, version: str = "") -> None:
         """Replace what is known of a source. The phrases of either version count as changed."""
+        source, found = reading.source, reading.passages
+        mentions = mentions_in(source.document, found, reading.title.text * reading.title.given)
+        phrases = sorted(mentions.phrases.items())
+        usage = _encode({key: one.usage for key, one in phrases})
+        summary = _encode(reading.key_passages[:SUMMARY_PASSAGES])
+        cited = sorted({place for _, one in phrases for _, place in one.best})
+        version = version or source.sha256[:HASH_CHARS]
+        row = (source.path, version, reading.title.text, reading.key, reading.date, mentions.words)
         with self._database as database:
-            self._remove(source.path)
-            phrases = sorted(mentions.phrases.items())
-            usage = _encode({key: one.usage for key, one in phrases})
-            row = (source.path, sha256, source.title, source.home, source.date, mentions.words)
-            query = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-            id = database.execute(query, (*row, usage)).lastrowid
+            self._mark(Mark.ADDED, [] if self._remove(source.path) else [source.path])
+            self._mark(Mark.READ, [source.path])
+            id = database.execute(_ADD_SOURCE, (*row, summary, usage)).lastrowid
             database.executemany(
                 "INSERT INTO passages VALUES (?, ?, ?)",
-                ((id, place, _encode(found[place])) for place in _cited(mentions)),
+                ((id, place, _encode(found[place])) for place in cited),
             )
             database.executemany(_COUNT, ((k, m.words, *astuple(m.usage)) for k, m in phrases))
             database.executemany(
                 "INSERT INTO mentions VALUES (?, ?, ?, ?, ?)",
                 ((key, id, one.form, one.best[0][0], _encode(one.best)) for key, one in phrases),
             )
-            database.executemany(
-                "INSERT INTO pairs VALUES (?, ?, ?)", ((id, *pair) for pair in mentions.pairs)
-            )
-            self._mark("unsettled", [(source.path, "")])
+            pairs = ((id, *pair, weight) for pair, weight in mentions.pairs.items())
+            database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?)", pairs)
+
+    def put_unread(self, path: str, version: str) -> None:
+        with self._database as database:
+            database.execute(_ADD_SOURCE, (path, version, "", "", "", 0, _encode([]), _encode({})))
 
     def drop(self, path: str) -> None:
         with self._database:
             self._remove(path)
 
-    def _remove(self, path: str) -> None:
+    def _remove(self, path: str) -> bool:
         database = self._database
         query = "DELETE FROM sources WHERE path = ? RETURNING id, usage"
-        for id, blob in database.execute(query, [path]).fetchall():
+        removed = database.execute(query, [path]).fetchall()
+        for id, blob in removed:
             usage = msgspec.msgpack.decode(blob, type=dict[str, Usage])
             keys = [(key,) for key in usage]
             database.executemany(_UNCOUNT, ((*astuple(one), key) for key, one in usage.items()))
@@ -132,11 +159,15 @@ class TermStore:
             database.executemany(f"DELETE FROM mentions WHERE key = ? AND source = {id}", keys)
             database.execute("DELETE FROM passages WHERE source = ?", [id])
             database.execute("DELETE FROM pairs WHERE source = ?", [id])
-            self._mark("lost", ((key, "") for key in usage))
+            self._mark(Mark.LOST, usage)
+        return bool(removed)
 
-    def keys_of(self, path: str) -> list[str]:
-        rows = self._database.execute("SELECT usage FROM sources WHERE path = ?", [path])
-        return [key for (blob,) in rows for key in msgspec.msgpack.decode(blob)]
+    def keys_in(self, paths: Iterable[str]) -> Iterator[str]:
+        """Those of these sources' phrases and titles."""
+        for path in paths:
+            query = "SELECT home, usage FROM sources WHERE path = ?"
+            for home, blob in self._database.execute(query, [path]).fetchall():
+                yield from (home, *msgspec.msgpack.decode(blob))
 
     def terms(self, fewest_sources: int) -> Iterator[tuple[str, str, Usage]]:
         """The key, the words and the usage of each phrase that so many sources have."""
@@ -154,15 +185,35 @@ class TermStore:
 
     def pairs(self) -> list[tuple[str, str, int]]:
         """Two names for one thing, and the number of sources that give them."""
-        query = "SELECT first, second, count(*) FROM pairs GROUP BY 1, 2 ORDER BY 1, 2"
+        query = "SELECT first, second, sum(weight) FROM pairs GROUP BY 1, 2 ORDER BY 1, 2"
         return self._database.execute(query).fetchall()
 
-    def homes(self) -> set[str]:
-        return {key for (key,) in self._database.execute("SELECT DISTINCT home FROM sources")}
+    def homes_of(self, paths: Iterable[str]) -> set[str]:
+        query = "SELECT home FROM sources WHERE path = ? AND home != ''"
+        return {key for path in paths for (key,) in self._database.execute(query, [path])}
 
-    def count_homed(self, key: str, most: int) -> int:
-        query = "SELECT count(*) FROM (SELECT 1 FROM sources WHERE home = ? LIMIT ?)"
-        return int(self._database.execute(query, [key, most]).fetchone()[0])
+    def homed(self, keys: Iterable[str]) -> set[str]:
+        """The sources that have one of these for a title."""
+        query = "SELECT path FROM sources WHERE home = ?"
+        return {path for key in keys for (path,) in self._database.execute(query, [key])}
+
+    def latest(self, home: str, most: int) -> list[Known]:
+        query = (
+            "SELECT id, path, title, home, date FROM sources WHERE home = ? "
+            "ORDER BY date DESC, path DESC LIMIT ?"
+        )
+        return [Known(*row) for row in self._database.execute(query, [home, most])]
+
+    def summary(self, source: Known) -> list[Run]:
+        query = "SELECT summary FROM sources WHERE id = ?"
+        (blob,) = self._database.execute(query, [source.id]).fetchone()
+        return msgspec.msgpack.decode(blob, type=list[Run])
+
+    def places(self, keys: Iterable[str]) -> set[tuple[int, int]]:
+        """The best passages for these phrases, each as its source's id and its place."""
+        query = "SELECT source, best FROM mentions WHERE key = ?"
+        rows = (row for key in keys for row in self._database.execute(query, [key]))
+        return {(id, place) for id, best in rows for _, place in msgspec.msgpack.decode(best)}
 
     def mentioning(self, keys: Iterable[str]) -> set[str]:
         query = "SELECT path FROM mentions JOIN sources ON id = source WHERE key = ?"
@@ -188,23 +239,21 @@ class TermStore:
         (blob,) = self._database.execute(query, [source.id, place]).fetchone()
         return msgspec.msgpack.decode(blob, type=Run)
 
-    def marks(self, kind: str) -> dict[str, str]:
-        """Notes of work that is done or due, by key."""
-        return dict(self._database.execute("SELECT key, value FROM marks WHERE kind = ?", [kind]))
+    def has_marks(self) -> bool:
+        return self._database.execute("SELECT 1 FROM marks LIMIT 1").fetchone() is not None
 
-    def mark(self, kind: str, marks: Iterable[tuple[str, str]]) -> None:
+    def marked(self, kind: Mark) -> list[str]:
+        rows = self._database.execute("SELECT key FROM marks WHERE kind = ? ORDER BY key", [kind])
+        return [key for (key,) in rows]
+
+    def mark(self, kind: Mark, keys: Iterable[str]) -> None:
         with self._database:
-            self._mark(kind, marks)
+            self._mark(kind, list(keys))
 
-    def unmark(self, kind: str, keys: Iterable[str]) -> None:
+    def unmark(self, kind: Mark, keys: Iterable[str]) -> None:
         with self._database as database:
             rows = ((kind, key) for key in keys)
             database.executemany("DELETE FROM marks WHERE kind = ? AND key = ?", rows)
 
-    def _mark(self, kind: str, marks: Iterable[tuple[str, str]]) -> None:
-        rows = ((kind, *mark) for mark in marks)
-        self._database.executemany("REPLACE INTO marks VALUES (?, ?, ?)", rows)
-
-
-def _cited(mentions: Mentions) -> list[int]:
-    return sorted({place for one in mentions.phrases.values() for _, place in one.best})
+    def _mark(self, kind: Mark, keys: Iterable[str]) -> None:
+        self._database.executemany("REPLACE INTO marks VALUES (?, ?)", ((kind, k) for k in keys))

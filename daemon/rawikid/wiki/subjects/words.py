@@ -9,7 +9,8 @@ from functools import lru_cache
 import msgspec
 
 from rawikid.text import lexicon
-from rawikid.text.lexicon import UNSPACED
+from rawikid.text.folding import folded_words
+from rawikid.text.scripts import UNSPACED
 from rawikid.text.terms import simplified
 from rawikid.wiki.subjects.ordinary import frequency
 
@@ -23,6 +24,17 @@ _TOKEN = re.compile(
 )
 _NO_BREAK = re.compile(r"`?[ \-‑·]?`?")
 _PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
+
+
+# British spellings, with the American ones that stand for them.
+_SPELLINGS = (
+    (re.compile(r"(?<=[a-z]{3})our(?=(?:s|ed|ing|ites?|able|ful|hood)?\b)"), "or"),
+    (re.compile(r"(?<=[a-z]{3}[iy])s(?=(?:e[drs]?|ing|ations?)\b)"), "z"),
+    (re.compile(r"(?<=[a-z]{2}[bt])re(?=s?\b)"), "er"),
+    (re.compile(r"(?<=[a-z]{3}e)ll(?=(?:e[dr]|ing)s?\b)"), "l"),
+    (re.compile(r"(?<=log)ue(?=s?\b)|(?<=gram)me(?=s?\b)"), ""),
+    (re.compile(r"(?:(?<=licen)|(?<=[deo][ef]fen)|(?<=defen))c(?=e)"), "s"),
+)
 
 
 def _inflected(verb: str) -> tuple[str, ...]:
@@ -81,7 +93,7 @@ def _spaced(written: str) -> tuple[str, str, Role]:
     lower = unicodedata.normalize("NFKC", written).casefold()
     if len(written) > 1 and written.removesuffix("s").isupper() and written[1] != "s":
         return _squashed(lower[:-1] if written[-1] == "s" else lower), lower, Role.CONTENT
-    key = _squashed(_PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower))
+    key = _squashed(_american(_PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower)))
     if lower[0].isdigit() and not any(map(str.isalpha, lower)):
         return lower, lower, Role.NUMBER
     if lower in _JOINTS:
@@ -89,6 +101,18 @@ def _spaced(written: str) -> tuple[str, str, Role]:
     if lower in _SMALL or lower in _VERBS or re.search("['’](t|ll|re|ve|d|m)$", lower):
         return lower, lower, Role.SMALL
     return key, lower, Role.GENERAL if key in _GENERAL or lower in _GENERAL else Role.CONTENT
+
+
+def _american(lower: str) -> str:
+    for pattern, spelling in _SPELLINGS:
+        lower = pattern.sub(spelling, lower)
+    return lower
+
+
+@lru_cache(maxsize=4096)
+def wording_key(text: str) -> str:
+    """Equal for two texts that differ only in script, spelling, case or punctuation."""
+    return re.sub(r"(?!(?<=\d)\.\d|-\d)[^\w+#%$€£¥<>=]", "", _american(folded_words(text)))
 
 
 def _squashed(lower: str) -> str:

@@ -14,7 +14,7 @@ from rawikid.text.amounts import DATE_PARTS, Amount
 from rawikid.text.terms import overlap, share
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.facts import Fact, Word, fact_of
-from rawikid.wiki.compilers.builtin.titles import telling_terms
+from rawikid.wiki.subjects.titles import telling_terms
 
 # How alike two texts are: 0 if unrelated, 1 if as alike as a question and its answer.
 Likeness = Callable[[str, str], float]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import count, groupby
 
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.compilers.builtin.titles import key_phrase
 from rawikid.wiki.editor import edits
 from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.subjects.titles import key_phrase
 
 # About six screens. The longest source alone gives fewer.
 MOST_CLAIMS = 60

@@ -8,13 +8,15 @@ from rawikid.text import lexicon
 from rawikid.text.terms import terms
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.conflicts import are_siblings
-from rawikid.wiki.compilers.builtin.titles import Title, telling_terms, title_key
+from rawikid.wiki.subjects.titles import Title, telling_terms, title_key
 
 # A title that holds another is a case of it if the other makes up this much of it.
 SHARED = 0.5
 
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]*")
 _LEGAL_FORMS = lexicon.words("legal_forms")
+# C is neither C++ nor C#.
+_MARKED = re.compile(r"\w+[+#]+(?!\w)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -41,6 +43,8 @@ def kinship(
         return Kinship.SAME
     if not (one.given and other.given):
         return Kinship.UNKNOWN if one.given or other.given else Kinship.UNTITLED
+    if _MARKED.findall(one.text.casefold()) != _MARKED.findall(other.text.casefold()):
+        return Kinship.SIBLING
     mine, theirs = set(telling_terms(one.text)), set(telling_terms(other.text))
     unspaced = any(map(is_unspaced, words))
     names = _names(one.text, unspaced) - theirs, _names(other.text, unspaced) - mine

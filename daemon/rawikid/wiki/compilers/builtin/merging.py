@@ -15,9 +15,11 @@ from rawikid.wiki.compilers.builtin.conflicts import (
     same_setting,
 )
 from rawikid.wiki.compilers.builtin.facts import fact_of
+from rawikid.wiki.editor.quotations import Quote
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article, Claim, claim_id
 from rawikid.wiki.subjects.passages import Run
+from rawikid.wiki.subjects.words import wording_key
 
 # A revised sentence keeps this much of its words. Under the same heading, less will do.
 HEIR = 0.55
@@ -56,7 +58,7 @@ class Said:
         around = frozenset(term for claim in article.claims for term in terms(claim.text))
         answered = {one.against or one.id for one in article.claims if self._upholds(one)}
         for claim in article.claims:
-            if claim.status == "outdated" or claim.against or claim.id in answered:
+            if claim.status == "outdated" or claim.against or claim.id in answered or claim.body:
                 continue
             name = places.name_of(min(claim.sources, default=""))
             there = Setting(article.title, claim.heading, name, around)
@@ -73,6 +75,8 @@ class Said:
     ) -> Run | None:
         rivals = self._sharing(frozenset(terms(sentence)), COMPARED_NEAR if near else COMPARED_FAR)
         if not rivals:
+            return None
+        if any(wording_key(text) == wording_key(sentence) for _, text in rivals):
             return None
         old = fact_of(sentence)
         facts = [(self._found[place], fact_of(text)) for place, text in rivals]
@@ -114,7 +118,7 @@ class Known:
 
     def __init__(self, articles: Sequence[Article], source: str) -> None:
         claims = [one for each in articles for one in each.claims if one.status != "outdated"]
-        self._claims = {claim.id: claim for claim in claims}
+        self._claims = {wording_key(claim.text): claim for claim in claims}
         self._sentences = [
             (one, frozenset(terms(one))) for c in claims for one in sentences(c.text)
         ]
@@ -127,7 +131,10 @@ class Known:
         }
 
     def same(self, passage: Run) -> Claim | None:
-        return self._claims.get(claim_id(passage.text))
+        return self._claims.get(wording_key(passage.text))
+
+    def quotes(self, quote: Quote) -> bool:
+        return squeezed(quote.text) in self._quoted
 
     def covers(self, passage: Run) -> bool:
         return all(

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.wording import CODE_SPAN, length
-from rawikid.wiki.compilers.builtin.titles import Title, title_key
 from rawikid.wiki.format.article import Article
-from rawikid.wiki.subjects.passages import Run
+from rawikid.wiki.subjects.titles import Title, title_key
 
 # A heading of fewer words, such as "TiKV" or "Limits", is shown with the one above it.
 SELF_EXPLAINING_WORDS = 2.5
@@ -21,15 +20,15 @@ _CAPTION = re.compile(r"(?:[表图圖]|Table|Figure|Fig\.) ?\d|[（(].*[）)]$")
 _OPENING = lexicon.pattern("opening")
 
 
-def headings_for(chosen: Sequence[Run], title: Title, home: Article | None) -> list[str]:
+def headings_for(above: Sequence[tuple[str, ...]], title: Title, home: Article | None) -> list[str]:
     """The source's own headings, one level deep. An empty one is the article's lead.
 
     In an article that others began, the source's opening stands under its own title.
     """
-    trails = [_trail(passage.first.headings, title) for passage in chosen]
+    trails = [_trail(headings, title) for headings in above]
     # A heading above everything is the title by another name.
     tops = Counter(trail[:1] for trail in trails)
-    if len(tops) == 1 and trails and chosen[0].first.headings == trails[0]:
+    if len(tops) == 1 and trails and above[0] == trails[0]:
         trails = [trail[1:] for trail in trails]
     headings = [_heading(trail) for trail in trails]
     if home is None:

@@ -7,7 +7,7 @@ from math import fsum, log, sqrt
 from sys import intern
 
 from rawikid.text.terms import terms
-from rawikid.wiki.compilers.builtin.titles import telling_terms, title_key
+from rawikid.wiki.subjects.titles import telling_terms, title_key
 
 # Each term of a text, with how often it occurs.
 Profile = dict[str, int]

@@ -12,11 +12,11 @@ from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.memo import Memo
 from rawikid.wiki.compilers.builtin.profiles import Profile, Profiles, profile_of
-from rawikid.wiki.compilers.builtin.titles import Title, is_key_phrase
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
+from rawikid.wiki.subjects.titles import Title, is_key_phrase
 
 # Only the articles that share most words with a source are compared by meaning too.
 NEIGHBOURS = 6
@@ -29,6 +29,7 @@ WORDS_WEIGHT = 4.5
 # With no embedder, its cosine is guessed from that of the words.
 CLOSENESS_PER_COSINE = 6.5
 MOST_GUESSED = 0.6
+MOST_CLOSENESS = 0.95
 # The centroid of many sources is near to everything, so each e-fold of them costs this much.
 CROWDING = 0.16
 RELATED = 1.05
@@ -45,7 +46,7 @@ SAME_TOPIC = {
 SUBSTANTIAL = 20
 
 
-class Subject(msgspec.Struct, frozen=True):
+class Newcomer(msgspec.Struct, frozen=True):
     """A source as triage sees it. `texts` are its key passages, of `passages` in all."""
 
     title: Title
@@ -74,47 +75,55 @@ class Triage:
         self._memo.close()
 
     def neighbours(
-        self, editor: Editor, subject: Subject, meaning: Meaning | None
+        self, editor: Editor, newcomer: Newcomer, meaning: Meaning | None
     ) -> list[Neighbour]:
         """The best first, but one on the same topic before all others."""
         self._catch_up(editor)
-        profile = profile_of(subject.title.text, subject.texts)
-        namesakes = self._profiles.titled(subject.title.text)[:NEIGHBOURS]
+        profile = profile_of(newcomer.title.text, newcomer.texts)
+        namesakes = self._profiles.titled(newcomer.title.text)[:NEIGHBOURS]
         cosines = self._profiles.nearest(profile, namesakes)
         best = sorted(cosines, key=lambda path: (-cosines[path], path))[:NEIGHBOURS]
         scored = []
         for path in dict.fromkeys((*namesakes, *best)):
-            with suppress(Refusal):
+            with suppress(Refusal):  # it has gone since the catalog listed it
                 article = editor.read(path)
-                scored.append((_score(cosines[path], subject.texts, article, meaning), article))
-        scored.sort(key=lambda pair: (-pair[0], pair[1].path))
-        found = []
-        for place, (score, article) in enumerate(scored):
-            # Where all articles are alike, as in one product's manual, only the nearest will do.
-            likely = place == 0 or article.path in namesakes
-            same = likely and score >= self._needed(editor, subject, profile, article)
-            found.append(Neighbour(article.path, score, same))
+                needed = self._needed(editor, newcomer, profile, article)
+                # Embedding is most of the cost, so it is spared where it could not decide.
+                decides = 0 < needed <= WORDS_WEIGHT * cosines[path] + MOST_CLOSENESS
+                score = _score(cosines[path], newcomer.texts, article, meaning if decides else None)
+                scored.append((score, needed, path))
+        scored.sort(key=lambda one: (-one[0], one[2]))
+        # Where all articles are alike, as in one product's manual, only the nearest will do.
+        found = [
+            Neighbour(path, score, (place == 0 or path in namesakes) and score >= needed)
+            for place, (score, needed, path) in enumerate(scored)
+        ]
         return sorted(found, key=lambda one: not one.same_topic)
 
     def _needed(
-        self, editor: Editor, subject: Subject, profile: Profile, article: Article
+        self, editor: Editor, newcomer: Newcomer, profile: Profile, article: Article
     ) -> float:
         """The score from which a source joins an article."""
         theirs = Title(article.title, given=not is_key_phrase(article, editor.source))
-        kin = kinship(subject.title, profile, theirs, self._profiles.terms_of(article.path))
-        beside = folded(places.topic_of(article.path)) == folded(subject.topic)
-        if kin is Kinship.SAME and beside and subject.title.given:
+        kin = kinship(newcomer.title, profile, theirs, self._profiles.terms_of(article.path))
+        beside = folded(places.topic_of(article.path)) == folded(newcomer.topic)
+        if kin is Kinship.SAME and beside and newcomer.title.given:
             return -inf
+        if kin is Kinship.UNKNOWN and newcomer.title.given:
+            # A source that names its subject is not put under a phrase from another.
+            kin = Kinship.OTHER
         # A source with much to say is a topic of its own, and shares words with any text.
-        if subject.passages > SUBSTANTIAL and not (kin is Kinship.SAME and subject.title.given):
-            kin = Kinship.SIBLING if subject.title.given else Kinship.OTHER
+        if newcomer.passages > SUBSTANTIAL and not (kin is Kinship.SAME and newcomer.title.given):
+            kin = Kinship.SIBLING if newcomer.title.given else Kinship.OTHER
         return SAME_TOPIC[kin]
 
     def _catch_up(self, editor: Editor) -> None:
+        """Subjects, digests and series are left out, since their names find them."""
         revision, changed = editor.changed_since(self._revision)
         for path in changed:
             editor.session.check_stop()
             entry = editor.entry(path)
+            entry = entry if entry and not entry.kind else None
             profile = self._memo.get(path, entry.stamp) if entry else None
             if entry and profile is None:
                 with suppress(Refusal):

@@ -39,7 +39,7 @@ IN_STEPS = 0.25
 DEEP_HEADING = 0.1
 UNSTOPPED = 0.3
 TERSE = 0.35
-ADDRESSESREADER = 0.12
+TO_READER = 0.12
 LABELLED = 0.15
 # Two or three claims under a heading read better than one under each, or ten under one.
 NEW_SECTION = 0.2
@@ -52,7 +52,7 @@ _FIGURE = re.compile(r"(?<![\w.`-])\d|[\u4e00-\u9fff]\d", re.ASCII)
 
 
 def key_passages(found: Sequence[Run], title: str) -> list[Run]:
-    """The passages that tell most about the source, in its order."""
+    """The passages that tell most about the source, the best first."""
     found = [passage for passage in found if not _is_example(passage)] or found
     termed = [frozenset(terms(passage.text)) for passage in found]
     scores = _scores(found, termed, frozenset(terms(title)))
@@ -77,7 +77,7 @@ def key_passages(found: Sequence[Run], title: str) -> list[Run]:
         if not repeats:
             chosen.append(best)
             taken[found[best].first.headings] += 1
-    return [found[index] for index in sorted(chosen)]
+    return [found[index] for index in chosen]
 
 
 def _is_example(passage: Run) -> bool:
@@ -118,7 +118,7 @@ def _scores(
             - DEEP_HEADING * max(0, len(first.headings) - 2)
             - UNSTOPPED * (not first.stopped)
             - TERSE * (length(text) < TERSE_WORDS)
-            - ADDRESSESREADER * bool(READER.search(text))
+            - TO_READER * bool(READER.search(text))
             - LABELLED * bool(LABEL.match(text))
         )
     return scores

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -17,6 +18,7 @@ from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
 from rawikid.wiki.subjects.passages import Run
+from rawikid.wiki.subjects.words import name_key
 
 LONGEST_WORDS = 24
 # A key phrase is sought in this many passages, and has at most this many words or characters.
@@ -28,6 +30,10 @@ _PHRASES_TRIED = 8
 _VAGUE = lexicon.words("vague_titles")
 _LEGAL_FORMS = lexicon.words("legal_forms")
 _STOP_WORDS = lexicon.words("stop")
+_FILE_WORDS = lexicon.words("file_words")
+_PLACEHOLDER = lexicon.pattern("placeholder")
+_INTRODUCING = lexicon.pattern("introducing")
+_SECOND_NAME = re.compile(r"(?<=\S) ?[(（][^()（）\d]*[)）]$")
 _PIECE = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+[+#]*")
 _UNSPACED = re.compile(f"[{UNSPACED}·]")
 _PHRASE_BREAK = lexicon.pattern("phrase_break")
@@ -55,20 +61,45 @@ class Title(msgspec.Struct, frozen=True):
 
 
 def title_of(source: Source, found: Sequence[Run]) -> Title:
-    texts = [passage.text for passage in found[:PHRASE_PASSAGES]]
+    document = source.document
+    texts = [passage.text for passage in found[:PHRASE_PASSAGES]] or [document.text[:1000] + " x"]
     body = frozenset(term for text in texts for term in terms(text))
-    heading = found[0].first.headings[:1] if found[0].first.offset < 1000 else ()
+    heading = found[0].first.headings[:1] if found and found[0].first.offset < 1000 else ()
     # A heading names the whole source only if no other of its rank follows.
-    if source.document.markdown and any(one.first.headings[:1] != heading for one in found):
+    if document.markdown and any(one.first.headings[:1] != heading for one in found):
         heading = ()
-    name = re.sub(r"[-_\s]+", " ", source.path.rpartition("/")[2].rsplit(".", 1)[0]).strip()
-    for title in (_SITE.sub("", source.document.title[:500]), *heading):
-        if length(title) <= LONGEST_WORDS and _is_telling(title, body):
-            return Title(title.replace("`", ""), given=True)
-    if share(telling_terms(name), body) >= 1 / 3 and _is_telling(name, body):
-        name = unicodedata.normalize("NFC", name)
+    name = unicodedata.normalize("NFC", places.stem_of(source.path))
+    # In a folder of notes, the name of the file is the title.
+    typed = [name] if document.markdown and document.own_lines and _is_typed(name) else []
+    for title in (_SITE.sub("", document.title[:500]), *typed, *heading):
+        real = length(title) <= LONGEST_WORDS and not _PLACEHOLDER.search(title)
+        if real and _is_telling(title, body):
+            return Title(_INTRODUCING.sub("", title.replace("`", "")) or title, given=True)
+    words = re.sub(r"[-_\s]+", " ", name).split()
+    name = " ".join(word for word in words if word.casefold() not in _FILE_WORDS)
+    spoken_of = share(telling_terms(name), body) >= 1 / 2 and not re.search(r"\b\d|\d$", name)
+    if name and (spoken_of or _is_typed(name)) and _is_telling(name, body):
         return Title(_spelled_as_in(name, " ".join(texts)), given=True)
     return Title(key_phrase(texts), given=False)
+
+
+def _is_typed(name: str) -> bool:
+    """Whether a file's name is written as a title is, and not as a label for sorting."""
+    words = name.split()
+    labelled = re.search(r"_|^\d|\d{3}|[a-z]-[a-z]+-|\(\d+\)", name) or (
+        name.isascii() and name.islower()
+    )
+    return bool(words) and not labelled and _FILE_WORDS.isdisjoint(map(str.casefold, words))
+
+
+@lru_cache(maxsize=20_000)
+def subject_key(title: str) -> str:
+    """The key of the name in a title, without a legal form or a second name in brackets."""
+    name = _LEGAL_UNSPACED.sub("", _SECOND_NAME.sub("", _INTRODUCING.sub("", title))) or title
+    words = name.split()
+    while len(words) > 1 and words[-1].casefold().strip(".,") in _LEGAL_FORMS:
+        words.pop()
+    return name_key(" ".join(words))
 
 
 def is_key_phrase(article: Article, read: Callable[[str], Source]) -> bool:
@@ -111,7 +142,7 @@ def _is_telling(title: str, body: frozenset[str]) -> bool:
         return any(unicodedata.category(char) == "So" for char in title)
     return any(
         (len(piece) > 1 and not any(map(str.isdigit, piece)))
-        or (not piece.isdigit() and piece in body)
+        or (not piece.isdigit() and piece.rstrip("+#") in body)
         for piece in pieces
         if piece not in _VAGUE and piece not in _STOP_WORDS
     )

@@ -1,0 +1,86 @@
+"""What the sources say of one subject, as the composition of its article."""
+
+from collections.abc import Collection, Sequence
+
+from rawikid.text.terms import share, terms
+from rawikid.text.wording import as_read, is_unspaced
+from rawikid.wiki.editor.composition import Composition, is_replaceable
+from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.format.article import SUBJECT, Article, Claim
+from rawikid.wiki.subjects import aspects
+from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
+from rawikid.wiki.subjects.store import TermStore
+
+# Only the sources that say most about a subject are weighed, so that its cost has a bound.
+SOURCES_WEIGHED = 40
+# An article that has a source of its own, or another author, takes fewer and better passages.
+ROOM_BESIDE = 6
+WORTHWHILE_BESIDE = 0.9
+# Of a quotation's words, an extract has at least this share. Link targets make up the rest.
+_EXTRACT = 0.9
+
+
+def is_gathered(article: Article, claim: Claim, own_sources: Collection[str]) -> bool:
+    """Whether a claim is there for mentioning the subject, and so may give way to a better one."""
+    placed = article.kind == SUBJECT or claim.heading in aspects.GATHERED_HEADINGS
+    return placed and bool(claim.citations) and claim.sources.isdisjoint(own_sources)
+
+
+def is_extract(claim: Claim) -> bool:
+    """What an assistant or a model has put in other words is not this compiler's to replace."""
+    first = (one.quote for one in claim.citations if one.path == claim.citations[0].path)
+    own, quoted = terms(claim.text), terms(as_read(" ".join(first), markdown=True))
+    return min(share(own, quoted), share(quoted, own)) >= _EXTRACT
+
+
+def gathered(
+    store: TermStore,
+    keys: Sequence[str],
+    aliases: Sequence[str],
+    article: Article | None,
+    fewest_sources: int,
+    reworded: bool = False,
+) -> Composition:
+    """With `reworded`, claims in other words give way too."""
+    homes, mentioning = store.homed(keys), store.mentioning(keys)
+    claims = article.claims if article else ()
+    kept = [
+        claim
+        for claim in claims
+        if article is None
+        or claim.status != "current"
+        or not (is_gathered(article, claim, homes) and is_replaceable(article, claim))
+        or not (reworded or is_extract(claim))
+    ]
+    own = [one for one in kept if article and not is_gathered(article, one, homes)]
+    beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))
+    told = {path for claim in own for path in claim.sources} if beside else set()
+    quoted = {one.quote for claim in kept for one in claim.citations}
+    evidence = [
+        one
+        for one in store.evidence(keys, SOURCES_WEIGHED)
+        if one.source.path not in told and " ".join(one.passage.first.quote.split()) not in quoted
+    ]
+    said = [claim.text for claim in kept if claim.status != "outdated"]
+    if beside:
+        chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)
+    else:
+        room = max(fewest_sources, room_for(len(mentioning)) - len(said))
+        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE)
+    chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
+    points = arranged(chosen, aspects.elsewhere(chinese) * beside, chinese)
+    statements = list(map(_statement, points))
+    return Composition(
+        statements,
+        frozenset(one for one, point in zip(statements, points, strict=True) if point.dated),
+        frozenset({claim.id for claim in claims} - {claim.id for claim in kept}),
+        aliases,
+        article.kind if article else SUBJECT,
+        frozenset(mentioning),
+        chinese,
+    )
+
+
+def _statement(point: Point) -> Statement:
+    each = [one.passage.statement(point.heading, one.source.path) for one in point.evidence]
+    return Statement(each[0].text, tuple(q for one in each for q in one.quotes), point.heading)

@@ -1,0 +1,146 @@
+"""Bringing an article's own claims in line with a list of those that it should have."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
+from rawikid.text.plain import folded
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.checks import Checked
+from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format.article import Article, Claim
+
+
+class Composition(msgspec.Struct, frozen=True):
+    """The `statements` in their order, which take the place of the claims `replacing`.
+
+    Those that are `dated` get their source's date. `mentioning` are all the sources that speak of
+    the subject.
+    """
+
+    statements: Sequence[Statement]
+    dated: frozenset[Statement] = frozenset()
+    replacing: frozenset[str] = frozenset()
+    aliases: Sequence[str] = ()
+    kind: str = ""
+    mentioning: frozenset[str] = frozenset()
+    chinese: bool = False
+
+
+class Wanted(msgspec.Struct, frozen=True):
+    claim: Checked
+    date: str
+
+
+def is_replaceable(article: Article, claim: Claim) -> bool:
+    """Whether a claim is the editor's, has no mark, and has no remark of a person's below it."""
+    below = article.blocks[claim.end + 1 : claim.end + 2]
+    remarked = any(not one.own and one.kind not in (Kind.HEADING, Kind.FOOTNOTE) for one in below)
+    return edits.is_changeable(article, claim) and claim.status != "outdated" and not remarked
+
+
+def composed(
+    layout: Layout, article: Article, wanted: Sequence[Wanted], composition: Composition
+) -> Blocks:
+    """A claim that is there already keeps its place, unless that is out of order."""
+    leaving = _leaving(article, composition.replacing)
+    footnotes = edits.Footnotes(layout, article)
+    sections: dict[str, list[Wanted]] = {}
+    for one in {one.claim.id: one for one in wanted}.values():
+        sections.setdefault(one.claim.heading, []).append(one)
+    before: dict[int, list[Block]] = {}
+    changed: dict[int, list[Block]] = {}
+    appended: dict[str, list[Block]] = {}
+    for heading, entries in sections.items():
+        staying = _staying(article, heading, entries, leaving)
+        for claim in staying.values():
+            leaving.pop(claim.id, None)
+        for place, one in enumerate(entries):
+            if there := staying.get(one.claim.id):
+                if there.id in composition.replacing and is_replaceable(article, there):
+                    changed |= _refreshed(article, there, one, footnotes)
+                continue
+            new = [_written(one, one.claim.markdown, footnotes), *one.claim.body]
+            later = (staying.get(other.claim.id) for other in entries[place:])
+            at = _place_before(article, heading, one.date, [*filter(None, later)], leaving)
+            (appended.setdefault(heading, []) if at is None else before.setdefault(at, [])).extend(
+                new
+            )
+    _order_new_sections(article, list(sections), appended, before)
+    changed |= {place: [] for claim in leaving.values() for place in edits.places_of(claim)}
+    blocks = article.blocks
+    for place in sorted({*before, *changed}, reverse=True):
+        if place in changed:
+            blocks = spliced(blocks, place, place + 1, changed[place])
+        blocks = spliced(blocks, place, place, before.get(place, ()))
+    for heading, new in appended.items():
+        blocks = outline.with_content(blocks, heading, new)
+    kept = (claim.sources for claim in article.claims if claim.id not in leaving)
+    cited = {each.path for one in wanted for each in one.claim.citations}.union(*kept)
+    more = len(composition.mentioning - cited)
+    blocks = outline.with_tally(blocks, forms.tally(more, composition.chinese) if more else None)
+    blocks = outline.with_properties(blocks, composition.aliases, composition.kind)
+    return footnotes.added_to(blocks)
+
+
+def _leaving(article: Article, ids: frozenset[str]) -> dict[str, Claim]:
+    """The sides of a dispute go together or not at all."""
+    free = {one.id for one in article.claims if one.id in ids and is_replaceable(article, one)}
+    held = {one.against or one.id for one in article.claims if one.id not in free}
+    return {one.id: one for one in article.claims if (one.against or one.id) not in held}
+
+
+def _staying(
+    article: Article, heading: str, entries: Sequence[Wanted], leaving: dict[str, Claim]
+) -> dict[str, Claim]:
+    staying, last = {}, -1
+    for claim in filter(None, (article.find(one.claim.id) for one in entries)):
+        in_order = _is_under(claim, heading) and claim.block > last
+        if claim.id not in leaving or (in_order and claim.status == "current"):
+            staying[claim.id] = claim
+            last = claim.block if in_order else last
+    return staying
+
+
+def _is_under(claim: Claim, heading: str) -> bool:
+    return folded(claim.heading) == folded(heading)
+
+
+def _place_before(
+    article: Article, heading: str, date: str, later: list[Claim], leaving: dict[str, Claim]
+) -> int | None:
+    """The block before which a new claim goes, or None for the end of its section."""
+    newer = (one for one in article.claims if date and one.date > date and one.id not in leaving)
+    following = (one for one in (*later, *newer) if _is_under(one, heading) and not one.against)
+    return min((claim.block for claim in following), default=None)
+
+
+def _order_new_sections(
+    article: Article,
+    headings: list[str],
+    new: dict[str, list[Block]],
+    before: dict[int, list[Block]],
+) -> None:
+    """Move each new section from the end to before the next one that the article has."""
+    starts = {folded(one.heading): one.block for one in article.sections if one.role == "content"}
+    for place, heading in enumerate(headings):
+        at = next(filter(None, (starts.get(folded(one)) for one in headings[place:])), 0)
+        if at and heading and heading in new and folded(heading) not in starts:
+            before.setdefault(at, []).extend([forms.heading(2, heading), *new.pop(heading)])
+
+
+def _written(one: Wanted, markdown: str, footnotes: edits.Footnotes) -> Block:
+    return forms.claim(forms.dated(one.date, footnotes.cited(markdown, one.claim.citations)))
+
+
+def _refreshed(
+    article: Article, claim: Claim, one: Wanted, footnotes: edits.Footnotes
+) -> dict[int, list[Block]]:
+    """A claim with its date and its sources as they are now, and with the links that it had."""
+    if (claim.date, claim.sources) == (one.date, {cited.path for cited in one.claim.citations}):
+        return {}
+    markdown = forms.split_date(edits.markdown_of(article, claim))[1]
+    return {claim.block: [_written(one, markdown, footnotes)]}

@@ -1,0 +1,50 @@
+"""The top of the index: the subjects that most sources speak of, each with its first sentence."""
+
+import heapq
+
+from rawikid.bases.layout import Layout
+from rawikid.text.markdown import escapes
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
+from rawikid.text.wording import is_unspaced
+from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format.article import SERIES, SUBJECT
+from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.links import written_link
+from rawikid.wiki.store.listing import Listing
+
+MAIN_SUBJECTS = 20
+HEADINGS = ("Main subjects", "主要主题")
+
+
+def sources_of(entry: Listing) -> int:
+    return len(entry.upheld) + entry.more_sources
+
+
+def main_subjects(entries: list[Listing], most: int = MAIN_SUBJECTS) -> list[Listing]:
+    subjects = (one for one in entries if one.kind == SUBJECT or one.more_sources)
+    standing = (one for one in subjects if one.upheld and one.kind != SERIES)
+    return heapq.nsmallest(most, standing, key=lambda one: (-sources_of(one), one.path))
+
+
+def without_overview(blocks: Blocks) -> Blocks:
+    headings = [forms.heading(2, one).text for one in HEADINGS]
+    start = next((at for at, one in enumerate(blocks) if one.own and one.text in headings), None)
+    if start is None:
+        return blocks
+    later = (at for at in range(start + 1, len(blocks)) if blocks[at].kind is Kind.HEADING)
+    section = range(start, next(later, len(blocks)))
+    return outline.without(blocks, [at for at in section if blocks[at].own])
+
+
+def with_overview(layout: Layout, catalog: Catalog, path: str, blocks: Blocks) -> Blocks:
+    """In paragraphs, since rows and items are the index's list of all articles."""
+    if not (main := main_subjects(list(catalog.entries.values()))):
+        return blocks
+    chinese = is_unspaced(" ".join(one.summary for one in main))
+    new = [forms.heading(2, HEADINGS[chinese])]
+    for entry in main:
+        link = written_link(layout, catalog, path, entry.path, entry.title, wikilink=False)
+        count = f"（{sources_of(entry)} 个来源）：" if chinese else f" ({sources_of(entry)} sources): "
+        new.append(Block(Kind.PARAGRAPH, link + count + escapes.inline(entry.summary)))
+    at = next((at for at, one in enumerate(blocks) if one.text.startswith("## ")), len(blocks))
+    return spliced(blocks, at, at, new)
