@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import html
 import json
+import math
 import random
 import re
 import shutil
@@ -15,7 +16,7 @@ import statistics
 import tarfile
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -47,17 +48,19 @@ def compile_all(root: Path, models: Models, order: list[str] | None = None) -> W
     )
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     every = [file.relative_to(root).as_posix() for file in files]
-    flushed = time.monotonic()
+    waiting, flushed = deque(every if order is None else order), time.monotonic()
     with tempfile.TemporaryDirectory() as cache:
-        with closing(BuiltinCompiler(models, Path(cache))) as compiler, closing(reader):
-            for path in every if order is None else order:
+        compiler = BuiltinCompiler(models, Path(cache), lambda: len(waiting))
+        with closing(compiler), closing(reader):
+            while waiting:
                 try:
-                    wiki.compile(Change("added", path, ""), compiler)
+                    wiki.compile(Change("added", path := waiting.popleft(), ""), compiler)
                 except SourceError as error:
                     print(f"{path}: {error}")
                 if time.monotonic() - flushed > INDEX_SECONDS:
                     wiki.flush()
                     flushed = time.monotonic()
+            compiler.update_subjects(wiki, False, lambda: False, math.inf)
         wiki.flush()
     return wiki
 

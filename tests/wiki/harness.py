@@ -1,5 +1,6 @@
 """A real wiki on disk with the built-in compiler, driven as the daemon's jobs drive it."""
 
+import math
 import os
 import time
 from pathlib import Path
@@ -106,6 +107,7 @@ class Harness:
     def compile(self, **options):
         """The verdicts of each pending source."""
         done = [self.wiki.compile(one, self.compiler, **options) for one in self.pending()]
+        self.compiler.update_subjects(self.wiki, False, lambda: False, math.inf)
         self.wiki.flush()
         return {one.path: one.verdicts for one in done}
 
