@@ -118,4 +118,5 @@ class Operations:
     describe_compiler = Operation(compile.DescribeCompiler)
     next_source = Operation(compile.NextSource)
     use_tool = Operation(compile.UseTool)
+    write = Operation(compile.Write)
     compile = Operation(compile.Compile)

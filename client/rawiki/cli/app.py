@@ -26,7 +26,7 @@ PANELS = {
     "Find": {"search": "search", "ask": "ask", "show": "browse", "tree": "browse"},
     "Bases": {"init": "bases", "list": "bases", "set": "bases", "remove": "bases", "bot": "bot"},
     "Sources": dict.fromkeys(("add", "ingest", "forget", "trash", "learn", "export"), "sources"),
-    "Wiki": dict.fromkeys(("compile", "lint", "log"), "wiki"),
+    "Wiki": dict.fromkeys(("compile", "write", "lint", "log"), "wiki"),
     "Daemon": {
         "status": "status",
         **dict.fromkeys(("wait", "pause", "resume", "events"), "work"),

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from rawiki.knowledge.calls import KNOWLEDGE_CALLS, AnyCall, ToolCall
 from rawiki.knowledge.replies import Reply, one_line, place
-from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource
+from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource, Write, Written
 from rawiki.protocol.envelope import Done
 from rawiki.protocol.sources import Forget, Ingest, Ingested, IngestResult, Show, Shown
 from rawiki.protocol.wiki import Finding, Lint, LintResult
@@ -125,6 +125,26 @@ class IngestCall(ToolCall[IngestResult, Brought], frozen=True):
         return Brought("\n".join(map(one_line, lines)), result.kb, result.items)
 
 
+class Article(Reply, frozen=True):
+    kb: str
+    path: str | None
+    sources: int
+
+
+class WriteCall(ToolCall[Written, Article], frozen=True):
+    tool = "write_article"
+    subject: str
+    knowledgeBaseId: str = ""
+
+    def request(self) -> Write:
+        return Write(self.subject, self.knowledgeBaseId or None)
+
+    def reply(self, result: Written) -> Article:
+        found = f"The article is {result.path}. Sources cited: {result.sources}."
+        text = found if result.path else "The sources hold too little on that for an article."
+        return Article(text, result.kb, result.path, result.sources)
+
+
 class Findings(Reply, frozen=True):
     findings: list[Finding]
     total: int
@@ -172,5 +192,13 @@ class NextCall(ToolCall[Assignment, Taken], frozen=True):
         return Taken(text, result.lease, result.kb, result.path, result.change, result.remaining)
 
 
-_MORE: list[type[AnyCall]] = [ReadCall, ForgetCall, AskCall, IngestCall, LintCall, NextCall]
+_MORE: list[type[AnyCall]] = [
+    ReadCall,
+    ForgetCall,
+    AskCall,
+    IngestCall,
+    WriteCall,
+    LintCall,
+    NextCall,
+]
 CALLS = KNOWLEDGE_CALLS | {call.tool: call for call in _MORE}

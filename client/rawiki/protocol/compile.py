@@ -46,6 +46,26 @@ class Compile(Request[CompileResult], frozen=True):
     confirm: bool = False
 
 
+class Written(Message, frozen=True):
+    """`path` is the subject's article, or null if the sources hold too little for one.
+
+    `sources` counts those that it cites.
+    """
+
+    kb: str
+    path: str | None
+    absolute_path: str | None = None
+    title: str = ""
+    sources: int = 0
+
+
+class Write(Request[Written], frozen=True):
+    """Make or refresh the article of a subject now, from the sources that are compiled."""
+
+    subject: str
+    kb: str | None = None
+
+
 class Tool(Message, frozen=True):
     """A tool of the compiler. `parameters` is a JSON Schema."""
 

@@ -4,8 +4,8 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from rawiki.errors import NotFound, Unavailable
-from rawiki.protocol.compile import Compiled, CompileReport
+from rawiki.errors import InvalidRequest, NotFound, Unavailable
+from rawiki.protocol.compile import Compiled, CompileReport, Written
 from rawiki.protocol.sources import FileProblem, LearnReport
 from rawikid.bases.layout import RAW, within
 from rawikid.jobs.open_base import OpenBase
@@ -13,6 +13,8 @@ from rawikid.jobs.queue.job import COMPILING, LEARNING, Job
 from rawikid.jobs.runners.planning import CHANGE_KINDS, plan, write_index
 from rawikid.jobs.runners.scanning import LOOK_ONLY, learn_kind
 from rawikid.jobs.services import timestamp
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.wiki import Stop
 
 # Returns once its argument gives true. It raises if the caller, or the daemon, goes first.
 Await = Callable[[Callable[[], bool]], None]
@@ -155,6 +157,27 @@ def compile(
         [problem for problem in pending_files(base) if within(problem.path, path)],
         f"{fault.message} {fault.remedy}".strip() if fault else None,
     )
+
+
+def write(base: OpenBase, until: Await, subject: str, stop: Stop) -> Written:
+    look(base, until)
+    plan(base)
+    if base.held:
+        raise Unavailable(f"{base.held.message} {base.held.remedy}".strip())
+    try:
+        with base.compile_lock:
+            path = base.builtin.write_subject(base.wiki, subject, stop)
+    except Refusal as refusal:
+        raise InvalidRequest(refusal.message) from refusal
+    except PutOff as put_off:
+        raise Unavailable(put_off.reason) from put_off
+    if path is None:
+        return Written(base.name, None)
+    write_index(base, now=True)
+    learn_paths(base, [path], until)
+    article = base.wiki.article(path)
+    cited = {source for claim in article.claims for source in claim.sources}
+    return Written(base.name, path, str(base.layout.absolute(path)), article.title, len(cited))
 
 
 def holds(base: OpenBase, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""`rawiki compile`, `lint` and `log`."""
+"""`rawiki compile`, `write`, `lint` and `log`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -65,6 +65,20 @@ def _compiled_line(source: Compiled) -> Line:
     label = colour((", ".join(source.verdicts) or source.change).ljust(17))
     articles = ", ".join(source.articles)
     return ["  ", label, source.path, dim(" → " if articles else ""), cyan(articles)]
+
+
+def write_command(
+    ctx: Invocation,
+    subject: Annotated[list[str], typer.Argument(metavar="SUBJECT", help="Its name or an alias.")],
+    kb: OneBase = None,
+) -> None:
+    """Make or refresh a subject's article, now. Exits with 1 if the sources hold too little."""
+    result = ctx.client.write(name := " ".join(subject), one_base(ctx, kb))
+    lines: list[Line] = [f"The compiled sources hold too little on “{name}” for an article."]
+    if result.absolute_path:
+        cited = dim(f"cites {count(result.sources, 'source')}")
+        lines = [[bold(result.title), "  ", cited], cyan(result.absolute_path)]
+    ctx.report(result, lines, failed=result.path is None)
 
 
 def lint_command(

@@ -13,6 +13,8 @@ from rawiki.protocol.compile import (
     NextSource,
     ToolResult,
     UseTool,
+    Write,
+    Written,
 )
 from rawiki.protocol.daemon import Pause, Resume, Wait
 from rawiki.protocol.envelope import Done
@@ -25,6 +27,8 @@ from rawikid.jobs.runners.planning import CHANGE_KINDS
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.wiki.compilers.agent import guide
+
+_LONGEST_SUBJECT = 200
 
 
 @handles(Learn, long=True)
@@ -54,6 +58,15 @@ def compile(caller: Caller, request: Compile) -> CompileResult:
             for base in bases
         ]
     )
+
+
+@handles(Write, long=True)
+def write(caller: Caller, request: Write) -> Written:
+    subject = " ".join(request.subject.split())
+    if not 0 < len(subject) <= _LONGEST_SUBJECT:
+        raise InvalidRequest(f"Name a subject in at most {_LONGEST_SUBJECT} characters.")
+    base = caller.write(request.kb)
+    return requested.write(base, caller.until(base), subject, caller.stop)
 
 
 def _compiler(base: OpenBase, typed: str | None) -> str:

@@ -44,7 +44,9 @@ def with_overview(layout: Layout, catalog: Catalog, path: str, blocks: Blocks) -
     new = [forms.heading(2, HEADINGS[chinese])]
     for entry in main:
         link = written_link(layout, catalog, path, entry.path, entry.title, wikilink=False)
-        count = f"（{sources_of(entry)} 个来源）：" if chinese else f" ({sources_of(entry)} sources): "
+        count = (
+            f"（{sources_of(entry)} 个来源）：" if chinese else f" ({sources_of(entry)} sources): "
+        )
         new.append(Block(Kind.PARAGRAPH, link + count + escapes.inline(entry.summary)))
     at = next((at for at, one in enumerate(blocks) if one.text.startswith("## ")), len(blocks))
     return spliced(blocks, at, at, new)

@@ -20,7 +20,8 @@ _SET_OFF = re.compile(
 )
 _BRACKETED = re.compile(
     r"`? ?[(（]\s?(?P<called>(?:also |formerly )?(?:known as|called|a\.?k\.?a\.?"
-    r"|简称|又称|又名|也称)为? ?)?[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
+    r"|简称|又称|又名|也称)为? ?)?"
+    r"[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
 )
 _HAN = re.compile(f"[{UNSPACED}]")
 
