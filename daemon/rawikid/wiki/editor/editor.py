@@ -265,11 +265,12 @@ class Editor:
 
     def _blank(self, title: str, topic: str) -> Article:
         title, topic = checked_name(title, "title"), checked_name(topic, "topic")
+        notes = list(filter(self._is_note, naming.stems(title)))
         with self._lock:
             catalog, current = self._catalog, self.sources.current
             if current and not catalog.topics[topic] and self.session.log_file.is_foreign:
                 topic = naming.nearest_topic(catalog, current.path) or topic
-            path = naming.new_path(catalog, title, topic, self.session.style, self._is_note)
+            path = naming.new_path(catalog, title, topic, self.session.style, notes)
             if not self._asked:
                 naming.require_not_deleted(catalog, self.session.log_file.log_state, path)
             return self.session.blank(path, title)
@@ -277,7 +278,9 @@ class Editor:
     def _is_note(self, stem: str) -> bool:
         current = self.sources.current.path if self.sources.current else ""
         is_current = folded(places.name_of(current)) == folded(f"{stem}.md")
-        return is_current or self.session.log_file.log_state.has_note(stem)
+        with self._lock:
+            known = is_current or self.session.log_file.log_state.has_note(stem)
+        return known and self.session.store.vault.is_in(self._layout)
 
     def _wanted(
         self, article: Article, composition: Composition

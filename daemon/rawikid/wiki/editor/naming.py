@@ -1,7 +1,7 @@
 """The path of a new article."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from itertools import count
 
 from rawikid.bases.layout import is_article
@@ -17,12 +17,10 @@ DEFAULT_TOPIC = "general"
 _SUFFIX = " (wiki)"
 
 
-def new_path(
-    catalog: Catalog, title: str, topic: str, style: Style, is_note: Callable[[str], bool]
-) -> str:
+def new_path(catalog: Catalog, title: str, topic: str, style: Style, notes: Collection[str]) -> str:
     """Refuses a title that the topic has. Other titles that give the same name are numbered.
 
-    No article takes the name of a note, since a `[[link]]` to that would then mean either.
+    No article takes the name of one of the `notes`: a `[[link]]` to that would then mean either.
     """
     if not title:
         raise Refusal("invalid", "An article needs a title.")
@@ -37,7 +35,7 @@ def new_path(
         if entry.topic == topic and folded(entry.title) == folded(title):
             raise _exists(entry.path)
     stem = named(title)
-    stem = named(stem + _SUFFIX) if is_note(stem) else stem
+    stem = named(stem + _SUFFIX) if stem in notes else stem
     for number in count(1):
         name = stem if number == 1 else named(f"{stem[:40]} {number}")
         path = f"wiki/{topic}/{name}.md"
@@ -48,6 +46,11 @@ def new_path(
         ):
             break
     return path
+
+
+def stems(title: str) -> set[str]:
+    """The names that its file would have, in each style."""
+    return {slug(title), file_name(title)}
 
 
 def without_suffix(stem: str) -> str:

@@ -22,6 +22,7 @@ from rawikid.wiki.store import disk, fingerprints
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.fingerprints import Record
 from rawikid.wiki.store.listing import Listing, listing_of
+from rawikid.wiki.store.vault import Vault
 
 # Far above any real article. Each edit parses and rewrites the whole file.
 LARGEST_ARTICLE_MB = 20
@@ -49,6 +50,7 @@ class ArticleStore:
 
     def __init__(self, layout: Callable[[], Layout], on_write: Callable[[str], None]) -> None:
         self.layout = layout
+        self.vault = Vault()
         self.lock = threading.RLock()
         self._on_write = on_write
         self._catalog: Catalog | None = None

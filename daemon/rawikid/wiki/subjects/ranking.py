@@ -23,6 +23,9 @@ MOST_KEYNESS = 6.0
 STEADY = 0.25
 BURSTS = 0.7
 NAMED = 0.2
+# A word that is commoner than this is a subject only if so many sources set it off.
+EVERYDAY = 3e-5
+MARKED_BY = 2
 
 # A heading that more sources share than this, and a third of all, is that of a template.
 TEMPLATE_SOURCES = 10
@@ -80,6 +83,9 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     if len(term.key) < 2 or _VAGUE.issuperset(term.words) or last in _VAGUE:
         return False
     if last.endswith(("ed", "ly")) and not (term.is_proper and len(term.words) == 1):
+        return False
+    everyday = len(term.words) == 1 and not term.is_proper and frequency(last) > EVERYDAY
+    if everyday and usage.marked < MARKED_BY:
         return False
     if last[0].isdigit() and "." in last:
         return False

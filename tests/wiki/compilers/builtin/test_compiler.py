@@ -123,8 +123,11 @@ def test_the_example_compiles_as_its_readme_says(tmp_path, models):
         "会员积分规则": 1,
         "Brewing green tea": 0,
         "西湖龙井": 0,
+        "Green tea": 0,
+        "Cloudpeak Tea": 0,
+        "Refund": 0,
     }
-    assert len(harness.articles()) == 10
+    assert len(harness.articles()) == 13
     assert [finding.rule for finding in harness.lint()] == ["dispute"] * 2
 
 

@@ -6,6 +6,7 @@ from rawikid.text.terms import share, terms
 from rawikid.text.wording import as_read, is_unspaced
 from rawikid.wiki.editor.composition import Composition, is_replaceable
 from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.subjects import aspects
 from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
@@ -40,8 +41,12 @@ def gathered(
     article: Article | None,
     fewest_sources: int,
     reworded: bool = False,
+    borrowed: Collection[str] = (),
 ) -> Composition:
-    """With `reworded`, claims in other words give way too."""
+    """With `reworded`, claims in other words give way too.
+
+    The sources that another author has `borrowed` from, by path or by name, are told already.
+    """
     homes, mentioning = store.homed(keys), store.mentioning(keys)
     claims = article.claims if article else ()
     kept = [
@@ -55,6 +60,7 @@ def gathered(
     own = [one for one in kept if article and not is_gathered(article, one, homes)]
     beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))
     told = {path for claim in own for path in claim.sources} if beside else set()
+    told |= {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
     quoted = {one.quote for claim in kept for one in claim.citations}
     evidence = [
         one

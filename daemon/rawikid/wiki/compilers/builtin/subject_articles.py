@@ -204,7 +204,9 @@ class SubjectArticles:
             names = self.choice.names(subject) if subject else []
             aliases = [name for name in names if name.casefold() != entry.title.casefold()]
             reworded = self.wording is not None
-            composition = gathered(self.store, keys, aliases, article, FEWEST_SOURCES, reworded)
+            composition = gathered(
+                self.store, keys, aliases, article, FEWEST_SOURCES, reworded, entry.borrowed
+            )
             self.store.mark(Mark.LINK, [entry.path])
             composition = self._worded(editor, entry.title, article, composition)
             for refusal in editor.compose(entry.path, composition):
