@@ -60,7 +60,8 @@ def gathered(
     own = [one for one in kept if article and not is_gathered(article, one, homes)]
     beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))
     told = {path for claim in own for path in claim.sources} if beside else set()
-    told |= {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
+    used = {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
+    told |= used
     quoted = {one.quote for claim in kept for one in claim.citations}
     evidence = [
         one
@@ -82,7 +83,7 @@ def gathered(
         frozenset({claim.id for claim in claims} - {claim.id for claim in kept}),
         aliases,
         article.kind if article else SUBJECT,
-        frozenset(mentioning),
+        frozenset(mentioning - used),
         chinese,
     )
 
