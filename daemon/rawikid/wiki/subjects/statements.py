@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import msgspec
 
 from rawikid.sources.document import Document
+from rawikid.sources.paragraphs import plain_paragraphs, stated_part
 from rawikid.text import lexicon
 from rawikid.text.markdown.paragraphs import Paragraph, markdown_paragraphs
 from rawikid.text.sentences import is_ended, sentence_spans, sentences
 from rawikid.text.wording import CODE_SPAN, as_read, is_unspaced, length
-from rawikid.wiki.subjects.layout import plain_paragraphs
 
 # Lengths are in words. Fewer make a label; more are a table or a list that lost its lines.
 SHORTEST = 3
@@ -39,12 +39,6 @@ _NOT_PROSE = re.compile(
     r"\$\$|\\[a-z]{2,}[{ _^]|\{\{|\}\}|[∑∫∏√∂∈∀]|\s\|\s|</?\w+>"
     r"|[;{]\s*\}|\w\(\);|\ufffd|(?:=[^=]*){3}"
 )
-_ADMONITION = re.compile(
-    r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
-    r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n|[A-Z][A-Z ]{4,40}:(?= [A-Z]))\s*"
-)
-# The tickets and authors that trail an entry in a change log.
-_CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")
 _LABEL = re.compile(r"\s*\*\*([^*]{1,160})\*\*")
 _LINK_ALONE = re.compile(r"\W*\[[^\[\]]*\]\([^()]*\)\W*")
 _LINK_ITEM = re.compile(r"^[ \t]*+[-*+] \[[^\n\[\]]{1,200}\]\([^\n()]{1,500}\)$", re.MULTILINE)
@@ -109,11 +103,7 @@ def statements(document: Document) -> Iterator[Sentence]:
 def _statements_in(
     paragraph: Paragraph, headings: tuple[str, ...], label: str, document: Document
 ) -> Iterator[Sentence]:
-    admonition = _ADMONITION.match(paragraph.text[:200])
-    skip = admonition.end() if admonition else 0
-    text, base = paragraph.text[skip:], paragraph.offset + skip
-    if paragraph.depth and (credits := _CREDITS.search(text)):
-        text = text[: credits.start()]
+    base, text = stated_part(paragraph)
     if len(text) < LONGEST_QUOTE and _is_reference(text, paragraph.depth):
         return
     for place, (start, end) in enumerate(sentence_spans(text)):

@@ -36,6 +36,12 @@ _LABEL = re.compile(r"\s*[A-Z][A-Z ]{3,40}:\s")
 _TABULAR = re.compile(
     r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5} ?\d+$|\.{12}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}"
 )
+_ADMONITION = re.compile(
+    r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
+    r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n|[A-Z][A-Z ]{4,40}:(?= [A-Z]))\s*"
+)
+# The tickets and authors that trail an entry in a change log.
+_CREDITS = re.compile(r"\s(?:\(?\[#\d+\]\(|@\[[\w-]+\]\()")
 _FIGURE = re.compile(r"\d+")
 _STOP_WORDS = lexicon.words("stop")
 
@@ -46,6 +52,16 @@ class _Line(msgspec.Struct, frozen=True, gc=False):
     text: str
     page: int | None
     width: int
+
+
+def stated_part(paragraph: Paragraph) -> tuple[int, str]:
+    """The offset and text of a paragraph of any markup, less a "Note:" and closing credits."""
+    admonition = _ADMONITION.match(paragraph.text[:200])
+    skip = admonition.end() if admonition else 0
+    text = paragraph.text[skip:]
+    if paragraph.depth and (credits := _CREDITS.search(text)):
+        text = text[: credits.start()]
+    return paragraph.offset + skip, text
 
 
 def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
