@@ -15,6 +15,8 @@ _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS,
 _YEAR = r"(?P<y>[12１２]\d{3})"
 _DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th)?"
 _NAME = rf"(?P<m>(?ai:{MONTH}))(?![A-Za-z])\.?"
+# A wrapped line may go on after an indentation.
+_GAP = r"(?:[-_]|\n[ \t]{0,12}+|\s)"
 _HAN_YEAR = r"(?P<y>[12１２]\d{3}|[一二][〇○零一二三四五六七八九]{3}) ?年 ?"
 _HAN_MONTH = r"(?P<m>\d\d?|十[一二]?|[一二三四五六七八九]) ?月"
 _HAN_DAY = r" ?(?P<d>\d\d?(?!\d)|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
@@ -33,10 +35,10 @@ _SPELLINGS = {
         rf"(?<![\d十]){_HAN_MONTH}{_HAN_DAY} ?[日号號]",
     ],
     re.compile("(?ai:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"): [
-        rf"{_OPEN}{_NAME}[-\s]{_DAY},?[-\s]{_YEAR}{_CLOSE}",
-        rf"{_OPEN}{_DAY}[-\s]?(?:of )?{_NAME},?[-\s]?{_YEAR}{_CLOSE}",
+        rf"{_OPEN}{_NAME}{_GAP}{_DAY}(?:,?{_GAP}|,){_YEAR}{_CLOSE}",
+        rf"{_OPEN}{_DAY}{_GAP}?(?:of )?{_NAME},?{_GAP}?{_YEAR}{_CLOSE}",
         rf"{_OPEN}{_YEAR}-{_NAME}-{_DAY}{_CLOSE}",
-        rf"{_OPEN}{_NAME},?[-\s](?:of )?{_YEAR}{_CLOSE}",
+        rf"{_OPEN}{_NAME},?{_GAP}(?:of )?{_YEAR}{_CLOSE}",
         rf"{_OPEN}(?=[A-Z]){_NAME} {_DAY}(?![\w%]|[.,:]\d)",
         rf"{_OPEN}{_DAY} (?:of )?(?=[A-Z]){_NAME}(?<!\.)",
     ],

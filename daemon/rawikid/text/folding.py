@@ -33,6 +33,8 @@ _CLUSTER = re.compile(f".{_COMPOSING.pattern}{{1,2}}")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ς": "σ"}
 )
+# Taiwan and Hong Kong write these where the mainland writes another character of the same sound.
+_VARIANTS = str.maketrans("帐妳牠暱舖菸祕粧", "账你它昵铺烟秘妆")
 
 # Filled as characters are met: all of Unicode would take seconds, and a base uses little of it.
 _table: Codes = np.zeros(0x110000, np.uint32)
@@ -119,7 +121,7 @@ def _code(letter: str) -> int:
         return ord(letter)
     if letter >= "\u3400":
         # Twice, as a few simplified characters are also the traditional form of another.
-        letter = _simplifier().convert(_simplifier().convert(letter))
+        letter = _simplifier().convert(_simplifier().convert(letter)).translate(_VARIANTS)
     return ord(letter[0]) | UNSPACED
 
 

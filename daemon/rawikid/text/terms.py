@@ -7,7 +7,7 @@ from functools import lru_cache
 from rawikid.text import lexicon
 from rawikid.text.folding import folded_words
 from rawikid.text.scripts import UNSPACED
-from rawikid.text.tokens import stems
+from rawikid.text.tokens import signs_as_letters, stems
 
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])"
 # A name such as log.file.max_days, or a version, stays whole.
@@ -22,7 +22,7 @@ _STOP_WORDS = frozenset(map(folded_words, lexicon.words("stop")))
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, and pairs of Chinese characters, in order."""
     found: list[str] = []
-    for token in _TOKEN.finditer(folded_words(text)):
+    for token in _TOKEN.finditer(folded_words(signs_as_letters(text))):
         if not token[1]:
             if token[0] not in _STOP_WORDS:
                 found.append(stem(token[0]))

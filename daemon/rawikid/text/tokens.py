@@ -5,6 +5,7 @@ A term is a number of 48 bits, so that whole batches of text are tokenised and c
 
 import binascii
 import hashlib
+import re
 import threading
 
 import msgspec
@@ -23,6 +24,10 @@ CHARACTER_BITS = 21
 JOINED = 1 << 48
 # A term as the postings spell it: its six bytes in base64, then a space.
 SPELLED_CHARS = 9
+
+# The signs are part of these names: C# is not C.
+_SIGNED = re.compile(r"[#+](?<=(?<![A-Za-z\d])[A-Za-z].)(?:(?<=#)|(?<=[CcGg]\+)\+)(?![A-Za-z#+])")
+_SIGN_NAMES = {"#": "sharp", "++": "pp"}
 
 _stemmer_lock = threading.Lock()
 # Each stemmer leaves the other's alphabet alone.
@@ -57,14 +62,25 @@ def tokenize(text: str) -> Tokens:
     words = _text(np.where(in_word, codes, SPACE)[in_word | np.roll(in_word, 1)]).split()
     values = (codes[starts] & (UNSPACED - 1)).astype(np.int64)
     values[unspaced[starts - 1] & ~is_word] |= JOINED
-    values[is_word] = _word_terms(words)
     lasts = starts.copy()
     lasts[is_word] = np.flatnonzero(in_word[:-1] & ~in_word[1:])
-    if offsets is None:
-        return Tokens(values, starts, lasts + 1, words)
-    return Tokens(
-        values, offsets[starts], np.maximum(offsets[lasts] + 1, offsets[lasts + 1]), words
-    )
+    ends = lasts + 1
+    if offsets is not None:
+        starts, ends = offsets[starts], np.maximum(offsets[lasts] + 1, offsets[lasts + 1])
+    if signs := list(_SIGNED.finditer(text)):
+        places = np.flatnonzero(is_word)
+        numbers = starts[places].searchsorted([sign.start() for sign in signs]) - 1
+        for sign, number in zip(signs, numbers.tolist(), strict=True):
+            if len(words[number]) == 1:
+                words[number] += _SIGN_NAMES[sign[0]]
+                ends[places[number]] = sign.end()
+    values[is_word] = word_terms(words)
+    return Tokens(values, starts, ends, words)
+
+
+def signs_as_letters(text: str) -> str:
+    """C# as csharp and C++ as cpp, as `tokenize` reads them."""
+    return _SIGNED.sub(lambda sign: _SIGN_NAMES[sign[0]], text)
 
 
 def pairs(values: Terms) -> tuple[Terms, Indices]:
@@ -88,7 +104,7 @@ def stems(words: list[str]) -> list[str]:
         return _stemmer.analyze(" ".join(words))
 
 
-def _word_terms(words: list[str]) -> Terms:
+def word_terms(words: list[str]) -> Terms:
     distinct = list(set(words))
     term_of = {
         word: int.from_bytes(hashlib.blake2s(stem.encode(), digest_size=6).digest()) | WORD

@@ -8,7 +8,7 @@ import msgspec
 
 from rawikid.text.markdown.blocks import COMMENT_ENDS, FENCE, UNDERLINE, heading_parts, opener_of
 from rawikid.text.markdown.escapes import code_spans
-from rawikid.text.wording import as_read
+from rawikid.text.markdown.reading import as_read
 
 _LONGEST_HEADING = 1000
 _LONGEST_LINE = 5000

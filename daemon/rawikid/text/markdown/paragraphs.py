@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Kind, extent, heading_parts, opener_of
 from rawikid.text.markdown.front_matter import body_start
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.markdown.struck import without_struck
-from rawikid.text.wording import as_read
 
 # A question in bold heads its answer.
 _ASKED = re.compile(r"\*\*[^*\n]{1,200}[?？]\*\*")
