@@ -16,6 +16,7 @@ from rawikid.models.service import Models
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.projection import Projection
 from rawikid.search.candidates import QueryVector, Target, gather
+from rawikid.search.filters import Filters
 from rawikid.search.question import parse
 from rawikid.search.signals import Signals
 from rawikid.settings import Settings
@@ -60,7 +61,7 @@ def collect(data: Path, name: str, keep: Path, models: Models) -> list[Sample]:
     for origin, question in asked:
         vector = QueryVector(models.embedder(), models.embed_query(question.text, _LOADING_SECONDS))
         pool = projection.read(
-            partial(gather, target, parse(question.text), vector, "hybrid", None, None)
+            partial(gather, target, parse(question.text), vector, "hybrid", Filters())
         )
         rows = [passage.row for passage in pool.passages]
         texts = [embedded_text(row.title, row) for row in rows]

@@ -28,7 +28,9 @@ def against_plain(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
         ours = seconds(lambda: (client.resume(), client.wait()))
         chunks, vectors = (pq.read_table(f).to_pylist() for f in client.export(str(scratch)).files)
     texts = {
-        row["digest"]: embedded_text(row["title"], Chunk(0, 1, None, row["heading"], row["text"]))
+        row["digest"]: embedded_text(
+            row["title"], Chunk(0, 1, None, row["heading"], row["text"], row["columns"], "")
+        )
         for row in chunks
     }
     windows = [texts[row["digest"]][row["start"] : row["end"]] for row in vectors]

@@ -13,6 +13,8 @@ from rawiki.errors import InvalidSettings
 
 FORMAT_VERSION = 1
 MEGABYTE = 1024 * 1024
+# The default of release 0.1.0.
+FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Duration = Annotated[float, Meta(gt=0, le=10**9)]
@@ -69,7 +71,7 @@ class ServerKey(Section, frozen=True):
 
 
 class EmbedderSettings(ServerKey, frozen=True):
-    model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    model: str = "ibm-granite/granite-embedding-107m-multilingual"
     query_prefix: str | None = None
     passage_prefix: str | None = None
     url: str = ""

@@ -21,6 +21,8 @@ WINDOW = 400
 
 
 class NoModels:
+    former = None
+
     def embedder(self, *args, **kwargs):
         raise ModelUnavailable("The model is off.")
 

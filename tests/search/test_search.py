@@ -83,7 +83,7 @@ def test_a_snippet_prefers_prose_to_front_matter_and_headings(harness):
     models, prose = WordVectors(), "They let the locks hold the door."
     harness.write({"a.md": f"---\ntitle: Locks\naliases: [bolts]\n---\n\n# Doors\n\n{prose}\n"})
     harness.embed(models)
-    assert harness.search("locks").hits[0].snippet == f"# Doors\n\n{prose}"
+    assert harness.search("locks").hits[0].snippet == prose
     assert "aliases: [bolts]" in harness.search("bolts").hits[0].snippet
     assert harness.search("unheard", models, min_score=0).hits[0].snippet == prose
 
@@ -128,7 +128,7 @@ def test_a_small_base_is_heard_beside_a_large_one(harness, library):
 def test_articles_are_marked_and_never_crowd_out_their_source(harness):
     source = "A long account of the harbour. " * 20 + "The lighthouse is white."
     article = (
-        "# Lighthouse {n}\n\nThe lighthouse is white.[^1]\n\n"
+        "# Lighthouse {n}\n\nThe lighthouse {n} is white.[^1]\n\n"
         "The keeper was a zebra.[^1]\n\n> **Status: Outdated** (2026-01-01)\n\n"
         '[^1]: [a.md, line 1](../../raw/a.md#L1): "footnoted"\n'
     )

@@ -52,6 +52,8 @@ class Citation(msgspec.Struct, frozen=True):
     page: int | None
     tags: list[str]
     origin: Origin | None
+    excerpt: str = ""
+    stale: bool = False
 
 
 class Citations(Reply, frozen=True):
@@ -112,7 +114,7 @@ def _citation_lines(cited: Citation) -> str:
     lines = [
         f"[{cited.number}] {cited.title} (base {cited.kb}, score {cited.score:.2f})",
         f"{kind}: {place(cited.path, cited.line, cited.page)}",
-        f"> {cited.snippet}",
+        f"> {cited.excerpt or cited.snippet}",
     ]
     if origin := cited.origin:
         parts = (origin.type, origin.url, origin.pin_id and f"pin {origin.pin_id}", origin.date)

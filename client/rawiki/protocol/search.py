@@ -13,6 +13,7 @@ DEFAULT_MIN_SCORE = 0.18
 
 Mode = Literal["hybrid", "keyword", "semantic"]
 Area = Literal["raw", "wiki"]
+Phrases = Annotated[list[str], Meta(max_length=50)]
 
 
 class Hit(Message, frozen=True):
@@ -21,6 +22,8 @@ class Hit(Message, frozen=True):
     `snippet` is verbatim, and starts at character `offset` of the text that `show` gives.
     `highlights` are [start, end) ranges in it, counted in code points. `line` is that of the
     match, and null in a file that has pages. `text`, the whole passage, comes on request.
+    `excerpt` is the snippet as it reads: without markup, and a row with its columns' names.
+    A `stale` hit is of a file that has changed since it was learned.
     """
 
     kb: str
@@ -40,6 +43,10 @@ class Hit(Message, frozen=True):
     origin: Origin | None = None
     text: str | None = None
     explain: dict[str, float] | None = None
+    excerpt: str = ""
+    excerpt_highlights: list[tuple[int, int]] = []
+    date: str | None = None
+    stale: bool = False
 
 
 class SearchResult(Message, frozen=True):
@@ -54,6 +61,8 @@ class Search(Request[SearchResult], frozen=True):
     """Search one base, or all that the caller can read.
 
     `paths` (folders or globs), `tags`, `since` and `until` (YYYY-MM-DD) filter before the cut.
+    So do `phrases`, which a passage must hold, and `exclude`, which its file must not.
+    `related` is the path of a file whose like is sought. With one of these, `query` may be empty.
     """
 
     query: str
@@ -69,3 +78,6 @@ class Search(Request[SearchResult], frozen=True):
     until: str | None = None
     explain: bool = False
     with_text: bool = False
+    phrases: Phrases = []
+    exclude: Phrases = []
+    related: str | None = None

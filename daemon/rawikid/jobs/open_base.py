@@ -93,7 +93,7 @@ class OpenBase:
 
     @property
     def target(self) -> Target:
-        return Target(self.name, self.id, self.layout, self.projection)
+        return Target(self.name, self.id, self.layout, self.projection, self.inventory.out_of_sight)
 
     def require_online(self) -> None:
         """Writing under an absent root would fill a mount point."""

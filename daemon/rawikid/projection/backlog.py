@@ -13,11 +13,13 @@ import numpy as np
 
 from rawikid.models.values import Embedder, Floats, Windows
 from rawikid.projection.chunking import digest
-from rawikid.projection.keywords.segments import Digests
-from rawikid.projection.records import FORMAT_VERSION, FileRecord
+from rawikid.projection.records import FileRecord
 from rawikid.projection.vectors.files import VectorStore, among
+from rawikid.projection.vectors.segments import Digests
 from rawikid.projection.view import listed_digests, sorted_digests
 
+# Apart from the catalog's, since vectors take hours to compute and the rest seconds.
+VECTORS_VERSION = 1
 # A removed file may be a renamed one, whose new name is learned in a later batch.
 _RENAME_SECONDS = 300
 # Without an embedder nothing is ever pruned, so the list of what could be is bounded.
@@ -28,6 +30,11 @@ Files = Mapping[str, FileRecord]
 
 class Embedding(Protocol):
     """The part of the models that the projection uses."""
+
+    @property
+    def former(self) -> "Embedding | None": ...
+
+    def embed_query(self, text: str, wait: float) -> Floats: ...
 
     def embedder(self, wait: float | None = None) -> Embedder: ...
 
@@ -54,11 +61,20 @@ class Backlog:
         self._opening = threading.Lock()
 
     def store(self, key: str) -> VectorStore:
-        folder = self._folder / f"{digest(f'{FORMAT_VERSION} {key}'):016x}"
+        folder = self._folder_of(key)
         with self._opening:
             if self._store is None or self._store.folder != folder:
                 self._store = VectorStore(folder)
             return self._store
+
+    def has(self, key: str) -> bool:
+        return self._folder_of(key).is_dir()
+
+    def drop(self, key: str) -> None:
+        """Delete all vectors of an embedder."""
+        with self._writing, self._opening:
+            self._store = self._queue = None
+            shutil.rmtree(self._folder_of(key), ignore_errors=True)
 
     def waiting(self, files: Files, key: str) -> Digests:
         store, queue = self.store(key), self._queue
@@ -100,8 +116,8 @@ class Backlog:
                 self._dead = dead[store.holds(dead)]
                 self._queue = None
 
-    def compact(self, live: Digests) -> None:
-        """Drop all vectors that no chunk needs, and those of other embedders."""
+    def compact(self, live: Digests, spared_key: str) -> None:
+        """Drop all vectors that no chunk needs, and those of other embedders but one."""
         if (store := self._store) is None:
             return
         with self._writing:
@@ -111,12 +127,15 @@ class Backlog:
             )
             self._queue = None
             for folder in self._folder.glob("*"):
-                if folder != store.folder and folder.is_dir():
+                if folder not in (store.folder, self._folder_of(spared_key)) and folder.is_dir():
                     shutil.rmtree(folder)
 
     def rest(self) -> None:
         if self._store:
             self._store.rest()
+
+    def _folder_of(self, key: str) -> Path:
+        return self._folder / f"{digest(f'{VECTORS_VERSION} {key}'):016x}"
 
     def _spared(self) -> Digests:
         now = time.monotonic()

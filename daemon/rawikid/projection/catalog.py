@@ -29,8 +29,8 @@ _CONFIG: dict[str, Any] = {
 _ROW_GROUP = 2048
 _ROW_TYPES = {
     "start": "INTEGER", "line": "INTEGER", "page": "INTEGER", "heading": "VARCHAR",
-    "text": "VARCHAR", "path": "VARCHAR", "title": "VARCHAR", "version": "BIGINT",
-    "digest": "BIGINT",
+    "text": "VARCHAR", "columns": "VARCHAR", "sections": "VARCHAR", "path": "VARCHAR",
+    "title": "VARCHAR", "version": "BIGINT", "digest": "BIGINT",
 }  # fmt: skip
 _TABLES = f"""
     CREATE TABLE format AS SELECT {FORMAT_VERSION} AS version;

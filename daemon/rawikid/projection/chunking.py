@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +12,7 @@ from rawikid.sources.document import Document
 from rawikid.text.breaks import first_break, last_break
 from rawikid.text.markdown.front_matter import body_start
 from rawikid.text.markdown.landmarks import landmarks
+from rawikid.text.tables import delimited_table, pipe_tables, spaced_tables
 
 CHUNK_CHARS = 1200
 OVERLAP_CHARS = 180
@@ -21,28 +22,47 @@ SHORTEST_SECTION = 300
 SHORTEST_CUT = 600
 # Each chunk repeats its title and headings, so a line of any length must not count as one.
 LABEL_CHARS = 200
+_COLUMNS_CHARS = 600
 TRAIL_SEPARATOR = " > "
-# Stands for each character of an article that search leaves out. It counts as white space.
+# Stands for each character of a file that search leaves out. It counts as white space.
 HIDDEN = "\x1f"
 
 _VISIBLE = re.compile(r"\S")
 
 
 class Chunk(msgspec.Struct, frozen=True, gc=False):
-    """`text` is the document's from `start` on, and `heading` the headings in force there."""
+    """`text` is the document's from `start` on, and `heading` the headings in force there.
+
+    `columns` is the header of the table within which it starts. `sections` has a line for each
+    heading in `text`, which `sections_of` reads.
+    """
 
     start: int
     line: int
     page: int | None
     heading: str
     text: str
+    columns: str
+    sections: str
 
 
-def split(document: Document) -> list[Chunk]:
+class Section(msgspec.Struct, frozen=True, gc=False):
+    """The range of a heading in its chunk, and all headings in force beneath it."""
+
+    start: int
+    end: int
+    trail: str
+
+
+def split(document: Document, *, delimited: bool = False) -> list[Chunk]:
     """The chunks of a document. None crosses a page, and none is blank."""
     text = document.text
-    headings = dict(_headings(text)) if document.markdown else {}
-    offsets = list(headings)
+    headings = list(_headings(text)) if document.markdown else []
+    offsets = [heading.start for heading in headings]
+    tables = [delimited_table(text)] if delimited else list(pipe_tables(text))
+    if not (tables or document.markdown or document.tabular):
+        tables = list(spaced_tables(text))
+    table_starts = [table.start for table in tables]
     chunks: list[Chunk] = []
     line, counted = 1, 0
     for page, (first, last) in enumerate(pairwise((0, *document.pages[1:], len(text))), 1):
@@ -50,10 +70,23 @@ def split(document: Document) -> list[Chunk]:
             line += text.count("\n", counted, start)
             counted = start
             above = bisect_right(offsets, start)
-            heading = headings[offsets[above - 1]] if above else ""
+            heading = headings[above - 1].trail if above else ""
             body = text[start:end].rstrip()
-            chunks.append(Chunk(start, line, page if document.pages else None, heading, body))
+            sections = "\n".join(
+                f"{one.start - start} {one.end - start} {one.trail}"
+                for one in headings[bisect_left(offsets, start) : bisect_left(offsets, end)]
+            )
+            opened = bisect_right(table_starts, start)
+            table = tables[opened - 1] if opened and start < tables[opened - 1].end else None
+            columns = table.header[:_COLUMNS_CHARS] if table else ""
+            on_page = page if document.pages else None
+            chunks.append(Chunk(start, line, on_page, heading, body, columns, sections))
     return chunks
+
+
+def sections_of(chunk: Chunk) -> list[Section]:
+    lines = (line.split(" ", 2) for line in chunk.sections.split("\n") if line)
+    return [Section(int(start), int(end), trail) for start, end, trail in lines]
 
 
 def label(title: str, chunk: Chunk) -> str:
@@ -69,6 +102,7 @@ def embedded_text(title: str, chunk: Chunk) -> str:
     opening = chunk.text[: 2 * LABEL_CHARS]
     unsaid = [part for part in label(title, chunk).split(TRAIL_SEPARATOR) if part not in opening]
     body = chunk.text.replace(HIDDEN, " ")
+    body = f"{chunk.columns}\n{body}" if chunk.columns else body
     return f"{TRAIL_SEPARATOR.join(unsaid)}\n{body}" if unsaid else body
 
 
@@ -77,13 +111,15 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def _headings(text: str) -> Iterator[tuple[int, str]]:
+def _headings(text: str) -> Iterator[Section]:
     trail: dict[int, str] = {}
     for found in landmarks(text, body_start(text)):
         if found.level:
             trail = {level: name for level, name in trail.items() if level < found.level}
             trail[found.level] = found.words[:LABEL_CHARS]
-            yield found.start, TRAIL_SEPARATOR.join(filter(None, trail.values()))
+            yield Section(
+                found.start, found.end, TRAIL_SEPARATOR.join(filter(None, trail.values()))
+            )
 
 
 def _spans(text: str, start: int, last: int, headings: list[int]) -> Iterator[tuple[int, int]]:

@@ -12,9 +12,9 @@ from rawikid.bases.layout import is_article
 from rawikid.files import DRAFT_PREFIX
 from rawikid.projection.catalog import Catalog
 from rawikid.projection.chunking import HIDDEN
-from rawikid.projection.keywords.segments import SCALE, Digests, Segment
 from rawikid.projection.records import FileRecord
 from rawikid.projection.vectors.files import among
+from rawikid.projection.vectors.segments import SCALE, Digests, Segment
 
 EXPORT_VERSION = 1
 _VERSION_KEY = b"rawiki_export"
@@ -29,6 +29,7 @@ def write_chunks(file: Path, catalog: Catalog, files: Mapping[str, FileRecord]) 
         {
             "path": text, "kind": text, "title": text, "heading": text, "offset": number,
             "line": number, "page": number, "text": text, "sha256": text, "digest": pa.int64(),
+            "columns": text,
         }
     )  # fmt: skip
 
@@ -41,7 +42,7 @@ def write_chunks(file: Path, catalog: Catalog, files: Mapping[str, FileRecord]) 
                 (
                     row.path, "article" if is_article(row.path) else "source", row.title,
                     row.heading, row.start, row.line, row.page, row.text.replace(HIDDEN, " "),
-                    files[row.path].sha256, row.digest,
+                    files[row.path].sha256, row.digest, row.columns,
                 )
                 for row in rows
             ]  # fmt: skip

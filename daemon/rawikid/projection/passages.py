@@ -6,36 +6,58 @@ from itertools import accumulate
 import numpy as np
 
 from rawikid.projection.chunking import digest, label
-from rawikid.projection.records import Passage, Row
-from rawikid.text.tokens import SPELLED_CHARS, pairs, spell, tokenize
+from rawikid.projection.records import TERM_BITS, Passage, Row
+from rawikid.text.aliases import aliases
+from rawikid.text.tokens import SPELLED_CHARS, Terms, pairs, spell, tokenize
+
+# No date or identifier runs on across this.
+_BETWEEN = "\n;\n"
 
 
 def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
-    """Each row as a passage, with its terms as the postings spell them: tokens, then pairs."""
+    """Each row as a passage, with its terms as the postings have them: tokens, pairs, aliases."""
     parts = [part for row in rows for part in searchable_parts(row)]
-    tokens = tokenize("\n".join(parts))
-    offsets = list(accumulate((len(part) + 1 for part in parts), initial=0))
+    text = _BETWEEN.join(parts)
+    tokens = tokenize(text)
+    others = aliases(text, tokens)
+    offsets = list(accumulate((len(part) + len(_BETWEEN) for part in parts), initial=0))
     bounds = np.searchsorted(tokens.starts, offsets).tolist()
     pair_terms, seconds = pairs(tokens.values)
     pair_bounds = np.searchsorted(seconds, bounds[::3]).tolist()
-    singles, doubles = spell(tokens.terms), spell(pair_terms)
+    alias_bounds = np.searchsorted(others.places, bounds[::3])
+    within = others.places - np.repeat(bounds[:-1:3], np.diff(alias_bounds))
+    placed = within.astype(np.uint64) << TERM_BITS | others.terms.astype(np.uint64)
+    singles, doubles, further = spell(tokens.terms), spell(pair_terms), spell(others.terms)
     for number, row in enumerate(rows):
         start, label_start, text_start, end = bounds[3 * number : 3 * number + 4]
         first, last = pair_bounds[number : number + 2]
+        since, until = alias_bounds[number : number + 2]
         passage = Passage(
             row,
             digest(f"{row.path}\0{row.start}"),
             tokens.values[start:end].tobytes(),
             label_start - start,
             text_start - start,
-            end - start + last - first,
+            end - start + last - first + int(until - since),
+            placed[since:until].tobytes(),
         )
         yield (
             passage,
             singles[start * SPELLED_CHARS : end * SPELLED_CHARS]
-            + doubles[first * SPELLED_CHARS : last * SPELLED_CHARS],
+            + doubles[first * SPELLED_CHARS : last * SPELLED_CHARS]
+            + further[since * SPELLED_CHARS : until * SPELLED_CHARS],
         )
 
 
 def searchable_parts(row: Row) -> tuple[str, str, str]:
-    return row.path.partition("/")[2], label(row.title, row), row.text
+    above = label(row.title, row)
+    return row.path.partition("/")[2], f"{above};{row.columns}" if row.columns else above, row.text
+
+
+def name_key(name: str) -> int:
+    """The same for the spellings of a name that search takes as the same."""
+    return terms_key(tokenize(name).terms)
+
+
+def terms_key(terms: Terms) -> int:
+    return digest(spell(terms))

@@ -17,7 +17,6 @@ from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import Damaged, ProjectionBroken
 from rawikid.projection.idle import IdleTimer
 from rawikid.projection.keywords.lookup import Scope
-from rawikid.projection.keywords.segments import Segment
 from rawikid.projection.reading import (
     Job,
     Reading,
@@ -28,6 +27,7 @@ from rawikid.projection.reading import (
 )
 from rawikid.projection.records import FileRecord, Learned, Totals
 from rawikid.projection.stores import READER_IDLE_SECONDS, Stores
+from rawikid.projection.vectors.segments import Segment
 from rawikid.projection.view import View
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, FileStat
@@ -66,7 +66,9 @@ class Projection:
         self._article_text = article_text
         self._stores = Stores(folder)
         self._backlog = Backlog(folder / "vectors")
-        self._mapped = IdleTimer(READER_IDLE_SECONDS, self._backlog.rest)
+        self._former = Backlog(folder / "vectors")
+        self._former_key = ""
+        self._mapped = IdleTimer(READER_IDLE_SECONDS, self._rest)
         self._embedding = threading.Lock()
 
     @property
@@ -100,7 +102,7 @@ class Projection:
         if self._stores.behind:
             return ["The keyword index is being rebuilt; a slower scan answers meanwhile."]
         if self._stores.refilling:
-            return ["The search index was damaged and is empty until the files are learned again."]
+            return ["The search index is being rebuilt, and is empty until the files are learned."]
         return []
 
     def learn(self, files: Sequence[FileStat], removed: Sequence[str]) -> list[Learned]:
@@ -131,24 +133,36 @@ class Projection:
 
         return self._stores.healing(lambda: action(latest()))
 
+    def serving(self, models: Embedding) -> Embedding:
+        """The former default embedder, for as long as its vectors are here; otherwise `models`."""
+        former = models.former
+        self._former_key = former.embedder(0).key if former else ""
+        return former if former and self._former.has(self._former_key) else models
+
+    def leave_former(self) -> None:
+        """Once every text has its new vectors."""
+        with self._embedding:
+            self._former.drop(self._former_key)
+
     def segments(self, embedder: Embedder) -> Sequence[Segment]:
         self._mapped.touch()
-        return self._backlog.store(embedder.key).segments()
+        return self._backlog_of(embedder.key).store(embedder.key).segments()
 
     def waiting(self, key: str | None) -> int:
         """How many texts lack vectors of this embedder. Without one, all do."""
         if key is None:
             return sum(record.chunks for record in self.files().values())
         self._mapped.touch()
-        return len(self._backlog.waiting(self._stores.healing(self._stores.files), key))
+        return len(self._backlog_of(key).waiting(self._stores.healing(self._stores.files), key))
 
     def embed(self, models: Embedding, limit: int) -> int:
         """Embed up to `limit` texts, the newest first. Returns how many still wait."""
         embedder = models.embedder()
+        backlog = self._backlog_of(embedder.key)
 
         def next_texts(view: View) -> dict[int, str]:
-            self._backlog.prune(embedder.key, view.digests)
-            digests = self._backlog.waiting(view.files, embedder.key)[::-1][:limit].tolist()
+            backlog.prune(embedder.key, view.digests)
+            digests = backlog.waiting(view.files, embedder.key)[::-1][:limit].tolist()
             rows = [passage.row for passage in view.lookup.with_digests(digests, Scope(), 1)]
             if len(rows) < len(digests):
                 raise Damaged("postings", "it lacks chunks")
@@ -157,7 +171,7 @@ class Projection:
         with self._embedding:
             if texts := self.read(next_texts):
                 windows = models.embed_passages(list(texts.values()))
-                self._backlog.add(embedder, dict(zip(texts, windows, strict=True)))
+                backlog.add(embedder, dict(zip(texts, windows, strict=True)))
         return self.waiting(embedder.key)
 
     def reset(self) -> None:
@@ -177,7 +191,7 @@ class Projection:
         self.read(compact)
         # While the files are being learned again, every vector looks unused.
         if self.files() and not self._stores.refilling:
-            self._backlog.compact(self.read(lambda view: view.digests))
+            self._backlog.compact(self.read(lambda view: view.digests), self._former_key)
 
     def export(self, folder: Path, models: Embedding) -> Exported:
         """Write chunks.parquet and, where there is an embedder, vectors.parquet."""
@@ -188,7 +202,7 @@ class Projection:
         def write(view: View) -> Exported:
             chunks = export.write_chunks(chunk_file, self._stores.use_catalog(), view.files)
             try:
-                embedder = models.embedder()
+                embedder = self.serving(models).embedder()
             except ModelUnavailable:
                 vector_file.unlink(missing_ok=True)
                 return Exported([str(chunk_file)], chunks, 0)
@@ -202,7 +216,14 @@ class Projection:
     def close(self) -> None:
         self._mapped.cancel()
         self._stores.close()
+        self._rest()
+
+    def _backlog_of(self, key: str) -> Backlog:
+        return self._former if key == self._former_key else self._backlog
+
+    def _rest(self) -> None:
         self._backlog.rest()
+        self._former.rest()
 
     def _learn(self, files: Sequence[FileStat], removed: Sequence[str]) -> list[Learned]:
         while True:

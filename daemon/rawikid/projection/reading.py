@@ -10,17 +10,21 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from rawiki.protocol.sources import FileProblem
-from rawikid.bases.layout import RAW, Layout, within
+from rawikid.bases.layout import RAW, WIKI, Layout, within
 from rawikid.bases.linking import path_at
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
-from rawikid.projection.records import FileRecord, Row
+from rawikid.projection.passages import name_key
+from rawikid.projection.records import FileRecord, Form, Row
+from rawikid.projection.unseen import without_unseen
 from rawikid.settings import Limits
 from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError, date_of
 from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
 from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
 from rawikid.text.folding import code_points
+from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.markdown.inline import links
+from rawikid.text.markdown.tags import inline_tags
 
 # Rows travel and are tokenised in parts of this many, which bounds the memory of both.
 ROWS_PER_PART = 500
@@ -113,7 +117,11 @@ def _read_file(
             return replace(known, error=problem), []
         return replace(record, sha256=sha256, error=problem, limits=_checksum(limits)), []
     # A file without text can still be found by its name and title.
-    chunks = split(document) or [Chunk(0, 1, 1 if document.pages else None, "", "")]
+    form = form_of(stat.path, document)
+    chunks = split(without_unseen(document), delimited=form == "delimited") or [
+        Chunk(0, 1, 1 if document.pages else None, "", "", "", "")
+    ]
+    is_note = document.markdown and document.own_lines
     title = document.title
     rows = [
         Row(
@@ -130,13 +138,29 @@ def _read_file(
         sha256=sha256,
         version=version,
         digests=array("q", [row.digest for row in rows if row.text]).tobytes(),
-        tags=document.tags,
+        tags=tuple(dict.fromkeys(document.tags + (inline_tags(document.text) if is_note else ()))),
         date=date_of(stat.path, document),
         origin=document.origin or read_origin(file),
         cites=cites,
         encoding=document.encoding,
+        names=_names(stat.path, document),
+        form=form,
     )
     return record, rows
+
+
+def form_of(path: str, document: Document) -> Form:
+    if document.markdown:
+        return "markdown"
+    return "delimited" if suffix_of(path) in (".csv", ".tsv") else "plain"
+
+
+def _names(path: str, document: Document) -> tuple[int, ...]:
+    if not within(path, WIKI):
+        return ()
+    values, _ = split_front_matter(document.text)
+    title = document.title or path.rpartition("/")[2].rpartition(".")[0]
+    return tuple(map(name_key, (title, *strings_in(values.get("aliases") or values.get("alias")))))
 
 
 def _within_tick(mtime_ns: int, tick_ns: int) -> bool:

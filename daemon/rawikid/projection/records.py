@@ -8,8 +8,10 @@ from rawiki.protocol.sources import Encoding, FileProblem, Origin
 from rawikid.projection.chunking import Chunk
 
 # Raise it when chunks, terms or the layout of a store change: the stores are then rebuilt.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+TERM_BITS = 48
 
+Form = Literal["markdown", "delimited", "plain"]
 Outcome = Literal["added", "updated", "removed", "unchanged", "failed"]
 
 
@@ -30,6 +32,8 @@ class FileRecord(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     origin: Origin | None = None
     cites: tuple[str, ...] = ()  # the sources that an article links to
     encoding: Encoding | None = None
+    names: tuple[int, ...] = ()  # an article's title and aliases, each as `name_key` gives it
+    form: Form = "markdown"
 
     @property
     def chunks(self) -> int:
@@ -63,6 +67,7 @@ class Passage(msgspec.Struct, frozen=True, gc=False, array_like=True):
     """A chunk with its tokens (int64): those of its path, then of its label, then of its text.
 
     `length` counts its terms, pairs included. `key` orders passages that score the same.
+    `aliases` (uint64) are terms, each with the place of its token in the bits above `TERM_BITS`.
     """
 
     row: Row
@@ -71,3 +76,4 @@ class Passage(msgspec.Struct, frozen=True, gc=False, array_like=True):
     label_start: int
     text_start: int
     length: int
+    aliases: bytes

@@ -7,8 +7,8 @@ import numpy as np
 
 from rawikid.bases.layout import WIKI
 from rawikid.projection.keywords.lookup import Lookup
-from rawikid.projection.keywords.segments import Digests
 from rawikid.projection.records import FileRecord, Totals
+from rawikid.projection.vectors.segments import Digests
 
 
 class View:
@@ -29,6 +29,16 @@ class View:
     @cached_property
     def article_digests(self) -> Digests:
         return sorted_digests(r for path, r in self.files.items() if path.startswith(WIKI))
+
+    @cached_property
+    def named(self) -> dict[int, list[str]]:
+        """The articles of each `name_key`: those that have it as their title, if any do."""
+        titled: dict[int, list[str]] = {}
+        aliased: dict[int, list[str]] = {}
+        for path, record in self.files.items() if self.totals.articles else ():
+            for place, key in enumerate(record.names):
+                (aliased if place else titled).setdefault(key, []).append(path)
+        return aliased | titled
 
 
 def listed_digests(records: Iterable[FileRecord]) -> Digests:

@@ -1,20 +1,23 @@
 """Gathering the passages of one base that are worth scoring, with all that speaks for each."""
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Callable, Sequence
+from datetime import date
 
 import msgspec
 import numpy as np
 
-from rawiki.protocol.search import Area, Mode
+from rawiki.protocol.search import Mode
 from rawikid.bases.layout import Layout
 from rawikid.models.values import Embedder, Floats
 from rawikid.projection.backlog import centre
-from rawikid.projection.keywords.lookup import Lookup
+from rawikid.projection.keywords.lookup import Lookup, Scope
+from rawikid.projection.passages import terms_key
 from rawikid.projection.projection import Projection
-from rawikid.projection.records import Passage
+from rawikid.projection.records import FileRecord, Passage
 from rawikid.projection.vectors.nearest import Similarity, nearest, similarity
-from rawikid.projection.view import View
-from rawikid.search.filters import Filters, Reach, reach
+from rawikid.projection.view import View, listed_digests
+from rawikid.search.filters import Filters, Reach, day_of, passing, reach
 from rawikid.search.matching import match, postings_scores
 from rawikid.search.question import Question
 from rawikid.search.signals import Signals, measure
@@ -28,15 +31,17 @@ BY_PHRASE = 12
 _COPIES = 4
 # A longer question is pasted text, which its rare terms find by themselves.
 _LONGEST_PHRASE = 32
+_ALL_TIME_NS = 2**63
 
 
 class Target(msgspec.Struct, frozen=True):
-    """A base to search."""
+    """A base to search. A path is `out_of_sight` while its folder or drive cannot be read."""
 
     name: str
     id: str
     layout: Layout
     projection: Projection
+    out_of_sight: Callable[[str], bool] = lambda _: False
 
 
 class QueryVector(msgspec.Struct, frozen=True):
@@ -45,14 +50,21 @@ class QueryVector(msgspec.Struct, frozen=True):
 
 
 class Pool(msgspec.Struct, frozen=True):
-    """The candidates of one base. `signals` and `similarity` have a row for each passage."""
+    """The candidates of one base. `signals` and `similarity` have a row for each passage.
+
+    `named` has the keys of the openings of articles whose name the question is. A list of files
+    has `ages`, which are larger for newer ones.
+    """
 
     target: Target
     view: View
+    question: Question
     weights: Weights
     passages: list[Passage]
     signals: Signals
     similarity: Similarity | None
+    named: frozenset[int] = frozenset()
+    ages: Sequence[float] = ()
 
 
 def gather(
@@ -60,13 +72,15 @@ def gather(
     question: Question,
     query: QueryVector | None,
     mode: Mode,
-    filters: Filters | None,
-    area: Area | None,
+    filters: Filters,
     view: View,
 ) -> Pool:
-    lookup, within = view.lookup, reach(view, target.layout, filters, area)
+    lookup, within = view.lookup, reach(view, target.id, target.layout, filters)
     weights = weigh(question, lookup)
     passages = [] if mode == "semantic" else _by_words(question, weights, lookup, within)
+    articles = [view.files[path] for path in view.named.get(terms_key(question.sequence), ())]
+    named = _openings(articles[:BY_PHRASE], lookup, within.scope)
+    passages += named
     near, meaning = None, None
     if query and (segments := target.projection.segments(query.embedder)):
         # Where words find little, as across languages, meaning fills the pool.
@@ -79,7 +93,36 @@ def gather(
     else:
         passages = _distinct(passages)
     signals = measure(question, weights, lookup.mean_length, passages, meaning, mode)
-    return Pool(target, view, weights, passages, signals, near)
+    keys = frozenset(passage.key for passage in named)
+    return Pool(target, view, question, weights, passages, signals, near, keys)
+
+
+def newest(question: Question, filters: Filters, count: int, target: Target, view: View) -> Pool:
+    """The openings of the newest files that pass the filters."""
+    ages = {
+        path: date.fromisoformat(day_of(record)).toordinal() + record.mtime_ns / _ALL_TIME_NS
+        for path, record in passing(view, target.id, target.layout, filters).items()
+        if record.digests
+    }
+    # Some may have gone since they were learned.
+    paths = heapq.nlargest(2 * count, ages, key=lambda path: (ages[path], path))
+    passages = _openings([view.files[path] for path in paths], view.lookup, Scope())
+    weights = weigh(question, view.lookup)
+    signals = measure(question, weights, view.lookup.mean_length, passages, None, "keyword")
+    dated = [ages[passage.row.path] for passage in passages]
+    return Pool(target, view, question, weights, passages, signals, None, ages=dated)
+
+
+def _openings(records: Sequence[FileRecord], lookup: Lookup, scope: Scope) -> list[Passage]:
+    """The first passage of each of these files."""
+    allowed = {record.version for record in records}.intersection(
+        (record.version for record in records) if scope.versions is None else scope.versions
+    )
+    firsts = {r.version: int(listed_digests([r])[0]) for r in records if r.digests}
+    narrowed = msgspec.structs.replace(scope, versions=tuple(allowed))
+    found = _distinct(lookup.with_digests(list(firsts.values()), narrowed, len(firsts) + _COPIES))
+    openings = (one for one in reversed(found) if firsts.get(one.row.version) == one.row.digest)
+    return list({passage.row.version: passage for passage in openings}.values())
 
 
 def _by_words(question: Question, weights: Weights, lookup: Lookup, reach: Reach) -> list[Passage]:
@@ -91,7 +134,7 @@ def _by_words(question: Question, weights: Weights, lookup: Lookup, reach: Reach
     scores = postings_scores(match(passages, weights), weights, lookup.mean_length)
     order = np.lexsort((np.array([passage.key for passage in passages]), -scores))
     chosen = [passages[at] for at in order[:BY_WORDS].tolist()]
-    if len(making) == len(question.terms) and 1 < len(question.sequence) <= _LONGEST_PHRASE:
+    if making.keys() >= set(question.terms) and 1 < len(question.sequence) <= _LONGEST_PHRASE:
         chosen += lookup.with_phrase(question.sequence, reach.scope, BY_PHRASE)
     return chosen
 

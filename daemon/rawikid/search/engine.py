@@ -1,100 +1,158 @@
 """A search: gather and score in each base, merge by score, and show the best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from rawiki.protocol.search import Search, SearchResult
 from rawikid.models.service import Models
 from rawikid.models.values import ModelUnavailable
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import ProjectionBroken
+from rawikid.projection.view import View
 from rawikid.search import scoring
-from rawikid.search.candidates import Pool, QueryVector, Target, gather
+from rawikid.search.candidates import Pool, QueryVector, Target, gather, newest
 from rawikid.search.filters import Filters
-from rawikid.search.hits import as_hit
+from rawikid.search.hits import hits
 from rawikid.search.question import parse
-from rawikid.search.selection import SCORE_DIGITS, Scored, ranked, select
+from rawikid.search.related import related_question
+from rawikid.search.selection import Scored, ranked
 
 __all__ = ["Target", "search"]
 
 # A prepared model loads in a few seconds. A download is not waited for.
 _LOADING_SECONDS = 10
+# The article that a query names leads by this much in log odds, from at least an even score.
+_NAMED_LEAD = 0.5
 NO_HITS = "No hits: the evidence is insufficient."
 
 
 def search(request: Search, targets: Sequence[Target], models: Models) -> SearchResult:
-    question, filters = parse(request.query), Filters.of(request)
-    degraded: list[str] = []
-    vector, mode = None, request.mode
-    if mode != "keyword" and targets:
-        try:
-            vector = _query_vector(request.query, models)
-        except ModelUnavailable as error:
-            degraded.append(f"{error} Only keywords were searched.")
-            mode = "keyword"
+    filters, degraded = Filters.of(request), list[str]()
+    typed = request.query.casefold()
+    phrases = (phrase for phrase in request.phrases if phrase.casefold() not in typed)
+    question = parse(" ".join([request.query, *phrases]))
+    if request.related is not None:
+        question, file = related_question(request.related, question, targets)
+        filters = replace(filters, but=file)
+    if not question.text:
+        listing = partial(newest, question, filters, request.top_k)
+        return _listed(request, _pools(targets, listing, degraded), degraded)
 
-    pools = []
-    for target in targets:
-        collect = partial(gather, target, question, vector, mode, filters, request.only)
-        try:
-            pools.append(target.projection.read(collect))
-        except (ProjectionBroken, OSError) as error:
-            degraded.append(f"{target.name}: it was not searched. {error}")
-        else:
-            degraded += (f"{target.name}: {note}" for note in _shortfalls(target, vector))
+    vectors = (
+        {} if request.mode == "keyword" else _vectors(question.text, targets, models, degraded)
+    )
 
+    def collect(target: Target, view: View) -> Pool:
+        vector = vectors.get(target.id)
+        return gather(
+            target, question, vector, request.mode if vector else "keyword", filters, view
+        )
+
+    pools = _pools(targets, collect, degraded)
+    for pool in pools:
+        degraded += _unembedded(pool.target, vectors.get(pool.target.id))
     scored = [each for base, pool in enumerate(pools) for each in _scored(base, pool)]
     if request.deep and scored:
         try:
-            scored = _reranked(request.query, scored, pools, models)
+            scored = _reranked(question.text, scored, pools, models)
         except ModelUnavailable as error:
             degraded.append(f"{error} The hits were not reranked.")
-    chosen = select([each for each in scored if each.score >= request.min_score], request.top_k)
-    hits = [as_hit(request, question, pools[each.base], each) for each in chosen]
-    return SearchResult(hits, degraded, "" if hits else NO_HITS)
+    scored = [
+        each for each in map(_tempered, _named_first(scored)) if each.score >= request.min_score
+    ]
+    if request.related is not None:
+        scored = list({each.file: each for each in reversed(ranked(scored))}.values())
+    found, notes = hits(request, pools, scored)
+    return SearchResult(found, degraded + notes, "" if found else NO_HITS)
 
 
-def _query_vector(query: str, models: Models) -> QueryVector:
-    vector = models.embed_query(query, _LOADING_SECONDS)
-    return QueryVector(models.embedder(0), vector)
+def _pools(
+    targets: Sequence[Target], collect: Callable[[Target, View], Pool], degraded: list[str]
+) -> list[Pool]:
+    pools = []
+    for target in targets:
+        try:
+            pools.append(target.projection.read(partial(collect, target)))
+        except (ProjectionBroken, OSError) as error:
+            degraded.append(f"{target.name}: it was not searched. {error}")
+        else:
+            degraded += (f"{target.name}: {note}" for note in target.projection.degraded())
+    return pools
 
 
-def _shortfalls(target: Target, vector: QueryVector | None) -> list[str]:
-    notes = target.projection.degraded()
+def _listed(request: Search, pools: list[Pool], degraded: list[str]) -> SearchResult:
+    """With nothing to match there are no scores, and the newest file comes first."""
+    files = [
+        Scored(base, number, passage.row, 0, pool.ages[number])
+        for base, pool in enumerate(pools)
+        for number, passage in enumerate(pool.passages)
+    ]
+    found, notes = hits(request, pools, files)
+    return SearchResult(found, degraded + notes, "" if found else "No file passes the filters.")
+
+
+def _vectors(
+    query: str, targets: Sequence[Target], models: Models, degraded: list[str]
+) -> dict[str, QueryVector]:
+    """For each base, the query's vector by the embedder whose vectors the base has."""
+    made: dict[object, QueryVector | None] = {}
+    vectors = {}
+    for target in targets:
+        embedding = target.projection.serving(models)
+        if embedding not in made:
+            try:
+                vector = embedding.embed_query(query, _LOADING_SECONDS)
+                made[embedding] = QueryVector(embedding.embedder(0), vector)
+            except ModelUnavailable as error:
+                made[embedding] = None
+                degraded.append(f"{error} Only keywords were searched.")
+        if found := made[embedding]:
+            vectors[target.id] = found
+    return vectors
+
+
+def _unembedded(target: Target, vector: QueryVector | None) -> list[str]:
     with suppress(ProjectionBroken, OSError):
         if vector and (waiting := target.projection.waiting(vector.embedder.key)):
             some, are = ("passage has", "is") if waiting == 1 else ("passages have", "are")
-            notes.append(f"{waiting} {some} no vector yet, and {are} found by keywords alone.")
-    return notes
+            note = f"{waiting} {some} no vector yet, and {are} found by keywords alone."
+            return [f"{target.name}: {note}"]
+    return []
 
 
 def _scored(base: int, pool: Pool) -> list[Scored]:
-    odds = scoring.total(scoring.parts(pool.signals))
-    scores = scoring.as_score(odds).round(SCORE_DIGITS).tolist()
-    files = pool.view.files
+    odds, files = scoring.total(scoring.parts(pool.signals)).tolist(), pool.view.files
     return [
-        Scored(base, number, passage.row, score, strength, files[passage.row.path].cites)
-        for number, (passage, score, strength) in enumerate(
-            zip(pool.passages, scores, odds.tolist(), strict=True)
-        )
+        Scored(base, at, one.row, 0, odds[at], files[one.row.path].cites, one.key in pool.named)
+        for at, one in enumerate(pool.passages)
     ]
 
 
 def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Models) -> list[Scored]:
-    order = ranked(scored)
+    order = sorted(scored, key=lambda each: (-each.strength, each.file, each.row.start))
     rows = [each.row for each in order[: scoring.RERANKED]]
     read = models.rerank(query, [embedded_text(row.title, row) for row in rows], _LOADING_SECONDS)
     # A passage that the cross-encoder did not read gets its worst verdict, and so stays behind.
     verdicts = np.concatenate([read, np.full(len(order) - len(read), read.min())])
     foreign = np.array([pools[each.base].signals.foreign[each.number] for each in order])
     before = np.array([each.strength for each in order])
-    odds = scoring.total(scoring.deep_parts(before, verdicts, foreign))
-    scores = scoring.as_score(odds).round(SCORE_DIGITS).tolist()
-    return [
-        msgspec.structs.replace(each, score=score, strength=strength)
-        for each, score, strength in zip(order, scores, odds.tolist(), strict=True)
-    ]
+    tables = scoring.tables_for(pools[order[0].base].signals.embedder)
+    odds = scoring.total(scoring.deep_parts(before, verdicts, foreign, tables))
+    return [each.moved("reranker", to) for each, to in zip(order, odds.tolist(), strict=True)]
+
+
+def _named_first(scored: list[Scored]) -> list[Scored]:
+    if not any(each.is_named for each in scored):
+        return scored
+    lead = max(0, *(each.strength for each in scored)) + _NAMED_LEAD
+    return [each.moved("name", lead) if each.is_named else each for each in scored]
+
+
+def _tempered(each: Scored) -> Scored:
+    tempered = scoring.tempered(each.strength)
+    each = each if tempered == each.strength else each.moved("ceiling", tempered)
+    return replace(each, score=scoring.as_score(tempered))

@@ -10,32 +10,43 @@ import msgspec
 
 from rawiki.errors import InvalidRequest
 from rawiki.protocol.search import Search
-from rawikid.bases.layout import RAW, WIKI, Layout
-from rawikid.projection.keywords.lookup import Scope
-from rawikid.projection.keywords.segments import Digests
+from rawikid.bases.layout import RAW, WIKI, Layout, within
+from rawikid.projection.keywords.lookup import Phrase, Scope
 from rawikid.projection.records import FileRecord
+from rawikid.projection.vectors.segments import Digests
 from rawikid.projection.view import View, sorted_digests
+from rawikid.text.tokens import tokenize
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NANOSECONDS = 1e9
 
 
 class Filters(msgspec.Struct, frozen=True):
-    """A file must lie in one of `paths`, have all of `tags`, and be dated within the bounds."""
+    """A file must lie in one of `paths`, have all of `tags`, and be dated within the bounds.
 
-    paths: tuple[str, ...]
-    tags: frozenset[str]
-    since: str | None
-    until: str | None
+    It holds none of `exclude`, and is not `but`, a base's id and a path. A passage of it must
+    hold all of `phrases`.
+    """
+
+    area: str | None = None
+    paths: tuple[str, ...] = ()
+    tags: frozenset[str] = frozenset()
+    since: str | None = None
+    until: str | None = None
+    phrases: tuple[Phrase, ...] = ()
+    exclude: tuple[Phrase, ...] = ()
+    but: tuple[str, str] | None = None
 
     @classmethod
-    def of(cls, request: Search) -> "Filters | None":
+    def of(cls, request: Search) -> "Filters":
         since, until = _date("since", request.since), _date("until", request.until)
         if since and until and since > until:
             raise InvalidRequest(f"`since` ({since}) is later than `until` ({until}).")
-        if not (request.paths or request.tags or since or until):
-            return None
-        return cls(tuple(request.paths), frozenset(map(_tag, request.tags)), since, until)
+        tags = frozenset(map(_tag, request.tags))
+        phrases, exclude = (
+            tuple(map(_phrase, texts)) for texts in (request.phrases, request.exclude)
+        )
+        return cls(request.only, tuple(request.paths), tags, since, until, phrases, exclude)
 
 
 class Reach(msgspec.Struct, frozen=True):
@@ -45,21 +56,42 @@ class Reach(msgspec.Struct, frozen=True):
     digests: Callable[[], Digests]
 
 
-def reach(view: View, layout: Layout, filters: Filters | None, area: str | None) -> Reach:
-    if filters is None:
+def reach(view: View, kb_id: str, layout: Layout, filters: Filters) -> Reach:
+    if filters == Filters(area := filters.area):
         if area == WIKI:
             return Reach(Scope(area), lambda: view.article_digests)
         if area == RAW and view.totals.articles:
             return Reach(Scope(area), lambda: view.source_digests)
         return Reach(Scope(), lambda: view.digests)
-    in_paths = _path_test(filters.paths, layout)
-    records = [
-        record
-        for path, record in view.files.items()
-        if path.startswith(area or "") and in_paths(path) and _passes(record, filters)
-    ]
+    records = passing(view, kb_id, layout, filters).values()
     versions = tuple(record.version for record in records)
-    return Reach(Scope(versions=versions), lambda: sorted_digests(records))
+    return Reach(Scope(None, versions, filters.phrases), lambda: sorted_digests(records))
+
+
+def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[str, FileRecord]:
+    in_paths = _path_test(filters.paths, layout)
+    holding = view.lookup.holding(filters.phrases) if filters.phrases else None
+    excluded = set[int]().union(*(view.lookup.holding([one]) for one in filters.exclude))
+    return {
+        path: record
+        for path, record in view.files.items()
+        if (holding is None or record.version in holding)
+        and record.version not in excluded
+        and path.startswith(filters.area or "")
+        and in_paths(path)
+        and _passes(record, filters)
+        and (kb_id, path) != filters.but
+    }
+
+
+def day_of(record: FileRecord) -> str:
+    return record.date or datetime.date.fromtimestamp(record.mtime_ns / _NANOSECONDS).isoformat()
+
+
+def _phrase(text: str) -> Phrase:
+    if not (terms := tokenize(text).terms).size:
+        raise InvalidRequest(f"{text!r} holds no word, so it can be neither required nor excluded.")
+    return Phrase(terms, text.strip())
 
 
 def _path_test(patterns: tuple[str, ...], layout: Layout) -> Callable[[str], object]:
@@ -77,11 +109,12 @@ def _path_test(patterns: tuple[str, ...], layout: Layout) -> Callable[[str], obj
 
 
 def _passes(record: FileRecord, filters: Filters) -> bool:
-    if filters.tags and not filters.tags <= set(map(_tag, record.tags)):
-        return False
+    for wanted in filters.tags:  # project/alpha is within project
+        if not any(within(_tag(tag), wanted) for tag in record.tags):
+            return False
     if not (filters.since or filters.until):
         return True
-    date = record.date or datetime.date.fromtimestamp(record.mtime_ns / _NANOSECONDS).isoformat()
+    date = day_of(record)
     return (filters.since or date) <= date <= (filters.until or date)
 
 
@@ -97,7 +130,7 @@ def _date(name: str, text: str | None) -> str | None:
 
 
 def _tag(tag: str) -> str:
-    return unicodedata.normalize("NFKC", tag).strip().removeprefix("#").casefold()
+    return unicodedata.normalize("NFKC", tag).strip().removeprefix("#").rstrip("/").casefold()
 
 
 def _nfc(text: str) -> str:

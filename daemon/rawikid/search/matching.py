@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from rawikid.projection.passages import searchable_parts
-from rawikid.projection.records import Passage
+from rawikid.projection.records import TERM_BITS, Passage
 from rawikid.search.question import Question
 from rawikid.search.weights import Scores, Weights
 from rawikid.text.folding import Indices
@@ -73,6 +74,12 @@ def match(passages: Sequence[Passage], weights: Weights) -> Matches:
     starts = np.cumsum(shape[:, 3]) - shape[:, 3]
     bounds = (starts[:, None] + shape[:, :3]).ravel()
     found = occurrences(tokens, weights)
+    placed = np.frombuffer(b"".join([passage.aliases for passage in passages]), np.uint64)
+    if placed.size:
+        held, terms = weights.numbers_of((placed & (1 << TERM_BITS) - 1).astype(np.int64))
+        places = np.repeat(starts, [len(passage.aliases) // 8 for passage in passages])
+        places = (places + (placed >> TERM_BITS).astype(np.intp))[held]
+        found = Occurrences(np.append(found.places, places), np.append(found.terms, terms))
     parts = bounds.searchsorted(found.places, "right") - 1
     size = len(weights.values)
     counts = np.bincount(parts * size + found.terms, minlength=len(bounds) * size)
@@ -93,8 +100,15 @@ def postings_scores(matches: Matches, weights: Weights, mean_length: float) -> S
     excess = np.maximum(matches.lengths - 24, 1)
     step = 2 ** np.maximum(np.floor(np.log2(excess)) - 3, 0)
     lengths = np.minimum(matches.lengths, excess // step * step + 24)
-    idf = weights.idf * weights.makes
-    return bm25(matches.counts.sum(axis=1), lengths / mean_length, idf, _POSTINGS_K1, _POSTINGS_B)
+    counts = matches.counts.sum(axis=1)
+    return bm25(counts, lengths / mean_length, weights.leads, _POSTINGS_K1, _POSTINGS_B)
+
+
+def with_implied(counts: NDArray[Any], weights: Weights) -> NDArray[Any]:
+    """`counts`, whose last axis is by term, where each whole counts for its parts too."""
+    for whole, parts in weights.implied.items():
+        counts[..., parts] = np.maximum(counts[..., parts], counts[..., whole, None])
+    return counts
 
 
 def density(matches: Matches, weights: Weights, width: int) -> Scores:
@@ -105,6 +119,7 @@ def density(matches: Matches, weights: Weights, width: int) -> Scores:
     halves = (matches.found.places - matches.bounds[::3][matches.owners]) // (width // 2)
     seen = np.zeros((count, int(halves.max()) + 2, size), np.bool_)
     seen[matches.owners, halves, matches.found.terms] = True
+    seen = with_implied(seen, weights)
     shares = np.einsum("ijk,k->ij", seen[:, 1:] | seen[:, :-1], weights.idf)
     best: Scores = shares.max(axis=1) / weights.total
     return best

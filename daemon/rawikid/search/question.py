@@ -8,7 +8,8 @@ import numpy as np
 
 from rawikid.projection.keywords.lookup import Term
 from rawikid.text.scripts import script_of
-from rawikid.text.tokens import JOINED, WORD, Terms, pairs, stems, tokenize
+from rawikid.text.spellings import humps, spelled_things
+from rawikid.text.tokens import JOINED, WORD, Terms, pairs, stems, tokenize, word_terms
 
 _STOP = files(__package__).joinpath("stop_words.txt").read_text("utf-8").split()
 _STOP_WORDS = frozenset(word for word in _STOP if word.isascii())
@@ -16,13 +17,17 @@ _ASKING_WORDS = [word for word in _STOP if not word.isascii()]
 
 
 class Question(msgspec.Struct, frozen=True):
-    """`terms` can make a hit. `characters`, the halves of its pairs, can only rank one."""
+    """`terms` can make a hit. `characters`, the halves of its pairs, can only rank one.
+
+    Each of `wholes`, such as a date, stands for the terms that it is written with here.
+    """
 
     text: str
     sequence: Terms
     terms: list[Term]
     characters: list[Term]
     script: str
+    wholes: dict[Term, frozenset[int]]
 
 
 def parse(text: str) -> Question:
@@ -67,4 +72,16 @@ def parse(text: str) -> Question:
     halves = singles(np.flatnonzero(telling & ~alone).tolist())
     made = set(terms)
     characters = [term for term in halves if term not in made]
-    return Question(text.strip(), sequence, terms, characters, script_of(text))
+    wholes: dict[Term, frozenset[int]] = {}
+    for thing in spelled_things(text, loosely=True):
+        within = (tokens.ends > thing.start) & (tokens.starts < thing.end)
+        inner = pair_terms[within[seconds] & within[seconds - 1]]
+        whole = Term(int(word_terms([thing.key])[0]), text[thing.start : thing.end].lower())
+        wholes[whole] = frozenset([*sequence[within].tolist(), *inner.tolist()])
+    for start, end in humps(text):
+        at, word = int(tokens.ends.searchsorted(start, "right")), text[start:end].lower()
+        whole, part = Term(int(sequence[at]), texts[at]), Term(int(word_terms([word])[0]), word)
+        if word not in _STOP_WORDS:
+            wholes[whole] = wholes.get(whole, frozenset()) | {part.value}
+            terms += [part] * all(part.value != term.value for term in terms)
+    return Question(text.strip(), sequence, terms, characters, script_of(text), wholes)

@@ -1,18 +1,23 @@
 """From signals to a score: the logistic function of their weighted sum."""
 
+import math
 import tomllib
 from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rawikid.search.selection import SCORE_DIGITS
 from rawikid.search.signals import Signals
 from rawikid.search.weights import Scores
 
 Table = dict[str, float]
 
-# `python -m bench.tune` writes this file.
-TABLES: dict[str, Table] = tomllib.loads(files(__package__).joinpath("tables.toml").read_text())
+# `python -m bench.tune` writes these files.
+_TABLES: dict[str, dict[str, Table]] = {
+    file.name.removesuffix(".toml"): tomllib.loads(file.read_text())
+    for file in files(__package__).joinpath("tables").iterdir()
+}
 # The passages that the cross-encoder reads. Each takes 30 to 60 ms on two cores.
 RERANKED = 12
 # A passage as close in meaning as a typical answer is a hit even if it shares no word. It then
@@ -21,8 +26,14 @@ _PARAPHRASE_MEANING = 0.9
 _PARAPHRASE_ODDS = -1.25
 
 
-def parts(signals: Signals, tables: dict[str, Table] = TABLES) -> dict[str, Scores]:
+def tables_for(embedder: str) -> dict[str, Table]:
+    """The weights that were fitted for a model of this name, or else the general ones."""
+    return _TABLES.get(embedder.rstrip("/").rpartition("/")[2], _TABLES["general"])
+
+
+def parts(signals: Signals, tables: dict[str, Table] | None = None) -> dict[str, Scores]:
     """What each signal adds to each passage's log odds."""
+    tables = tables or tables_for(signals.embedder)
     if signals.mode == "semantic":
         return _weighed(signals.values, tables["semantic"])
     kinds = [tables["keyword"], tables["hybrid"], tables["foreign"]]
@@ -48,7 +59,7 @@ def _held_back(odds: Scores, meaning: Scores, native: NDArray[np.bool_]) -> Scor
 
 
 def deep_parts(
-    odds: Scores, verdicts: Scores, foreign: NDArray[np.bool_], tables: dict[str, Table] = TABLES
+    odds: Scores, verdicts: Scores, foreign: NDArray[np.bool_], tables: dict[str, Table]
 ) -> dict[str, Scores]:
     """The same after reranking, where `verdicts` are the cross-encoder's logits."""
     ones = np.ones(len(odds))
@@ -67,9 +78,13 @@ def total(parts: dict[str, Scores]) -> Scores:
     return odds
 
 
-def as_score(odds: Scores) -> Scores:
-    scores: Scores = (1 + np.tanh(odds / 2)) / 2
-    return scores
+def tempered(odds: float) -> float:
+    """Above an even score the odds grow slowly, or all strong hits would score 1.00 alike."""
+    return math.log1p(odds) if odds > 0 else odds
+
+
+def as_score(odds: float) -> float:
+    return round((1 + math.tanh(odds / 2)) / 2, SCORE_DIGITS)
 
 
 def _weighed(values: dict[str, Scores], table: Table) -> dict[str, Scores]:

@@ -17,7 +17,11 @@ _NEAR_SHARE = 0.75
 
 
 class Scored(msgspec.Struct, frozen=True):
-    """The candidate `number` of the base `base`. `strength` is its score as log odds."""
+    """The candidate `number` of the base `base`. `strength` is its score as log odds.
+
+    `is_named` marks the opening of an article whose name the query is. `shifts` has what each
+    step after the first scoring added to the odds.
+    """
 
     base: int
     number: int
@@ -25,6 +29,16 @@ class Scored(msgspec.Struct, frozen=True):
     score: float
     strength: float
     cites: tuple[str, ...] = ()
+    is_named: bool = False
+    shifts: dict[str, float] = {}
+
+    def moved(self, step: str, strength: float) -> "Scored":
+        shifts = self.shifts | {step: strength - self.strength}
+        return msgspec.structs.replace(self, strength=strength, shifts=shifts)
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.base, self.number
 
     @property
     def file(self) -> tuple[int, str]:
@@ -36,7 +50,10 @@ class Scored(msgspec.Struct, frozen=True):
 
 
 def ranked(scored: Iterable[Scored]) -> list[Scored]:
-    return sorted(scored, key=lambda s: (-s.score, s.is_article, -s.strength, s.file, s.row.start))
+    return sorted(
+        scored,
+        key=lambda s: (-s.score, s.is_article and bool(s.score), -s.strength, s.file, s.row.start),
+    )
 
 
 def select(scored: Sequence[Scored], top_k: int) -> list[Scored]:
@@ -46,8 +63,8 @@ def select(scored: Sequence[Scored], top_k: int) -> list[Scored]:
     first_places = {each.file: each for each in reversed(deserving)}
     chosen: dict[tuple[int, int], Scored] = {}
     for each in order:
-        cited = [first_places.get((each.base, path)) for path in each.cites]
-        needed = {(s.base, s.number): s for s in (each, *cited) if s}
+        cited = [first_places.get((each.base, path)) for path in each.cites * (not each.is_named)]
+        needed = {s.key: s for s in (each, *cited) if s}
         if len(chosen.keys() | needed.keys()) <= top_k:
             chosen |= needed
         elif not each.is_article:
@@ -60,7 +77,7 @@ def _behind_sources(scored: Sequence[Scored]) -> list[Scored]:
     held = []
     for each in scored:
         source = max((best.get((each.base, path), 0) for path in each.cites), default=0)
-        is_near = _NEAR_SHARE * each.score <= source < each.score
+        is_near = _NEAR_SHARE * each.score <= source < each.score and not each.is_named
         held.append(msgspec.structs.replace(each, score=source) if is_near else each)
     return held
 

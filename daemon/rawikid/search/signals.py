@@ -10,7 +10,7 @@ from rawiki.protocol.search import Mode
 from rawikid.models.values import Embedder
 from rawikid.projection.records import Passage
 from rawikid.projection.vectors.nearest import Similarity
-from rawikid.search.matching import bm25, density, match, phrases
+from rawikid.search.matching import bm25, density, match, phrases, with_implied
 from rawikid.search.question import Question
 from rawikid.search.weights import Scores, Weights
 from rawikid.text.scripts import is_foreign
@@ -33,6 +33,7 @@ class Signals(msgspec.Struct, frozen=True):
     has_vector: NDArray[np.bool_]
     foreign: NDArray[np.bool_]
     mode: Mode
+    embedder: str
 
 
 def measure(
@@ -44,7 +45,7 @@ def measure(
     mode: Mode,
 ) -> Signals:
     matches = match(passages, weights)
-    counts = matches.counts.sum(axis=1)
+    counts = with_implied(matches.counts.sum(axis=1), weights)
     worded = (counts * weights.makes).any(axis=1)
     lengths = matches.lengths / mean_length
     whole, typed = phrases(matches, passages, question)
@@ -67,5 +68,6 @@ def measure(
         "crowd": ones * closest[_CROWD_RANK - 1],
         "bias": ones,
     }
+    name = vectors[0].key.rpartition("@")[0] if vectors else ""
     foreign = [is_foreign(passage.row.text, question.script) for passage in passages]
-    return Signals(values, has_vector, np.array(foreign, np.bool_), mode)
+    return Signals(values, has_vector, np.array(foreign, np.bool_), mode, name)

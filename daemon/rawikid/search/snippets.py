@@ -1,156 +1,173 @@
-"""The stretch of a passage that shows best why it was found, verbatim."""
+"""The stretch of a passage that shows best why it was found."""
 
 import re
+from collections.abc import Iterable
 
 import msgspec
-import numpy as np
 
 from rawikid.projection.chunking import HIDDEN
-from rawikid.search.matching import occurrences, phrase_starts
+from rawikid.projection.records import Form, Row
+from rawikid.search.marks import Mark, Span, marks_in, merged, worth
 from rawikid.search.question import Question
+from rawikid.search.stretches import Stretch, stretches
 from rawikid.search.weights import Weights
-from rawikid.text.tokens import CHARACTER_BITS, WORD, tokenize
+from rawikid.text.markdown.reading import as_read
+from rawikid.text.sentences import sentence_spans
 
 SNIPPET_CHARS = 220
+# A row is longer by the names of its columns.
+_ROW_CHARS = 320
 # Of the room that the matches leave, this share goes before them, and no more than the most.
 _LEAD_SHARE = 0.5
 _LONGEST_LEAD = 70
-# A heading repeats what the hit's title says, so a match in the text beneath is worth more.
-_HEADING_WORTH = 0.6
-_SENTENCE_START = re.compile(r"\n|[。！？；]|[.!?;:] ")
-_SENTENCE_END = re.compile(r"\n|[。！？]|[.!?](?= )")
-_PREAMBLE = re.compile(r"\A---\n.*?\n(?:---|\.\.\.)\n", re.DOTALL)
-# The first character that is neither blank nor in a heading.
-_PROSE = re.compile(r"(?:\s*+#{1,6} [^\n]*+)*+\s*+\S")
-
-Span = tuple[int, int]
+# A heading stands beside the snippet anyway, so a match in the text beneath is worth more.
+_LABEL_WORTH = 0.6
+_PREAMBLE_WORTH = 0.5
+_BLOCK = re.compile(r"\S.*+(?:\n(?![ \t>]*+(?:$|[-*+] |\d+[.)] )).*+)*+", re.MULTILINE)
+_LINE_MARKUP = re.compile(
+    r"^[ \t>]*+(?:(?:```|~~~).*|[-=*_ ]{3,}+$|#{1,6} |[-*+] (?:\[.\] )?)?", re.MULTILINE
+)
+# What is left of markup that a snippet's ends cut through.
+_CUT_MARKUP = re.compile(r"\]\([^()\s]*+(?:\)|\Z)|\*\*|\[(?=[^\[\]]*+(?:\]\(|\Z))")
 
 
 class Snippet(msgspec.Struct, frozen=True):
-    """Offsets in the passage. `focus` is that of the weightiest match; `marks` are all of them."""
+    """Offsets in the passage. `focus` is that of the weightiest match; `marks` are all of them.
+
+    `excerpt` is the snippet as it reads, and `sentence` the part of it around the focus.
+    """
 
     start: int
     end: int
     focus: int
     marks: list[Span]
+    heading: str
+    excerpt: str
+    excerpt_marks: list[Span]
+    sentence: str
 
 
-class _Mark(msgspec.Struct, frozen=True, order=True):
-    start: int
-    end: int
-    term: int
-    worth: float
-
-
-def snippet(text: str, question: Question, weights: Weights, nearest: int) -> Snippet:
-    """With no match in the text, it begins at `nearest`, where the meaning is closest."""
-    marks, phrase = _marks(text, question, weights)
-    if preamble := _PREAMBLE.match(text):
-        body = HIDDEN * preamble.end() + text[preamble.end() :]
-        in_body = _marks(body, question, weights)
-        if body.strip() and {m.term for m in in_body[0]} == {m.term for m in marks}:
-            text, (marks, phrase) = body, in_body
-    if phrase:
-        core, focus = phrase, phrase[0]
-    elif marks:
-        chosen = _densest(text, marks)
-        core = chosen[0].start, max(mark.end for mark in chosen)
+def snippet(
+    row: Row, form: Form, question: Question, weights: Weights, nearest: int, *, opening: bool
+) -> Snippet:
+    """With no match it begins at `nearest`, where the meaning is closest; `opening`, at the top."""
+    text, parts = row.text, stretches(row, form)
+    marks = marks_in(text, question, weights)
+    labels = {
+        label: marks_in(label, question, weights) if label else []
+        for label in {part.label for part in parts}
+    }
+    part = max(parts, key=lambda one: _merit(one, marks, labels[one.label], nearest))
+    if opening:
+        part = next((one for one in parts if not one.is_preamble), part)
+    inner = _within(marks, part.start, part.end)
+    first = last = focus = part.start if inner or opening else _start_at(text, nearest, part)
+    if inner and not opening:
+        chosen = _densest(inner)
+        first, last = chosen[0].start, max(mark.end for mark in chosen)
         focus = _weightiest_line(text, chosen)
-    else:
-        prose = _PROSE.match(text, nearest)
-        focus = prose.end() - 1 if prose else len(text) - len(text.lstrip() or text)
-        core = focus, focus
-    start, end = _widen(text, core[0], min(core[1], core[0] + SNIPPET_CHARS), bool(marks))
-    spans = [(mark.start, mark.end) for mark in marks] + ([phrase] if phrase else [])
-    inside = [(a, min(b, end)) for a, b in sorted(spans) if start <= a < end]
-    return Snippet(start, end, focus, _merged(inside))
+    start, end = _widened(text, part, first, last, SNIPPET_CHARS)
+    spans = merged((m.start, min(m.end, end)) for m in inner if start <= m.start < end)
+    excerpt = part.row.text if part.row else _as_read(text[start:end], form)
+    shown = marks_in(excerpt, question, weights) if spans or part.row else []
+    if spans and not shown:  # the match is in markup, such as the target of a link
+        excerpt = " ".join(text[start:end].split())
+        shown = marks_in(excerpt, question, weights)
+    if len(excerpt) > _ROW_CHARS:
+        excerpt = _shortened_row(excerpt, shown)
+        shown = marks_in(excerpt, question, weights)
+    around = (span for span in _sentences(text, part) if span[1] > focus)
+    sentence = excerpt if part.row else _as_read(text[slice(*next(around, (start, end)))], form)
+    highlights = merged((mark.start, mark.end) for mark in shown)
+    return Snippet(start, end, focus, spans, part.heading, excerpt, highlights, sentence)
 
 
-def _marks(text: str, question: Question, weights: Weights) -> tuple[list[_Mark], Span | None]:
-    tokens = tokenize(text)
-    found = occurrences(tokens.values, weights)
-    making = weights.makes[found.terms]
-    places, terms = found.places[making], found.terms[making]
-    values = weights.values[terms]
-    firsts = places - ((values >= 1 << CHARACTER_BITS) & (values < WORD))
-    columns = (tokens.starts[firsts], tokens.ends[places], terms, weights.idf[terms])
-    marks = [_Mark(*each) for each in sorted(zip(*(c.tolist() for c in columns), strict=True))]
-    starts = phrase_starts(tokens.values, question.sequence)
-    ends = tokens.ends[starts + len(question.sequence) - 1] if starts.size else np.arange(0)
-    spans = zip(tokens.starts[starts].tolist(), ends.tolist(), strict=True)
-    typed = question.text.casefold()
-    phrase = min(
-        ((a, b) for a, b in spans if HIDDEN not in text[a:b]),
-        key=lambda span: (
-            text[span[0] : span[1]].casefold() not in typed,
-            _in_heading(text, span[0]),
-        ),
-        default=None,
-    )
-    return marks, phrase
+def _merit(part: Stretch, marks: list[Mark], label: list[Mark], near: int) -> tuple[float, ...]:
+    own = _within(marks, part.start, part.end)
+    dense = _densest(own) if own else []
+    said = {mark.term for mark in dense}
+    # A word in the heading counts once more where the text has it too, but for little.
+    value = worth(dense) + _LABEL_WORTH * worth(m for m in label if m.term not in said)
+    value += _LABEL_WORTH**3 * worth(m for m in label if m.term in said)
+    value *= _PREAMBLE_WORTH if part.is_preamble else 1
+    return round(value, 6), not part.is_preamble, part.end > near and not value
 
 
-def _densest(text: str, marks: list[_Mark]) -> list[_Mark]:
+def _within(marks: Iterable[Mark], start: int, end: int) -> list[Mark]:
+    return [mark for mark in marks if start <= mark.start < end]
+
+
+def _densest(marks: list[Mark]) -> list[Mark]:
     """The run of marks, no longer than a snippet, whose distinct terms are worth most."""
-    worths = [m.worth * (_HEADING_WORTH if _in_heading(text, m.start) else 1) for m in marks]
     best, chosen = (0.0, 0), marks[:1]
     for first, opening in enumerate(marks):
-        limit = _visible_end(text, opening.start, opening.start + SNIPPET_CHARS)
         seen: dict[int, float] = {}
         last = first
         for at in range(first, len(marks)):
-            if marks[at].end > limit:
+            if marks[at].end > opening.start + SNIPPET_CHARS:
                 break
-            if worths[at] > seen.get(marks[at].term, 0):
-                seen[marks[at].term], last = worths[at], at
+            if marks[at].worth > seen.get(marks[at].term, 0):
+                seen[marks[at].term], last = marks[at].worth, at
         merit = round(sum(seen.values()), 6), opening.start - marks[last].end
         if merit > best:
             best, chosen = merit, marks[first : last + 1]
     return chosen
 
 
-def _weightiest_line(text: str, marks: list[_Mark]) -> int:
-    lines: dict[int, list[_Mark]] = {}
+def _weightiest_line(text: str, marks: list[Mark]) -> int:
+    lines: dict[int, list[Mark]] = {}
     for mark in marks:
         lines.setdefault(text.rfind("\n", 0, mark.start), []).append(mark)
-    return max(lines.values(), key=lambda on: sum({m.term: m.worth for m in on}.values()))[0].start
+    return max(lines.values(), key=worth)[0].start
 
 
-def _widen(text: str, first: int, last: int, with_lead: bool) -> Span:
-    lead = min(_LONGEST_LEAD, int((SNIPPET_CHARS - (last - first)) * _LEAD_SHARE)) * with_lead
-    floor = text.rfind(HIDDEN, 0, first) + 1
-    start = max(floor, first - lead)
-    if (
-        sentence := _SENTENCE_START.search(text, max(floor, start - 1), first)
-        if start > floor
-        else None
-    ):
-        start = sentence.end()
-    elif start > floor and (space := text.find(" ", start, first)) >= 0:
-        start = space + 1
-    start = first - len(text[start:first].lstrip())
-    end = _visible_end(text, first, start + SNIPPET_CHARS)
-    if end < len(text) and text[end] != HIDDEN:
-        late = max(last, end - SNIPPET_CHARS // 3)
-        stops = [stop.end() for stop in _SENTENCE_END.finditer(text, late, end)]
-        end = stops[-1] if stops else max(text.rfind(" ", late, end + 1), 0) or end
+def _sentences(text: str, part: Stretch) -> list[Span]:
+    """Those of each paragraph and of each item."""
+    found = []
+    for block in _BLOCK.finditer(text, part.start, part.end):
+        found += [(block.start() + a, block.start() + b) for a, b in sentence_spans(block[0])]
+    return found
+
+
+def _start_at(text: str, nearest: int, part: Stretch) -> int:
+    if part.row or nearest <= part.start:
+        return part.start
+    return next((start for start, end in _sentences(text, part) if end > nearest), part.start)
+
+
+def _widened(text: str, part: Stretch, first: int, last: int, size: int) -> Span:
+    """The range from `first` to `last`, with as many whole sentences around it as fit."""
+    if part.end - part.start <= size:
+        return part.start, part.end
+    last = min(last, first + size)
+    room = size - (last - first)
+    sentences = _sentences(text, part)
+    floor = max(part.start, first - min(_LONGEST_LEAD, int(room * _LEAD_SHARE)) * (last > first))
+    own = max((start for start, _ in sentences if start <= first), default=first)
+    start = min((start for start, _ in sentences if floor <= start <= first), default=own)
+    if start < first - room * _LEAD_SHARE - (room > 2 * _LONGEST_LEAD) * _LONGEST_LEAD / 2:
+        start = text.find(" ", floor, first) + 1 or floor
+    limit = min(part.end, start + size)
+    late = max(last, limit - size // 3)
+    end = max((end for _, end in sentences if late <= end <= limit), default=0)
+    end = end or max(text.rfind(" ", late, limit + 1), 0) or limit
     return start, start + len(text[start:end].rstrip())
 
 
-def _visible_end(text: str, start: int, limit: int) -> int:
-    hidden = text.find(HIDDEN, start, limit)
-    return hidden if hidden >= 0 else min(limit, len(text))
+def _as_read(text: str, form: Form) -> str:
+    text = text.replace(HIDDEN, " ")
+    if form != "markdown":
+        return as_read(text, markdown=False)
+    read = as_read(_LINE_MARKUP.sub("", text), markdown=True)
+    return _CUT_MARKUP.sub("", read) or " ".join(text.split())
 
 
-def _in_heading(text: str, offset: int) -> bool:
-    return text.startswith(("#", "title:"), text.rfind("\n", 0, offset) + 1)
-
-
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in spans:
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
+def _shortened_row(text: str, marks: list[Mark]) -> str:
+    """Its beginning, which says what the row is about, and then what matched."""
+    head = _ROW_CHARS - SNIPPET_CHARS
+    chosen = _densest(marks) if marks else []
+    if not chosen or max(mark.end for mark in chosen) <= _ROW_CHARS:
+        return text[:_ROW_CHARS] + "…"
+    first = max(chosen[0].start, head)
+    start, end = _widened(text, Stretch(head, len(text)), first, chosen[-1].end, SNIPPET_CHARS)
+    return f"{text[:head]}… {text[start:end]}{'…' * (end < len(text))}"

@@ -20,6 +20,8 @@ from rawikid.settings import EmbedderSettings
 RESERVED_TOKENS = 4
 # Below this cosine between two vectors of one text, they do not come from the same model.
 SAME_MODEL = 0.95
+# It reads 512 tokens, but ranks better with these, most of all across languages.
+_BEST_WINDOWS = {"granite-embedding-107m-multilingual": 128}
 
 
 class Embedding:
@@ -36,7 +38,8 @@ class Embedding:
         if min(query_room, passage_room) < 1:
             raise ModelError(f"its {runtime.max_tokens} tokens leave no room after the prefix")
         self._query_window = query_room
-        self._window = min(passage_room, settings.window_tokens or passage_room)
+        window = settings.window_tokens or _BEST_WINDOWS.get(settings.model.rpartition("/")[2])
+        self._window = min(passage_room, window or passage_room)
         self._dimension: int | None = None
 
     def query(self, text: str) -> Floats:

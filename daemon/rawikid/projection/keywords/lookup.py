@@ -39,11 +39,22 @@ class Term(msgspec.Struct, frozen=True, gc=False):
     text: str
 
 
+class Phrase(msgspec.Struct, frozen=True):
+    """Tokens that follow each other, and the text that they were read from."""
+
+    terms: Terms
+    text: str
+
+
 class Scope(msgspec.Struct, frozen=True):
-    """The passages that a search may return: of one area, and of these versions, where set."""
+    """The passages that a search may return: of one area, and of these versions, where set.
+
+    Each of them holds all of `phrases`.
+    """
 
     area: str | None = None
     versions: tuple[int, ...] | None = None
+    phrases: tuple[Phrase, ...] = ()
 
 
 class Lookup(Protocol):
@@ -66,6 +77,9 @@ class Lookup(Protocol):
 
     def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[Passage]:
         """Up to `each` passages for each embedded text."""
+
+    def holding(self, phrases: Sequence[Phrase]) -> set[int]:
+        """The versions that have a passage with all of these."""
 
 
 def _live_count(searcher: tantivy.Searcher, term: str) -> int:
@@ -116,7 +130,7 @@ class PostingsLookup:
 
     def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[Passage]:
         with guarded():
-            query = _within(Query.phrase_query(SCHEMA, "terms", [*spell(terms).split()]), scope)
+            query = _within(_phrase_query(terms), scope)
             hits = self._searcher.search(query, count, False, "key", order=tantivy.Order.Asc).hits
             return self._passages(address for _, address in hits)
 
@@ -137,6 +151,12 @@ class PostingsLookup:
                 if taken[digest] <= each:
                     chosen.append(address)
             return self._passages(chosen)
+
+    def holding(self, phrases: Sequence[Phrase]) -> set[int]:
+        with guarded():
+            query = _within(Query.all_query(), Scope(phrases=tuple(phrases)))
+            found = self._searcher.terms_with_prefix("version", "", query)
+        return {int(version) for version, count in found if count}
 
     def _frequency(self, term: str) -> int:
         if self.size == self.size_with_deleted:
@@ -179,8 +199,15 @@ def _spelled(values: Iterable[int]) -> list[str]:
     return spell(np.fromiter(values, np.int64)).split()
 
 
+def _phrase_query(terms: Terms) -> Query:
+    first, *rest = spell(terms).split()
+    if not rest:
+        return Query.term_query(SCHEMA, "terms", first, "basic")
+    return Query.phrase_query(SCHEMA, "terms", [first, *rest])
+
+
 def _within(query: Query, scope: Scope) -> Query:
-    limits = []
+    limits = [_phrase_query(phrase.terms) for phrase in scope.phrases]
     if scope.area:
         limits.append(Query.term_query(SCHEMA, "area", scope.area, "basic"))
     if scope.versions is not None:

@@ -6,12 +6,13 @@ from functools import cached_property
 import msgspec
 
 from rawikid.projection.catalog import NUMBERS, Catalog
-from rawikid.projection.keywords.lookup import Scope, Term
+from rawikid.projection.keywords.lookup import Phrase, Scope, Term
 from rawikid.projection.passages import tokenize_rows
 from rawikid.projection.records import Passage, Row
 from rawikid.text.tokens import Terms
 
-_TEXTS = "(SELECT *, lower(concat_ws(' ', path, title, heading, text)) AS folded FROM chunks)"
+_FOLDED = "lower(concat_ws(' ', path, title, heading, text))"
+_TEXTS = f"(SELECT *, {_FOLDED} AS folded FROM chunks)"
 _LENGTH_SAMPLE = 100
 # A scan knows nothing of term counts, so it proposes more than is asked for.
 _SURPLUS = 2
@@ -58,6 +59,11 @@ class SubstringLookup:
             [msgspec.json.encode(digests), *values],
         )
 
+    def holding(self, phrases: Sequence[Phrase]) -> set[int]:
+        condition, values = _condition(Scope(phrases=tuple(phrases)))
+        found = self._catalog.select(f"SELECT version FROM chunks WHERE {condition}", values)
+        return {version for (version,) in found}
+
     def _passages(self, query: str, values: Sequence[object]) -> list[Passage]:
         rows = [Row(*found) for found in self._catalog.select(query, values)]
         return [passage for passage, _ in tokenize_rows(rows)]
@@ -65,7 +71,8 @@ class SubstringLookup:
 
 def _condition(scope: Scope) -> tuple[str, list[object]]:
     area = f"{scope.area}/" if scope.area else ""
-    if scope.versions is None:
-        return "starts_with(path, ?)", [area]
-    versions = msgspec.json.encode(scope.versions)
-    return f"starts_with(path, ?) AND version IN {NUMBERS}", [area, versions]
+    tests: list[tuple[str, object]] = [("starts_with(path, ?)", area)]
+    tests += [(f"contains({_FOLDED}, ?)", phrase.text.lower()) for phrase in scope.phrases]
+    if scope.versions is not None:
+        tests.append((f"version IN {NUMBERS}", msgspec.json.encode(scope.versions)))
+    return " AND ".join(test for test, _ in tests), [value for _, value in tests]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rawikid.models.values import Floats, Windows
 from rawikid.projection.damage import Stamp, stamp
-from rawikid.projection.keywords.segments import (
+from rawikid.projection.vectors.segments import (
     Digests,
     Segment,
     as_columns,

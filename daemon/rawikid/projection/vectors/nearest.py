@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawikid.models.values import Floats
-from rawikid.projection.keywords.segments import Digests, Segment, sign_words
 from rawikid.projection.vectors.files import among
+from rawikid.projection.vectors.segments import Digests, Segment, sign_words
 
 # Up to this many texts, the exact scan is as quick as two passes.
 _EXACT_UP_TO = 300

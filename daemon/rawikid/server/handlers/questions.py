@@ -14,14 +14,12 @@ from rawikid.server.routes import handles
 from rawikid.wiki.answer import answer, save_answer
 
 
-def _check_length(caller: Caller, text: str) -> None:
+def _check_length(caller: Caller, *texts: str) -> None:
     limit = caller.services.settings.limits.query_chars
-    if len(text) > limit:
+    if sum(map(len, texts)) > limit:
         raise LimitExceeded(
             f"The query is over {limit} characters (the setting limits.query_chars)."
         )
-    if not text.strip():
-        raise InvalidRequest("The query is empty. Say what to look for.")
 
 
 def _search(caller: Caller, bases: list[OpenBase], request: Search) -> SearchResult:
@@ -42,7 +40,12 @@ def _lag(base: OpenBase) -> str | None:
 
 @handles(Search)
 def search(caller: Caller, request: Search) -> SearchResult:
-    _check_length(caller, request.query)
+    _check_length(caller, request.query, *request.phrases, *request.exclude)
+    narrowed = request.paths or request.tags or request.since or request.until or request.only
+    if not (
+        request.query.strip() or narrowed or request.phrases or request.exclude or request.related
+    ):
+        raise InvalidRequest("The query is empty. Say what to look for, or give a filter.")
     bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
     return _search(caller, bases, request)
 
