@@ -142,7 +142,7 @@ class _Features:
             location = at_line(hit.absolute_path, hit.line)
         return types.SymbolInformation(
             # Editors filter symbols by the query again, so the name holds the matching words.
-            name=" ".join(f"{hit.title}: {hit.snippet}".split()),
+            name=" ".join(f"{hit.title}: {hit.excerpt or hit.snippet}".split()),
             kind=types.SymbolKind.Module if hit.kind == "article" else types.SymbolKind.File,
             location=location,
             container_name=hit.kb,

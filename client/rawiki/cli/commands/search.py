@@ -5,27 +5,27 @@ from typing import Annotated, Literal
 
 import typer
 
+from rawiki.cli.filters import Excluded, Only, Paths, Phrases, Since, Tags, Until, scope
 from rawiki.cli.invocation import AnyBase, Invocation
 from rawiki.cli.layout import paragraph
 from rawiki.cli.phrases import NO_BASES, nearby, place
-from rawiki.cli.places import any_base, find
-from rawiki.cli.terminal import Line, Part, bold, cyan, dim, green, marked, warn
+from rawiki.cli.places import base_and_path
+from rawiki.cli.terminal import Line, Part, bold, cyan, dim, green, marked, warn, yellow
 from rawiki.protocol.search import (
     DEFAULT_MIN_SCORE,
     DEFAULT_TOP_K,
     MAX_TOP_K,
-    Area,
     Hit,
     Mode,
     SearchResult,
 )
 
-FILTERS = "Filters"
-
 
 def search_command(
     ctx: Invocation,
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words or a question.")],
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="QUERY", help="Words or a question.")
+    ] = None,
     kb: AnyBase = None,
     top_k: Annotated[
         int, typer.Option("-k", "--top-k", metavar="N", min=1, max=MAX_TOP_K, help="How many hits.")
@@ -45,31 +45,25 @@ def search_command(
         Literal["text", "vimgrep"],
         typer.Option("--format", help="vimgrep gives file:line:column:text, for quickfix lists."),
     ] = "text",
-    only: Annotated[
-        Area | None,
-        typer.Option("--in", help="Only sources, or only articles.", rich_help_panel=FILTERS),
-    ] = None,
-    path: Annotated[
-        list[str] | None,
-        typer.Option(metavar="P", help="A folder or glob. May repeat.", rich_help_panel=FILTERS),
-    ] = None,
-    tag: Annotated[
-        list[str] | None,
-        typer.Option(metavar="T", help="A tag. May repeat.", rich_help_panel=FILTERS),
-    ] = None,
-    since: Annotated[
-        str | None,
-        typer.Option(metavar="YYYY-MM-DD", help="From this date on.", rich_help_panel=FILTERS),
-    ] = None,
-    until: Annotated[
-        str | None,
-        typer.Option(metavar="YYYY-MM-DD", help="Up to this date.", rich_help_panel=FILTERS),
+    only: Only = None,
+    path: Paths = None,
+    tag: Tags = None,
+    since: Since = None,
+    until: Until = None,
+    phrase: Phrases = None,
+    exclude: Excluded = None,
+    related: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Find what is like this file.")
     ] = None,
 ) -> None:
     """Find passages in sources and articles."""
-    kb, paths = _scope(ctx, kb, path or [])
+    if not (query or only or path or tag or since or until or phrase or exclude or related):
+        ctx.fail("Missing argument 'QUERY'. Say what to look for, or give a filter.")
+    if related:
+        kb, related = base_and_path(ctx, related, kb)
+    kb, paths = scope(ctx, kb, path or [])
     result = ctx.client.search(
-        " ".join(query),
+        " ".join(query or []),
         kb=kb,
         top_k=top_k,
         min_score=min_score,
@@ -82,6 +76,9 @@ def search_command(
         until=until,
         explain=explain,
         with_text=passages,
+        phrases=phrase or [],
+        exclude=exclude or [],
+        related=related,
     )
     ctx.note_degraded(result.degraded)
     if not result.hits and ctx.obj.bot is None and not ctx.client.list_bases().bases:
@@ -91,19 +88,9 @@ def search_command(
     ctx.report(result, map(vimgrep_line, result.hits) if output == "vimgrep" else _lines(result))
 
 
-def _scope(ctx: Invocation, kb: str | None, typed: list[str]) -> tuple[str | None, list[str]]:
-    """Filters that are folders on disk also say which base is meant."""
-    places = [find(ctx, path, kb) or (None, path) for path in typed]
-    bases = {base for base, _ in places}
-    paths = [path for _, path in places]
-    if kb is None and len(bases) == 1:
-        return bases.pop(), paths if all(paths) else []
-    return any_base(ctx, kb), paths if all(paths) else []
-
-
 def vimgrep_line(hit: Hit) -> str:
     page = "" if hit.page is None else f"[page {hit.page}] "
-    return f"{nearby(hit.absolute_path)}:{hit.line or 1}:1:{page}{' '.join(hit.snippet.split())}"
+    return f"{nearby(hit.absolute_path)}:{hit.line or 1}:1:{page}{' '.join(_shown(hit)[0].split())}"
 
 
 def _lines(result: SearchResult) -> Iterator[Line]:
@@ -116,7 +103,9 @@ def _lines(result: SearchResult) -> Iterator[Line]:
         trail = (part for part in hit.heading.split(" > ") if part not in ("", hit.title))
         heading = "".join(f" › {part}" for part in trail)
         kind = green(" [wiki]" if hit.kind == "article" else "")
-        title: Line = [bold(hit.title), heading, kind, dim(f" · {hit.kb} · {hit.score:.2f}")]
+        stale = yellow(" [changed since]") if hit.stale else ""
+        facts = filter(None, [hit.kb, f"{hit.score:.2f}" if hit.score else hit.date])
+        title: Line = [bold(hit.title), heading, kind, stale, dim(f" · {' · '.join(facts)}")]
         yield from paragraph(title, dim(f"{rank}. ".rjust(len(indent))))
         yield [indent, cyan(place(hit.absolute_path, hit.line, hit.page))]
         if hit.origin and (origin := hit.origin.url or hit.origin.pin_id):
@@ -130,11 +119,16 @@ def _lines(result: SearchResult) -> Iterator[Line]:
             yield from paragraph(dim(parts), indent)
 
 
+def _shown(hit: Hit) -> tuple[str, list[tuple[int, int]]]:
+    """A daemon of release 0.1.0 that still runs gives no excerpt."""
+    return (hit.excerpt, hit.excerpt_highlights) if hit.excerpt else (hit.snippet, hit.highlights)
+
+
 def highlighted(hit: Hit) -> list[Part]:
     parts: list[Part] = []
-    reached = 0
-    for start, end in sorted(hit.highlights):
+    reached, (text, highlights) = 0, _shown(hit)
+    for start, end in sorted(highlights):
         start = max(start, reached)
-        parts += [hit.snippet[reached:start], marked(hit.snippet[start:end])]
+        parts += [text[reached:start], marked(text[start:end])]
         reached = max(start, end)
-    return [*parts, hit.snippet[reached:]]
+    return [*parts, text[reached:]]

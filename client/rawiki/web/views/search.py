@@ -10,6 +10,7 @@ from starlette.responses import Response
 from rawiki.protocol.compile import Ask
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, MAX_TOP_K, Area, Mode, Search
 from rawiki.web.actions import Outcome, read_form
+from rawiki.web.operators import Typed, read_box
 from rawiki.web.page import Page
 from rawiki.web.templating import render_template
 
@@ -29,10 +30,18 @@ class Query(msgspec.Struct, frozen=True):
 async def search(page: Page) -> Response:
     query = page.query(Query)
     result = None
-    if query.q.strip():
+    if (typed := read_box(query.q)) != Typed(""):
         floor = 0.0 if query.weak else DEFAULT_MIN_SCORE
         result = await page.call(
-            Search(query.q, page.kb or None, query.k, floor, query.mode, query.deep, query.only)
+            Search(
+                kb=page.kb or None,
+                top_k=query.k,
+                min_score=floor,
+                mode=query.mode,
+                deep=query.deep,
+                only=query.only,
+                **msgspec.structs.asdict(typed),
+            )
         )
     return await page.whole("search.html", query=query, result=result, most=MAX_TOP_K)
 

@@ -1,0 +1,33 @@
+"""What the search box reads besides words: "a phrase", -word, tag:name and path:folder."""
+
+import re
+
+import msgspec
+
+_QUOTED = r'["“](?P<{}>[^"“”]*+)["”]'
+_OPERATOR = re.compile(
+    rf"(?<!\S)(?P<name>tag:|path:|-)(?:{_QUOTED.format('spaced')}|(?P<word>[^\s\"“-]\S*+))"
+    rf"|{_QUOTED.format('phrase')}"
+)
+
+
+class Typed(msgspec.Struct, frozen=True):
+    query: str
+    phrases: list[str] = []
+    exclude: list[str] = []
+    tags: list[str] = []
+    paths: list[str] = []
+
+
+def read_box(text: str) -> Typed:
+    """An unclosed quotation, --flag and -18 are plain text."""
+    found: dict[str | None, list[str]] = {None: [], "-": [], "tag:": [], "path:": []}
+
+    def take(operator: re.Match[str]) -> str:
+        name, value = operator["name"], operator["spaced"] or operator["word"] or operator["phrase"]
+        if not any(map(str.isalnum, value or "")) or (name == "-" and value[0].isdigit()):
+            return operator[0]
+        found[name].append(value)
+        return " " if name else f" {value} "
+
+    return Typed(" ".join(_OPERATOR.sub(take, text).split()), *found.values())
