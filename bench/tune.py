@@ -1,4 +1,4 @@
-"""Fit the weights of the score on the training queries, and write search/tables.toml.
+"""Fit the weights of the score on the training queries, and write them to search/tables/.
 
 Weights that order passages are fitted first, so that a right one comes first in each set alike.
 Then a logistic regression on each query's best passage tells real questions from unrelated ones,
@@ -20,6 +20,7 @@ from rawiki.evaluation.metrics import score
 from rawiki.protocol.search import DEFAULT_MIN_SCORE
 from rawikid.search import scoring
 from rawikid.search.scoring import Table
+from rawikid.settings import EmbedderSettings
 
 WORDS = ["bm25", "nearby", "adjacent"]
 KEPT, KEPT_ACROSS = 0.963, 0.895
@@ -189,4 +190,6 @@ if __name__ == "__main__":
     head = (
         b"# The weight of each signal, written by `python -m bench.tune`. See docs/search.md.\n\n"
     )
-    Path(scoring.__file__).with_name("tables.toml").write_bytes(head + msgspec.toml.encode(fitted))
+    model = EmbedderSettings().model.rpartition("/")[2]
+    file = Path(scoring.__file__).with_name("tables") / f"{model}.toml"
+    file.write_bytes(head + msgspec.toml.encode(fitted))
