@@ -36,7 +36,7 @@ from rawikid.wiki.wiki import Wiki
 INDEX_SECONDS = 5
 PLANTED = 40
 AMOUNT = re.compile(r"(?<![\w.])\d+(?= ?(?:秒|分钟|小时|天|个|倍|%|[KMGT]i?B))", re.ASCII)
-FOOTNOTE = re.compile(r'^\[\^\d+\]: \[.*?\]\((\S+?)(?:#\S*)?\): "(.*)"$', re.MULTILINE)
+FOOTNOTE = re.compile(r'^\[\^\w+\]: \[.*?\]\((\S+?)(?:#\S*)?\): "(.*)"$', re.MULTILINE)
 
 
 def compile_all(root: Path, models: Models, order: list[str] | None = None) -> Wiki:

@@ -20,7 +20,7 @@ def test_the_tour_shows_hits_and_an_article_and_leaves_the_example_clean(tmp_pat
     environment = os.environ | {"NO_COLOR": "1"}
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
-    for seen in ("15 added", "采购合同要点.md:", "80 °C", "[^1]"):
+    for seen in ("15 added", "采购合同要点.md:", "80 °C", "[^"):
         assert seen in done.stdout
     assert sorted((EXAMPLES / "teashop").rglob("*")) == before
     assert running_pid(Paths.resolve(home)) is None

@@ -83,7 +83,7 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
 
     host(module_daemon, "--user", conversation, mode="legacy")
     [written] = Path(base.wiki).rglob("违约责任.md")
-    assert "逾期交货的违约金为每日0.5%。[^1]" in written.read_text()
+    assert "逾期交货的违约金为每日0.5%。[^" in written.read_text()
     assert f'#L3): "{QUOTE}"' in written.read_text()
 
 

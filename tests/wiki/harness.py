@@ -118,6 +118,11 @@ class Harness:
     def claims(self, path=ARTICLE):
         return {claim.text: claim.status for claim in self.wiki.article(path).claims}
 
+    def mark(self, text, path=ARTICLE):
+        """The first footnote mark of a claim."""
+        claim = next(one for one in self.wiki.article(path).claims if one.text == text)
+        return f"[^{claim.citations[0].label}]"
+
     def lint(self, **options):
         return self.wiki.lint(self.hashes(), **options)
 

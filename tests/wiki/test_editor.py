@@ -75,8 +75,8 @@ def test_an_article_has_the_documented_form(harness):
         today = editor.session.today
     assert harness.text(path) == (
         f"# Returns\n\n> Raw: [my terms.md](../../raw/shop/my%20terms.md)\n> Updated: {today}\n\n"
-        "There are 30 days.[^1]\n\n"
-        '[^1]: [my terms.md, line 3](../../raw/shop/my%20terms.md#L3): "within 30 days"\n'
+        "There are 30 days.[^pqnbtl]\n\n"
+        '[^pqnbtl]: [my terms.md, line 3](../../raw/shop/my%20terms.md#L3): "within 30 days"\n'
     )
 
 
@@ -86,7 +86,7 @@ def test_a_quotation_without_its_markup_is_cited_as_the_source_has_it(shop):
     with shop.wiki.editing("edit", "test") as editor:
         editor.add(ARTICLE, [proposed])
     assert (
-        shop.wiki.article(ARTICLE).citations["4"].quote
+        shop.wiki.article(ARTICLE).claims[1].citations[0].quote
         == "The club’s first race was in **1921**, at"
     )
 
@@ -115,7 +115,9 @@ def test_a_sources_words_stay_text(tmp_path_factory, words):
         path = editor.create("A", "t", [Statement(text, (Quote(text, "raw/a.txt"),))])
     (claim,) = harness.wiki.article(path).claims
     assert (claim.text, claim.citations[0].quote) == (text, text)
-    line = harness.text(path).split("\n")[claim.line - 1].removesuffix("[^1]")
+    line = (
+        harness.text(path).split("\n")[claim.line - 1].removesuffix(harness.mark(claim.text, path))
+    )
     _, inline, _ = MarkdownIt().parse(line)
     assert [(token.type, token.content) for token in inline.children] == [("text", text)]
 

@@ -40,7 +40,7 @@ def test_a_line_below_the_footnotes_is_a_claim_and_stays_last(shop):
         editor.link(ARTICLE, "wiki/tea/Storing tea.md")
     shop.write(ARTICLE, f"{shop.text()}\n{MINE}\n")
     shop.add("raw/shop/more.md", MORE + "\n## Boxes\n\nA box is sold at the counter.\n")
-    assert re.search(rf"Storing%20tea.md\)\n\n(\[\^\d\].*\n){{5}}\n{MINE}\n\Z", shop.text())
+    assert re.search(rf"Storing%20tea.md\)\n\n(\[\^\w+\].*\n){{5}}\n{MINE}\n\Z", shop.text())
     assert MINE in shop.claims()
 
 

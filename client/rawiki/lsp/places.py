@@ -25,7 +25,7 @@ class Places:
     def __init__(self, client: AsyncClient, scratch: Path) -> None:
         self._client = client
         self._scratch = scratch
-        self.originals: dict[str, tuple[str, str]] = {}  # a copy's URI: its base and path
+        self.originals: dict[str, tuple[str, str]] = {}  # a copy's file: its base and path
 
     async def find(
         self,
@@ -64,5 +64,5 @@ class Places:
             file.parent.mkdir(exist_ok=True)
             file.write_text(text, "utf-8")
             file.chmod(_READ_ONLY)
-            self.originals[file.as_uri()] = (kb, path)
+            self.originals[str(file)] = (kb, path)
         return str(file)

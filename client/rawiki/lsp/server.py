@@ -45,9 +45,10 @@ class _Features:
 
     async def _buffer(self, uri: str) -> Buffer | None:
         """None for a file that is in no base."""
-        if (known := self._places.originals.get(uri)) is None:
-            if (file := to_fs_path(uri)) is None:
-                return None
+        if (file := to_fs_path(uri)) is None:
+            return None
+        # Editors differ in what they percent-encode, so files are compared, and not URIs.
+        if (known := self._places.originals.get(file)) is None:
             try:
                 located = await self._client.locate(file)
             except NotFound:

@@ -154,7 +154,7 @@ class Graph(Request[LinkGraph], frozen=True):
 
 
 class LogEntry(Message, frozen=True):
-    """`details` are the entry's lines as written."""
+    """`details` are the entry's lines as written, and `action` is the word in its heading."""
 
     date: str
     operation: str
@@ -164,6 +164,7 @@ class LogEntry(Message, frozen=True):
     source: str | None
     articles: list[str]
     details: list[str]
+    action: str = ""
 
 
 class LogPage(Message, frozen=True):

@@ -1,6 +1,7 @@
 """The folders of one base, and the mapping between its paths and the disk's."""
 
 import os
+import re
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,11 +14,28 @@ WIKI = "wiki"
 INBOX = "raw/metabot-inbox"
 # Files of the wiki that are no articles.
 WIKI_OWN_FILES = frozenset({"wiki/index.md", "wiki/log.md", "wiki/schema.md"})
+# How Dropbox, Nextcloud, Obsidian, Syncthing, Seafile, Google Drive, Nutstore and rawiki itself
+# name the losing side of a conflict.
+_CONFLICT_COPY = re.compile(
+    r"\([^()]*(?:conflicted copy|case conflict|sfconflict|冲突副本|衝突的複本|konflikt[^()]*\d{4}-)"
+    r"[^()]*\)|\.sync-conflict-\d{8}|_conflict-\d{8}|\(conflict [0-9a-f]{6}\)|\[conflict(?: \d+)?\]"
+    r"|-冲突-.*\d|-nsconflict-"
+)
+# iCloud and Google Drive add a number, and OneDrive a computer's name.
+_OWN_COPY = re.compile(
+    r"wiki/(?:index|log)(?: \d+| ?\(\d+\)| copy|-(?:desktop|laptop)-\w+|-.*macbook.*)\.md"
+)
+
+
+def is_conflict_copy(path: str) -> bool:
+    folded = path.lower()
+    return bool(_OWN_COPY.fullmatch(folded) or _CONFLICT_COPY.search(folded.rpartition("/")[2]))
 
 
 def is_article(path: str) -> bool:
     folded = path.lower()
-    return path.startswith("wiki/") and folded.endswith(".md") and folded not in WIKI_OWN_FILES
+    in_wiki = path.startswith("wiki/") and folded.endswith(".md")
+    return in_wiki and folded not in WIKI_OWN_FILES and not is_conflict_copy(path)
 
 
 def within(path: str, folder: str) -> bool:

@@ -5,10 +5,13 @@ from collections.abc import Container, Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from rawiki.errors import InvalidRequest, NotFound
 from rawiki.paths import Paths
 from rawikid.bases.layout import RAW, WIKI, Layout, within
 from rawikid.bases.records import Base
+from rawikid.files import as_on_disk
 
 _SEMIBOT = ".semibot/knowledge"
 
@@ -19,7 +22,17 @@ def real_folder(name: str) -> Path:
     folder = Path(name).resolve()
     if folder.exists() and not folder.is_dir():
         raise InvalidRequest(f"{name} is a file. Name a folder.")
-    return folder
+    return as_on_disk(folder)
+
+
+def moved(base: Base, root: Path) -> Base:
+    """The base in another folder, with the source folders that lay in the old one."""
+    old, new = (folder.removesuffix(f"/{_SEMIBOT}") for folder in (base.root, str(root)))
+    outside = {
+        name: new + folder[len(old) :] if within(folder, old) else folder
+        for name, folder in base.outside.items()
+    }
+    return replace(base, root=str(root), outside=outside, managed=False)
 
 
 def root_of(folder: Path, semibot: bool) -> Path:

@@ -84,7 +84,7 @@ class OpenBase:
     @property
     def held(self) -> Problem | None:
         """Why the wiki must stay as it is, if it must."""
-        return self.problems.get("offline") or self.problems.get("vanished")
+        return next(filter(None, map(self.problems.get, ("offline", "conflict", "vanished"))), None)
 
     @property
     def has_subjects(self) -> bool:

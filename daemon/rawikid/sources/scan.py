@@ -9,6 +9,7 @@ import msgspec
 
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, WIKI, Layout, is_article, within
+from rawikid.files import name_on_disk
 from rawikid.sources.document import FileStat
 from rawikid.sources.extract import is_code, unsupported
 from rawikid.sources.ignore import Rules
@@ -78,6 +79,8 @@ class _Walk:
                     status = os.lstat(f"{real}/{name}")
                 except (FileNotFoundError, NotADirectoryError):
                     return
+                if name_on_disk(real, name) != name:
+                    return  # it was renamed to another case
                 path, real = f"{path}/{name}", f"{real}/{name}"
                 if not self._admit(path, name, real, status, rules, final=path == scope):
                     return

@@ -15,6 +15,7 @@ from rawikid.files import DRAFT_PREFIX
 from rawikid.settings import WatchSettings
 from rawikid.sources.ignore import IGNORE_FILE
 from rawikid.sources.scan import printable
+from rawikid.text.plain import folded
 
 log = structlog.get_logger()
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
@@ -54,6 +55,8 @@ def scopes_of(layout: Layout, names: set[str]) -> set[str]:
     scopes = set()
     for name in names:
         top = max((top for top in tops if within(name, top)), key=len, default=None)
+        if top is None and any(within(folded(name), folded(one)) for one in tops):
+            return {""}  # the base was registered in another case than the disk has
         if top is None or any(noise in name[len(top) :] for noise in _NOISE):
             continue
         if not any(within(name, fence) and fence.startswith(f"{top}/") for fence in layout.fenced):

@@ -8,7 +8,7 @@ from rawiki.protocol import wiki as wire
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import ReadSource, SourceError
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Kind, parse
+from rawikid.text.markdown.blocks import Kind
 from rawikid.text.plain import shortened, unix_lines
 from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.editor.session import EditSession
@@ -18,10 +18,13 @@ from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.log.state import verdicts_in
 from rawikid.wiki.store.links import Resolver, anchor_line, placed_links
 from rawikid.wiki.store.listing import listing_of
+from rawikid.wiki.store.ownership import parse_owned
 
 # About a paragraph on each side of a quotation.
 _CONTEXT_CHARS = 300
 _MENTION_CHARS = 400
+# Programs know these by the one name that the first release gave them all.
+_EDITS = ("remove", "return", "rename", "move")
 
 
 def article_at(session: EditSession, path: str, text: str | None) -> Article:
@@ -32,7 +35,7 @@ def article_at(session: EditSession, path: str, text: str | None) -> Article:
     store.layout().resolve(path)
     with store.lock:
         if text is not None:
-            blocks = parse(text.removeprefix("\ufeff"), store.record(path).blocks)
+            blocks = parse_owned(text.removeprefix("\ufeff"), store.record(path).blocks)
             return read_article(store.layout(), path, blocks)
         try:
             if is_article(path):
@@ -152,13 +155,14 @@ class Views:
             entries.append(
                 wire.LogEntry(
                     heading["date"],
-                    entry.operation,
+                    "edit" if entry.operation in _EDITS else entry.operation,
                     entry.title,
                     line,
                     list(verdicts_in(entry.value("Disposition"))),
                     log_entry.read_version(entry.value("Raw"))[0] or None,
                     entry.values("Article"),
                     list(filter(None, details)),
+                    entry.operation,
                 )
             )
         return wire.LogPage("", entries[::-1], len(headings))

@@ -4,20 +4,22 @@ import datetime
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from msgspec.structs import replace
 
+from rawiki.errors import Unavailable
 from rawiki.protocol.compile import Compiled
 from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
-from rawikid.sources.document import ReadSource, Source, SourceError
+from rawikid.sources.document import ReadSource, Source
 from rawikid.wiki.editor.checks import Sources
-from rawikid.wiki.editor.compilation import Compilation, Compiler, settle
+from rawikid.wiki.editor.compilation import Compilation, Compiler
 from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.following import follow
 from rawikid.wiki.editor.index_page import write_index
 from rawikid.wiki.editor.moves import follow_moves
-from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
@@ -27,6 +29,7 @@ from rawikid.wiki.log.adoption import adoptable, adoption_entry
 from rawikid.wiki.log.changes import Change, pending_changes
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
+from rawikid.wiki.log.line_endings import OtherEndings
 from rawikid.wiki.log.open_compile import OpenCompile, open_journals
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.listing import Listing
@@ -58,6 +61,7 @@ class Wiki:
         self._store = ArticleStore(layout, on_write)
         self._log_file = LogFile(self._store, on_write, now)
         self._views = Views(self._session(lambda step: None), read)
+        self._other_endings = OtherEndings(layout)
         self._indexed = -1
 
     def is_foreign(self) -> bool:
@@ -84,8 +88,15 @@ class Wiki:
                 except OSError:
                     self._log_file.log_state.apply(entry)
             entries = self._store.catalog.entries.values()
-            upheld = {path for entry in entries if entry.own for path in entry.upheld}
-            return pending_changes(sources, self._log_file.log_state, begun, upheld)
+            # A path that a person has typed may be a typo, and never have been a source.
+            upheld = {p for e in entries if e.own for p in e.upheld if p not in e.borrowed}
+            log_state = self._log_file.log_state
+            return pending_changes(sources, log_state, begun, upheld, self._other_endings)
+
+    def has_conflict(self) -> bool:
+        """Whether git could not merge the log, without which nothing can be written."""
+        with self._store.lock:
+            return self._log_file.log_state.conflicted
 
     def compiled_count(self) -> int:
         with self._store.lock:
@@ -103,15 +114,19 @@ class Wiki:
     def verdicts(self, path: str, sha256: str) -> list[str]:
         with self._store.lock:
             state = self._log_file.log_state.state(path)
-        current = not state.gone and state.sha256 == sha256[: log_entry.HASH_CHARS]
-        return list(state.verdicts) if current else []
+        if state.gone:
+            return []
+        same = state.sha256 == sha256[: log_entry.HASH_CHARS]
+        return list(state.verdicts) * (same or state.sha256 in self._other_endings(path, sha256))
 
     def begin(
         self, change: Change, name: str, background: bool = False, stop: Stop = _never
     ) -> Compilation:
         """Start on a source as it is now, or go on where an earlier try stopped."""
+        if change.after:
+            self._follow(change.after, background, stop)
         source = self._read(change.path)
-        change = replace(change, sha256=source.sha256)
+        change = replace(change, sha256=source.sha256, after=None)
         progress = OpenCompile(self._store, self._log_file, change, name)
         session = self._session(progress.record, background, stop)
         compilation = Compilation(change, source, self._read, progress, session, background, stop)
@@ -177,7 +192,7 @@ class Wiki:
                 notes = [("Note", problem) for problem in problems]
                 for old, new in moves.items():
                     fields, notes = [("Article", new), ("Moved from", old), *notes], []
-                    self.log("edit", places.stem_of(new), fields)
+                    self.log("move", places.stem_of(new), fields)
         with self._store.lock:
             revision = self._store.catalog.revision
             if revision != self._indexed and write_index(self._store, lambda entry: entry.own):
@@ -233,7 +248,9 @@ class Wiki:
         *,
         background: bool = False,
         stop: Stop = _never,
+        unlogged: Callable[[str], None] = lambda reason: None,
     ) -> list[Finding]:
+        """A run that changes nothing works on a read-only wiki too, and says it is `unlogged`."""
         self.refresh()
         steps: list[Step] = []
         editor = Editor(self._session(steps.append, background, stop), Sources(self._read), False)
@@ -246,7 +263,12 @@ class Wiki:
         fixed = sum(finding.fixed for finding in findings)
         counts = Counter(finding.rule for finding in findings if not finding.fixed)
         fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]
-        self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
+        try:
+            self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
+        except (OSError, Unavailable) as error:
+            if steps:
+                raise
+            unlogged(error.strerror or "" if isinstance(error, OSError) else error.message)
         return findings
 
     def _session(
@@ -256,34 +278,8 @@ class Wiki:
         return EditSession(self._store, self._log_file, on_step, keep_off, stop)
 
     def _follow(self, change: Change, background: bool, stop: Stop) -> Compiled:
-        """Carry out a removal, a return or a rename, none of which has anything to triage."""
-        gone = change.kind == "removed"
-        source = None if gone else self._read(change.path)
-        if source and source.sha256 != change.sha256:
-            raise SourceError("changing", "The file has changed again.")
-        progress = OpenCompile(self._store, self._log_file, change, "")
-        session = self._session(progress.record, background, stop)
-        old = None
-        if change.previous:
-            # Should the rename be cut short and undone, the old path's claims must be seen to.
-            old = OpenCompile(
-                self._store, self._log_file, Change("removed", change.previous, ""), ""
-            )
-            with self._store.lock:
-                if progress.citing(change.previous):
-                    old.open()
-        state = SourceState(change.path, change.previous, gone, changed=gone)
-        problems = settle(session, progress, Sources(self._read, source), state)
-        fields = [
-            *([("From", change.previous)] if change.previous else []),
-            ("Raw", log_entry.version(change.path, change.sha256)),
-            ("Change", change.kind),
-            *(old.fields() if old else []),
-            *progress.fields(),
-            *(("Note", problem) for problem in problems),
-        ]
-        progress.conclude(log_entry.LogEntry("edit", places.name_of(change.path), tuple(fields)))
-        if old:
-            old.close()
-        verdicts = self.verdicts(change.path, change.sha256)
-        return Compiled(change.path, change.kind, verdicts, progress.articles)
+        session = partial(self._session, background=background, stop=stop)
+        articles = follow(change, session, self._read)
+        return Compiled(
+            change.path, change.kind, self.verdicts(change.path, change.sha256), articles
+        )

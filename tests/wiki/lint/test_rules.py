@@ -34,7 +34,7 @@ def test_a_quotation_that_left_its_source_is_found_at_its_footnote(shop):
     shop.write(TERMS, RETURNS.replace("30", "60"))
     (finding,) = shop.lint(fix=True)
     assert (finding.rule, finding.path, finding.fixed) == ("quotation", ARTICLE, False)
-    assert line_of(shop, finding).startswith("[^2]:")
+    assert line_of(shop, finding).startswith(f"{shop.mark(THIRTY)}:")
 
 
 def test_moved_lines_are_mended_only_with_fix(shop):
@@ -83,6 +83,7 @@ def test_an_outdated_claim_stands_again_if_another_source_holds_its_quotation(sh
     ],
 )
 def test_a_fault_in_a_persons_text_is_reported_and_left(shop, typed, rule):
+    typed = typed.replace("[^2]", shop.mark(THIRTY))
     shop.replace(ARTICLE, "## Refunds\n", f"## Refunds\n\n{typed}\n")
     before = shop.text()
     found = [(one.rule, line_of(shop, one), one.fixed) for one in shop.lint(fix=True, prune=True)]

@@ -72,7 +72,7 @@ def test_a_persons_claim_gets_its_quotation_beside_it(shop, run):
         READ, call("report_citation", id=claim_id(mine), quotes=QUOTES), FINISH
     ).findings
     assert (finding.rule, finding.fixed) == ("citable", True)
-    assert f"\n{mine}\n\n{NEWS}[^4]\n" in shop.text()
+    assert f"\n{mine}\n\n{NEWS}[^" in shop.text()
 
 
 def test_a_report_without_evidence_is_no_finding(shop, run):

@@ -17,6 +17,7 @@ from rawiki.protocol.compile import Compiled, CompileResult
 from rawiki.protocol.wiki import Finding, LogPage
 
 _SOURCES_NAMED = 40  # `rawiki log` has the rest
+_TRIAGED = ("added", "revised", "redo")
 
 
 def compile_command(
@@ -46,9 +47,13 @@ def _compile_lines(result: CompileResult) -> Iterator[Line]:
     if not result.bases:
         yield NO_BASES
     for base in result.bases:
-        verdicts = Counter(v for source in base.compiled for v in source.verdicts)
+        triaged = [source for source in base.compiled if source.change in _TRIAGED]
+        verdicts = Counter(v for source in triaged for v in source.verdicts)
         tally = ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts.items())
-        summary = f"{count(len(base.compiled), 'source')} compiled"
+        followed = Counter(one.change for one in base.compiled if one.change not in _TRIAGED)
+        parts = [f"{count(len(triaged), 'source')} compiled"] if triaged or not followed else []
+        parts += (f"{count(number, 'source')} {change}" for change, number in followed.items())
+        summary = ", ".join(parts)
         if not (base.compiled or base.pending or base.held):
             summary = "nothing is pending"
         yield [bold(base.kb), ": ", summary, dim(f"  ({tally})" if tally else "")]
@@ -62,7 +67,8 @@ def _compile_lines(result: CompileResult) -> Iterator[Line]:
 
 def _compiled_line(source: Compiled) -> Line:
     colour = yellow if "disputed" in source.verdicts else green if source.articles else dim
-    label = colour((", ".join(source.verdicts) or source.change).ljust(17))
+    verdicts = ", ".join(source.verdicts) if source.change in _TRIAGED else ""
+    label = colour((verdicts or source.change).ljust(17))
     articles = ", ".join(source.articles)
     return ["  ", label, source.path, dim(" → " if articles else ""), cyan(articles)]
 
@@ -131,7 +137,7 @@ def _log_lines(page: LogPage, skipped: int) -> Iterator[Line]:
     if not page.total:
         yield f"The log of {page.kb} is empty."
     for entry in page.entries:
-        yield [dim(entry.date), " ", cyan(entry.operation), " ", bold(entry.title)]
+        yield [dim(entry.date), " ", cyan(entry.action), " ", bold(entry.title)]
         for detail in entry.details:
             yield from paragraph(detail.removeprefix("- "), "  ")
     if (older := page.total - skipped - len(page.entries)) > 0:

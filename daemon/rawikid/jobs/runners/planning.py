@@ -12,6 +12,11 @@ from rawikid.wiki.log.changes import Change
 # Fewer than this can go at once without any share being large.
 _FEWEST_VANISHED = 3
 CHANGE_KINDS: tuple[Kind, ...] = ("follow", "compile")
+_CONFLICT = Problem(
+    "merge_conflict",
+    "wiki/log.md has a merge conflict, so the wiki is held as it is.",
+    "Delete the conflict's markers, and keep both sides.",
+)
 
 
 def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
@@ -27,6 +32,9 @@ def plan(base: OpenBase, to_compile: bool = False) -> None:
     if not base.inventory.complete or not base.online:
         return
     with base.compile_lock:
+        base.report("conflict", _CONFLICT if base.wiki.has_conflict() else None)
+        if "conflict" in base.problems:
+            return
         base.plan_stale, began = False, time.thread_time()
         try:
             hashes = base.hashes()

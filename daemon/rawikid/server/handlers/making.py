@@ -56,6 +56,11 @@ def init(caller: Caller, request: Init) -> InitResult:
             )
         if known:
             record, notes = _extend(caller, known, request)
+        elif root and not request.new and (known := _moved_to(caller, owner, root)):
+            _check_place(caller, root)
+            moved = caller.registry.change_base(known.id, lambda base: setup.moved(base, root))
+            record, notes = _extend(caller, moved, request)
+            notes.insert(0, f"The base has moved here from {known.root}.")
         else:
             record, notes = _make(caller, owner, folder, request)
     notes += [f"Sources in {top} appear as {RAW}/{name}/." for name, top in record.outside.items()]
@@ -108,6 +113,19 @@ def _make(
     caller.registry.add_base(record)
     caller.parts.open_bases.sync()
     return record, notes
+
+
+def _moved_to(caller: Caller, owner: str, root: Path) -> Base | None:
+    """A base whose folder is gone, and most of whose files lie in this one."""
+    for base in caller.registry.bases:
+        if base.owner == owner and not os.path.isdir(os.path.join(base.root, RAW)):
+            there = setup.layout_of(setup.moved(base, root), (), caller.services.paths)
+            files = ((there.absolute(p), one) for p, one in caller.open(base).records().items())
+            inside = [(file, one.size) for file, one in files if file.is_relative_to(root)]
+            found = sum(file.is_file() and file.stat().st_size == size for file, size in inside)
+            if 2 * found > len(inside):
+                return base
+    return None
 
 
 def _extend(caller: Caller, known: Base, request: Init) -> tuple[Base, list[str]]:

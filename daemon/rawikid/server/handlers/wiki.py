@@ -97,7 +97,9 @@ def lint(caller: Caller, request: Lint) -> LintResult:
         plan_unless_compiling(base)
         if base.held and (request.fix or request.prune or not base.online):
             raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
-        found = base.wiki.lint(base.hashes(), request.fix, request.prune)
+        reasons: list[str] = []
+        found = base.wiki.lint(base.hashes(), request.fix, request.prune, unlogged=reasons.append)
+        degraded += (f"{base.name}: this run is not in the log. {reason}" for reason in reasons)
         if request.model:
             read = review(base.wiki, caller.services.chat, base.search, request.fix, caller.stop)
             found += read.findings

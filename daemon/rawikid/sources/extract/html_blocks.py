@@ -13,7 +13,7 @@ from rawikid.sources.extract.html_looks import inherited_look, is_apart, look_of
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.refusals import too_deep
 from rawikid.sources.extract.runs import APART, PLAIN, Look, Run, written
-from rawikid.sources.extract.wrapping import RAISED, unwrap
+from rawikid.text.wrapping import RAISED, unwrap
 
 _NO_TEXT = "script, style, template, svg, iframe, object, select, rt, rp, annotation, head"
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}

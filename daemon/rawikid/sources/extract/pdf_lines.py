@@ -15,9 +15,9 @@ from rawikid.sources.extract import edition
 from rawikid.sources.extract.layout.lines import Line, Page, Word
 from rawikid.sources.extract.pdf_strikes import Stretch, Strikes
 from rawikid.sources.extract.runs import Look, Shift, shifted, written
-from rawikid.sources.extract.wrapping import RAISED
 from rawikid.text.plain import well_formed
 from rawikid.text.scripts import WIDE
+from rawikid.text.wrapping import RAISED
 
 # PDFium puts this in place of a hyphen that ends a line.
 _LINE_END_HYPHEN = "\x02"

@@ -8,8 +8,8 @@ from typing import Literal
 import msgspec
 
 from rawikid.sources.extract import edition
-from rawikid.sources.extract.wrapping import LOWERED, RAISED
 from rawikid.text.scripts import WIDE
+from rawikid.text.wrapping import LOWERED, RAISED
 
 Shift = Literal["", "raised", "lowered"]
 

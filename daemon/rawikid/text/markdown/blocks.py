@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
@@ -36,6 +37,10 @@ _OPENER = re.compile(
 )
 _UNDERLINE = re.compile(UNDERLINE)
 _NEW_QUOTE = re.compile(r" {0,3}>[ \t]*\*\*Status:")
+_LEADER = re.compile(r"^[ \t]*+(?:>[ \t]?)+", re.MULTILINE)
+_CELL_BORDER = re.compile(r"[ \t]*+(?<!\\)\|[ \t]*+")
+_RULE_ROW = re.compile(r"[|:\s-]+")
+_BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])")
 
 
 class Block(msgspec.Struct, frozen=True, gc=False):
@@ -51,7 +56,14 @@ class Block(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(self.text)
+        """The same for all ways in which a formatter may lay the block out."""
+        return fingerprint(f"{self.kind.name} {_substance(self)}")
+
+    @property
+    def unpadded(self) -> str:
+        """A table's row with one space around each cell."""
+        row = _CELL_BORDER.sub(" | ", self.text).strip()
+        return re.sub("-+", "---", row) if _RULE_ROW.fullmatch(row) else row
 
 
 Blocks = tuple[Block, ...]
@@ -62,16 +74,29 @@ def fingerprint(text: str) -> str:
     return hashlib.blake2b(text.replace("\r\n", "\n").encode(), digest_size=8).hexdigest()
 
 
-def parse(text: str, own: Collection[str] = ()) -> Blocks:
-    """Split a text into blocks. A second copy of an own block is a person's."""
-    unclaimed = set(own)
+def _substance(block: Block) -> str:
+    text = block.text
+    match block.kind:
+        case Kind.VERBATIM:
+            return text
+        case Kind.FRONT_MATTER if "#" not in text:
+            return repr(split_front_matter(text)[0])
+        case Kind.HEADING:
+            text = "{} {}".format(*heading_parts(text))
+        case Kind.QUOTE:
+            text = _LEADER.sub("", text)
+        case Kind.ITEM:
+            text = _BULLET.sub("", text, 1)
+        case Kind.ROW:
+            text = block.unpadded
+    return unquote("".join(text.split()).replace("\\", ""))
+
+
+def parse(text: str) -> Blocks:
     blocks = []
     for kind, body, blank in _split(text):
         content = body.removesuffix("\n").removesuffix("\r") if body.endswith("\n") else body
-        mine = bool(unclaimed) and (name := fingerprint(content)) in unclaimed
-        if mine and not content.startswith(("#", "|", "> **Status: Outdated**")):
-            unclaimed.remove(name)
-        blocks.append(Block(kind, content, body[len(content) :] + blank, mine))
+        blocks.append(Block(kind, content, body[len(content) :] + blank))
     return tuple(blocks)
 
 
@@ -204,7 +229,14 @@ def joined(row: Sequence[Block], newline: str) -> Blocks:
     return tuple(blocks)
 
 
+def is_same(block: Block, text: str) -> bool:
+    """Whether a block differs from a text only in its layout."""
+    return block.text == text or block.fingerprint == Block(block.kind, text).fingerprint
+
+
 def rewritten(blocks: Blocks, index: int, text: str) -> Blocks:
-    """The blocks with new text in one of them."""
+    """The blocks with new text in one of them. A formatter's layout of the same text stays."""
+    if is_same(blocks[index], text):
+        return blocks
     text = text.replace("\r\n", "\n").replace("\n", newline_of(blocks))
     return (*blocks[:index], replace(blocks[index], text=text), *blocks[index + 1 :])

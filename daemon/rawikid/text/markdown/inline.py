@@ -73,7 +73,9 @@ def _link(found: re.Match[str], markdown: str) -> InlineLink:
         name, _, anchor = (part.strip() for part in target.partition("#"))
     else:
         label = markdown[slice(*found.span("label"))]
-        name, _, anchor = map(unquote, unescape(target).partition("#"))
+        name, _, anchor = unescape(target).partition("#")
+        # GitHub shows the lines of a Markdown file only with this query.
+        name, anchor = unquote(name.removesuffix("?plain=1")), unquote(anchor)
     embed = bool(found["embed"])
     return InlineLink(*found.span(), label or name, target, start, name, anchor, wikilink, embed)
 

@@ -24,14 +24,18 @@ class Footnotes:
     def __init__(self, layout: Layout, article: Article) -> None:
         self._layout = layout
         self._path = article.path
-        self._next = outline.next_label(article.blocks)
-        self._labels = {_key(one): label for label, one in article.citations.items()}
+        self._taken = forms.labels_in(article.blocks)
+        self._labels = {
+            _key(one): label
+            for label, one in article.citations.items()
+            if label not in article.namesakes
+        }
         self._new: list[Block] = []
 
     def label(self, citation: Citation) -> str:
         if (key := _key(citation)) not in self._labels:
-            self._labels[key] = label = str(self._next)
-            self._next += 1
+            self._labels[key] = label = forms.label_for(citation, self._taken)
+            self._taken.add(label)
             self._new.append(
                 forms.footnote(self._layout, self._path, replace(citation, label=label))
             )
@@ -49,7 +53,7 @@ def _key(citation: Citation) -> tuple[str, str]:
 
 
 def markdown_of(article: Article, claim: Claim) -> str:
-    return inline.without_marks(forms.prose_of(article.blocks[claim.block]))
+    return inline.without_marks(forms.prose_of(article.blocks[claim.block])).rstrip()
 
 
 def is_changeable(article: Article, claim: Claim) -> bool:
@@ -237,9 +241,9 @@ def with_copies(
     sections: dict[str, list[Block]] = {}
     for claim in claims:
         for block in (origin.blocks[place] for place in places_of(claim)):
-            labels = map(footnotes.label, citations_of(block, origin.citations))
+            labels = map(footnotes.label, citations_of(block, origin))
             text = _relinked(replace(block, text=inline.without_marks(block.text)), relink)
-            text += "".join(f"[^{label}]" for label in labels)
+            text = forms.marked(text.rstrip(" "), list(labels))
             text = block.text if block.kind is Kind.VERBATIM else text
             sections.setdefault(claim.heading, []).append(Block(block.kind, text))
     return footnotes.added_to(_placed(target, sections))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown import escapes
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, joined, newline_of, render
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, joined, newline_of, render
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
 from rawikid.wiki.editor import overview
@@ -75,10 +75,15 @@ def updated_index(
     layout: Layout, catalog: Catalog, blocks: Blocks, wanted: Callable[[Listing], bool]
 ) -> Blocks:
     """The index with the editor's rows current, and one for each `wanted` article that lacks it."""
-    blocks = overview.without_overview(blocks)
+    written, blocks = blocks, overview.without_overview(blocks)
     resolver = Resolver(layout, catalog)
     rows = rows_of(blocks, resolver)
     listed = listed_in(blocks, rows, resolver)
+    kept: set[str | None] = set()
+    if _is_mixed_up(blocks, rows):
+        blocks, rows, kept = (replace(_TITLE, gap=newline_of(blocks), own=True),), [], listed
+        listed = set()
+    seen: set[str | None] = set()
     write = _RowWriter(layout, catalog, blocks, rows)
     replacing: dict[int, list[Block]] = {}
     rows_by_topic: dict[str, list[Row]] = {}
@@ -87,7 +92,10 @@ def updated_index(
         entry = catalog.entries.get(row.path or "")
         if blocks[row.block].own:
             old = blocks[row.block]
-            replacing[row.block] = [replace(old, text=write(entry, row).text)] if entry else []
+            text = write(entry, row).text if entry and row.path not in seen else ""
+            same = is_same(old, text)
+            replacing[row.block] = [old if same else replace(old, text=text)] if text else []
+            seen.add(row.path)
             if entry is None:
                 # A moved article keeps its row, wherever that now belongs.
                 moved.add(catalog.followed(places.path_at(layout, PATH, row.link.name) or ""))
@@ -95,7 +103,7 @@ def updated_index(
             rows_by_topic.setdefault(entry.topic, []).append(row)
     missing: dict[str, list[Listing]] = {}
     for path, entry in sorted(catalog.entries.items(), key=lambda item: folded(item[0])):
-        if path not in listed and (wanted(entry) or path in moved):
+        if path not in listed and (wanted(entry) or path in moved or path in kept):
             missing.setdefault(entry.topic, []).append(entry)
     before: dict[int, list[Block]] = {}
     for topic in missing.keys() & rows_by_topic.keys():
@@ -109,7 +117,28 @@ def updated_index(
         name = folded(topic or _NO_TOPIC)
         at = next((index for heading, index in sections if heading > name), len(blocks))
         before.setdefault(at, []).extend(write.section(topic, entries))
-    return overview.with_overview(layout, catalog, PATH, _rebuilt(blocks, replacing, before))
+    blocks = overview.with_overview(layout, catalog, PATH, _rebuilt(blocks, replacing, before))
+    same = len(blocks) == len(written) and all(map(is_same, written, (one.text for one in blocks)))
+    return written if same else blocks
+
+
+def _is_mixed_up(blocks: Blocks, rows: list[Row]) -> bool:
+    """Whether a merge has left a heading twice, or without its table, in an index of ours."""
+    if not all(block.own for block in blocks):
+        return False
+    headings = [at for at, block in enumerate(blocks) if block.text.startswith("## ")]
+    tables = [
+        [block.unpadded for block in blocks[at + 1 : at + 3]] == [one.text for one in _TABLE_HEAD]
+        for at in headings
+    ]
+    topic_at = {at: forms.read_heading(blocks[at])[1] for at in headings}
+    topic, misplaced, paths = "", False, {row.block: row.path for row in rows}
+    for at in range(len(blocks)):
+        topic = topic_at.get(at, topic)
+        if path := paths.get(at):
+            misplaced |= topic != (places.topic_of(path) or _NO_TOPIC)
+    expected = bool(blocks) + 3 * len(set(topic_at.values())) + len(rows)
+    return misplaced or not all(tables) or len(blocks) != expected
 
 
 class _RowWriter:
@@ -183,7 +212,7 @@ def _without_empty_sections(row: list[Block]) -> list[Block]:
     for block in [*row, forms.heading(2, "")]:
         if block.kind is Kind.HEADING:
             start = len(kept)
-            while start and kept[start - 1].own and kept[start - 1].text in heads:
+            while start and kept[start - 1].own and kept[start - 1].unpadded in heads:
                 start -= 1
             if start and kept[start - 1].own and kept[start - 1].text.startswith("## "):
                 del kept[start - 1 :]

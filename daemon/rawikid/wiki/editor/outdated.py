@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import Blocks, rewritten
+from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.numbers import unsupported_numbers
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.checks import Sources
@@ -58,13 +58,25 @@ def _followed(layout: Layout, article: Article, state: SourceState, sources: Sou
     """The editor's footnotes with the source's present path, lines and pages."""
     blocks = article.blocks
     for index, block in enumerate(blocks):
-        citation = article.citations.get(forms.footnote_label(block) or "") if block.own else None
+        is_own = block.own and block.kind is Kind.FOOTNOTE
+        citation = forms.read_footnote(layout, article.path, block, 0) if is_own else None
         if citation and citation.path in (state.path, state.previous):
+            if citation.path != state.path and _stays(citation, state, sources):
+                continue
             citation = replace(citation, path=state.path)
             if span := sources.locate(citation):
                 citation = sources.citation(state.path, span, citation.label)
             blocks = rewritten(blocks, index, forms.footnote(layout, article.path, citation).text)
     return blocks
+
+
+def _stays(citation: Citation, state: SourceState, sources: Sources) -> bool:
+    """Where another file has taken the old path, a quotation goes with the file that holds it."""
+    try:
+        still_there = sources.locate(citation) is not None
+    except SourceError:
+        return False
+    return still_there or not stands(sources, replace(citation, path=state.path))
 
 
 def _reassessed(
@@ -76,7 +88,7 @@ def _reassessed(
     today: str,
 ) -> Blocks:
     if claim.mark is not None and article.blocks[claim.mark].own:
-        reasons = citations_of(article.blocks[claim.mark], article.citations)
+        reasons = citations_of(article.blocks[claim.mark], article)
         if state.changed and any(one.path == state.path and not holds(one) for one in reasons):
             # What superseded the claim is gone, so the claim depends on its own quotations again.
             if all(map(holds, claim.citations)):

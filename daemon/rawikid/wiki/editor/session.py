@@ -1,7 +1,7 @@
 """Making an edit beside a person who may be editing the same article."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -11,10 +11,10 @@ from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, render
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import outline
+from rawikid.wiki.format import labels, outline
 from rawikid.wiki.format.article import Article, read_article
-from rawikid.wiki.format.log_entry import Field
 from rawikid.wiki.format.style import Style, style_of
+from rawikid.wiki.log.differences import differences
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.articles import ArticleStore, Loaded
@@ -23,6 +23,7 @@ from rawikid.wiki.store.articles import ArticleStore, Loaded
 SAVE_SECONDS = 0.05
 _TRIES = 5
 _RETRY_SECONDS = 2.0
+_CONFLICT_SECONDS = 30.0
 
 Edit = Callable[[Article], Blocks]
 
@@ -89,6 +90,9 @@ class EditSession:
         return max(0.0, self._keep_off_seconds - age_of_save(loaded))
 
     def require_free(self, loaded: Loaded) -> None:
+        if loaded.conflict:
+            reason = f"{loaded.path} has a merge conflict on line {loaded.conflict}. Resolve it."
+            raise PutOff(reason, "keep_off", False, _CONFLICT_SECONDS)
         if seconds := self.kept_off(loaded):
             raise PutOff(f"A person has just saved {loaded.path}.", "keep_off", False, seconds)
 
@@ -99,8 +103,12 @@ class EditSession:
         """
         for _ in range(_TRIES):
             loaded, article = self.open(path)
+            text = article.text
+            if article.namesakes and not loaded.conflict:
+                blocks = labels.untangled(article.blocks, article.namesakes)
+                article = read_article(self.store.layout(), article.path, blocks)
             blocks = edit(article)
-            if render(blocks) == article.text:
+            if render(blocks) == text:
                 return None
             self.require_free(loaded)
             with self.store.lock:
@@ -112,6 +120,10 @@ class EditSession:
         raise PutOff(
             f"{path} keeps changing, or is open for writing.", "keep_off", False, _RETRY_SECONDS
         )
+
+    def note(self, step: Step) -> None:
+        """Have the log tell of something that was no write to an article."""
+        self._on_step(step)
 
     def blank(self, path: str, title: str) -> Article:
         return read_article(self.store.layout(), path, outline.started(title, self.style))
@@ -135,7 +147,7 @@ class EditSession:
             article=old.path,
             before=loaded.stamp,
             verdict=step.verdict if _said(old) != _said(new) else "",
-            fields=(*step.fields, *(() if step.moved else _losses(old, new))),
+            fields=(*step.fields, *(() if step.moved else differences(old, new))),
         )
         return self.store.write(loaded, blocks, partial(self._on_step, step))
 
@@ -159,15 +171,3 @@ def age_of_save(loaded: Loaded) -> float:
 
 def _said(article: Article) -> list[tuple[str, str]]:
     return [(claim.id, claim.status) for claim in article.claims]
-
-
-def _losses(old: Article, new: Article) -> Iterator[Field]:
-    """What the log must keep: old wording, marks, and sources that lost a citation."""
-    now = {claim.id: claim for claim in new.claims}
-    for claim in old.claims:
-        if (after := now.get(claim.id)) is None:
-            yield "Was", claim.text
-        elif (claim.mark is None) != (after.mark is None):
-            yield "Restored" if after.mark is None else "Outdated", claim.text
-        labels = {citation.label for citation in after.citations} if after else set()
-        yield from (("Uncited", one.path) for one in claim.citations if one.label not in labels)

@@ -18,7 +18,7 @@ from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.markdown.paragraphs import TABLE_RULE
 from rawikid.text.plain import squeezed
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, places
+from rawikid.wiki.format import forms, labels, places
 from rawikid.wiki.format.forms import Citation
 
 __all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"]
@@ -28,7 +28,7 @@ Status = Literal["current", "disputed", "outdated"]
 SUBJECT, DIGEST, SERIES = KINDS = ("subject", "digest", "series")
 DATE_KEYS = ("updated", "last_updated", "modified", "date", "created")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_UPDATED = re.compile(r"Updated: *(\d{4}-\d\d-\d\d)")
+_UPDATED = re.compile(r"Updated:[\s>]*(\d{4}-\d\d-\d\d)")
 PROSE = (Kind.PARAGRAPH, Kind.ITEM, Kind.QUOTE)
 _RELATED = re.compile(
     r"see also|related( \w+)?|(相关|关联|相關)(主题|页面|条目|概念|链接)页?|另见|参见",
@@ -92,6 +92,7 @@ class Article(msgspec.Struct, frozen=True):
     claims: tuple[Claim, ...]
     citations: dict[str, Citation]
     front_matter: dict[str, object]
+    namesakes: labels.Namesakes = {}
 
     @property
     def text(self) -> str:
@@ -133,13 +134,22 @@ def read_article(layout: Layout, path: str, blocks: Blocks) -> Article:
     sections = tuple(_sections(blocks, lines))
     titles = [front_matter.get("title"), *(one.heading for one in sections if one.role == "title")]
     title = next((one for one in titles if one and isinstance(one, str)), places.stem_of(path))
-    claims = _with_disputes(_claims(path, blocks, lines, sections, citations))
-    return Article(path, title, blocks, sections, claims, citations, front_matter)
+    namesakes = {
+        label: {at: forms.read_footnote(layout, path, blocks[at], lines[at]) for at in footnotes}
+        for label, footnotes in labels.repeated(blocks).items()
+    }
+    article = Article(path, title, blocks, sections, (), citations, front_matter, namesakes)
+    return replace(article, claims=_with_disputes(_claims(article, lines)))
 
 
-def citations_of(block: Block, citations: dict[str, Citation]) -> tuple[Citation, ...]:
-    labels = dict.fromkeys(mark[1] for mark in inline.marks(block.text))
-    return tuple(citations[label] for label in labels if label in citations)
+def citations_of(block: Block, article: Article) -> tuple[Citation, ...]:
+    def meant(label: str) -> Citation | None:
+        if footnotes := article.namesakes.get(label):
+            return footnotes[labels.meant_by(block, article.blocks, list(footnotes))]
+        return article.citations.get(label)
+
+    marks = dict.fromkeys(mark[1] for mark in inline.marks(block.text))
+    return tuple(filter(None, map(meant, marks)))
 
 
 def updated_in(blocks: Sequence[Block], front_matter: dict[str, object]) -> str | None:
@@ -170,14 +180,9 @@ def _sections(blocks: Blocks, lines: list[int]) -> Iterator[Section]:
             first = False
 
 
-def _claims(
-    path: str,
-    blocks: Blocks,
-    lines: list[int],
-    sections: tuple[Section, ...],
-    citations: dict[str, Citation],
-) -> list[Claim]:
-    starts = {section.block: section for section in sections}
+def _claims(article: Article, lines: list[int]) -> list[Claim]:
+    path, blocks = article.path, article.blocks
+    starts = {section.block: section for section in article.sections}
     claims: list[Claim] = []
     section: Section | None = None
     last_end, disputable = -1, None
@@ -195,7 +200,7 @@ def _claims(
                 claims[-1] = replace(claims[-1], status="outdated", mark=index)
             continue
         whole = blocks[index : index + 1 + body_length(blocks, index)]
-        cited = tuple(dict.fromkeys(one for each in whole for one in citations_of(each, citations)))
+        cited = tuple(dict.fromkeys(one for each in whole for one in citations_of(each, article)))
         in_list = section is not None and section.role in ("related", "sources")
         date, prose = forms.split_date(forms.prose_of(block))
         text = "" if in_list and not cited else claim_text(prose, whole[1:])

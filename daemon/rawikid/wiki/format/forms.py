@@ -1,21 +1,28 @@
 """The blocks that the editor writes, and reading them back."""
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind, heading_parts
+from rawikid.text.plain import squeezed
+from rawikid.text.wrapping import unwrap
 from rawikid.wiki.format import places
 
 DISPUTED_MARKER = "> **Status: Disputed**"
 OUTDATED_MARKER = "> **Status: Outdated**"
 SEE_ALSO = "See also"
 SUPERSEDED = "Superseded."
+# With no vowel a label spells no word, and with no digit it is taken for no number.
+_LETTERS = "bcdfghjklmnpqrstvwxz"
+_LABEL_LETTERS = 6
+_BARE_URL = re.compile(r"://|www\.")
 
-FOOTNOTE_LABEL = re.compile(r" {0,3}\[\^([^\s\[\]]+)\]:[ \t]*")
+FOOTNOTE_LABEL = re.compile(r" {0,3}\[\^([^\s\[\]]+)\]:\s*")
 _STATUS = re.compile(r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated)\*\*(?: \([\d-]{4,10}\))?")
 _QUOTATION = re.compile(r'\s*+[:：,]?\s*+["“](.+)["”]\s*+\Z', re.DOTALL)
 _PLACE = re.compile(r"(?:L(?P<line>\d{1,9})|page=(?P<page>\d{1,9}))\b")
@@ -69,12 +76,32 @@ def read_footnote(layout: Layout, article: str, block: Block, line: int) -> Cita
     path = places.source_at(layout, article, links[0].name)
     if not quotation or not path:
         return None
-    quote = escapes.unescape(quotation[1])
+    quote = escapes.unescape(_unwrapped(quotation[1]))
     return Citation(label[1], path, quote, *place_in(links[0].anchor), line)
 
 
 def cited(markdown: str, labels: Sequence[str]) -> str:
-    return escapes.paragraph(markdown) + "".join(f"[^{label}]" for label in labels)
+    return marked(escapes.paragraph(markdown), labels)
+
+
+def marked(markdown: str, labels: Sequence[str]) -> str:
+    """GitHub takes all that follows a bare URL, up to the next space, for a part of it."""
+    last = inline.masked(markdown).rpartition(" ")[2] if labels else ""
+    gap = " " * bool(_BARE_URL.search(last))
+    return markdown + gap + "".join(f"[^{label}]" for label in labels)
+
+
+def labels_in(blocks: Sequence[Block]) -> set[str]:
+    """Every label, those of marks with no footnote included."""
+    return {mark[1] for block in blocks for mark in inline.marks(block.text)}
+
+
+def label_for(citation: Citation, taken: Container[str]) -> str:
+    """A label follows from its quotation, so that no two clones or articles give it to another."""
+    key = f"{citation.path}\0{squeezed(citation.quote)}".encode()
+    letters = "".join(_LETTERS[byte % len(_LETTERS)] for byte in hashlib.blake2b(key).digest())
+    labels = (letters[at : at + _LABEL_LETTERS] for at in range(len(letters)))
+    return next(label for label in labels if label not in taken)
 
 
 def claim(markdown: str) -> Block:
@@ -123,7 +150,11 @@ def status_end(block: Block) -> int:
 
 def prose_of(block: Block) -> str:
     """A block's inline Markdown, without its marker, bullet or quoting."""
-    return _LEADERS.sub("", block.text[status_end(block) :]).strip()
+    return _unwrapped(_LEADERS.sub("", block.text[status_end(block) :]).strip())
+
+
+def _unwrapped(markdown: str) -> str:
+    return unwrap(markdown) if "\n" in markdown else markdown
 
 
 def header(layout: Layout, article: str, sources: Sequence[str], date: str) -> Block:

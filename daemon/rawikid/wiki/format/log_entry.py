@@ -4,6 +4,7 @@ import datetime
 import re
 
 import msgspec
+from msgspec.structs import replace
 
 from rawikid.text.markdown import escapes
 
@@ -21,6 +22,8 @@ _FIELD = re.compile(r"^[-*] (?:\*\*)?([A-Z][a-z ]{1,20})(?:\*\*)?:(?:\*\*)? +([^
 _VERSION = re.compile(rf"(.+) \(sha256 ([0-9a-f]{{{HASH_CHARS},64}})\)")
 
 Field = tuple[str, str]
+# An article that the editor removed may be written again, and one that a person deleted may not.
+GONE = ("Removed article", "Deleted article")
 
 
 class LogEntry(msgspec.Struct, frozen=True):
@@ -35,6 +38,23 @@ class LogEntry(msgspec.Struct, frozen=True):
 
     def value(self, key: str) -> str:
         return next((value for name, value in self.fields if name == key), "")
+
+
+def unmixed(entry: LogEntry) -> list[LogEntry]:
+    """Git makes one entry of two that have the same heading. Lines that both had follow last."""
+    starts = [place for place, (key, _) in enumerate(entry.fields) if key == "Raw"]
+    if len(starts) < 2:
+        return [entry]
+    first, ends = entry.fields[: starts[0]], [*starts[1:], len(entry.fields)]
+    changes = tuple(field for field in entry.fields if field[0] == "Change")[-1:]
+    return [
+        replace(entry, fields=(*_leading(entry, start), *first, *entry.fields[start:end], *changes))
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
+def _leading(entry: LogEntry, raw: int) -> list[Field]:
+    return [one for one in entry.fields[max(0, raw - 1) : raw] if one[0] in ("Disposition", "From")]
 
 
 def version(path: str, sha256: str) -> str:

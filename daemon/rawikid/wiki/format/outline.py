@@ -1,10 +1,11 @@
 """Where new blocks go in an article, and the parts of it that follow from its claims."""
 
+import re
 from collections.abc import Sequence
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten, spliced
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import links_in, role_of
@@ -86,7 +87,7 @@ def with_properties(blocks: Blocks, aliases: Sequence[str], kind: str) -> Blocks
     if not blocks[0].own:
         return blocks
     present = blocks[0].kind is Kind.FRONT_MATTER
-    others = [line for line in blocks[0].text.splitlines()[1:-1] if present]
+    others = _entries(blocks[0]) if present else []
     lines = _yaml({"aliases": list(aliases), "type": kind}, flow=None)
     lines += [line for line in others if not line.startswith(_PROPERTIES)]
     new = [Block(Kind.FRONT_MATTER, "\n".join(["---", *lines, "---"]))] if lines else []
@@ -101,7 +102,13 @@ def _at_top(blocks: Blocks, front_matter: list[Block]) -> Blocks:
 
 
 def _properties(front_matter: Block) -> list[str]:
-    return [line for line in front_matter.text.splitlines() if line.startswith(_PROPERTIES)]
+    return [line for line in _entries(front_matter) if line.startswith(_PROPERTIES)]
+
+
+def _entries(front_matter: Block) -> list[str]:
+    """Each key with its value, which a formatter may have spread over several lines."""
+    body = "\n".join(front_matter.text.splitlines()[1:-1])
+    return re.split(r"\n(?=\w)", body) if body else []
 
 
 def _yaml(values: dict[str, object], flow: bool | None) -> list[str]:
@@ -141,12 +148,6 @@ def _with_item(blocks: Blocks, section: int, markdown: str) -> Blocks:
     return spliced(blocks, at, at, [item(markdown, blocks[at - 1])])
 
 
-def next_label(blocks: Blocks) -> int:
-    """A number above every label, those of marks with no footnote included."""
-    labels = (mark[1] for block in blocks for mark in inline.marks(block.text))
-    return 1 + max((int(one) for one in labels if one.isdecimal() and len(one) < 10), default=0)
-
-
 def without(blocks: Blocks, indexes: Sequence[int]) -> Blocks:
     for index in sorted(set(indexes), reverse=True):
         blocks = spliced(blocks, index, index + 1)
@@ -163,8 +164,7 @@ def tidied(
         if not (block.own and block.kind is Kind.FOOTNOTE)
         for mark in inline.marks(block.text)
     }
-    labels = (forms.footnote_label(block) if block.own else None for block in blocks)
-    blocks = without(blocks, [i for i, label in enumerate(labels) if label and label not in marked])
+    blocks = without(blocks, _needless_footnotes(blocks, marked))
     footnotes = (block for block in blocks if block.kind is Kind.FOOTNOTE and block.own)
     citations = (forms.read_footnote(layout, path, block, 0) for block in footnotes)
     sources = list(dict.fromkeys(citation.path for citation in citations if citation))
@@ -184,6 +184,17 @@ def tidied(
     return with_tally(without(blocks, empty), tally) if tally else without(blocks, empty)
 
 
+def _needless_footnotes(blocks: Blocks, marked: set[str]) -> list[int]:
+    first: dict[str, Block] = {}
+    return [
+        index
+        for index, block in enumerate(blocks)
+        if block.own and (label := forms.footnote_label(block))
+        if label not in marked
+        or ((other := first.setdefault(label, block)) is not block and is_same(other, block.text))
+    ]
+
+
 def _is_empty_section(blocks: Blocks, index: int) -> bool:
     after = next((one for one in blocks[index + 1 :] if one.kind is not Kind.FOOTNOTE), None)
     return after is None or (after.kind is Kind.HEADING and forms.read_heading(after)[0] <= 2)
@@ -191,7 +202,7 @@ def _is_empty_section(blocks: Blocks, index: int) -> bool:
 
 def _front_matter(old: Block, title: str, sources: list[str], style: Style, today: str) -> str:
     lines = _properties(old)
-    if style.front_matter or not lines or len(lines) + 2 < len(old.text.splitlines()):
+    if style.front_matter or not lines or len(lines) < len(_entries(old)):
         lines += _yaml({"title": title, style.source_key: sources}, flow=False)
         lines.append(f"{style.date_key}: {today}")
     return "\n".join(["---", *lines, "---"])

@@ -37,6 +37,12 @@ def target_for(layout: Layout, article: str, path: str) -> str:
     return link_target(relative)
 
 
+def linked_at(layout: Layout, article: str, name: str) -> str | None:
+    """The path that a link spells, also from the root or without `.md`, as other tools write it."""
+    path = path_at(layout, "" if name.startswith("/wiki/") else article, name.removeprefix("/"))
+    return path and (path if "." in name_of(path) else f"{path}.md")
+
+
 def source_at(layout: Layout, article: str, name: str) -> str | None:
     """The source that a link means, even after its article was moved to another depth."""
     from_root = posixpath.normpath(name).lstrip("./")

@@ -59,7 +59,9 @@ class Citations:
                 lost = {c: r for c, r in lost.items() if c in standing or c not in claim.citations}
         for citation, rule in lost.items():
             message = f"{shown(citation.quote)} is no longer in {citation.path}."
-            if rule == "missing_source":
+            if rule == "missing_source" and citation.path not in self._log_state.states:
+                message = f"There is no source {citation.path}, and the log knows of none."
+            elif rule == "missing_source":
                 message = f"{citation.path} is gone, and with it {shown(citation.quote)}."
             new = again.get(citation)
             mend = (
@@ -86,6 +88,10 @@ class Citations:
     ) -> Fault:
         message = f"{shown(claim.text)} is marked as outdated."
         gone = [citation for citation in claim.citations if citation in lost]
+        if claim.mark is not None and edits.has_plain_mark(article, claim) and self._holds(claim):
+            patch = whole(article, claim.mark, "")
+            message += " Its quotations stand."
+            return Fault("outdated", claim.line, message, "Clear the mark.", (patch,))
         recoverable = gone and all(citation in again for citation in gone)
         if recoverable and claim.mark is not None and edits.has_plain_mark(article, claim):
             patches = [self._patch(article, citation, again[citation]) for citation in gone]
@@ -95,6 +101,12 @@ class Citations:
             )
         hint = " `lint --prune` removes it." if edits.is_removable(article, claim) else ""
         return Fault("outdated", claim.line, message + hint)
+
+    def _holds(self, claim: Claim) -> bool:
+        try:
+            return bool(claim.citations) and all(map(self._sources.locate, claim.citations))
+        except SourceError:
+            return False
 
     def _patch(self, article: Article, old: Citation, new: Citation) -> Patch:
         index = [forms.footnote_label(block) for block in article.blocks].index(old.label)

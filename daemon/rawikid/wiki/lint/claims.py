@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import first_lines
 from rawikid.text.numbers import unsupported_numbers
 from rawikid.text.wording import length
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import Article, Claim, links_in
-from rawikid.wiki.lint.faults import Fault, shown
+from rawikid.wiki.format.labels import repeated, untangled
+from rawikid.wiki.lint.faults import Fault, shown, whole
 
 # With fewer words, a line is a label or a note to self.
 _FEWEST_WORDS = 4
@@ -38,10 +40,26 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
                 message = f"{shown(claim.text)} has {numbers}, which none of its quotations holds."
                 yield Fault("number", claim.line, message)
     yield from _disputes(article)
+    yield from _namesakes(article)
 
 
 def _states(claim: Claim) -> bool:
     return length(claim.text) >= _FEWEST_WORDS and not claim.text.endswith((":", "：", "?", "？"))
+
+
+def _namesakes(article: Article) -> Iterator[Fault]:
+    if not article.namesakes:
+        return
+    lines, blocks = first_lines(article.blocks), untangled(article.blocks, article.namesakes)
+    changed = (at for at, block in enumerate(blocks) if block.text != article.blocks[at].text)
+    patches = tuple(whole(article, at, blocks[at].text) for at in changed)
+    left = repeated(blocks)
+    for label, footnotes in article.namesakes.items():
+        message = (
+            f"[^{label}] is defined {len(footnotes)} times, so a claim may show another's source."
+        )
+        mend = ("Rename one.", ()) if label in left else ("Give each its own label.", patches)
+        yield Fault("label", lines[max(footnotes)], message, *mend)
 
 
 def _disputes(article: Article) -> Iterator[Fault]:

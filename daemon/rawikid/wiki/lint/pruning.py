@@ -1,6 +1,6 @@
 """Removing the editor's own outdated claims, and the articles that they leave empty."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from rawiki.protocol.wiki import Finding
@@ -17,14 +17,17 @@ from rawikid.wiki.lint.linking import unlinked
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import placed_links
 
+# Gives the lines of an article's outdated claims that can stand again.
+Recoverable = Callable[[Article], set[int]]
 
-def prune(editor: Editor) -> Iterator[Finding]:
+
+def prune(editor: Editor, recoverable: Recoverable) -> Iterator[Finding]:
     """What was removed, and why anything was not. That is left for the next run."""
     removed: set[str] = set()
     for entry in editor.entries():
         editor.session.check_stop()
         try:
-            yield from _prune_claims(editor, entry.path) if entry.outdated else ()
+            yield from _prune_claims(editor, entry.path, recoverable) if entry.outdated else ()
             step = Step("", fields=(("Removed article", entry.path),))
             spent = entry.claims == entry.outdated and not entry.problem
             if spent and editor.session.change(entry.path, _unless_empty, step):
@@ -41,9 +44,9 @@ def prune(editor: Editor) -> Iterator[Finding]:
             yield Finding("broken_link", entry.path, 1, message)
 
 
-def _prune_claims(editor: Editor, path: str) -> Iterator[Finding]:
+def _prune_claims(editor: Editor, path: str, recoverable: Recoverable) -> Iterator[Finding]:
     before = editor.read(path)
-    editor.session.change(path, partial(_pruned, editor.session.store.layout()))
+    editor.session.change(path, partial(_pruned, editor.session.store.layout(), recoverable))
     after = editor.read(path)
     for claim in before.claims:
         if claim.status == "outdated" and not after.find(claim.id):
@@ -60,8 +63,10 @@ def _unless_empty(article: Article) -> Blocks:
     return () if is_empty(article) else article.blocks
 
 
-def _pruned(layout: Layout, article: Article) -> Blocks:
-    for id in [claim.id for claim in reversed(article.claims) if claim.status == "outdated"]:
+def _pruned(layout: Layout, recoverable: Recoverable, article: Article) -> Blocks:
+    spared = recoverable(article)
+    outdated = [one for one in article.claims if one.status == "outdated"]
+    for id in [claim.id for claim in reversed(outdated) if claim.line not in spared]:
         claim = article.find(id)
         if claim and claim.status == "outdated" and edits.is_removable(article, claim):
             article = read_article(layout, article.path, edits.withdrawn(article, claim))

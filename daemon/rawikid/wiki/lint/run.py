@@ -15,7 +15,9 @@ from rawikid.wiki.lint import pruning, shape
 from rawikid.wiki.lint.citations import Citations
 from rawikid.wiki.lint.claims import claim_faults
 from rawikid.wiki.lint.faults import Fault, finding_of, mended
+from rawikid.wiki.lint.grouping import grouped
 from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver
 from rawikid.wiki.store.listing import listing_of
 from rawikid.wiki.views import article_at
@@ -27,7 +29,7 @@ def check_wiki(
     """The findings of the whole wiki, or those that one article shows by itself."""
     run = _Run(editor, sources)
     if path is None:
-        return run.placed([*run.articles(fix=False), *run.whole(fix=False)])
+        return grouped(run.placed([*run.articles(fix=False), *run.whole(fix=False)]))
     return run.placed(run.findings(article_at(editor.session, path, text)))
 
 
@@ -36,12 +38,15 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
     run = _Run(editor, sources)
     found = list(run.articles(fix)) if fix or not prune else []
     if prune:
-        found = [*(finding for finding in found if finding.fixed), *pruning.prune(editor)]
+        found = [
+            *(finding for finding in found if finding.fixed),
+            *pruning.prune(editor, run.recoverable),
+        ]
         with editor.session.store.lock:
             index_page.write_index(editor.session.store, lambda entry: False)
         run = _Run(editor, sources)
         found += run.articles(fix=False)
-    return run.placed([*found, *run.whole(fix)])
+    return grouped(run.placed([*found, *run.whole(fix)]))
 
 
 class _Run:
@@ -60,6 +65,8 @@ class _Run:
             self._session.check_stop()
             if entry.problem:
                 yield Finding("unreadable", entry.path, 1, entry.problem)
+            elif entry.conflict:
+                yield shape.conflict(entry.path, entry.conflict)
             elif article := self._session.find(entry.path):
                 found = self.findings(article)
                 if fix and any(finding.fix for finding in found):
@@ -73,11 +80,21 @@ class _Run:
                 index_page.write_index(self._store, lambda entry: True)
                 left = shape.index_findings(self._session, self._resolver, self._links)
                 index = _compared(index, list(left))
+                for one in (one for one in index if one.fixed):
+                    self._session.note(
+                        Step(one.path, fields=(("Fixed", f"{one.rule}: {one.fix}"),))
+                    )
             orphans = shape.orphans(self._editor.entries(), self._resolver)
-            return [*index, *orphans, *shape.uncompiled(self._session, self._sources)]
+            copies = shape.conflict_copies(self._session)
+            return [*index, *orphans, *copies, *shape.uncompiled(self._session, self._sources)]
 
     def findings(self, article: Article) -> list[Finding]:
         return [finding_of(article, fault) for fault in self._faults(article)]
+
+    def recoverable(self, article: Article) -> set[int]:
+        """The lines of the outdated claims that can stand again."""
+        faults = self._citations.faults(article)
+        return {fault.line for fault in faults if fault.rule == "outdated" and fault.patches}
 
     def placed(self, findings: list[Finding]) -> list[Finding]:
         """In the order of their files and lines, each once."""
@@ -101,9 +118,10 @@ class _Run:
         return [*faults, *self._citations.faults(article)]
 
     def _mended(self, article: Article, found: list[Finding]) -> list[Finding]:
+        step = Step("", fields=tuple(("Fixed", f"{f.rule}: {f.fix}") for f in found if f.fix))
         try:
-            self._session.change(article.path, lambda now: mended(now, self._faults(now)))
-        except (Refusal, PutOff) as reason:
+            self._session.change(article.path, lambda now: mended(now, self._faults(now)), step)
+        except (Refusal, PutOff, PermissionError) as reason:
             why = f"It was not fixed: {reason}"
             return [replace(f, message=f"{f.message} {why}") if f.fix else f for f in found]
         return _compared(found, self.findings(self._session.find(article.path) or article))

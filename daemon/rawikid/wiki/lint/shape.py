@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding
+from rawikid.bases.layout import is_conflict_copy
 from rawikid.sources.document import SourceError
 from rawikid.text.terms import overlap
 from rawikid.wiki.compilers.builtin.profiles import Profiles, profile_of
@@ -14,6 +15,7 @@ from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import finding_of
 from rawikid.wiki.lint.linking import Links
 from rawikid.wiki.log.adoption import adoptable
+from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.links import Resolver, placed_links
 from rawikid.wiki.store.listing import Listing
@@ -28,10 +30,14 @@ def index_findings(session: EditSession, resolver: Resolver, links: Links) -> It
     store = session.store
     path = own_file(store, index_page.PATH)
     try:
-        page = read_article(store.layout(), path, store.load(path).blocks)
+        loaded = store.load(path)
     except SourceError as error:
         yield Finding("unreadable", path, 1, error.message)
         return
+    if loaded.conflict:
+        yield conflict(path, loaded.conflict)
+        return
+    page = read_article(store.layout(), path, loaded.blocks)
     rows = index_page.rows_of(page.blocks, resolver)
     listed = index_page.listed_in(page.blocks, rows, resolver)
     for missing in sorted(store.catalog.entries.keys() - listed):
@@ -44,6 +50,22 @@ def index_findings(session: EditSession, resolver: Resolver, links: Links) -> It
             finding = finding_of(page, links.broken(page, placed))
             fix = "Remove the row." if page.blocks[placed.block].own else ""
             yield replace(finding, rule="index_dead", fix=fix)
+
+
+def conflict(path: str, line: int) -> Finding:
+    message = (
+        "Git could not merge this file, so rawiki leaves it alone. Keeping both sides is safe."
+    )
+    return Finding("conflict", path, line, message)
+
+
+def conflict_copies(session: EditSession) -> Iterator[Finding]:
+    catalog = session.store.catalog
+    message = "A sync tool made this copy in a conflict. Take from it what you need, and delete it."
+    for path in sorted(filter(is_conflict_copy, catalog.attachments)):
+        yield Finding("conflict", path, 1, message)
+    if session.log_file.log_state.conflicted:
+        yield conflict(own_file(session.store, LOG), 1)
 
 
 def orphans(entries: Sequence[Listing], resolver: Resolver) -> Iterator[Finding]:

@@ -1,9 +1,10 @@
 """What is pending: the difference between the sources and what the log has concluded."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from rawikid.wiki.format import places
 from rawikid.wiki.format.log_entry import HASH_CHARS
@@ -18,12 +19,20 @@ _COMPARED = 100
 
 
 class Change(msgspec.Struct, frozen=True, gc=False):
-    """`previous` is the old path of a renamed source. A removed one has only a hash's prefix."""
+    """`previous` is the old path of a renamed source. A removed one has only a hash's prefix.
+
+    A file that comes to a path either `overwrites` what was there, or that has moved on. In the
+    second case, a compile waits until the rename `after` is followed. A `displaced` source has
+    already lost its old path to another in the log.
+    """
 
     kind: ChangeKind
     path: str
     sha256: str
     previous: str | None = None
+    overwrites: bool = False
+    displaced: bool = False
+    after: "Change | None" = None
 
     @property
     def needs_compiler(self) -> bool:
@@ -35,58 +44,120 @@ def pending_changes(
     log_state: LogState,
     begun: Mapping[str, Change],
     upheld: Collection[str],
+    other_hashes: Callable[[str, str], tuple[str, ...]],
 ) -> list[Change]:
     """`begun` is work that wrote to the wiki and did not conclude. `upheld` are the sources of
-    standing claims. A source with an empty hash exists, and is left alone."""
+    standing claims. A source with an empty hash exists, and is left alone. `other_hashes` gives
+    those that count as a version's own."""
     states = log_state.states
-    vacated: dict[str, list[str]] = {}
+    differing = {
+        path: sha256
+        for path, sha256 in sources.items()
+        if sha256 and not _is_logged(path, sha256, log_state, other_hashes)
+    }
+    vacated = _Vacated(other_hashes)
     for path, state in states.items():
-        if path not in sources and state.sha256 and not _half_compiled(begun.get(path)):
-            vacated.setdefault(state.sha256, []).append(path)
+        left = path not in sources or (path in differing and not state.gone)
+        if left and state.sha256 and not _half_compiled(begun.get(path)):
+            vacated.add(state.sha256, path, displaced=False)
+    for path, state in log_state.displaced.items():
+        vacated.add(state.sha256, path, displaced=True)
     changes = [
         change
         for path, sha256 in sources.items()
-        if sha256 and (change := _change(path, sha256, log_state, begun.get(path), vacated))
+        if sha256
+        if (change := _change(path, sha256, path in differing, log_state, begun.get(path), vacated))
     ]
-    renamed = {change.previous for change in changes}
+    moves = {one.previous: one for one in changes if one.previous and not one.displaced}
+    changes = _ordered(changes, moves, log_state)
+    changes += _stranded(changes, sources, log_state)
     unknown = (path for path in upheld if path not in states)
-    for path in {*log_state.present, *begun, *unknown}.difference(sources, renamed):
+    for path in {*log_state.present, *begun, *unknown}.difference(sources, moves):
         whole = not _half_compiled(begun.get(path))
         changes.append(Change("removed", path, log_state.state(path).sha256 if whole else ""))
     return sorted(changes, key=lambda change: (_ORDER.get(change.kind, 2), change.path))
+
+
+def _is_logged(
+    path: str, sha256: str, log_state: LogState, other_hashes: Callable[[str, str], tuple[str, ...]]
+) -> bool:
+    logged = log_state.state(path).sha256
+    return logged == sha256[:HASH_CHARS] or (bool(logged) and logged in other_hashes(path, sha256))
 
 
 def _half_compiled(begun: Change | None) -> bool:
     return begun is not None and begun.needs_compiler
 
 
+class _Vacated:
+    """The compiled versions that are no longer where the log has them."""
+
+    def __init__(self, other_hashes: Callable[[str, str], tuple[str, ...]]) -> None:
+        self._other_hashes = other_hashes
+        self._places: dict[str, list[tuple[str, bool]]] = {}
+
+    def add(self, prefix: str, path: str, displaced: bool) -> None:
+        self._places.setdefault(prefix, []).append((path, displaced))
+
+    def rename_to(self, path: str, sha256: str, begun: Change | None) -> Change | None:
+        """From the one of several files with the same bytes that this one most likely was."""
+        found = self._places.get(sha256[:HASH_CHARS])
+        if not found and self._places:
+            others = map(self._places.get, self._other_hashes(path, sha256))
+            found = next(filter(None, others), None)
+        if not found:
+            return None
+        name = places.name_of(path)
+        resumed = (one for one in found if begun and one[0] == begun.previous)
+        namesakes = (one for one in found[:_COMPARED] if places.name_of(one[0]) == name)
+        found.remove(place := next(resumed if begun else namesakes, found[0]))
+        return Change("renamed", path, sha256, place[0], displaced=place[1])
+
+
 def _change(
-    path: str, sha256: str, log_state: LogState, begun: Change | None, vacated: dict[str, list[str]]
+    path: str,
+    sha256: str,
+    differs: bool,
+    log_state: LogState,
+    begun: Change | None,
+    vacated: _Vacated,
 ) -> Change | None:
-    state, prefix = log_state.states.get(path), sha256[:HASH_CHARS]
-    same = state is not None and state.sha256 == prefix
+    gone = log_state.state(path).gone
     if begun and begun.kind == "redo" and begun.sha256 == sha256:
         return begun
-    if state and same and not _half_compiled(begun):
-        return Change("returned", path, sha256) if state.gone or begun else None
-    if state and not state.gone:
-        return Change("revised", path, sha256)
-    if prefix in vacated and not _half_compiled(begun):
-        return Change("renamed", path, sha256, _take_nearest(vacated, prefix, path, begun))
-    return Change("added", path, sha256)
+    if not _half_compiled(begun):
+        if not differs:
+            return Change("returned", path, sha256) if gone or begun else None
+        if rename := vacated.rename_to(path, sha256, begun):
+            return rename
+    return Change("added" if gone else "revised", path, sha256)
 
 
-def _take_nearest(
-    vacated: dict[str, list[str]], prefix: str, path: str, begun: Change | None
-) -> str:
-    """Of several gone files with the same bytes, the one that this file most likely was."""
-    paths = vacated[prefix]
-    previous = begun.previous if begun and begun.previous in paths else None
-    name = places.name_of(path)
-    previous = previous or next(
-        (p for p in paths[:_COMPARED] if places.name_of(p) == name), paths[0]
-    )
-    paths.remove(previous)
-    if not paths:
-        del vacated[prefix]
-    return previous
+def _ordered(
+    changes: list[Change], moves: Mapping[str, Change], log_state: LogState
+) -> list[Change]:
+    """The changes, each with what becomes of the source that its path held."""
+
+    def rename(change: Change) -> Change:
+        kept = change.path in moves or log_state.state(change.path).gone
+        return change if kept else replace(change, overwrites=True)
+
+    def compile(change: Change) -> Change:
+        away = moves.get(change.path) or displaced.get(change.path)
+        kind = "added" if change.path in moves else change.kind
+        return replace(change, kind=kind, after=rename(away)) if away else change
+
+    displaced = {one.previous: one for one in changes if one.displaced}
+    return [
+        rename(one) if one.previous else compile(one) if one.needs_compiler else one
+        for one in changes
+    ]
+
+
+def _stranded(
+    changes: list[Change], sources: Mapping[str, str], log_state: LogState
+) -> list[Change]:
+    """A displaced source that has turned up nowhere was overwritten after all."""
+    seen = {one.path for one in changes} | {one.previous for one in changes if one.displaced}
+    paths = (path for path in log_state.displaced if path not in seen and sources.get(path))
+    return [Change("returned", path, sources[path], overwrites=True) for path in paths]

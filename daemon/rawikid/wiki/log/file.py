@@ -3,10 +3,12 @@
 import datetime
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from rawiki.errors import Unavailable
+from rawikid.files import replace_file
 from rawikid.sources.document import SourceError
-from rawikid.wiki.format import log_entry
+from rawikid.wiki.format import conflicts, log_entry
 from rawikid.wiki.log.state import LogState
 from rawikid.wiki.store import disk
 from rawikid.wiki.store.articles import ArticleStore
@@ -14,6 +16,11 @@ from rawikid.wiki.store.fingerprints import require_known
 
 PATH = "wiki/log.md"
 _TITLE = "# Log"
+_GIT_ATTRIBUTES = b"""# rawiki reads these files right with the lines of both sides of a merge.
+/log.md merge=union
+/index.md merge=union
+/.rawiki/** merge=union
+"""
 
 
 class LogFile:
@@ -59,6 +66,8 @@ class LogFile:
     def append(self, entry: log_entry.LogEntry) -> None:
         log_state = self.log_state
         require_known(self._path, self._version, log_entry.FORMAT_VERSION)
+        if log_state.conflicted:
+            raise Unavailable(f"{self._path} has a merge conflict. Keep both of its sides.")
         adopted = self.is_foreign
         parts = [] if self._ending else [_TITLE]
         parts += [] if self._version else [log_entry.marker(adopted)]
@@ -68,6 +77,10 @@ class LogFile:
         self._write(text.replace("\n", self._newline).encode(self._codec, "xmlcharrefreplace"))
         self._ending, self._version, self._adopted = text[-2:], log_entry.FORMAT_VERSION, adopted
         log_state.apply(entry)
+        attributes = self._store.layout().wiki / ".gitattributes"
+        if entry.values("Article") and not adopted and not os.path.lexists(attributes):
+            with suppress(OSError):  # the next entry tries again
+                replace_file(attributes, _GIT_ATTRIBUTES, sync=False)
         self._on_write(self._path)
 
     def sync(self) -> None:
@@ -112,7 +125,11 @@ class LogFile:
         self._ending = text[-4:].replace("\r", "")
         self._codec = stored.codec if stored else "utf_8"
         for heading in log_entry.HEADING.finditer(text):
-            log_state.apply(log_entry.read_entry(heading, log_entry.body_of(heading)))
+            for entry in log_entry.unmixed(
+                log_entry.read_entry(heading, log_entry.body_of(heading))
+            ):
+                log_state.apply(entry)
+        log_state.conflicted = conflicts.has_markers(text)
         self._signature = stored.signature if stored else None
         return log_state
 

@@ -8,8 +8,9 @@ import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.files import replace_file
-from rawikid.wiki.format.log_entry import Field
+from rawikid.wiki.format.log_entry import GONE, Field
 from rawikid.wiki.log.changes import Change
+from rawikid.wiki.log.differences import COUNTED
 from rawikid.wiki.store.fingerprints import OWN_FOLDER, key_of, require_known
 
 FORMAT_VERSION = 1
@@ -86,8 +87,15 @@ def remove_journal(layout: Layout, path: str) -> None:
 
 
 def step_fields(steps: Iterable[Step]) -> list[Field]:
-    """The log's lines for some steps: the articles, then what else there is to say."""
-    steps = list(steps)
-    said = dict.fromkeys(field for step in steps for field in step.fields)
-    kept = (step.article for step in steps if ("Removed article", step.article) not in said)
-    return [*(("Article", path) for path in dict.fromkeys(kept)), *said]
+    """The log's lines for some steps: each article, and below it what became of it."""
+    said: dict[str, list[Field]] = {}
+    for step in steps:
+        said.setdefault(step.article, []).extend(step.fields)
+    fields: list[Field] = []
+    for path, every in said.items():
+        lines = list(dict.fromkeys(field for field in every if field[0] != COUNTED))
+        counted = sum(int(number) for key, number in every if key == COUNTED)
+        lines += [(COUNTED, str(counted))] if counted else []
+        gone = [field for field in lines if field[0] in GONE and field[1] == path]
+        fields += [*(gone or [("Article", path)]), *(one for one in lines if one not in gone)]
+    return fields

@@ -9,6 +9,8 @@ from rawikid.text.plain import folded
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.log.verdicts import VERDICTS
 
+_ASKING = ("write", "merge", "retitle")
+
 
 class State(msgspec.Struct, frozen=True, gc=False):
     """The last version of a source that the wiki reflects. `sha256` is a prefix, or empty.
@@ -37,7 +39,10 @@ class Unfinished(msgspec.Struct, frozen=True):
 class LogState:
     """`mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
     article, the number of the entry in which a model last reviewed it. `asked_for` are the
-    articles that someone has had written."""
+    articles that someone has had written, and `deleted` those that they have deleted.
+
+    A source is `displaced` from the time that another takes its path until its own rename.
+    """
 
     def __init__(self) -> None:
         self.states: dict[str, State] = {}
@@ -47,6 +52,9 @@ class LogState:
         self.entries = 0
         self.present: set[str] = set()
         self.asked_for: set[str] = set()
+        self.deleted: set[str] = set()
+        self.displaced: dict[str, State] = {}
+        self.conflicted = False
         self._notes: set[str] = set()
         self._articles: dict[str, tuple[str, ...]] = {}
         self._verdicts: dict[str, tuple[str, ...]] = {}
@@ -70,7 +78,9 @@ class LogState:
         self.entries += 1
         self.reviewed |= dict.fromkeys(entry.values("Reviewed"), self.entries)
         articles = tuple(map(sys.intern, entry.values("Article")))
-        self.asked_for.update(articles if entry.operation == "write" else ())
+        self.asked_for.update(articles if entry.operation in _ASKING else ())
+        self.deleted.difference_update(articles)
+        self.deleted.update(entry.values("Deleted article"))
         for path in (*articles, *entry.values("Removed article")):
             name = folded(places.stem_of(path))
             others = tuple(one for one in self._articles.get(name, ()) if one != path)
@@ -98,9 +108,16 @@ class LogState:
             self._conclude(path, State(sha256, old.verdicts, old.articles, gone=True))
         elif change in ("renamed", "returned"):
             previous = entry.value("From") or path
-            old = self.state(previous)
-            self._conclude(previous, State(gone=True))
-            self._conclude(path, State(sha256, old.verdicts, _joined(old.articles, articles)))
+            if entry.value("Displaced"):
+                moved = self.displaced.pop(previous, State())
+            else:
+                moved, displaced = self.state(previous), self.displaced.get(previous)
+                self._conclude(previous, State(gone=True))
+                self.displaced |= {previous: displaced} if displaced and previous != path else {}
+            articles = _joined(moved.articles, articles)
+            self._conclude(path, replace(moved, sha256=sha256, articles=articles, gone=False))
+            if entry.value("Displaces"):
+                self.displaced[path] = old
 
     def _note_unfinished(self, entry: log_entry.LogEntry, path: str, sha256: str) -> None:
         begun = Unfinished(sha256, entry.value("Compiler"))
@@ -117,6 +134,7 @@ class LogState:
         (self.present.discard if state.gone else self.present.add)(path)
         self.states[path] = replace(state, serial=old.serial + 1)
         self.unfinished.pop(path, None)
+        self.displaced.pop(path, None)
 
     def _read_verdicts(self, disposition: str) -> tuple[str, ...]:
         if disposition not in self._verdicts:

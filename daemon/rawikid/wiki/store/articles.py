@@ -10,18 +10,20 @@ from pathlib import Path
 
 import msgspec
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from rawikid.bases.layout import WIKI, Layout, is_article, within
-from rawikid.files import DRAFT_PREFIX
+from rawikid.files import DRAFT_PREFIX, name_on_disk
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint, parse, render
+from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint, render
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
+from rawikid.wiki.format import conflicts, places
 from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.store import disk, fingerprints
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.fingerprints import Record
 from rawikid.wiki.store.listing import Listing, listing_of
+from rawikid.wiki.store.ownership import parse_owned
 from rawikid.wiki.store.vault import Vault
 
 # Far above any real article. Each edit parses and rewrites the whole file.
@@ -33,12 +35,16 @@ _STALE_DRAFT_SECONDS = 600
 
 
 class Loaded(msgspec.Struct, frozen=True):
-    """A file with the editor's blocks told from people's. `stored` is None if it is absent."""
+    """A file with the editor's blocks told from people's. `stored` is None if it is absent.
+
+    One with git's markers on the line `conflict` is read without them, and is never written.
+    """
 
     path: str
     stored: disk.Stored | None
     record: Record
     blocks: Blocks
+    conflict: int = 0
 
     @property
     def stamp(self) -> str:
@@ -87,7 +93,12 @@ class ArticleStore:
         recent = self._recent.get(path)
         if recent and recent[0].stored == stored and recent[0].record == record:
             return recent[0]
-        return Loaded(path, stored, record, parse(stored.text if stored else "", record.blocks))
+        text = stored.text if stored else ""
+        blocks = parse_owned(text, record.blocks)
+        if conflicts.has_markers(text) and (line := conflicts.conflict_line(blocks)):
+            blocks = parse_owned(conflicts.without_markers(text), record.blocks)
+            return Loaded(path, stored, record, blocks, line)
+        return Loaded(path, stored, record, blocks)
 
     def record(self, path: str) -> Record:
         moved_from = (old for old, new in self.catalog.moves.items() if new == path)
@@ -103,7 +114,8 @@ class ArticleStore:
         if not recent or recent[0] is not loaded:
             recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
             if loaded.stored:
-                self.catalog.put(listing_of(self.layout(), recent[1]))
+                entry = listing_of(self.layout(), recent[1])
+                self.catalog.put(replace(entry, conflict=loaded.conflict))
                 self._signatures[loaded.path] = loaded.stored.signature
         self._recent[loaded.path] = recent
         return recent[1]
@@ -117,8 +129,10 @@ class ArticleStore:
         fingerprints.require_known(
             f"The record of {path}", old.record.version, fingerprints.FORMAT_VERSION
         )
+        if old.conflict:
+            raise Refusal("conflict", f"{path} has a merge conflict on line {old.conflict}.")
         own = frozenset(block.fingerprint for block in blocks if block.own)
-        reread = parse(text, own)
+        reread = parse_owned(text, own)
         _require_intact(old, blocks, reread)
         data = _encoded(old, text)
         before()
@@ -169,7 +183,9 @@ class ArticleStore:
     def _refresh(self, top: str) -> bool:
         """True if an article came or went."""
         file, catalog = self.layout().root / top, self.catalog
-        if found := disk.signature(file):
+        if name_on_disk(file.parent, file.name) != file.name:
+            present, gone = {}, [path for path in self._signatures if within(path, top)]
+        elif found := disk.signature(file):
             present, gone = {top: found}, []
         else:
             present = dict(_walk(file, top)) if top == WIKI or not file.is_symlink() else {}
@@ -222,7 +238,10 @@ class ArticleStore:
             if catalog.entries[path].problem or self.record(path).blocks:
                 continue
             blocks = self.load(path).blocks
-            shared = Counter(holders.get(b.fingerprint) for b in blocks if b.kind is Kind.PARAGRAPH)
+            blocks = tuple(one for one in blocks if one.kind is Kind.PARAGRAPH)
+            shared = Counter(
+                holders.get(one.fingerprint) or holders.get(fingerprint(one.text)) for one in blocks
+            )
             del shared[None]
             for old, _ in shared.most_common(1):
                 if old and old not in catalog.moves:

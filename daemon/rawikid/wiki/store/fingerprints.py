@@ -12,7 +12,7 @@ from rawiki.errors import VersionMismatch
 from rawikid.bases.layout import Layout
 from rawikid.files import replace_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OWN_FOLDER = "wiki/.rawiki"
 FOLDER = f"{OWN_FOLDER}/blocks"
 

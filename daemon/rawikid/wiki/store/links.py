@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from rawikid.bases.layout import Layout
+from rawikid.bases.layout import WIKI, Layout
 from rawikid.sources.names import slug
 from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Blocks, first_lines
@@ -67,7 +67,9 @@ class Resolver:
             above = PurePosixPath(article).parents if places.is_source(article) else ()
             origins = [*(f"{folder}/" for folder in above), ""]
         paths = (places.path_at(self._layout, one, link.name.lstrip("/")) for one in origins)
-        return next(filter(None, map(self._existing, paths)), None)
+        found = next(filter(None, map(self._existing, paths)), None)
+        from_root = link.name.startswith("/") and not places.is_source(article)
+        return found or (self._without_prefix(link.name.rstrip("/")) if from_root else None)
 
     def named(self, article: str, name: str) -> str | None:
         """A wikilink's file: by path, then by file name, then by title or alias."""
@@ -86,7 +88,17 @@ class Resolver:
             endings = ending, folded(f"/{name}")
             found = [path for path in files if folded(path).endswith(endings)] or found
         folder = places.folder_of(article)
-        return min(found, key=lambda path: (places.folder_of(path) != folder, path), default=None)
+        nearest = min(
+            found, key=lambda path: (places.folder_of(path) != folder, path), default=None
+        )
+        return nearest or self._without_prefix(bare)
+
+    def _without_prefix(self, name: str) -> str | None:
+        """The one article whose whole path ends a link, as in `en/concepts/money` on a site."""
+        link = folded(f"/{name.removesuffix('.md')}.md")
+        entries = self._catalog.named(places.name_of(link).removesuffix(".md"))
+        found = [one.path for one in entries if link.endswith(folded(one.path.removeprefix(WIKI)))]
+        return found[0] if len(found) == 1 else None
 
     def source_named(self, article: str, name: str) -> str | None:
         """The one source that a bare name in front matter or a wikilink can mean."""

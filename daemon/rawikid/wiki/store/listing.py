@@ -46,12 +46,14 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     problem: str = ""
     kind: str = ""
     more_sources: int = 0
+    conflict: int = 0
 
 
 def listing_of(layout: Layout, article: Article) -> Listing:
     sources = dict.fromkeys(citation.path for citation in article.citations.values())
     borrowed = dict.fromkeys(_named_sources(layout, article))
     sources |= dict.fromkeys(filter(places.is_source, borrowed))
+    sources |= {one.path: None for claim in article.claims for one in claim.citations}
     links: dict[str, None] = {}
     names: dict[str, None] = {}
     for block in article.blocks:
@@ -65,7 +67,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
                 borrowed |= {} if block.own else {source: None}
             elif link.wikilink:
                 names[link.name] = None
-            elif path := places.path_at(layout, article.path, link.name):
+            elif path := places.linked_at(layout, article.path, link.name):
                 links[path] = None
     standing = [claim for claim in article.claims if claim.status != "outdated"]
     own = any(article.blocks[one.block].own for one in article.sections if one.role == "title")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rawikid.sources.extract.layout.lines import Line, Page, body_size
 from rawikid.sources.extract.layout.paragraphs import ends_sentence
-from rawikid.sources.extract.wrapping import is_unspaced
+from rawikid.text.wrapping import is_unspaced
 
 # Distances in ems.
 _NARROWEST_GUTTER = 0.9

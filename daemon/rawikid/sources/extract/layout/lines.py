@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import msgspec
 
-from rawikid.sources.extract.wrapping import is_unspaced
+from rawikid.text.wrapping import is_unspaced
 
 # Distances in ems. Justified text seldom stretches a space past the first, and never the second.
 _WIDE_GAP = 1.2

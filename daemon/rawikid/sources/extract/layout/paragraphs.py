@@ -16,8 +16,8 @@ from rawikid.sources.extract.layout.lines import (
     same_size,
     weight,
 )
-from rawikid.sources.extract.wrapping import is_unspaced
 from rawikid.text.sentences import is_ended
+from rawikid.text.wrapping import is_unspaced
 
 Kind = Literal["text", "heading", "table", "code"]
 

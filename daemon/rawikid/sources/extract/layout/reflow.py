@@ -15,7 +15,7 @@ from rawikid.sources.extract.layout.paragraphs import (
     typography_of,
 )
 from rawikid.sources.extract.metadata import title_from
-from rawikid.sources.extract.wrapping import is_unspaced
+from rawikid.text.wrapping import is_unspaced
 
 _TITLE_SIZE = 1.25
 _MONOSPACE_WIDTH = 0.6

@@ -1,0 +1,70 @@
+"""A source's removal, return or rename, none of which has anything to triage."""
+
+from collections.abc import Callable
+
+from rawikid.sources.document import ReadSource, SourceError
+from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.editor.compilation import settle
+from rawikid.wiki.editor.outdated import SourceState
+from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.log.changes import Change
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.log.open_compile import OpenCompile
+from rawikid.wiki.log.state import LogState
+
+_HEADINGS = {"removed": "remove", "returned": "return", "renamed": "rename"}
+
+
+def follow(
+    change: Change, session_for: Callable[[Callable[[Step], None]], EditSession], read: ReadSource
+) -> list[str]:
+    """Bring the citations in line with a change, and log it. Gives the articles written."""
+    gone = change.kind == "removed"
+    source = None if gone else read(change.path)
+    if source and source.sha256 != change.sha256:
+        raise SourceError("changing", "The file has changed again.")
+    session = session_for(lambda step: progress.record(step))
+    store, log_file = session.store, session.log_file
+    with store.lock:
+        state = log_file.log_state.state(change.path)
+        if change.previous and not state.gone and change.sha256.startswith(state.sha256 or "-"):
+            return []  # a compile that waited for this rename has seen to it
+        exchange = _exchange(change, log_file.log_state)
+    progress = OpenCompile(store, log_file, change, "")
+    old = None
+    if change.previous:
+        # Should the rename be cut short and undone, the old path's claims must be seen to.
+        old = OpenCompile(store, log_file, Change("removed", change.previous, ""), "")
+        with store.lock:
+            if progress.citing(change.previous):
+                old.open()
+    now = SourceState(change.path, change.previous, gone, changed=gone or change.overwrites)
+    problems = settle(session, progress, Sources(read, source), now)
+    fields = [
+        *exchange,
+        *([("From", change.previous)] if change.previous else []),
+        ("Raw", log_entry.version(change.path, change.sha256)),
+        ("Change", change.kind),
+        *(old.fields() if old else []),
+        *progress.fields(),
+        *(("Note", problem) for problem in problems),
+    ]
+    title = places.name_of(change.path)
+    progress.conclude(log_entry.LogEntry(_HEADINGS[change.kind], title, tuple(fields)))
+    if old:
+        old.close()
+    return progress.articles
+
+
+def _exchange(change: Change, log_state: LogState) -> list[log_entry.Field]:
+    """How a rename stands to others that move files into its old path, or out of its new one."""
+    fields = []
+    if change.previous and not change.overwrites and not log_state.state(change.path).gone:
+        fields.append(("Displaces", "the source that had this path, which has moved on"))
+    previous = change.previous or ""
+    # Once a path has a displaced source, the one that took it may move on as well.
+    is_successor = change.sha256.startswith(log_state.state(previous).sha256 or "-")
+    if previous in log_state.displaced and (change.displaced or not is_successor):
+        fields.append(("Displaced", "by a source that has taken its old path"))
+    return fields

@@ -1,0 +1,55 @@
+"""Footnote labels that stand for two things, as after a merge or a paste."""
+
+from collections.abc import Mapping, Sequence
+
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten
+from rawikid.text.terms import share, terms
+from rawikid.wiki.format import forms
+from rawikid.wiki.format.forms import Citation
+
+# For each label with footnotes that differ: the place of each, and its citation if it is one.
+Namesakes = Mapping[str, Mapping[int, Citation | None]]
+
+
+def repeated(blocks: Blocks) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for index, block in enumerate(blocks):
+        if label := forms.footnote_label(block):
+            places.setdefault(label, []).append(index)
+    return {
+        label: found
+        for label, found in places.items()
+        if len(found) > 1 and len({blocks[index].fingerprint for index in found}) > 1
+    }
+
+
+def meant_by(block: Block, blocks: Blocks, footnotes: Sequence[int]) -> int:
+    """The footnote that holds most of a claim's words, or else the one by the same writer."""
+    words = terms(inline.plain(block.text))
+
+    def fit(index: int) -> tuple[float, bool]:
+        return share(words, terms(blocks[index].text)), blocks[index].own == block.own
+
+    return max(footnotes, key=fit)
+
+
+def untangled(blocks: Blocks, namesakes: Namesakes) -> Blocks:
+    """The blocks with a label of its own for each of the editor's footnotes that only it uses."""
+    taken, result = forms.labels_in(blocks), blocks
+    for label, footnotes in namesakes.items():
+        users: dict[int, list[int]] = {index: [index] for index in footnotes}
+        for index, block in enumerate(blocks):
+            if block.kind is not Kind.FOOTNOTE and label in forms.labels_in([block]):
+                users[meant_by(block, blocks, list(footnotes))].append(index)
+        for index, citation in footnotes.items():
+            if citation and all(blocks[user].own for user in users[index]):
+                taken.add(new := forms.label_for(citation, taken))
+                for user in users[index]:
+                    result = rewritten(result, user, relabelled(result[user].text, {label: new}))
+    return result
+
+
+def relabelled(markdown: str, labels: Mapping[str, str]) -> str:
+    marks = (mark for mark in inline.marks(markdown) if mark[1] in labels)
+    return inline.replaced(markdown, [(*mark.span(1), labels[mark[1]]) for mark in marks])
