@@ -29,6 +29,7 @@ from rawikid.settings import EmbedderSettings, Settings
 from rawikid.sources.document import SourceError
 from rawikid.sources.reader import Reader
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 
@@ -43,8 +44,13 @@ def compile_all(root: Path, models: Models, order: list[str] | None = None) -> W
     """The daemon's own compiler, editor and log, without its queue and its search."""
     layout, settings = Layout(root), Settings()
     reader = Reader(settings.limits)
+    checker = Checker(models, root / ".index")
     wiki = Wiki(
-        lambda: layout, lambda path: reader.read(layout, path), settings.wiki, lambda _: None
+        lambda: layout,
+        lambda path: reader.read(layout, path),
+        checker,
+        settings.wiki,
+        lambda _: None,
     )
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     every = [file.relative_to(root).as_posix() for file in files]

@@ -74,7 +74,9 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
         assert (await call("finish", verdicts=["new"]))["finished"]
         assert (await call("next_source", knowledgeBaseId="law"))["lease"] is None
         findings = (await call("lint", knowledgeBaseId="law"))["findings"]
-        assert {finding["rule"] for finding in findings} <= {"orphan"}
+        assert {finding["rule"] for finding in findings} - {"orphan"} == {
+            "unverified"
+        }  # no checker
 
         with serving() as site:
             targets = [site.page("/a", "Tea"), f"{base.root}/raw/合同.md"]

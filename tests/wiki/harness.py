@@ -8,9 +8,17 @@ from pathlib import Path
 from rawiki.paths import Paths
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
-from rawikid.settings import EmbedderSettings, Limits, Settings, WikiSettings
+from rawikid.settings import (
+    CheckerSettings,
+    EmbedderSettings,
+    Limits,
+    ModelSettings,
+    Settings,
+    WikiSettings,
+)
 from rawikid.sources.reader import Reader
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.wiki import Wiki
 
 RETURNS = """# Returns
@@ -37,8 +45,13 @@ An airtight tin protects the leaves better than a glass jar.
 READER = Reader(Limits())
 
 
-def open_models(embedder=True):
-    settings = Settings() if embedder else Settings(embedder=EmbedderSettings(model=""))
+def open_models(embedder=True, checker=False):
+    """The checker runs on PyTorch, since exporting it would take minutes."""
+    settings = Settings(
+        embedder=EmbedderSettings() if embedder else EmbedderSettings(model=""),
+        checker=CheckerSettings() if checker else CheckerSettings(model=""),
+        models=ModelSettings(runtime="torch" if checker else "auto"),
+    )
     return Models(settings, Paths.resolve().models, lambda progress: None)
 
 
@@ -50,16 +63,20 @@ class Harness:
         self.root = Path(folder).resolve() / "base"
         self.layout = Layout(self.root)
         (self.root / "raw").mkdir(parents=True, exist_ok=True)
-        self._models, self._settings = models, WikiSettings(keep_off_seconds=keep_off_seconds)
+        self.models, self._settings = models, WikiSettings(keep_off_seconds=keep_off_seconds)
         self.on_write = lambda path: None
         self.restart()
 
     def restart(self):
         """Forget all that is not on disk."""
         self.wiki = Wiki(
-            lambda: self.layout, self.read, self._settings, lambda path: self.on_write(path)
+            lambda: self.layout,
+            self.read,
+            Checker(self.models, self.root.parent),
+            self._settings,
+            lambda path: self.on_write(path),
         )
-        self.compiler = BuiltinCompiler(self._models, self.root.parent / "triage")
+        self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
 
     def read(self, path):
         return READER.read(self.layout, path)

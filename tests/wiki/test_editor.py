@@ -75,7 +75,7 @@ def test_an_article_has_the_documented_form(harness):
         today = editor.session.today
     assert harness.text(path) == (
         f"# Returns\n\n> Raw: [my terms.md](../../raw/shop/my%20terms.md)\n> Updated: {today}\n\n"
-        "There are 30 days.[^pqnbtl]\n\n"
+        "There are 30 days.[^pqnbtl]\n\n> **Status: Unverified**\n\n"
         '[^pqnbtl]: [my terms.md, line 3](../../raw/shop/my%20terms.md#L3): "within 30 days"\n'
     )
 

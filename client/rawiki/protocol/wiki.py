@@ -76,7 +76,7 @@ class Mention(Message, frozen=True):
 
 
 class Claim(Message, frozen=True):
-    """A cited block. `status` is current, disputed or outdated."""
+    """A cited block. `status` is current, disputed, outdated or unverified."""
 
     line: int
     end_line: int

@@ -23,6 +23,7 @@ from rawikid.sources.document import Document, FileStat, Source
 from rawikid.sources.extract import is_code
 from rawikid.sources.inventory import Inventory
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
@@ -48,7 +49,10 @@ class OpenBase:
             services.settings.limits,
             article_text,
         )
-        self.wiki = Wiki(lambda: self.layout, self.read, services.settings.wiki, self._written)
+        checker = Checker(services.models, self.index)
+        self.wiki = Wiki(
+            lambda: self.layout, self.read, checker, services.settings.wiki, self._written
+        )
         self.builtin = BuiltinCompiler(services.models, self.index / "triage", self._waiting)
         self.closed = False
 

@@ -111,6 +111,10 @@ class Models:
         work = partial(worker.entail, list(pairs), urgent)
         return self._call(self._checker, work, len(pairs), wait)
 
+    @property
+    def checker_name(self) -> str:
+        return self._checker.name
+
     def states(self) -> list[ModelState]:
         return [self._embedder.state(), self._reranker.state(), self._checker.state()]
 

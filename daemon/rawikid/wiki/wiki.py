@@ -21,6 +21,8 @@ from rawikid.wiki.editor.following import follow
 from rawikid.wiki.editor.index_page import write_index
 from rawikid.wiki.editor.moves import follow_moves
 from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.editor.support.checker import Checker
+from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import Article
@@ -52,11 +54,13 @@ class Wiki:
         self,
         layout: Callable[[], Layout],
         read: ReadSource,
+        checker: Checker,
         settings: WikiSettings,
         on_write: Callable[[str], None],
         now: Callable[[], datetime.datetime] = datetime.datetime.now,
     ) -> None:
         self.settings = settings
+        self.checker = checker
         self._read = read
         self._store = ArticleStore(layout, on_write)
         self._log_file = LogFile(self._store, on_write, now)
@@ -129,7 +133,11 @@ class Wiki:
         change = replace(change, sha256=source.sha256, after=None)
         progress = OpenCompile(self._store, self._log_file, change, name)
         session = self._session(progress.record, background, stop)
-        compilation = Compilation(change, source, self._read, progress, session, background, stop)
+        patience = PATIENCE_SECONDS if name == "external" else None
+        judge = Judge(self.checker, session.check_stop, patience, urgent=not background)
+        compilation = Compilation(
+            change, source, self._read, progress, session, judge, background, stop
+        )
         compilation.prepare()
         return compilation
 
@@ -174,7 +182,7 @@ class Wiki:
         steps: list[Step] = []
         session = self._session(steps.append, background, stop)
         try:
-            yield Editor(session, Sources(self._read), asked=operation in ("query", "write"))
+            yield self._editor(session, background, asked=operation in ("query", "write"))
         finally:
             if steps:
                 self.log(operation, title, step_fields(steps))
@@ -187,7 +195,7 @@ class Wiki:
         """End a batch: follow moved articles, bring index.md up to date, and sync the log."""
         if self._store.catalog.moves:
             with suppress(PutOff):
-                editor = Editor(self._session(lambda step: None, True), Sources(self._read), False)
+                editor = self._editor(self._session(lambda step: None, True))
                 moves, problems = follow_moves(editor)
                 notes = [("Note", problem) for problem in problems]
                 for old, new in moves.items():
@@ -237,7 +245,8 @@ class Wiki:
         self, sources: Mapping[str, str], path: str | None = None, text: str | None = None
     ) -> list[Finding]:
         """Lint's findings, of one article or of all. Nothing is written."""
-        editor = Editor(self._session(lambda step: None), Sources(self._read), asked=False)
+        judge = Judge(self.checker, asks=False)
+        editor = Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
         return check_wiki(editor, sources, path, text)
 
     def lint(
@@ -253,7 +262,7 @@ class Wiki:
         """A run that changes nothing works on a read-only wiki too, and says it is `unlogged`."""
         self.refresh()
         steps: list[Step] = []
-        editor = Editor(self._session(steps.append, background, stop), Sources(self._read), False)
+        editor = self._editor(self._session(steps.append, background, stop), background)
         try:
             findings = lint_wiki(editor, sources, fix, prune)
         except BaseException:
@@ -270,6 +279,12 @@ class Wiki:
                 raise
             unlogged(error.strerror or "" if isinstance(error, OSError) else error.message)
         return findings
+
+    def _editor(
+        self, session: EditSession, background: bool = False, asked: bool = False
+    ) -> Editor:
+        judge = Judge(self.checker, session.check_stop, urgent=not background)
+        return Editor(session, Sources(self._read), judge, asked)
 
     def _session(
         self, on_step: Callable[[Step], None], background: bool = False, stop: Stop = _never

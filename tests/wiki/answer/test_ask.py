@@ -87,7 +87,8 @@ def test_a_models_answer_is_checked_before_it_is_shown(scripted):
     )
     answer = client.ask(QUESTION)
     assert "does not hold" in server.requests[-2].last and "60" in server.requests[-1].last
-    assert answer.answer == "You have 30 days. [1]"
+    assert answer.answer == f"{THIRTY} [1]"
+    assert any("checker is off" in reason for reason in answer.degraded)
     assert answer.citations[0].path == "raw/shop/terms.md"
 
 

@@ -12,7 +12,7 @@ from rawiki.web.addresses import Range, citation_url
 from rawiki.web.language import Language
 from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
 
-_STATUS = re.compile(r"\*\*Status: (Disputed|Outdated)\*\*")
+_STATUS = re.compile(r"\*\*Status: (Disputed|Outdated|Unverified)\*\*")
 _HEADER_LINE = re.compile(r"(Raw|Updated):")
 
 

@@ -26,6 +26,7 @@ from rawikid.sources.extract import unsupported
 from rawikid.sources.ignore import ignored_by_default
 from rawikid.sources.names import slug
 from rawikid.sources.scan import printable
+from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.wiki import Wiki
 
 DEFAULT_NAME = "default"
@@ -156,6 +157,7 @@ def _has_foreign_wiki(caller: Caller, root: Path) -> bool:
     wiki = Wiki(
         lambda: layout,
         lambda path: services.reader.read(layout, path),
+        Checker(services.models, services.paths.index),
         services.settings.wiki,
         lambda _: None,
     )

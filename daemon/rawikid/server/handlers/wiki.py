@@ -98,7 +98,9 @@ def lint(caller: Caller, request: Lint) -> LintResult:
         if base.held and (request.fix or request.prune or not base.online):
             raise Unavailable(f"{base.name}: {base.held.message} {base.held.remedy}")
         reasons: list[str] = []
-        found = base.wiki.lint(base.hashes(), request.fix, request.prune, unlogged=reasons.append)
+        found = base.wiki.lint(
+            base.hashes(), request.fix, request.prune, stop=caller.stop, unlogged=reasons.append
+        )
         degraded += (f"{base.name}: this run is not in the log. {reason}" for reason in reasons)
         if request.model:
             read = review(base.wiki, caller.services.chat, base.search, request.fix, caller.stop)

@@ -14,9 +14,9 @@ from rawikid.models.chat.conversation import Prompt, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.models.chat.size import head, tokens_in
 from rawikid.models.chat.tools import Arguments, BadCall, as_data, describe, parse
-from rawikid.text.numbers import unsupported_numbers
 from rawikid.wiki.answer.passages import Excerpt, Library
 from rawikid.wiki.answer.points import Cited, Point
+from rawikid.wiki.errors import Refusal
 
 # A few searches, an answer, and two chances to mend it. Somebody is waiting.
 _STEPS = 7
@@ -111,7 +111,7 @@ class _Desk:
         for number, statement in enumerate(statements, 1):
             try:
                 points.append(self._point(statement))
-            except BadCall as fault:
+            except (BadCall, Refusal) as fault:
                 faults.append(f"Statement {number}: {fault}")
         if faults or not points:
             raise BadCall(
@@ -124,9 +124,7 @@ class _Desk:
         if not text or not statement.quotes:
             raise BadCall("It needs a text and at least one quotation.")
         cited = tuple(one for quote in statement.quotes for one in self._cited(quote))
-        if numbers := unsupported_numbers(text, [one.evidence.quote for one in cited]):
-            raise BadCall(f"No quotation holds {', '.join(numbers)}. Quote it, or leave it out.")
-        return Point(text, cited)
+        return self._library.checked(Point(text, cited))
 
     def _cited(self, quote: Quotation) -> tuple[Cited, ...]:
         if not 1 <= quote.passage <= len(self._shown):

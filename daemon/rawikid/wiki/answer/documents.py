@@ -9,8 +9,11 @@ from rawiki.errors import RawikiError
 from rawiki.protocol.compile import Evidence
 from rawikid.bases.layout import is_article
 from rawikid.sources.document import Source, SourceError
+from rawikid.text.markdown.blocks import first_lines
 from rawikid.wiki.answer.points import Cited, Point
 from rawikid.wiki.editor.quotations import Finder
+from rawikid.wiki.editor.support.grounds import Ground, Grounds
+from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.format.searchable import article_text
@@ -27,6 +30,8 @@ class Documents:
         self.article = cache(self._article)
         self.source = cache(self._source)
         self._finder = cache(self._new_finder)
+        self._grounds: dict[str, Grounds] = {}
+        self.judge = Judge(wiki.checker, patience=PATIENCE_SECONDS)
         self._marked = cache(self._marked_claims)
 
     def _article(self, path: str) -> Article | None:
@@ -57,12 +62,19 @@ class Documents:
         place = source.title, span.text, line, span.page, span.start
         return Cited(Evidence(0, self._kb, self._kb_id, path, file, *place), span.end)
 
+    def ground(self, cited: Cited) -> Ground:
+        """The whole sentences of a quotation that `find` gave."""
+        source, found = self.source(cited.evidence.path), cited.evidence
+        assert source
+        grounds = self._grounds.setdefault(found.path, Grounds(source))
+        return grounds.of(found.offset, cited.end, found.quote)
+
     def point_of(self, claim: Claim) -> Point | None:
-        """A claim with its sources' words, unless it is outdated or one of those has gone.
+        """A claim with its sources' words, unless it is marked or one of those has gone.
 
         What a person wrote without a citation has only the article to rest on.
         """
-        if claim.status == "outdated":
+        if claim.status == "outdated" or claim.unverified:
             return None
         if not claim.citations:
             return self._uncited(claim)
@@ -98,13 +110,29 @@ class Documents:
         ]
 
     def superseded(self, path: str) -> list[Cited]:
-        """Words that still stand in a source, though the claim made of them is outdated."""
+        """Words that still stand in a source, though the claim made of them is outdated.
+
+        In an article, they are its unverified claims.
+        """
+        if is_article(path):
+            return self._unverified(path)
         return [
             cited
             for cited, claim in self._marked(path)
             if claim.status == "outdated"
             and len(list(self._citations(claim))) == len(claim.citations)
         ]
+
+    def _unverified(self, path: str) -> list[Cited]:
+        article, finder = self.article(path), self._finder(path)
+        if not article or not finder:
+            return []
+        lines, found = first_lines(article.blocks), []
+        for claim in (one for one in article.claims if one.unverified):
+            start, mark = (finder.start_of(lines[at], None) for at in (claim.block, claim.end))
+            place = Evidence(0, self._kb, self._kb_id, path, "", "", "", claim.line, None, start)
+            found.append(Cited(place, mark + len(article.blocks[claim.end].text)))
+        return found
 
     def other_sides(self, cited: Cited) -> list[Point]:
         """What the wiki sets against a quotation."""

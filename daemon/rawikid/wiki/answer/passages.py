@@ -85,6 +85,21 @@ class Library:
         start = max(hit.offset - max(text.find(hit.snippet), 0), 0)
         return Excerpt(hit, documents, source, start, start + len(text))
 
+    def checked(self, point: Point) -> Point:
+        """A model's point, or its sources' own sentences unless they plainly bear it out.
+
+        Raises `Refusal` if they contradict it.
+        """
+        bases = [self._shelves[one.evidence.kb_id] for one in point.cited]
+        grounds = [base.ground(one) for base, one in zip(bases, point.cited, strict=True)]
+        support = bases[0].judge.support(point.text, grounds)
+        if support.kind == "unchecked":
+            self.degrade(f"The answer is in its sources' words. {support.reason}")
+        if support.stands:
+            return point
+        said = (one.named or one.text for ground in grounds for one in ground.sentences)
+        return Point(" ".join(dict.fromkeys(said)), point.cited)
+
     def with_other_sides(self, points: list[Point]) -> list[Point]:
         """Each point, followed by what the wiki sets against it, whoever chose the points."""
         shown: list[Point] = []

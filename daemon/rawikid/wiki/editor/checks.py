@@ -10,11 +10,13 @@ from rawiki.errors import RawikiError
 from rawikid.sources.document import ReadSource, Source, SourceError
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block
-from rawikid.text.numbers import unsupported_numbers
 from rawikid.text.plain import shortened, squeezed, well_formed
 from rawikid.wiki.editor.quotations import Finder, Quote, Span, Statement
+from rawikid.wiki.editor.support.grounds import Ground, Grounds
+from rawikid.wiki.editor.support.headings import is_plain_heading, require_fitting
+from rawikid.wiki.editor.support.meaning import EXTRACT, Judge, Support
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
+from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import claim_id, role_of
 from rawikid.wiki.format.forms import Citation
 
@@ -31,8 +33,8 @@ _REMEMBERED_SOURCES = 6
 _REMEMBERED_CHARS = 8_000_000
 _PLACEHOLDER = "\ufffc"
 
-# Gives the Markdown for a link that a claim asks for, and the title of its target.
-WriteLink = Callable[[inline.InlineLink], tuple[str, str]]
+# Gives the Markdown for a link that a claim asks for.
+WriteLink = Callable[[inline.InlineLink], str]
 
 
 class Checked(msgspec.Struct, frozen=True):
@@ -43,6 +45,12 @@ class Checked(msgspec.Struct, frozen=True):
     citations: tuple[Citation, ...]
     heading: str
     body: tuple[Block, ...] = ()
+    support: Support = EXTRACT
+
+    @property
+    def below(self) -> tuple[Block, ...]:
+        """The blocks that go under its paragraph."""
+        return self.body if self.support.stands else (*self.body, forms.unverified())
 
 
 class Sources:
@@ -55,6 +63,7 @@ class Sources:
         self._chars = 0
         self._finders: dict[str, Finder] = {}
         self._first_finders: dict[str, Finder] = {}
+        self._grounds: dict[str, Grounds] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
@@ -63,6 +72,7 @@ class Sources:
                 self._chars -= len(self._sources.pop(oldest).document.text)
                 self._finders.pop(oldest, None)
                 self._first_finders.pop(oldest, None)
+                self._grounds.pop(oldest, None)
             try:
                 self._sources[path] = self._read(path)
             except RawikiError as error:
@@ -74,6 +84,11 @@ class Sources:
         if path not in self._finders:
             self._finders[path] = Finder(self.source(path).document)
         return self._finders[path]
+
+    def ground(self, path: str, span: Span) -> Ground:
+        if path not in self._grounds:
+            self._grounds[path] = Grounds(self.source(path))
+        return self._grounds[path].of(span.start, span.end, span.text)
 
     def locate(self, citation: Citation, edited: bool = False) -> Span | None:
         """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`.
@@ -100,7 +115,13 @@ class Sources:
         return Citation(label, path, span.text, span.line if own_lines else None, span.page)
 
 
-def checked(statement: Statement, sources: Sources, write_link: WriteLink) -> Checked:
+def checked(
+    statement: Statement,
+    sources: Sources,
+    judge: Judge,
+    write_link: WriteLink,
+    has_heading: Callable[[str], bool],
+) -> Checked:
     text = escapes.one_line(well_formed(statement.text))
     if not squeezed(text) or len(text) > LONGEST_CLAIM:
         raise Refusal(
@@ -110,17 +131,24 @@ def checked(statement: Statement, sources: Sources, write_link: WriteLink) -> Ch
         raise Refusal("no_citation", "A claim needs a quotation. Quote the words that support it.")
     if len(statement.quotes) > MOST_QUOTATIONS:
         raise Refusal("invalid", f"A claim has at most {MOST_QUOTATIONS} quotations. Split it.")
-    citations = tuple(dict.fromkeys(_cited(quote, sources) for quote in statement.quotes))
-    markdown, said = _linked(text, write_link) if statement.links else (escapes.inline(text), text)
-    if missing := unsupported_numbers(said, [citation.quote for citation in citations]):
-        raise Refusal(
-            "number",
-            f"The claim has {', '.join(missing)}, which none of its quotations holds. Give numbers "
-            "and dates as the source does, and quote the words that hold them.",
-        )
-    heading = checked_name(statement.heading, "heading")
-    heading = heading if role_of(heading) == "content" else ""
-    return Checked(claim_id(inline.plain(markdown)), markdown, citations, heading)
+    found = dict(cited(quote, sources) for quote in statement.quotes)
+    grounds = list(found.values())
+    markdown = _linked(text, write_link) if statement.links else escapes.inline(text)
+    said = inline.plain(markdown)
+    support = judge.support(said, grounds)
+    heading = checked_heading(statement.heading, grounds, judge, has_heading)
+    return Checked(claim_id(said), markdown, tuple(found), heading, support=support)
+
+
+def checked_heading(
+    heading: str, grounds: list[Ground], judge: Judge, has_heading: Callable[[str], bool]
+) -> str:
+    heading = checked_name(heading, "heading")
+    if role_of(heading) != "content":
+        return ""
+    if heading and not is_plain_heading(heading, grounds) and not has_heading(heading):
+        require_fitting(heading, grounds, judge)
+    return heading
 
 
 def checked_name(name: str, what: str) -> str:
@@ -130,7 +158,7 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
-def _cited(quote: Quote, sources: Sources) -> Citation:
+def cited(quote: Quote, sources: Sources) -> tuple[Citation, Ground]:
     path = quote.path or (sources.current.path if sources.current else "")
     if not places.is_source(path):
         raise Refusal(
@@ -153,7 +181,7 @@ def _cited(quote: Quote, sources: Sources) -> Citation:
         raise Refusal("path", f"{path} cannot be cited: {error.message}") from None
     # Either way the footnote holds the source's own wording, and numbers are checked against that.
     if span := finder.find(words, quote.near) or finder.find(finder.respelled(words), quote.near):
-        return sources.citation(path, span)
+        return sources.citation(path, span), sources.ground(path, span)
     hint = finder.hint(words)
     raise Refusal(
         "quotation",
@@ -162,8 +190,8 @@ def _cited(quote: Quote, sources: Sources) -> Citation:
     )
 
 
-def _linked(text: str, write_link: WriteLink) -> tuple[str, str]:
-    """The Markdown of a model's prose, and the words in it that need support."""
+def _linked(text: str, write_link: WriteLink) -> str:
+    """The Markdown of a model's prose."""
     text = text.replace(_PLACEHOLDER, "")
     bold = [(*stars.span(), "") for stars in re.finditer(r"\*\*", inline.masked(text))]
     text = inline.replaced(text, bold) if len(bold) % 2 == 0 else text
@@ -171,10 +199,4 @@ def _linked(text: str, write_link: WriteLink) -> tuple[str, str]:
     written = [write_link(link) for link in found]
     bare = inline.replaced(text, [(link.start, link.end, _PLACEHOLDER) for link in found])
     first, *rest = escapes.inline(bare).split(_PLACEHOLDER)
-    markdown = first + "".join(link + part for (link, _), part in zip(written, rest, strict=True))
-    labels = (
-        link.label
-        for link, (_, title) in zip(found, written, strict=True)
-        if link.label not in (title, link.name)
-    )
-    return markdown, " ".join((bare, *labels))
+    return first + "".join(link + part for link, part in zip(written, rest, strict=True))

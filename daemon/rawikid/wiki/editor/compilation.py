@@ -13,6 +13,7 @@ from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.outdated import SourceState, settled, stands
 from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.editor.support.meaning import Judge
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import Claim
@@ -36,6 +37,7 @@ class Compilation:
         read: ReadSource,
         progress: OpenCompile,
         session: EditSession,
+        judge: Judge,
         background: bool,
         stop: Callable[[], bool],
     ) -> None:
@@ -43,7 +45,7 @@ class Compilation:
         self.source = source
         self.background = background
         self.stop = stop
-        self.editor = Editor(session, Sources(read, source), asked=change.kind == "redo")
+        self.editor = Editor(session, Sources(read, source), judge, asked=change.kind == "redo")
         self.result: Compiled | None = None
         self._progress = progress
         self._session = session

@@ -63,7 +63,7 @@ def composed(
                 if there.id in composition.replacing and is_replaceable(article, there):
                     changed |= _refreshed(article, there, one, footnotes)
                 continue
-            new = [_written(one, one.claim.markdown, footnotes), *one.claim.body]
+            new = [_written(one, one.claim.markdown, footnotes), *one.claim.below]
             later = (staying.get(other.claim.id) for other in entries[place:])
             at = _place_before(article, heading, one.date, [*filter(None, later)], leaving)
             (appended.setdefault(heading, []) if at is None else before.setdefault(at, [])).extend(

@@ -18,6 +18,7 @@ from rawikid.wiki.editor.linking import Linking, Links, linked
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
+from rawikid.wiki.editor.support.meaning import Judge, Support
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places
 from rawikid.wiki.format.article import Article, Claim
@@ -39,9 +40,10 @@ class Editor:
     Only work that a person `asked` for may write an article that they deleted.
     """
 
-    def __init__(self, session: EditSession, sources: Sources, asked: bool) -> None:
+    def __init__(self, session: EditSession, sources: Sources, judge: Judge, asked: bool) -> None:
         self.session = session
         self.sources = sources
+        self.judge = judge
         self._asked = asked
         self._lock = session.store.lock
 
@@ -102,8 +104,9 @@ class Editor:
                     return stored.text.replace("\r\n", "\n")
         return ""
 
-    def check(self, statement: Statement) -> None:
-        self._checked(f"wiki/{naming.DEFAULT_TOPIC}/article.md", statement)
+    def check(self, statement: Statement, path: str = "") -> Support:
+        """How its sources bear a statement out, or `Refusal`. Nothing is written."""
+        return self._checked(path or f"wiki/{naming.DEFAULT_TOPIC}/article.md", statement).support
 
     def create(self, title: str, topic: str, statements: Sequence[Statement]) -> str:
         self.session.check_stop()
@@ -143,6 +146,8 @@ class Editor:
         article = self.read(path)
         why = self._checked(article.path, reason) if reason else None
         claim = article.claim(id)
+        if why and why.support.kind == "doubted":
+            raise Refusal("unverified", f"That cannot supersede a claim. {why.support.reason}")
         if not why and claim.mark is None and self._all_stand(claim):
             raise Refusal(
                 "no_citation",
@@ -304,9 +309,15 @@ class Editor:
     def _checked(self, path: str, statement: Statement) -> Checked:
         if statement.excerpt:
             return checked_excerpt(statement, self.sources)
-        return checked(statement, self.sources, partial(self._asked_link, path))
+        link, has_heading = partial(self._asked_link, path), partial(self._has_heading, path)
+        return checked(statement, self.sources, self.judge, link, has_heading)
 
-    def _asked_link(self, article: str, link: InlineLink) -> tuple[str, str]:
+    def _has_heading(self, path: str, heading: str) -> bool:
+        article = self.session.find(path)
+        names = (article.title, *article.headings) if article else (places.stem_of(path),)
+        return folded(heading) in map(folded, names)
+
+    def _asked_link(self, article: str, link: InlineLink) -> str:
         with self._lock:
             resolver = Resolver(self._layout, self._catalog)
             usable = link.name and not link.external and not link.embed
@@ -318,7 +329,7 @@ class Editor:
                     "exist, by their path, or write the words without a link.",
                 )
             label = entry.title if link.label == link.name else unescape(link.label)
-            return self.written_link(article, path, label), entry.title
+            return self.written_link(article, path, label)
 
     def written_link(self, article: str, path: str, label: str) -> str:
         wikilink = self.session.style.wikilinks

@@ -110,12 +110,22 @@ def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -
     """The same claim again: it gains the new citations, and stands again if it had lost its own."""
     if not is_changeable(article, claim):
         return article.blocks
-    if has_plain_mark(article, claim):
-        return reworded(layout, article, claim, markdown_of(article, claim), new.citations)
+    if has_plain_mark(article, claim) or (claim.unverified and claim.mark is None):
+        blocks = reworded(layout, article, claim, markdown_of(article, claim), new.citations)
+        return _with_below(blocks, article, claim, new)
     more = [citation for citation in new.citations if citation.path not in claim.sources]
+    if not new.support.stands:
+        return article.blocks
     if claim.mark is not None or not more or len(claim.citations) >= MOST_QUOTATIONS:
         return article.blocks
     return reworded(layout, article, claim, markdown_of(article, claim), [*claim.citations, *more])
+
+
+def _with_below(blocks: Blocks, article: Article, claim: Claim, new: Checked) -> Blocks:
+    old = article.blocks[claim.block + 1 : claim.end + 1]
+    if [block.text for block in old] == [block.text for block in new.below]:
+        return blocks
+    return spliced(blocks, claim.block + 1, claim.end + 1, new.below)
 
 
 def added(layout: Layout, article: Article, claims: Sequence[Checked]) -> Blocks:
@@ -134,7 +144,7 @@ def added(layout: Layout, article: Article, claims: Sequence[Checked]) -> Blocks
     sections: dict[str, list[Block]] = {}
     for new in fresh.values():
         block = forms.claim(footnotes.cited(new.markdown, new.citations))
-        sections.setdefault(new.heading, []).extend((block, *new.body))
+        sections.setdefault(new.heading, []).extend((block, *new.below))
     return footnotes.added_to(_placed(article, sections))
 
 
@@ -154,7 +164,7 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
             claim.date * (claim.sources == {one.path for one in new.citations}), new.markdown
         )
         blocks = reworded(layout, article, claim, markdown, new.citations)
-        return spliced(blocks, claim.block + 1, claim.end + 1, new.body)
+        return _with_below(blocks, article, claim, new)
     # The article says this already, so the two become one. That ends a dispute between them.
     article = read_article(layout, article.path, withdrawn(article, claim))
     return added(layout, article, [new])
@@ -192,7 +202,7 @@ def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Bl
     footnotes = Footnotes(layout, article)
     block = forms.dispute(footnotes.cited(new.markdown, new.citations))
     at = _group_end(article, claim)
-    return footnotes.added_to(spliced(article.blocks, at, at, [block]))
+    return footnotes.added_to(spliced(article.blocks, at, at, [block, *new.below]))
 
 
 def resolved(article: Article, claim: Claim) -> Blocks:
@@ -201,7 +211,7 @@ def resolved(article: Article, claim: Claim) -> Blocks:
         return article.blocks
     require_changeable(article, claim)
     at = _group_end(article, claim)
-    marks = [article.blocks[place] for place in _marks(claim)]
+    marks = [article.blocks[place] for place in places_of(claim)[1:]]
     blocks = spliced(article.blocks, at, at, [_undisputed(article, claim), *marks])
     return outline.without(blocks, places_of(claim))
 
@@ -217,7 +227,7 @@ def marked(
         # What holds now is a claim like any other, which search finds and pruning leaves.
         at = _group_end(article, claim)
         heir = forms.claim(footnotes.cited(reason.markdown, reason.citations))
-        blocks = spliced(blocks, at, at, [heir])
+        blocks = spliced(blocks, at, at, [heir, *reason.below])
     mark = forms.outdated(
         today, footnotes.cited(forms.SUPERSEDED, reason.citations) if reason else ""
     )

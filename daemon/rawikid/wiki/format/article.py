@@ -23,7 +23,7 @@ from rawikid.wiki.format.forms import Citation
 
 __all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"]
 
-Status = Literal["current", "disputed", "outdated"]
+Status = Literal["current", "disputed", "outdated", "unverified"]
 
 SUBJECT, DIGEST, SERIES = KINDS = ("subject", "digest", "series")
 DATE_KEYS = ("updated", "last_updated", "modified", "date", "created")
@@ -45,6 +45,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     `against` is the claim that this one disputes. `block` and `mark` are the places, among the
     article's blocks, of the claim and of its outdated mark. One that ends in a colon takes in the
     `body` blocks of the table, list or code below it. `date` is the label before its text.
+    One that is `unverified` ends in that mark, and has that status unless it has another.
     """
 
     id: str
@@ -61,11 +62,12 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     mark: int | None = None
     body: int = 0
     date: str = ""
+    unverified: bool = False
 
     @property
     def end(self) -> int:
         """The place of its last block."""
-        return self.block + self.body
+        return self.block + self.body + self.unverified
 
     @property
     def sources(self) -> set[str]:
@@ -199,6 +201,10 @@ def _claims(article: Article, lines: list[int]) -> list[Claim]:
             if last_end == index and claims:
                 claims[-1] = replace(claims[-1], status="outdated", mark=index)
             continue
+        if status == "unverified":
+            if last_end == index and claims and not claims[-1].unverified:
+                last_end, claims[-1] = index + 1, _doubted(claims[-1], block)
+            continue
         whole = blocks[index : index + 1 + body_length(blocks, index)]
         cited = tuple(dict.fromkeys(one for each in whole for one in citations_of(each, article)))
         in_list = section is not None and section.role in ("related", "sources")
@@ -216,6 +222,11 @@ def _claims(article: Article, lines: list[int]) -> list[Claim]:
         claims.append(replace(claim, body=len(whole) - 1, date=date))
         disputable = disputable if status else id
     return claims
+
+
+def _doubted(claim: Claim, mark: Block) -> Claim:
+    status: Status = "unverified" if claim.status == "current" else claim.status
+    return replace(claim, unverified=True, status=status, by_person=claim.by_person or not mark.own)
 
 
 def _is_no_claim(block: Block) -> bool:
@@ -261,7 +272,8 @@ def _with_disputes(claims: list[Claim]) -> tuple[Claim, ...]:
             sides.setdefault(claim.against or claim.id, []).append(index)
     for group in sides.values():
         if any(claims[index].against for index in group):
-            status: Status = "disputed" if len(group) > 1 else "current"
             for index in group:
+                alone: Status = "unverified" if claims[index].unverified else "current"
+                status = "disputed" if len(group) > 1 else alone
                 claims[index] = replace(claims[index], status=status)
     return tuple(claims)

@@ -15,6 +15,7 @@ from rawikid.wiki.format import places
 
 DISPUTED_MARKER = "> **Status: Disputed**"
 OUTDATED_MARKER = "> **Status: Outdated**"
+UNVERIFIED_MARKER = "> **Status: Unverified**"
 SEE_ALSO = "See also"
 SUPERSEDED = "Superseded."
 # With no vowel a label spells no word, and with no digit it is taken for no number.
@@ -23,7 +24,9 @@ _LABEL_LETTERS = 6
 _BARE_URL = re.compile(r"://|www\.")
 
 FOOTNOTE_LABEL = re.compile(r" {0,3}\[\^([^\s\[\]]+)\]:\s*")
-_STATUS = re.compile(r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated)\*\*(?: \([\d-]{4,10}\))?")
+_STATUS = re.compile(
+    r" {0,3}>[ \t]*\*\*Status: (Disputed|Outdated|Unverified)\*\*(?: \([\d-]{4,10}\))?"
+)
 _QUOTATION = re.compile(r'\s*+[:：,]?\s*+["“](.+)["”]\s*+\Z', re.DOTALL)
 _PLACE = re.compile(r"(?:L(?P<line>\d{1,9})|page=(?P<page>\d{1,9}))\b")
 _HEADER = re.compile(r" {0,3}>[ \t]*(?:Raw|Sources?|Updated|Archived):")
@@ -137,8 +140,12 @@ def outdated(date: str, reason: str = "") -> Block:
     return Block(Kind.QUOTE, f"{OUTDATED_MARKER} ({date})" + (reason and f"\n> {reason}"))
 
 
+def unverified() -> Block:
+    return Block(Kind.QUOTE, UNVERIFIED_MARKER)
+
+
 def status_of(block: Block) -> str | None:
-    """Whether a block is a "disputed" or an "outdated" marker."""
+    """Whether a block is a "disputed", an "outdated" or an "unverified" marker."""
     found = _STATUS.match(block.text) if block.kind is Kind.QUOTE else None
     return found[1].lower() if found else None
 

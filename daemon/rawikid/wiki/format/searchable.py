@@ -15,7 +15,10 @@ _NOT_NEWLINE = re.compile(r"[^\n]")
 
 
 def article_text(text: str) -> Document:
-    """The same lines and offsets, with footnotes, markers and outdated claims blanked."""
+    """The same lines and offsets, with footnotes, markers and outdated claims blanked.
+
+    An unverified mark stays, so that whoever finds the claim sees it.
+    """
     blocks = tuple(replace(block, own=True) for block in parse(text))
     values, _ = split_front_matter(text)
     titles = strings_in(values.get("title"))
@@ -26,6 +29,7 @@ def article_text(text: str) -> Document:
             titles += [words] if level == 1 else []
             in_list = level > 1 and role_of(words) != "content"
         after = index + 1 + body_length(blocks, index) if block.kind in PROSE else len(blocks)
+        after += after < len(blocks) and forms.status_of(blocks[after]) == "unverified"
         if after < len(blocks) and forms.status_of(blocks[after]) == "outdated":
             outdated_until = after
         outdated = index < outdated_until
@@ -55,7 +59,7 @@ def _only_points(block: Block) -> bool:
 
 
 def _without_markers(block: Block) -> str:
-    if block.kind is Kind.VERBATIM:
+    if block.kind is Kind.VERBATIM or forms.status_of(block) == "unverified":
         return block.text
     ranges = [(0, forms.status_end(block)), *(mark.span() for mark in inline.marks(block.text))]
     return inline.replaced(block.text, [(start, end, " " * (end - start)) for start, end in ranges])

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import first_lines
-from rawikid.text.numbers import unsupported_numbers
 from rawikid.text.wording import length
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import Article, Claim, links_in
@@ -34,11 +33,6 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
             linked = (places.source_at(layout, article.path, one.name) for one in links_in(block))
             if not any(linked):
                 yield Fault("uncited", claim.line, f"{shown(claim.text)} has no citation.")
-        elif claim.by_person and len(claim.citations) == len(set(marks)) > 0:
-            quotes = [citation.quote for citation in claim.citations]
-            if numbers := ", ".join(unsupported_numbers(claim.text, quotes)):
-                message = f"{shown(claim.text)} has {numbers}, which none of its quotations holds."
-                yield Fault("number", claim.line, message)
     yield from _disputes(article)
     yield from _namesakes(article)
 

@@ -6,7 +6,7 @@ import msgspec
 
 from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Blocks, first_lines, rewritten
+from rawikid.text.markdown.blocks import Block, Blocks, first_lines, rewritten, spliced
 from rawikid.text.plain import shortened
 from rawikid.wiki.format import outline
 from rawikid.wiki.format.article import Article
@@ -15,12 +15,13 @@ _SHOWN_CHARS = 80
 
 
 class Patch(msgspec.Struct, frozen=True):
-    """New text for a range of a block. A block that is left empty goes."""
+    """New text for a range of a block. A block that is left empty goes. `below` is a new one."""
 
     block: int
     start: int
     end: int
     text: str
+    below: Block | None = None
 
 
 class Fault(msgspec.Struct, frozen=True):
@@ -69,10 +70,15 @@ def _replacement(article: Article, patches: tuple[Patch, ...]) -> Replacement | 
 def mended(article: Article, faults: Iterable[Fault]) -> Blocks:
     """The blocks with every patch made that touches only the editor's own."""
     ranges: dict[int, set[tuple[int, int, str]]] = {}
+    below: dict[int, Block] = {}
     for fault in faults:
         for patch in fault.patches if fault.is_mendable(article) else ():
             ranges.setdefault(patch.block, set()).add((patch.start, patch.end, patch.text))
+            below |= {patch.block: patch.below} if patch.below else {}
     blocks = article.blocks
-    for index, changes in ranges.items():
-        blocks = rewritten(blocks, index, inline.replaced(blocks[index].text, sorted(changes)))
-    return outline.without(blocks, [index for index in ranges if not blocks[index].text])
+    for index, changes in sorted(ranges.items(), reverse=True):
+        if index in below:
+            blocks = spliced(blocks, index + 1, index + 1, [below[index]])
+        text = inline.replaced(blocks[index].text, sorted(changes))
+        blocks = rewritten(blocks, index, text) if text else outline.without(blocks, [index])
+    return blocks

@@ -17,6 +17,7 @@ from rawikid.wiki.lint.claims import claim_faults
 from rawikid.wiki.lint.faults import Fault, finding_of, mended
 from rawikid.wiki.lint.grouping import grouped
 from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.lint.meaning import meaning_faults
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver
 from rawikid.wiki.store.listing import listing_of
@@ -55,6 +56,7 @@ class _Run:
         self._store, self._layout = editor.session.store, editor.session.store.layout()
         with self._store.lock:
             catalog, log_state = self._store.catalog, self._session.log_file.log_state
+        self._doubted = log_state.doubted
         self._resolver = Resolver(self._layout, catalog, sources)
         self._links = Links(self._layout, catalog, self._resolver, self._session.find)
         self._citations = Citations(self._layout, editor.sources, sources, log_state)
@@ -115,6 +117,7 @@ class _Run:
         if pruning.is_empty(article):
             faults.append(Fault("empty", 1, "It has no claim left. `lint --prune` removes it."))
         faults += claim_faults(self._layout, article, has_sources)
+        faults += meaning_faults(self._editor, article, self._doubted)
         return [*faults, *self._citations.faults(article)]
 
     def _mended(self, article: Article, found: list[Finding]) -> list[Finding]:

@@ -25,6 +25,9 @@ def differences(old: Article, new: Article) -> Iterator[Field]:
         for one in claim.citations:
             if one.label not in labels and (one.path, one.quote) not in quotes:
                 yield "Uncited", one.path
+    doubted = {claim.id for claim in old.claims if claim.unverified}
+    for claim in (one for one in new.claims if one.unverified != (one.id in doubted)):
+        yield "Unverified claim" if claim.unverified else "Verified claim", claim.id
     came = [claim for claim in new.claims if claim.id not in before]
     if len(came) == 1 == len(before.keys() - now.keys()):
         yield "Now", came[0].text

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from rawikid.text.plain import folded
 from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.format.article import claim_id
 from rawikid.wiki.log.verdicts import VERDICTS
 
 _ASKING = ("write", "merge", "retitle")
@@ -40,6 +41,7 @@ class LogState:
     """`mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
     article, the number of the entry in which a model last reviewed it. `asked_for` are the
     articles that someone has had written, and `deleted` those that they have deleted.
+    `doubted` are the ids of the claims that the editor marked as unverified, and has not cleared.
 
     A source is `displaced` from the time that another takes its path until its own rename.
     """
@@ -55,6 +57,7 @@ class LogState:
         self.deleted: set[str] = set()
         self.displaced: dict[str, State] = {}
         self.conflicted = False
+        self.doubted: set[str] = set()
         self._notes: set[str] = set()
         self._articles: dict[str, tuple[str, ...]] = {}
         self._verdicts: dict[str, tuple[str, ...]] = {}
@@ -81,6 +84,9 @@ class LogState:
         self.asked_for.update(articles if entry.operation in _ASKING else ())
         self.deleted.difference_update(articles)
         self.deleted.update(entry.values("Deleted article"))
+        self.doubted.update(entry.values("Unverified claim"))
+        if self.doubted:
+            self.doubted -= {*entry.values("Verified claim"), *map(claim_id, entry.values("Was"))}
         for path in (*articles, *entry.values("Removed article")):
             name = folded(places.stem_of(path))
             others = tuple(one for one in self._articles.get(name, ()) if one != path)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from rawikid.text.lexicon import UNSPACED
 from rawikid.text.numbers import numbers_in
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.editor.checks import cited
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.quotations import Quote, Statement
@@ -20,8 +21,8 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def statement(text: str, quotes: calls.Quotations, heading: str = "") -> Statement:
-    cited = (Quote(one) if isinstance(one, str) else Quote(one.text, one.source) for one in quotes)
-    return Statement(text, tuple(cited), heading.lstrip("# "), links=True)
+    given = (Quote(one) if isinstance(one, str) else Quote(one.text, one.source) for one in quotes)
+    return Statement(text, tuple(given), heading.lstrip("# "), links=True)
 
 
 def edit(compilation: Compilation, call: calls.Edit) -> str:
@@ -129,7 +130,7 @@ def _keeping_others(compilation: Compilation, old: Claim, new: Statement) -> Sta
 
 def _stands(editor: Editor, quote: Quote) -> bool:
     try:
-        editor.check(Statement(quote.text, (quote,)))
+        cited(quote, editor.sources)
     except Refusal:
         return False
     return True

@@ -7,9 +7,11 @@ from rawikid.bases.layout import Layout
 from rawikid.settings import Limits, WikiSettings
 from rawikid.sources.reader import Reader
 from rawikid.wiki.compilers.agent import Toolbox
+from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 from tests.models.chat.scripted import call
+from tests.wiki.harness import NO_MODELS
 
 TERMS = "# Terms\n\nAn order may be returned within 30 days of delivery.\n\nRefunds take 5 days.\n"
 FAQ = "You can send an order back within 14 days. Return postage is free.\n"
@@ -50,6 +52,7 @@ class Base:
         self.wiki = Wiki(
             lambda: self.layout,
             lambda path: self.reader.read(self.layout, path),
+            Checker(NO_MODELS, root / ".index"),
             WikiSettings(keep_off_seconds=0),
             lambda path: None,
         )

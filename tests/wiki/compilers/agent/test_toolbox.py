@@ -158,7 +158,7 @@ def test_what_supersedes_a_claim_is_a_claim_until_its_source_goes(base):
     assert [one.status for one in base.wiki.article(ARTICLE).claims] == ["outdated", "current"]
     (base.root / "raw/news.md").unlink()
     base.wiki.compile(*base.pending(), None)
-    assert [one.status for one in base.wiki.article(ARTICLE).claims] == ["current", "outdated"]
+    assert [one.status for one in base.wiki.article(ARTICLE).claims] == ["unverified", "outdated"]
 
 
 def test_an_article_that_is_written_in_two_steps_is_only_new(base):

@@ -1,0 +1,54 @@
+"""A heading names what stands under it, and must assert nothing more."""
+
+import re
+from collections.abc import Sequence
+
+from rawikid.text import lexicon
+from rawikid.text.terms import terms
+from rawikid.text.wording import length
+from rawikid.wiki.editor.support.checker import ModelUnavailable
+from rawikid.wiki.editor.support.figures import with_sources_figures
+from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.editor.support.meaning import CONTRADICTED, SUPPORTED, Judge, premise
+from rawikid.wiki.errors import Refusal
+
+_ASPECTS = " ".join(name for names in lexicon.named_patterns("aspects") for name in names)
+_GENERAL = frozenset(terms(" ".join([_ASPECTS, *lexicon.words("general_headings")])))
+_NEGATION = lexicon.pattern("negation")
+# So few words make a label, such as "Early life", and no statement.
+_LABEL_WORDS = 2.5
+_JOINT = re.compile(r" › |…$")
+
+
+def is_plain_heading(heading: str, grounds: Sequence[Ground]) -> bool:
+    """Whether it is the source's own, or a general one such as "History"."""
+    own = [set(terms(one)) for ground in grounds for one in (ground.source.title, *ground.headings)]
+    parts = (set(terms(part)) - _GENERAL for part in _JOINT.split(heading))
+    negates = _NEGATION.search(heading) and not any(_NEGATION.search(g.setting) for g in grounds)
+    return not negates and all(not part or any(part <= one for one in own) for part in parts)
+
+
+def require_fitting(heading: str, grounds: Sequence[Ground], judge: Judge) -> None:
+    said = premise(heading, grounds)
+    is_label = length(heading) <= _LABEL_WORDS and not _NEGATION.search(heading)
+    has_its_words = set(terms(heading)) - _GENERAL <= set(terms(said))
+    try:
+        claimed = with_sources_figures(heading, grounds)
+        if is_label and has_its_words:
+            return
+        stated, about = judge.weigh([(said, claimed), (said, f"This is about: {claimed}")])
+    except Refusal:
+        fits = False
+    except ModelUnavailable:
+        fits = is_label or (has_its_words and not _NEGATION.search(heading))
+    else:
+        borne_out = max(stated.entailment, about.entailment) >= SUPPORTED
+        fits = borne_out or (
+            is_label and min(stated.contradiction, about.contradiction) <= CONTRADICTED
+        )
+    if not fits:
+        raise Refusal(
+            "heading",
+            f"The quotations do not bear out the heading “{heading}”. Name the topic in a word or "
+            "two, and assert nothing.",
+        )

@@ -1,0 +1,139 @@
+"""The judgement of a claim that is not its source's own words."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import msgspec
+
+from rawikid.text.plain import shortened
+from rawikid.text.sentences import sentences
+from rawikid.text.terms import share, terms
+from rawikid.text.wording import length
+from rawikid.wiki.editor.support.checker import Checker, Entailment, ModelUnavailable, Pair
+from rawikid.wiki.editor.support.extracts import is_extract
+from rawikid.wiki.editor.support.figures import figures_in, with_sources_figures
+from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.editor.support.names import lacking_names
+from rawikid.wiki.errors import Refusal
+
+# Chosen on one half of the claims of `bench.claims`, which reports on the other.
+SUPPORTED = 0.1
+CONTRADICTED = 0.9
+UNRELATED = 0.01
+# An assistant or a questioner waits this long for the model, and then goes on without it.
+PATIENCE_SECONDS = 40.0
+# The model reads 512 tokens, and the claim needs some of them.
+_PREMISE_WORDS = 260
+_SHOWN_CHARS = 300
+
+
+class Support(msgspec.Struct, frozen=True):
+    """An "extract" or a "checked" claim stands. One that the model has "doubted", or that is
+    "unchecked" for want of the model, is unverified for the `reason`."""
+
+    kind: Literal["extract", "checked", "doubted", "unchecked"]
+    reason: str = ""
+
+    @property
+    def stands(self) -> bool:
+        return self.kind in ("extract", "checked")
+
+
+EXTRACT = Support("extract")
+
+
+class Judge:
+    """Serves one piece of work, which waits for the model once, for `patience` seconds.
+
+    One that never `asks` the model knows only its earlier findings.
+    """
+
+    def __init__(
+        self,
+        checker: Checker,
+        check_stop: Callable[[], None] = lambda: None,
+        patience: float | None = None,
+        urgent: bool = True,
+        asks: bool = True,
+    ) -> None:
+        self._checker, self._check_stop = checker, check_stop
+        self._patience, self._urgent, self.asks = patience, urgent, asks
+
+    def weigh(self, pairs: Sequence[Pair]) -> list[Entailment]:
+        """How each premise bears on its hypothesis. Raises `ModelUnavailable`."""
+        if not self.asks:
+            if all(known := self._checker.known(pairs)):
+                return list(filter(None, known))
+            raise ModelUnavailable("The checker has not seen it.")
+        try:
+            return self._checker.weigh(pairs, self._check_stop, self._patience, self._urgent)
+        except ModelUnavailable as error:
+            self._patience = 0 if error.loading else self._patience
+            raise
+
+    def support(self, text: str, grounds: Sequence[Ground]) -> Support:
+        """Raises `Refusal` for a claim that its grounds contradict, or have no bearing on."""
+        if is_extract(text, grounds):
+            return EXTRACT
+        claimed = with_sources_figures(text, grounds)
+        pairs = [(premise(one, grounds), one) for one in sentences(claimed)]
+        try:
+            found = self.weigh(pairs)
+        except ModelUnavailable as error:
+            return Support("unchecked", f"Its meaning could not be checked. {error}")
+        for (said, sentence), one in zip(pairs, found, strict=True):
+            _require_bearing(sentence, said, one)
+        if names := lacking_names(text, grounds):
+            return Support(
+                "doubted",
+                f"Its sources never name {', '.join(names)}. Use their names, or quote a source "
+                "that has these.",
+            )
+        for (_, sentence), one in zip(pairs, found, strict=True):
+            if one.entailment < SUPPORTED:
+                return Support(
+                    "doubted",
+                    f"The quoted sentences do not plainly bear out “{_shown(sentence)}”. Stay "
+                    "closer to their words, or quote more.",
+                )
+        return Support("checked")
+
+
+def premise(sentence: str, grounds: Sequence[Ground]) -> str:
+    """The grounds that the model has room for, the nearest in words first, each in its setting."""
+    wanted = terms(sentence)
+    chosen: list[Ground] = []
+    words = 0.0
+    for ground in sorted(grounds, key=lambda one: -share(wanted, terms(one.text))):
+        words += length(f"{ground.before} {ground.text}")
+        if words <= _PREMISE_WORDS or not chosen:
+            chosen.append(ground)
+    numbers = {figure.number.value for figure in figures_in(sentence)}
+    parts: dict[str, None] = {}
+    for ground in (one for one in grounds if any(one is other for other in chosen)):
+        date = ground.source.document.date
+        dated = date and not numbers.isdisjoint(
+            (date[:4], *(f.number.value for f in figures_in(date)))
+        )
+        setting = f"{ground.setting}, {date}:" if dated else f"{ground.setting}:"
+        said = (one.named or one.text for one in ground.sentences)
+        parts |= dict.fromkeys((setting, ground.before, *said))
+    return " ".join(filter(None, parts))
+
+
+def _require_bearing(sentence: str, said: str, found: Entailment) -> None:
+    if found.contradiction > CONTRADICTED:
+        raise Refusal(
+            "contradicted",
+            f"The source contradicts “{_shown(sentence)}”. In full it says: “{_shown(said)}”. "
+            "Say what it says.",
+        )
+    if found.entailment < UNRELATED and not share(terms(sentence), terms(said)):
+        raise Refusal(
+            "unrelated",
+            f"The quoted sentences do not speak of “{_shown(sentence)}”. Quote those that do.",
+        )
+
+
+def _shown(text: str) -> str:
+    return shortened(text, _SHOWN_CHARS)

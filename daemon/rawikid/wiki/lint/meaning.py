@@ -1,0 +1,60 @@
+"""Claims whose meaning their sources do not bear out, and marks that can go."""
+
+from collections.abc import Collection, Iterator
+
+from rawikid.sources.document import SourceError
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.editor.support.meaning import Support
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import forms
+from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
+
+
+def meaning_faults(editor: Editor, article: Article, doubted: Collection[str]) -> Iterator[Fault]:
+    """A claim that was once `doubted`, and has no mark now, has a person's word for it."""
+    for claim in article.claims:
+        if claim.status == "outdated" or (claim.id in doubted and not claim.unverified):
+            continue
+        grounds = [] if claim.body else _grounds(editor, claim)
+        try:
+            support = editor.judge.support(claim.text, grounds) if grounds else None
+        except Refusal as refusal:
+            yield from _failing(article, claim, refusal.code, refusal.message)
+            continue
+        if claim.unverified:
+            yield _marked(article, claim, support)
+        elif support and not support.stands and (support.kind == "doubted" or editor.judge.asks):
+            yield from _failing(article, claim, "doubted", support.reason)
+
+
+def _grounds(editor: Editor, claim: Claim) -> list[Ground]:
+    """None if a quotation is lost, which another rule reports."""
+    try:
+        spans = [(one.path, editor.sources.locate(one)) for one in claim.citations]
+    except SourceError:
+        return []
+    found = [editor.sources.ground(path, span) for path, span in spans if span]
+    return found if len(found) == len(spans) else []
+
+
+def _failing(article: Article, claim: Claim, code: str, reason: str) -> Iterator[Fault]:
+    message = f"{shown(claim.text)} is not borne out. {reason}"
+    if claim.unverified:
+        yield Fault("unverified", claim.line, message)
+    elif not claim.by_person:
+        end = len(article.blocks[claim.end].text)
+        mark = Patch(claim.end, end, end, "", forms.unverified())
+        yield Fault("meaning", claim.line, message, "Mark it as unverified.", (mark,))
+    elif code in ("number", "contradicted"):
+        yield Fault("number" if code == "number" else "meaning", claim.line, message)
+
+
+def _marked(article: Article, claim: Claim, support: Support | None) -> Fault:
+    message = f"{shown(claim.text)} is marked as unverified."
+    if support and support.stands and edits.is_changeable(article, claim):
+        fix = "Its sources bear it out, so clear the mark."
+        return Fault("unverified", claim.line, message, fix, (whole(article, claim.end, ""),))
+    return Fault("unverified", claim.line, f"{message} {support.reason if support else ''}".strip())
