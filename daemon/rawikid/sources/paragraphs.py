@@ -66,7 +66,8 @@ def stated_part(paragraph: Paragraph) -> tuple[int, str]:
 
 def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
     headings: tuple[str, ...] = ()
-    cut_off = False
+    title: tuple[str, ...] = ()
+    untold, cut_off = True, False
     page = None
     for block in _blocks(document, _without_furniture(_lines(document))):
         text = document.text[block[0].start : block[-1].end]
@@ -75,8 +76,11 @@ def plain_paragraphs(document: Document) -> Iterator[Paragraph]:
             opens and len(block) == 1 and _is_title(block[0].text, document.text, block[0].end)
         )
         if is_title or (len(block) <= 2 and _is_heading(" ".join(line.text for line in block))):
-            headings = (" ".join(text.split()).lstrip("# "),)
+            # A first heading with another right below it is the title of the whole.
+            title = title or (headings if untold and not document.pages else ())
+            headings = (*title, " ".join(text.split()).lstrip("# "))
             continue
+        untold = False
         mark = _ITEM.match(text) or _LABEL.match(text)
         skip = mark.end() if mark else 0
         if block[0].page != page and cut_off and not mark:

@@ -1,5 +1,6 @@
 """The path of a new article."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import count
@@ -15,6 +16,8 @@ from rawikid.wiki.store.catalog import Catalog
 
 DEFAULT_TOPIC = "general"
 _SUFFIX = " (wiki)"
+# A link cannot hold the sign in "C#".
+_SHARP = re.compile(r"(?<=\b[A-Z])#(?!\w)")
 
 
 def new_path(catalog: Catalog, title: str, topic: str, style: Style, notes: Collection[str]) -> str:
@@ -34,7 +37,7 @@ def new_path(catalog: Catalog, title: str, topic: str, style: Style, notes: Coll
     for entry in catalog.named(title):
         if entry.topic == topic and folded(entry.title) == folded(title):
             raise _exists(entry.path)
-    stem = named(title)
+    stem = named(_SHARP.sub(" sharp", title))
     stem = named(stem + _SUFFIX) if stem in notes else stem
     for number in count(1):
         name = stem if number == 1 else named(f"{stem[:40]} {number}")

@@ -69,10 +69,10 @@ def conflict_copies(session: EditSession) -> Iterator[Finding]:
 
 
 def orphans(entries: Sequence[Listing], resolver: Resolver) -> Iterator[Finding]:
-    """A compiler's article that stands quite alone has nothing related to it, which is no fault."""
+    """That nothing mentions a compiler's article is no fault: the index lists it."""
     linked = {path for entry in entries for path in resolver.targets(entry)}
     for entry in entries if len(entries) > 1 else ():
-        if entry.path not in linked and (entry.links or entry.names or not entry.own):
+        if entry.path not in linked and not entry.own:
             yield Finding("orphan", entry.path, 1, "No other article links to this one.")
 
 

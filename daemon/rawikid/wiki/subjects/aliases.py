@@ -15,8 +15,12 @@ MOST_NAMES = 8
 PIECE = 0.6
 # A name is short for a longer one if that is in this share of the sources that have it.
 SHORT_FOR = 0.5
+# A word labels a name if it goes with it in this share of the name's sources.
+LABELLED = 0.25
 # A word that is rarer than this in ordinary language tells by itself what is meant.
 RARE = 1e-6
+# A word that is commoner than this adds little to a name.
+USUAL = 2e-5
 # "Net2" is a version of "Net", unless there are more such names than this: they are a catalogue.
 VERSIONS = 4
 
@@ -62,6 +66,10 @@ class Aliases:
             first = max(usual, key=lambda key: (self._is_whole(key), len(key), key))
             if first != second and self._agree(first, second, firsts[first]):
                 yield first, second
+                # An identifier is also shortened behind its prefix.
+                prefix, mark, _ = self.spelled[first].partition("_")
+                if mark and (short := name_key(prefix) + second) in self._terms:
+                    yield first, short
 
     def _is_whole(self, key: str) -> bool:
         term = self._terms.get(key)
@@ -96,6 +104,8 @@ class Aliases:
             if is_end and part.is_proper and whole.usage.sources >= SHORT_FOR * part.usage.sources:
                 yield whole.key, part.key
             self.pieces.update([part.key] if part.usage.sources < 2 * whole.usage.sources else [])
+        elif self._is_labelled(whole, part, is_end) and apart:
+            self.pieces.add(whole.key)
         elif whole.usage.uses >= PIECE * part.usage.uses and not (apart and telling):
             self.pieces.add(part.key)
         elif apart and whole.usage.sources >= SHORT_FOR * part.usage.sources:
@@ -104,12 +114,22 @@ class Aliases:
         elif apart and telling and self._is_case(whole, part, is_end):
             self.pieces.add(whole.key)
 
+    def _is_labelled(self, whole: Term, part: Term, is_end: bool) -> bool:
+        """A proper name with the word for its kind: "engineer Okafor", "the Leafline scale"."""
+        often = whole.usage.sources >= LABELLED * part.usage.sources
+        return (
+            part.is_proper
+            and not whole.is_proper
+            and (often or (is_end and not whole.usage.marked))
+        )
+
     def _is_case(self, whole: Term, part: Term, is_end: bool) -> bool:
         """A name with a common word beside it, which no source treats as a name of its own."""
         added = whole.words[0 if is_end else -1]
         own = whole.usage.marked >= max(2, whole.usage.sources / 5)
         stronger = self._scores[part.key] > self._scores[whole.key]
-        return stronger and not own and frequency(added) > RARE and (not is_end or part.is_proper)
+        usual = frequency(added) > USUAL
+        return stronger and not own and usual and (not is_end or part.is_proper)
 
     def _varied(self) -> Iterator[tuple[str, str]]:
         """ "Roasting" and "roast", "Net2" and "Net"."""

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
 
 import msgspec
 
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.aliases import RARE, Aliases
 from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
 from rawikid.wiki.subjects.store import TermStore
 
@@ -16,6 +18,8 @@ FEWEST_SOURCES = 3
 SUBJECTS_PER_ROOT = 0.78
 LEAST_SCORE = 12.0
 MOST_ALIASES = 6
+# A phrase that comes among the same words in most of its sources is part of a formula.
+VARIED = 0.7
 # A name that is this much commoner here than in ordinary language, as a logarithm, means one thing.
 TELLING = 3.5
 
@@ -44,11 +48,15 @@ class Choice:
         self._scores = {
             key: one for key, term in terms.items() if (one := score(term, self.corpus))
         }
+        self.room = round(SUBJECTS_PER_ROOT * self.corpus.words**0.5)
+        for key in nlargest(3 * self.room, self._scores, key=lambda key: (self._scores[key], key)):
+            variety = store.settings(key) / terms[key].usage.sources
+            self._scores[key] *= min(1.0, variety / VARIED) ** 2
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
         groups = set(map(self.keys_with, self._scores.keys() - self._aliases.pieces))
         scored = sorted((-self._score(keys), keys) for keys in groups)
-        self.room = round(SUBJECTS_PER_ROOT * self.corpus.words**0.5)
-        self.ranked = [keys for negative, keys in scored if -negative >= LEAST_SCORE]
+        good = (keys for negative, keys in scored if -negative >= LEAST_SCORE)
+        self.ranked = list(distinct(good, terms))
         self._chosen = {key for keys in self.ranked[: self.room] for key in keys}
 
     def keys_with(self, key: str) -> tuple[str, ...]:
@@ -65,10 +73,10 @@ class Choice:
         unused = (key for key in self.keys_with(subject.keys[0]) if key not in subject.keys)
         names += [self._aliases.spelled[key] for key in unused]
         names += [name for each in forms for name in each[1:]]
-        distinct: dict[str, str] = {}
+        unique: dict[str, str] = {}
         for name in names:
-            distinct.setdefault(name.casefold(), name)
-        title, *aliases = distinct.values()
+            unique.setdefault(name.casefold(), name)
+        title, *aliases = unique.values()
         plain = title.partition(" ")[0].replace("-", "")
         title = title[0].upper() + title[1:] if plain.islower() and plain.isalpha() else title
         return [title, *aliases[:MOST_ALIASES]]
@@ -76,6 +84,8 @@ class Choice:
     def is_telling(self, key: str) -> bool:
         """Whether a sentence that has this name is likely to mean the thing."""
         if (term := self._term(key)) is None or term.usage.verbal > VERBAL * term.usage.uses:
+            return False
+        if len(key) < 2 and key.isascii():
             return False
         rare = frequency(term.words[0]) < RARE and not term.key.isdigit()
         named = term.is_proper or rare or len(term.words) > 1 or key in self._chosen
@@ -98,6 +108,10 @@ class Choice:
         return best + 0.3 * sum(others)
 
     def _fitness(self, term: Term) -> tuple[float, str]:
-        """A full name makes a better title than an acronym or a piece, unless it is rare."""
+        """A full name makes a better title than an acronym or a piece, unless it is rare.
+
+        Best is one that the sources set off or abbreviate.
+        """
         full = 6 if len(term.words) > 1 or len(term.key) > 6 or is_unspaced(term.key) else 1
+        full *= 3 if 3 * term.usage.marked > term.usage.sources and len(term.words) > 1 else 1
         return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key

@@ -40,9 +40,14 @@ def room_for(sources: int) -> int:
 
 
 def best_of(
-    evidence: Sequence[Evidence], said: Iterable[str], room: int, fewest_sources: int, least: float
+    evidence: Sequence[Evidence],
+    said: Iterable[str],
+    room: int,
+    fewest_sources: int,
+    least: float,
+    first: Evidence | None = None,
 ) -> list[tuple[Evidence, ...]]:
-    """The best first. None repeats another, or what is `said` already."""
+    """The best first, after the given one. None repeats another, or what is `said` already."""
     copies: dict[str, dict[str, Evidence]] = {}
     for one in evidence:
         copies.setdefault(wording_key(one.passage.text), {}).setdefault(one.source.path, one)
@@ -58,7 +63,7 @@ def best_of(
         return same[0].score - SAME_SOURCE * sources[source.path] - crowding
 
     while waiting and len(chosen) < room:
-        best = max(waiting, key=worth)
+        best = max(waiting, key=lambda same: (first in same, worth(same)))
         waiting.remove(best)
         needed = len(sources) < fewest_sources and best[0].source.path not in sources
         if worth(best) < (USABLE if needed else least):

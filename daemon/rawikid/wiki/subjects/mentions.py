@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from math import log
+from zlib import crc32
 
 import msgspec
 
@@ -42,7 +43,8 @@ LONG = 0.02  # for each word beyond the usual
 USUAL_WORDS = 38
 
 _DETERMINERS = lexicon.words("determiners")
-_BEFORE_NOUNS = _DETERMINERS | lexicon.words("prepositions")
+_BEFORE_NOUNS = _DETERMINERS | lexicon.words("prepositions") | lexicon.words("before_nouns")
+_AFTER_NOUNS = lexicon.words("after_nouns")
 _BEFORE_VERBS = lexicon.words("before_verbs")
 _INSTANCE = lexicon.pattern("supposing")
 _OF_ITS_PAGE = lexicon.pattern("of_its_page")
@@ -50,6 +52,7 @@ _DEFINED_AFTER = lexicon.pattern("defined_after")
 _NAMED_BEFORE = lexicon.pattern("named_before")
 _SAYS = lexicon.pattern("person_after")
 _PERSON_BEFORE = lexicon.words("person_before")
+_VERB_TAGS = frozenset(("v", "d", "ad", "l", "i"))
 _VERSION = re.compile(r"`? ?v?\d+\.\d")
 _ASIDE = re.compile(r"`?(?: ?[(（][^()（）]{1,60}[)）])?[`”\"]?")
 
@@ -72,6 +75,7 @@ class Usage(msgspec.Struct, array_like=True, gc=False):
     personal: int = 0  # the same, with a name like a person's
     versioned: int = 0
     located: int = 0  # after "in"
+    with_verb: int = 0  # a Chinese word of it can be a verb or an adverb
 
 
 class Mention(msgspec.Struct, gc=False):
@@ -79,6 +83,7 @@ class Mention(msgspec.Struct, gc=False):
 
     form: str
     words: str  # their keys, parted by spaces
+    setting: int  # a checksum of the words around its first use
     usage: Usage
     best: list[tuple[float, int]]
 
@@ -147,7 +152,9 @@ def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[s
         opens = not first or text[max(head.start - 2, 0)] in ".:!?"
         if (mention := mentions.get(key)) is None:
             keys = " ".join(word.key for word in words[first : last + 1])
-            mention = mentions[key] = Mention(form, keys, Usage(sources=1), [])
+            mention = mentions[key] = Mention(
+                form, keys, _setting(words, first, last), Usage(sources=1), []
+            )
         usage = mention.usage
         if not opens and not usage.capital + usage.lower:
             mention.form = form
@@ -157,9 +164,11 @@ def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[s
         usage.beginning += begins[first]
         usage.ending += ends[last]
         usage.alone += begins[first] and ends[last]
-        usage.nominal += before in _BEFORE_NOUNS
+        usage.nominal += before in _BEFORE_NOUNS or bool(after and after.lower in _AFTER_NOUNS)
+        usage.with_verb += any(word.tag in _VERB_TAGS for word in words[first : last + 1])
         usage.verbal += before in _BEFORE_VERBS or bool(after and after.lower in _DETERMINERS)
-        usage.capital += not opens and not head.tag and not form.islower()
+        shows_case = not opens or first < last
+        usage.capital += shows_case and _has_capital(text, head) and _has_capital(text, tail)
         usage.lower += form.islower()
         usage.supposed += supposed
         score = STANDS_ALONE * (0.4 * begins[first] + 0.6 * ends[last]) - 0.012 * min(first, 40)
@@ -186,6 +195,15 @@ def _count_whole(
     named = _NAMED_BEFORE.search(text, max(0, head.start - 16), head.start) is not None
     usage.marked |= (defined and leads) or named
     return OPENS * leads + max(DEFINES * defined * (1 if leads else 0.4), NAMES * named)
+
+
+def _has_capital(text: str, word: Word) -> bool:
+    return not word.tag and not text[word.start : word.end].islower()
+
+
+def _setting(words: list[Word], first: int, last: int) -> int:
+    around = (*words[max(0, first - 2) : first], *words[last + 1 : last + 3])
+    return crc32(" ".join(one.lower for one in around if one.role is not Role.NUMBER).encode())
 
 
 def _begins(words: list[Word], place: int) -> bool:

@@ -13,6 +13,8 @@ from rawikid.wiki.subjects.ordinary import frequency
 ENDING = 0.3
 BEGINNING = 0.25
 VERBAL = 0.4
+# Many Chinese words are verbs and nouns alike. A name stands where nouns do.
+NOMINAL = 0.2
 SUPPOSED = 0.4
 # Words cling together if they meet this many bits more often than by chance.
 CLINGING = 3.0
@@ -23,6 +25,8 @@ MOST_KEYNESS = 6.0
 STEADY = 0.25
 BURSTS = 0.7
 NAMED = 0.2
+# What is left of one word in lower case that no source sets off.
+PLAIN = 0.6
 # A word that is commoner than this is a subject only if so many sources set it off.
 EVERYDAY = 3e-5
 MARKED_BY = 2
@@ -62,6 +66,9 @@ def score(term: Term, corpus: Corpus) -> float:
     whole = (usage.ending / usage.uses * usage.beginning / usage.uses) ** 0.5
     signs = 1 + log(1 + usage.marked) * (usage.marked / usage.sources) ** 0.25
     signs += NAMED * term.is_proper
+    signs *= (
+        PLAIN if len(term.words) == 1 and usage.lower > usage.capital and not usage.marked else 1
+    )
     spread: float = (STEADY + bursts) ** BURSTS * log(usage.sources) * whole
     return float(keyness(term, corpus) ** 2 * spread * signs)
 
@@ -78,9 +85,12 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     if usage.ending < ENDING * usage.uses or usage.beginning < BEGINNING * usage.uses:
         return False
     supposed = SUPPOSED / 2 if term.is_proper and usage.marked < usage.sources / 5 else SUPPOSED
-    if usage.verbal > VERBAL * usage.uses or usage.supposed > supposed * usage.uses:
+    verbal = VERBAL / 2 if usage.with_verb else VERBAL
+    if usage.verbal > verbal * usage.uses or usage.supposed > supposed * usage.uses:
         return False
-    if len(term.key) < 2 or _VAGUE.issuperset(term.words) or last in _VAGUE:
+    if usage.with_verb and usage.nominal < NOMINAL * usage.uses and usage.marked < MARKED_BY:
+        return False
+    if len(term.key) < 2 or _VAGUE.issuperset(term.words):
         return False
     if last.endswith(("ed", "ly")) and not (term.is_proper and len(term.words) == 1):
         return False
@@ -93,7 +103,14 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
         return False
     if _JOINTS.intersection(term.words) and not usage.marked and usage.capital < usage.uses / 2:
         return False
-    return _clings(term, corpus)
+    return _clings(term, corpus) and not _is_list(term, corpus)
+
+
+def _is_list(term: Term, corpus: Corpus) -> bool:
+    """Two names with "and" between them, each of which mostly stands without the other."""
+    sides = (corpus.terms.get(one.replace(" ", "")) for one in " ".join(term.words).split(" and "))
+    apart = [one and one.usage.alone > 2 * term.usage.uses for one in sides]
+    return len(apart) > 1 and all(apart)
 
 
 def _clings(term: Term, corpus: Corpus) -> bool:

@@ -16,7 +16,7 @@ from rawikid.wiki.subjects.passages import Run
 from rawikid.wiki.subjects.reading import Reading
 
 # Raise this with any change to what is counted. Other versions' files are removed.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FILE = f"terms-{FORMAT_VERSION}.sqlite"
 # Of each source, so many key passages are kept, for the article of a series.
 SUMMARY_PASSAGES = 10
@@ -31,7 +31,7 @@ CREATE INDEX IF NOT EXISTS versions ON sources (path, sha256, words);
 CREATE TABLE IF NOT EXISTS passages (source, place, passage, PRIMARY KEY (source, place));
 CREATE TABLE IF NOT EXISTS terms (key PRIMARY KEY, parts, {", ".join(_COUNTS)}) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS mentions (
-    key, source, form, score, best, PRIMARY KEY (key, source)) WITHOUT ROWID;
+    key, source, form, setting, score, best, PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS pairs (
     source, first, second, weight, PRIMARY KEY (source, first, second));
 CREATE TABLE IF NOT EXISTS marks (kind, key, PRIMARY KEY (kind, key)) WITHOUT ROWID;
@@ -133,8 +133,8 @@ class TermStore:
             )
             database.executemany(_COUNT, ((k, m.words, *astuple(m.usage)) for k, m in phrases))
             database.executemany(
-                "INSERT INTO mentions VALUES (?, ?, ?, ?, ?)",
-                ((key, id, one.form, one.best[0][0], _encode(one.best)) for key, one in phrases),
+                "INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)",
+                ((k, id, m.form, m.setting, m.best[0][0], _encode(m.best)) for k, m in phrases),
             )
             pairs = ((id, *pair, weight) for pair, weight in mentions.pairs.items())
             database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?)", pairs)
@@ -182,6 +182,11 @@ class TermStore:
         """How many sources spell a phrase in each way."""
         query = "SELECT form, count(*) FROM mentions WHERE key = ? GROUP BY form ORDER BY form"
         return Counter(dict(self._database.execute(query, [key])))
+
+    def settings(self, key: str) -> int:
+        """Among how many different words the sources first use a phrase."""
+        query = "SELECT count(DISTINCT setting) FROM mentions WHERE key = ?"
+        return int(self._database.execute(query, [key]).fetchone()[0])
 
     def pairs(self) -> list[tuple[str, str, int]]:
         """Two names for one thing, and the number of sources that give them."""

@@ -20,9 +20,11 @@ LONGEST_KEY = 48
 
 _LETTER = rf"[^\W{UNSPACED}]"
 _TOKEN = re.compile(
-    rf"([{UNSPACED}]+)|{_LETTER}++(?:(?:[.&]|['’](?!s\b)){_LETTER}++)*+(?:\+\+|#(?!\w))?"
+    rf"([{UNSPACED}]+)|{_LETTER}++(?:(?:[.&]|['’](?!s\b)){_LETTER}++)*+"
+    r"(?:\+\+|#(?!\w)|(?<=[a-z])['’]s(?= [A-Z][a-z]))?"
 )
 _NO_BREAK = re.compile(r"`?[ \-‑·]?`?")
+_NUMERAL = re.compile("第|[一二两三四五六七八九十百千万亿][十百千万亿一二三四五六七八九]")
 _PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
 
 
@@ -44,14 +46,19 @@ def _inflected(verb: str) -> tuple[str, ...]:
 
 
 _JOINTS = lexicon.words("name_joints")
-_SMALL = lexicon.words("stop") | lexicon.words("particles") | lexicon.words("common")
+_STOP = lexicon.words("stop") | lexicon.words("particles")
+_SMALL = _STOP | lexicon.words("common")
+_IN_NO_NAME = lexicon.words("in_no_name")
 _VERBS = lexicon.words("irregular_verbs").union(*map(_inflected, lexicon.words("verbs")))
-_GENERAL = lexicon.words("general")
+_CAPITALISED = lexicon.words("capitalised")
+_GENERAL = lexicon.words("general") | _CAPITALISED
 # The segmenter's marks for pronouns, prepositions, conjunctions, adverbs, particles, numerals,
 # measure words, and words of place and time.
 _SMALL_TAGS = frozenset("rpcduymqfteo")
 # The marks are often wrong for words that are rarer than this.
 _COMMON = 8e-6
+# A verb of one character that is commoner than this begins and ends no name.
+_EVERYDAY = 2e-4
 
 
 class Role(IntEnum):
@@ -84,22 +91,28 @@ def words_in(text: str) -> list[Word]:
         if token[1]:
             words += _unspaced(token[1], start, joined)
         else:
-            words.append(Word(*_spaced(token[0]), start, end, joined))
+            words.append(Word(*_spaced(token[0], joined), start, end, joined))
     return words
 
 
 @lru_cache(maxsize=20_000)
-def _spaced(written: str) -> tuple[str, str, Role]:
+def _spaced(written: str, inside: bool) -> tuple[str, str, Role]:
+    """With a capital `inside` a sentence, or as in "Land's End", a common word is a name."""
     lower = unicodedata.normalize("NFKC", written).casefold()
     if len(written) > 1 and written.removesuffix("s").isupper() and written[1] != "s":
         return _squashed(lower[:-1] if written[-1] == "s" else lower), lower, Role.CONTENT
+    lower, owns = re.subn("['’]s$", "", lower)
     key = _squashed(_american(_PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower)))
     if lower[0].isdigit() and not any(map(str.isalpha, lower)):
         return lower, lower, Role.NUMBER
     if lower in _JOINTS:
         return lower, lower, Role.JOINT
-    if lower in _SMALL or lower in _VERBS or re.search("['’](t|ll|re|ve|d|m)$", lower):
+    if lower in _STOP or re.search("['’](t|ll|re|ve|d|m)$", lower):
         return lower, lower, Role.SMALL
+    if written[0].isupper() and (inside or owns) and lower not in _CAPITALISED:
+        return key, lower, Role.CONTENT
+    if lower in _SMALL or lower in _VERBS:
+        return key, lower, Role.SMALL
     return key, lower, Role.GENERAL if key in _GENERAL or lower in _GENERAL else Role.CONTENT
 
 
@@ -125,9 +138,12 @@ def _unspaced(run: str, start: int, joined: bool) -> Iterator[Word]:
 
     plain = simplified(run)
     for word, tag in rjieba.tag(plain if len(plain) == len(run) else run, False):
-        common = len(word) == 1 or frequency(word) > _COMMON
-        small = tag[:1] != "n" if word in _SMALL else common and tag[:1] in _SMALL_TAGS
+        common = len(word) == 1 or frequency(word) > _COMMON or _NUMERAL.match(word)
+        small = word in _IN_NO_NAME or (word in _SMALL and tag[:1] != "n")
+        small = small or bool(common and tag[:1] in _SMALL_TAGS)
         role = Role.SMALL if small else Role.CONTENT
+        if role is Role.CONTENT and len(word) == 1 and tag == "v" and frequency(word) > _EVERYDAY:
+            role = Role.GENERAL
         yield Word(word, word, role, start, start + len(word), joined, tag or "x")
         start, joined = start + len(word), True
 

@@ -22,8 +22,10 @@ _EMPTY = (
     | lexicon.words("light_characters")
     | {stem(word) for word in lexicon.words("light")}
 )
-_TOKEN = re.compile(rf"[{UNSPACED}]|{WORD}")
-_NAME = re.compile(rf"{WORD}(?:-{WORD})*")
+# C, C++ and C# are three names.
+_SIGNED = rf"{WORD}(?:\+\+|#(?!\w))?"
+_TOKEN = re.compile(rf"[{UNSPACED}]|{_SIGNED}")
+_NAME = re.compile(rf"{_SIGNED}(?:-{WORD})*")
 _CLAUSE_END = re.compile(
     r"[,;:](?!\d)|(?= (?:because|but|so|since|as it|and (?:must|is|are|will))\b)"
 )

@@ -10,6 +10,7 @@ from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.subjects import aspects
 from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
+from rawikid.wiki.subjects.opening import opening
 from rawikid.wiki.subjects.store import TermStore
 
 # Only the sources that say most about a subject are weighed, so that its cost has a bound.
@@ -37,6 +38,7 @@ def is_extract(claim: Claim) -> bool:
 def gathered(
     store: TermStore,
     keys: Sequence[str],
+    title: str,
     aliases: Sequence[str],
     article: Article | None,
     fewest_sources: int,
@@ -73,7 +75,7 @@ def gathered(
         chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)
     else:
         room = max(fewest_sources, room_for(len(mentioning)) - len(said))
-        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE)
+        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE, opening(evidence, title))
     chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
     points = arranged(chosen, aspects.elsewhere(chinese) * beside, chinese)
     statements = list(map(_statement, points))

@@ -166,7 +166,9 @@ class SubjectArticles:
             if not entry or entry.outdated or entry.disputed or path in used:
                 continue
             article = editor.read(path)
-            composition = gathered(self.store, self._keys(title_keys(entry)), (), article, 0, True)
+            composition = gathered(
+                self.store, self._keys(title_keys(entry)), entry.title, (), article, 0, True
+            )
             if len(composition.replacing) < len(article.claims) or editor.was_asked_for(path):
                 continue
             self.store.mark(Mark.GONE, [path])
@@ -205,7 +207,14 @@ class SubjectArticles:
             aliases = [name for name in names if name.casefold() != entry.title.casefold()]
             reworded = self.wording is not None
             composition = gathered(
-                self.store, keys, aliases, article, FEWEST_SOURCES, reworded, entry.borrowed
+                self.store,
+                keys,
+                entry.title,
+                aliases,
+                article,
+                FEWEST_SOURCES,
+                reworded,
+                entry.borrowed,
             )
             self.store.mark(Mark.LINK, [entry.path])
             composition = self._worded(editor, entry.title, article, composition)
@@ -217,7 +226,7 @@ class SubjectArticles:
         if (subject := self.choice.subject(keys)) is None:
             return None
         title, *aliases = self.choice.names(subject)
-        composition = gathered(self.store, keys, aliases, None, FEWEST_SOURCES)
+        composition = gathered(self.store, keys, title, aliases, None, FEWEST_SOURCES)
         statements = composition.statements
         if len({quote.path for one in statements for quote in one.quotes}) < fewest_sources:
             return None

@@ -1,0 +1,31 @@
+"""Subjects that are so nearly one that the weaker gets no article of its own."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from rawikid.text.terms import stem
+from rawikid.wiki.subjects.ranking import Term
+
+# A name stands for one of its words if it is in this share of the sources that have the word.
+STANDS_FOR = 0.3
+
+
+def distinct(
+    ranked: Iterable[tuple[str, ...]], terms: Mapping[str, Term]
+) -> Iterator[tuple[str, ...]]:
+    """Of "cold brewing" and "cold-brewed tea", only the first, unless much else is brewed."""
+    spread: dict[str, int] = {}
+    for term in terms.values():
+        if len(term.words) == 1:
+            spread[stem(term.key)] = max(term.usage.sources, spread.get(stem(term.key), 0))
+    taken: set[str] = set()
+    for keys in ranked:
+        named = [terms[key] for key in keys if key in terms]
+        own = {
+            word
+            for term in named
+            for word in map(stem, term.words)
+            if not word.isdigit() and term.usage.sources >= STANDS_FOR * spread.get(word, 1e9)
+        }
+        if taken.isdisjoint(own) or any(term.is_proper for term in named):
+            yield keys
+            taken |= own

@@ -1,0 +1,117 @@
+"""The life of a subject's article, as sources come, change and go."""
+
+import random
+import shutil
+
+from tests.wiki.harness import Harness
+from tests.wiki.subjects.shop import GODDESS, MINUTES, add_minutes, minutes, path_of, subjects
+
+DAYS = list(MINUTES)
+DEFINITION = "Iron Goddess (铁观音) is a lightly roasted oolong from the hills of Anxi."
+FROST = "A late frost has halved the spring harvest of Iron Goddess."
+
+
+def settle(harness):
+    harness.compile()
+    assert harness.compiler.update_subjects(harness.wiki, False, lambda: False, 60)
+
+
+def test_the_third_source_makes_a_subject_from_the_earlier_ones_too(harness):
+    add_minutes(harness, [DAYS[0], DAYS[1]])
+    assert subjects(harness) == {}
+    add_minutes(harness, [DAYS[3]])
+    claims = subjects(harness)["Iron Goddess"].claims
+    assert claims[0].text == DEFINITION
+    assert {path for claim in claims for path in claim.sources} == set(harness.hashes())
+
+
+def test_an_article_has_aliases_dates_in_order_and_links(harness):
+    add_minutes(harness, DAYS[::-1])
+    found = subjects(harness)
+    assert sorted(found) == ["Iron Goddess", "Leafline scale"]
+    article = found["Iron Goddess"]
+    assert article.front_matter["aliases"] == ["铁观音"]
+    dates = [claim.date for claim in article.claims[1:]]
+    assert dates == sorted(dates) and set(dates) == set(DAYS[1:])
+    assert found["Leafline scale"].text.count("[Iron Goddess](Iron%20Goddess.md)") == 1
+    index = harness.text("wiki/index.md")
+    assert index.startswith("# Index\n\n## Main subjects\n\n[Iron Goddess]")
+    assert harness.lint() == []
+
+
+def test_the_order_of_arrival_changes_no_subjects_claims(tmp_path):
+    results = set()
+    for seed in range(4):
+        harness = Harness(tmp_path / str(seed))
+        add_minutes(harness, random.Random(seed).sample(DAYS, len(DAYS)))
+        found = subjects(harness).items()
+        results.add(tuple((title, *(c.text for c in one.claims)) for title, one in found))
+    assert len(results) == 1
+
+
+def test_a_revised_source_changes_only_the_articles_that_it_fed(harness):
+    add_minutes(harness)
+    before = harness.snapshot()
+    harness.add(path_of(DAYS[3]), minutes(DAYS[3]).replace("halved", "delayed"))
+    after = harness.snapshot()
+    changed = {path for path in harness.articles() if before[path] != after[path]}
+    assert changed == {GODDESS, f"wiki/digests/Minutes of {DAYS[3]}.md"}
+    claims = harness.claims(GODDESS)
+    assert FROST not in claims and claims[FROST.replace("halved", "delayed")] == "current"
+
+
+def test_the_claim_of_a_deleted_source_is_not_left_as_current(harness):
+    add_minutes(harness)
+    harness.delete(path_of(DAYS[3]))
+    settle(harness)
+    assert harness.claims(GODDESS).get(FROST) != "current"
+    assert harness.claims(GODDESS)[DEFINITION] == "current"
+
+
+def test_a_persons_words_stay_when_the_article_is_written_again(harness):
+    add_minutes(harness, [DAYS[0], DAYS[1], DAYS[3]])
+    harness.replace(GODDESS, "## Over time\n", "I like it best in autumn.\n\n## Over time\n")
+    harness.replace(GODDESS, "The shop sold 40", "We sold 40")
+    add_minutes(harness, [DAYS[2]])
+    text = harness.text(GODDESS)
+    assert "I like it best in autumn." in text and "sealed tins" in text
+    assert [one for one in harness.claims(GODDESS) if "sold 40" in one] == [
+        "We sold 40 kilograms of Iron Goddess during the winter fair."
+    ]
+
+
+def test_a_persons_article_on_the_subject_is_its_article(harness):
+    mine = "---\naliases: [Iron Goddess]\n---\n# Tie Guan Yin\n\nMy favourite tea.\n"
+    harness.write("wiki/teas/favourite.md", mine)
+    add_minutes(harness)
+    assert sorted(subjects(harness)) == ["Leafline scale"]
+    text = harness.text("wiki/teas/favourite.md")
+    assert text.startswith(mine) and FROST in text
+
+
+def test_an_article_that_a_person_deleted_returns_only_on_request(harness):
+    add_minutes(harness, [DAYS[0], DAYS[1], DAYS[3]])
+    harness.delete(GODDESS)
+    add_minutes(harness, [DAYS[2]])
+    assert GODDESS not in harness.articles()
+    assert harness.compiler.write_subject(harness.wiki, "iron goddess", lambda: False) == GODDESS
+
+
+def test_a_request_writes_what_one_source_says_and_nothing_of_the_unknown(harness):
+    add_minutes(harness)
+    assert harness.compiler.write_subject(harness.wiki, "Pu'er", lambda: False) is None
+    path = harness.compiler.write_subject(harness.wiki, "awning", lambda: False)
+    assert list(harness.claims(path)) == ["The awning over the door was mended on Friday."]
+    harness.add("raw/minutes/2026-05-04.md", "# Minutes of 2026-05-04\n\nThe till was replaced.")
+    assert path in harness.articles()
+
+
+def test_the_store_of_terms_is_rebuilt_and_changes_nothing(harness):
+    add_minutes(harness)
+    before = {path: harness.text(path) for path in harness.articles()}
+    harness.compiler.close()
+    shutil.rmtree(harness.root.parent / "triage")
+    harness.restart()
+    settle(harness)
+    assert {path: harness.text(path) for path in harness.articles()} == before
+    assert len(harness.compiler.subjects.store.versions()) == len(DAYS)

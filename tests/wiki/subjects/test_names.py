@@ -1,0 +1,40 @@
+import pytest
+
+from rawikid.wiki.subjects.signs import name_pairs
+from rawikid.wiki.subjects.words import name_key, words_in
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Payment channel", "payment-channels", "the payment channel"),
+        ("Colour centre", "color center"),
+        ("普洱茶饼", "普洱茶餅"),
+        ("Ｃａｆé", "cafe"),
+        ("HTLC", "HTLCs"),
+    ],
+)
+def test_the_forms_of_one_name_have_one_key(names):
+    assert len(set(map(name_key, names))) == 1
+
+
+def test_signs_and_numbers_tell_names_apart():
+    names = ["C", "C++", "C#", "BIP 32", "BIP 39"]
+    assert len(set(map(name_key, names))) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("text", "pair"),
+    [
+        ("We use a hash time lock (HTL) here.", ("hash time lock", "HTL")),
+        ("我们买下了喜诗糖果 (See's Candies)。", ("喜诗糖果", "See's Candies")),
+        ("Oolong (also called wulong) is rolled.", ("Oolong", "wulong")),
+    ],
+)
+def test_a_name_in_brackets_is_paired_with_the_one_before(text, pair):
+    assert pair in name_pairs(text, words_in(text))
+
+
+@pytest.mark.parametrize("text", ["We met in Paris (France).", "The fee rose (see below)."])
+def test_a_remark_in_brackets_is_no_second_name(text):
+    assert list(name_pairs(text, words_in(text))) == []
