@@ -88,7 +88,7 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     verbal = VERBAL / 2 if usage.with_verb else VERBAL
     if usage.verbal > verbal * usage.uses or usage.supposed > supposed * usage.uses:
         return False
-    if usage.with_verb and usage.nominal < NOMINAL * usage.uses and usage.marked < MARKED_BY:
+    if usage.with_verb and usage.nominal + 1 < NOMINAL * usage.uses and usage.marked < MARKED_BY:
         return False
     if len(term.key) < 2 or _VAGUE.issuperset(term.words):
         return False
