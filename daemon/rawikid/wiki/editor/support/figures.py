@@ -29,18 +29,38 @@ _SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion"}
 _RANGE = re.compile(r" ?(?:[-–~至到]|to|and|or) ?[$€£¥]?")
 _HEDGE = r"(?:(?:about|around|over|nearly|just|only|some|约) ?)?[$€£¥]? ?$"
 _END = re.compile(rf"(?:(?P<from>\bfrom |[从由從])|(?P<to>\bto |[到至])){_HEDGE}", re.IGNORECASE)
+_BOUND = re.compile(
+    r"(?:(?P<above>\b(?:over|more than|above|at least|after)|超过|多于|至少)"
+    r"|(?P<below>\b(?:under|less than|fewer than|below|before)|不到|少于|不足)"
+    r"|(?P<near>\b(?:about|around|roughly|nearly|almost|approximately)|约|近)) ?[$€£¥]?$",
+    re.IGNORECASE,
+)
+_PERIOD = re.compile(
+    r"(?P<decade>(?<=0)(?:['’]?s\b|年代))|(?P<century>(?:st|nd|rd|th)[ -]century|世纪)"
+)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINAL_VALUES = {word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)}
+# "About 100" is within this share of the figure, and "over 100" within this factor.
+_NEAR = Decimal("0.1")
+_LOOSEST = 4
+# So many things can be counted in a list, which the model is left to do.
+_COUNTABLE = 9
 # "$20 million" would stand for anything from 15 to 25.
 _FEWEST_DIGITS = 2
 
 
 class Figure(msgspec.Struct, frozen=True):
-    """`scale` is what its word multiplies by, and `end` whether it is a change's "from" or "to"."""
+    """`scale` is what its word multiplies by, and `end` whether it is a change's "from" or "to".
+
+    It may be `loose`: a bound "above", "below" or "near", a "decade" or a "century".
+    """
 
     number: Number
     unit: str = ""
     size: float = 1
     scale: int = 1
     end: str = ""
+    loose: str = ""
 
     @property
     def value(self) -> Decimal | None:
@@ -62,6 +82,9 @@ def figures_in(text: str) -> list[Figure]:
             figure = replace(figure, scale=_times(scale[1]))
         if end := _END.search(text, max(0, number.start - 16), number.start):
             figure = replace(figure, end=end.lastgroup or "")
+        lead = max(0, number.start - 16)
+        if loose := _PERIOD.match(text, stop) or _BOUND.search(text, lead, number.start):
+            figure = replace(figure, loose=loose.lastgroup or "")
         if figures and _RANGE.fullmatch(text, stop, figures[-1].number.start):
             # In "4 to 6 million", the word serves both.
             figures += [_scaled(figure, figures[-1].scale)] * (
@@ -88,7 +111,9 @@ def with_sources_figures(text: str, grounds: Sequence[Ground]) -> str:
     for figure in (one for one in figures_in(text) if one.number.sure):
         same = [other for other in held if _agrees(figure, other, signs)]
         same = same or [other for other in around if _is_setting(figure, other)]
-        if same or figure.number.start not in matches:
+        if not same and (_is_countable(figure) or any(_takes_in(figure, one) for one in held)):
+            matches.pop(figure.number.start, None)
+        elif same or figure.number.start not in matches:
             matches[figure.number.start] = figure, same
     if missing := [one for one, same in matches.values() if not same and not _is_made(one, held)]:
         raise _lacking(missing, held)
@@ -113,6 +138,9 @@ def _held(ground: Ground) -> Iterator[Figure]:
             yield figure
             if ground.scale and figure.scale == 1 and figure.unit != "share":
                 yield _scaled(figure, _times(ground.scale))
+    for word in re.findall("[a-z]+", standing.lower()):
+        if word in _ORDINAL_VALUES:
+            yield Figure(Number(0, word, _ORDINAL_VALUES[word]))
     # Such as those in a link's address, which the sentence as it reads does not show.
     seen = {value for one in whole for value in (one.number.value, *one.number.parts)}
     yield from (Figure(one) for one in numbers if one.value not in seen and one.start)
@@ -140,6 +168,38 @@ def _agrees(claimed: Figure, held: Figure, signs: set[str]) -> bool:
     step = Decimal(1).scaleb(min(0, int(shown.as_tuple().exponent)))
     rounded = (other / claimed.scale / step).to_integral_value(ROUND_HALF_UP) * step
     return value == other or (rounded == shown and abs(shown / step) >= 10 ** (_FEWEST_DIGITS - 1))
+
+
+def _takes_in(claimed: Figure, held: Figure) -> bool:
+    """Whether a bound or a period is true of a figure."""
+    value = claimed.value
+    other = Decimal(held.number.parts[0]) if held.number.is_date else held.value
+    if value is None or other is None:
+        return False
+    if claimed.loose == "century":
+        return (other - 1) // 100 + 1 == value
+    if claimed.loose == "decade":
+        span = 100 if value % 100 == 0 else 10
+        return 0 <= (other if value >= 100 else other % 100) - value < span
+    if (claimed.unit, claimed.size) != (held.unit, held.size) and claimed.unit and held.unit:
+        return False
+    if _is_year(claimed) != _is_year(held):
+        return False
+    if claimed.loose == "near":
+        return abs(other - value) <= _NEAR * abs(other) and not _is_year(held)
+    if claimed.loose == "above":
+        return held.loose != "below" and value < other <= _LOOSEST * value
+    return claimed.loose == "below" and held.loose != "above" and other < value <= _LOOSEST * other
+
+
+def _is_year(figure: Figure) -> bool:
+    number = figure.number
+    return number.is_date or bool(re.fullmatch(r"1\d{3}|20\d\d", number.written))
+
+
+def _is_countable(claimed: Figure) -> bool:
+    in_words = claimed.number.written.isalpha() and not claimed.number.written.istitle()
+    return in_words and not claimed.unit and 0 < (claimed.value or 0) <= _COUNTABLE
 
 
 def _units_differ(claimed: Figure, held: Figure, signs: set[str]) -> bool:

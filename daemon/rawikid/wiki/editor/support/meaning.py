@@ -19,7 +19,11 @@ from rawikid.wiki.errors import Refusal
 # Chosen on one half of the claims of `bench.claims`, which reports on the other.
 SUPPORTED = 0.1
 CONTRADICTED = 0.9
-UNRELATED = 0.01
+_CONTESTED = 0.5
+# The model gives little to a claim that takes a step of reasoning. That will do for one that has
+# this share of its words from the evidence, and with none of them it is unrelated.
+_FAINT = 0.01
+_FEWEST_SHARED = 0.2
 # An assistant or a questioner waits this long for the model, and then goes on without it.
 PATIENCE_SECONDS = 40.0
 # The model reads 512 tokens, and the claim needs some of them.
@@ -33,13 +37,14 @@ class Support(msgspec.Struct, frozen=True):
 
     kind: Literal["extract", "checked", "doubted", "unchecked"]
     reason: str = ""
+    confidence: float = 0  # the entailment of its weakest sentence, for a caller who wants more
 
     @property
     def stands(self) -> bool:
         return self.kind in ("extract", "checked")
 
 
-EXTRACT = Support("extract")
+EXTRACT = Support("extract", confidence=1)
 
 
 class Judge:
@@ -89,14 +94,15 @@ class Judge:
                 f"Its sources never name {', '.join(names)}. Use their names, or quote a source "
                 "that has these.",
             )
-        for (_, sentence), one in zip(pairs, found, strict=True):
-            if one.entailment < SUPPORTED:
+        for (said, sentence), one in zip(pairs, found, strict=True):
+            least = _FAINT if share(terms(sentence), terms(said)) >= _FEWEST_SHARED else SUPPORTED
+            if one.entailment < least or one.contradiction > _CONTESTED:
                 return Support(
                     "doubted",
                     f"The quoted sentences do not plainly bear out “{_shown(sentence)}”. Stay "
                     "closer to their words, or quote more.",
                 )
-        return Support("checked")
+        return Support("checked", confidence=min((one.entailment for one in found), default=0))
 
 
 def premise(sentence: str, grounds: Sequence[Ground]) -> str:
@@ -128,7 +134,7 @@ def _require_bearing(sentence: str, said: str, found: Entailment) -> None:
             f"The source contradicts “{_shown(sentence)}”. In full it says: “{_shown(said)}”. "
             "Say what it says.",
         )
-    if found.entailment < UNRELATED and not share(terms(sentence), terms(said)):
+    if found.entailment < _FAINT and not share(terms(sentence), terms(said)):
         raise Refusal(
             "unrelated",
             f"The quoted sentences do not speak of “{_shown(sentence)}”. Quote those that do.",

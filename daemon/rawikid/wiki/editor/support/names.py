@@ -12,6 +12,8 @@ from rawikid.wiki.editor.support.grounds import Ground
 
 _WORD = r"[A-ZÀ-ÖØ-ÞА-Я][^\W_]*(?:['’][A-Z]\w+)?"
 _NAME = re.compile(rf"(?<![\w'’]){_WORD}(?:(?:\.? |-| (?:of|de|von|van|the|of the) ){_WORD})*")
+# A town may bear out a nationality, which the model knows better.
+_ADJECTIVE = re.compile(r"(?:The )?[A-Z][a-z]+(?:[iec]an|ish|ese|ist|ic|nch)s?")
 _NO_NAMES = lexicon.words("stop") | {month.lower() for month in MONTHS}
 # "Italian" is borne out by "Italy".
 _ROOT_LETTERS = 4
@@ -38,7 +40,8 @@ def lacking_names(text: str, grounds: Sequence[Ground]) -> list[str]:
 def _names(text: str) -> list[str]:
     """A capital at the start of a sentence makes no name by itself."""
     found = (name for sentence in sentences(text) for name in _NAME.finditer(sentence))
-    return [name[0] for name in found if name.start() > 1 or not _is_one_word(name[0])]
+    names = (name[0] for name in found if name.start() > 1 or not _is_one_word(name[0]))
+    return [name for name in names if not _ADJECTIVE.fullmatch(name)]
 
 
 def _is_one_word(name: str) -> bool:
