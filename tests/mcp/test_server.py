@@ -1,6 +1,8 @@
 """`rawiki mcp`, used by the official client."""
 
 import asyncio
+import os
+import signal
 import sys
 from pathlib import Path
 
@@ -9,7 +11,8 @@ import mcp
 from tests.sources.site import serving
 
 QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
-CONTRACT = f"签订合同之前，供应商应当提供样品。\n\n{QUOTE}"
+SAMPLE = "签订合同之前，供应商应当提供样品。"
+CONTRACT = f"{SAMPLE}\n\n{QUOTE}"
 
 
 def host(daemon, owner, conversation, **options):
@@ -65,7 +68,7 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
     async def conversation(client, call):
         prompt = await client.get_prompt("compile", {"knowledgeBaseId": "law"})
         assert "next_source" in prompt.messages[0].content.text
-        assert "next_source" in await call("read_source", True)
+        assert "next_source" in await call("read_source", True, knowledgeBaseId="law")
         taken = await call("next_source", knowledgeBaseId="law")
         assert (taken["path"], QUOTE in taken["text"]) == ("raw/合同.md", False)
         assert QUOTE in (await call("read_source"))["text"]
@@ -73,6 +76,12 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
         await call("create_article", **article("逾期交货的违约金为每日0.5%。"))
         assert (await call("finish", verdicts=["new"]))["finished"]
         assert (await call("next_source", knowledgeBaseId="law"))["lease"] is None
+        assert "违约责任" in (await call("list_articles", knowledgeBaseId="law"))["text"]
+        more = {"text": SAMPLE, "quotes": [{"text": SAMPLE, "source": "raw/合同.md"}]}
+        await call("add_claims", path="违约责任", claims=[more], knowledgeBaseId="law")
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        assert hints["read_article"].read_only_hint and hints["remove_claim"].destructive_hint
+        assert not hints["add_table"].read_only_hint and not hints["add_table"].destructive_hint
         findings = (await call("lint", knowledgeBaseId="law"))["findings"]
         assert {finding["rule"] for finding in findings} - {"orphan"} == {
             "unverified"
@@ -87,6 +96,25 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
     [written] = Path(base.wiki).rglob("违约责任.md")
     assert "逾期交货的违约金为每日0.5%。[^" in written.read_text()
     assert f'#L3): "{QUOTE}"' in written.read_text()
+
+
+def test_a_long_call_sends_progress(module_daemon):
+    beats = []
+
+    async def conversation(client, call):
+        async def hear(progress, total, message):
+            beats.append(message)
+            os.kill(module_daemon.pid, signal.SIGCONT)
+
+        await client.list_tools()
+        os.kill(module_daemon.pid, signal.SIGSTOP)
+        try:
+            await client.call_tool("knowledge_base_list", {}, progress_callback=hear)
+        finally:
+            os.kill(module_daemon.pid, signal.SIGCONT)
+
+    host(module_daemon, "--user", conversation)
+    assert beats[0] == "knowledge_base_list has run for 2 s."
 
 
 def test_an_unknown_bot_is_told_so_at_the_start(module_daemon):

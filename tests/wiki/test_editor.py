@@ -28,7 +28,6 @@ def statement(text, quote=THIRTY, path=TERMS):
         (statement("Customers have 60 days."), "number"),
         (statement("Customers have sixty days."), "number"),
         (statement("顾客有六十天。"), "number"),
-        (statement("See [[Shipping]] for more."), "link"),
         (statement("See [this](https://example.org)."), "link"),
         (statement("It was logged.", "Disposition: new", "wiki/log.md"), "path"),
         (statement("It is there.", path="raw/../wiki/log.md"), "path"),

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from importlib.resources import files
+from itertools import count
 from string import Template
 from typing import Any
 
@@ -12,16 +13,20 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from rawiki import AsyncClient
-from rawiki.errors import InvalidRequest, RawikiError
+from rawiki.errors import InvalidRequest, NotFound, RawikiError
 from rawiki.knowledge.calls import AnyCall, describe, object_schema, parse_call
 from rawiki.mcp.calls import CALLS, Taken
-from rawiki.protocol.compile import Tool, ToolResult
+from rawiki.protocol.compile import CompilerGuide, Tool, ToolResult, UseTool
 from rawiki.version import __version__
 
 BASES_URI = "rawiki://knowledge_bases"
 COMPILE_PROMPT = "compile"
 _READ_ONLY = frozenset({"knowledge_base_list", "knowledge_base_query", "read_document"})
 _LEASE = {"type": "string", "description": "From next_source. By default, the one it gave last."}
+
+_BASE = {"type": "string", "description": "To work on this base's wiki while you hold no source."}
+# A host gives up on a call that stays silent for a minute or so.
+_PROGRESS_SECONDS = 2
 
 Context = ServerRequestContext[Any]
 
@@ -45,14 +50,18 @@ def _own_tool(call: type[AnyCall]) -> types.Tool:
     )
 
 
-def _compiler_tool(tool: Tool) -> types.Tool:
-    properties = tool.parameters.get("properties", {}) | {"lease": _LEASE}
+def _compiler_tool(guide: CompilerGuide, tool: Tool) -> types.Tool:
+    properties = tool.parameters.get("properties", {}) | {"lease": _LEASE, "knowledgeBaseId": _BASE}
     return types.Tool(
         name=tool.name,
-        description=f"For compiling, after next_source. {tool.description}",
+        description=f"For writing the wiki. {tool.description}",
         input_schema=tool.parameters | {"properties": properties},
         output_schema=object_schema(ToolResult),
-        annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.name in guide.read_only,
+            destructive_hint=tool.name in guide.destructive,
+            open_world_hint=False,
+        ),
     )
 
 
@@ -62,6 +71,12 @@ def _result(text: str, value: object = None, *, failed: bool = False) -> types.C
         structured_content=msgspec.to_builtins(value),
         is_error=failed,
     )
+
+
+async def _report_progress(context: Context, tool: str) -> None:
+    for seconds in count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(seconds, message=f"{tool} has run for {seconds} s.")
 
 
 class _Handlers:
@@ -74,27 +89,37 @@ class _Handlers:
         if not await self._client.knowledge_tools():
             return types.ListToolsResult(tools=[])
         guide = await self._client.describe_compiler()
-        tools = [*map(_own_tool, CALLS.values()), *map(_compiler_tool, guide.tools)]
+        tools = [
+            *map(_own_tool, CALLS.values()),
+            *(_compiler_tool(guide, one) for one in guide.tools),
+        ]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        beating = asyncio.create_task(_report_progress(context, params.name))
+        try:
+            return await self._carry_out(params)
+        finally:
+            beating.cancel()
+
+    async def _carry_out(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = dict(params.arguments or {})
         try:
             if params.name not in CALLS:
                 return await self._use_compiler_tool(params.name, arguments)
             call = parse_call(CALLS, params.name, arguments)
             reply = call.reply(await self._client.call(call.request()))
-            if isinstance(reply, Taken) and reply.lease:
+            if isinstance(reply, Taken):
                 reply = await self._hold(reply)
             return _result(reply.text, reply)
         except RawikiError as error:
             return _result(f"{error.code}: {error.message}", failed=True)
 
     async def _hold(self, taken: Taken) -> Taken:
-        """Not every host has prompts, so the first source brings the instructions with it."""
-        self._lease = taken.lease
+        """Not every host has prompts, so the first reply brings the instructions with it."""
+        self._lease = taken.lease or self._lease
         if self._instructed:
             return taken
         self._instructed = True
@@ -106,10 +131,15 @@ class _Handlers:
     ) -> types.CallToolResult:
         if name not in (tool.name for tool in (await self._client.describe_compiler()).tools):
             raise InvalidRequest(f"There is no tool {name!r}.")
-        lease = arguments.pop("lease", None) or self._lease
-        if not lease:
-            raise InvalidRequest(f"{name} works on a source that you hold. Call next_source first.")
-        result = await self._client.use_tool(str(lease), name, arguments)
+        kb = arguments.pop("knowledgeBaseId", None)
+        lease = str(arguments.pop("lease", None) or self._lease or "")
+        try:
+            result = await self._client.call(UseTool(lease, name, arguments, kb and str(kb)))
+        except NotFound:
+            self._lease = None if lease == self._lease else self._lease
+            raise
+        if result.finished and lease == self._lease:
+            self._lease = None
         return _result(result.text, result, failed=not result.ok)
 
     async def list_resources(self, context: Context, _: object) -> types.ListResourcesResult:

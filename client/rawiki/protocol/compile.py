@@ -75,8 +75,12 @@ class Tool(Message, frozen=True):
 
 
 class CompilerGuide(Message, frozen=True):
+    """`read_only` names the tools that write nothing, and `destructive` those that take away."""
+
     instructions: str
     tools: list[Tool]
+    read_only: list[str] = []
+    destructive: list[str] = []
 
 
 class DescribeCompiler(Request[CompilerGuide], frozen=True):
@@ -109,11 +113,15 @@ class ToolResult(Message, frozen=True):
 
 
 class UseTool(Request[ToolResult], frozen=True):
-    """Call a tool of the compiler on the source held by `lease`."""
+    """Call a tool of the compiler on the source held by `lease`.
+
+    With an empty `lease`, the tools that need no source work on the wiki of `kb`.
+    """
 
     lease: str
     tool: str
     arguments: dict[str, Any] = {}
+    kb: str | None = None
 
 
 class Evidence(Message, frozen=True):

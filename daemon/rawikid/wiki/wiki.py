@@ -176,13 +176,20 @@ class Wiki:
 
     @contextmanager
     def editing(
-        self, operation: str, title: str, background: bool = False, stop: Stop = _never
+        self,
+        operation: str,
+        title: str,
+        background: bool = False,
+        stop: Stop = _never,
+        patience: float | None = None,
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
         steps: list[Step] = []
         session = self._session(steps.append, background, stop)
         try:
-            yield self._editor(session, background, asked=operation in ("query", "write"))
+            yield self._editor(
+                session, background, asked=operation in ("query", "write"), patience=patience
+            )
         finally:
             if steps:
                 self.log(operation, title, step_fields(steps))
@@ -281,9 +288,13 @@ class Wiki:
         return findings
 
     def _editor(
-        self, session: EditSession, background: bool = False, asked: bool = False
+        self,
+        session: EditSession,
+        background: bool = False,
+        asked: bool = False,
+        patience: float | None = None,
     ) -> Editor:
-        judge = Judge(self.checker, session.check_stop, urgent=not background)
+        judge = Judge(self.checker, session.check_stop, patience, urgent=not background)
         return Editor(session, Sources(self._read), judge, asked)
 
     def _session(

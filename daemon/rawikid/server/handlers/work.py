@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rawiki.errors import InvalidRequest
+from rawiki.errors import InvalidRequest, Unavailable
 from rawiki.protocol.compile import (
     Assignment,
     Compile,
@@ -23,10 +23,11 @@ from rawikid.bases.records import with_settings
 from rawikid.bases.setup import real_folder
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import ALL_BASES, OpenBase
-from rawikid.jobs.runners.planning import CHANGE_KINDS
+from rawikid.jobs.runners.planning import CHANGE_KINDS, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.wiki.compilers.agent import guide
+from rawikid.wiki.tools.sourceless import use_without_source
 
 _LONGEST_SUBJECT = 200
 
@@ -137,7 +138,7 @@ def export(caller: Caller, request: Export) -> Exported:
 
 @handles(DescribeCompiler)
 def describe_compiler(caller: Caller, request: DescribeCompiler) -> CompilerGuide:
-    return guide()
+    return guide(assistant=True)
 
 
 @handles(NextSource, long=True)
@@ -145,14 +146,18 @@ def next_source(caller: Caller, request: NextSource) -> Assignment:
     bases = [caller.open(record) for record in caller.reach.write_all(request.kb)]
     open_to_it = [base for base in bases if _takes_assistants(base)]
     if not open_to_it:
-        which = f"The base {bases[0].name!r} is not" if len(bases) == 1 else "No base is"
-        raise InvalidRequest(
-            f"{which} compiled by an assistant. "
-            "The person can allow it with `rawiki set KB compiler=external`."
-        )
+        raise _not_for_assistants(bases)
     for base in open_to_it:
         requested.look(base, caller.until(base))
     return caller.parts.leases.take(caller.owner, open_to_it)
+
+
+def _not_for_assistants(bases: list[OpenBase]) -> InvalidRequest:
+    which = f"The base {bases[0].name!r} is not" if len(bases) == 1 else "No base is"
+    return InvalidRequest(
+        f"{which} compiled by an assistant. "
+        "The person can allow it with `rawiki set KB compiler=external`."
+    )
 
 
 def _takes_assistants(base: OpenBase) -> bool:
@@ -162,4 +167,17 @@ def _takes_assistants(base: OpenBase) -> bool:
 
 @handles(UseTool, long=True)
 def use_tool(caller: Caller, request: UseTool) -> ToolResult:
-    return caller.parts.leases.use(caller.owner, request.lease, request.tool, request.arguments)
+    tool, arguments = request.tool, request.arguments
+    if request.lease:
+        return caller.parts.leases.use(caller.owner, request.lease, tool, arguments)
+    if tool in guide().read_only:
+        base = caller.read(request.kb)
+        return use_without_source(base.wiki, base.search, tool, arguments)
+    if not _takes_assistants(base := caller.write(request.kb)):
+        raise _not_for_assistants([base])
+    with base.compile_lock:
+        if base.held:
+            raise Unavailable(f"{base.held.message} {base.held.remedy}")
+        result = use_without_source(base.wiki, base.search, tool, arguments)
+        write_index(base, now=True)
+    return result

@@ -1,7 +1,7 @@
 """The checks that every claim passes before it is written, whoever proposes it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -31,6 +31,7 @@ _SHORTEST_QUOTATION_BYTES = 4
 # another cites the same small sources, so more are kept while they have few characters in all.
 _REMEMBERED_SOURCES = 6
 _REMEMBERED_CHARS = 8_000_000
+_BULLETS = {"": "", "bullet": "- ", "step": "1. "}
 _PLACEHOLDER = "\ufffc"
 
 # Gives the Markdown for a link that a claim asks for.
@@ -38,7 +39,10 @@ WriteLink = Callable[[inline.InlineLink], str]
 
 
 class Checked(msgspec.Struct, frozen=True):
-    """A claim that may be written. Its citations have no labels yet."""
+    """A claim that may be written. Its citations have no labels yet.
+
+    A list's item has a `bullet`. In a table that is cited by row, `rows` go with its `body`.
+    """
 
     id: str
     markdown: str
@@ -46,6 +50,8 @@ class Checked(msgspec.Struct, frozen=True):
     heading: str
     body: tuple[Block, ...] = ()
     support: Support = EXTRACT
+    bullet: str = ""
+    rows: tuple[tuple[Citation, ...], ...] = ()
 
     @property
     def below(self) -> tuple[Block, ...]:
@@ -90,6 +96,15 @@ class Sources:
             self._grounds[path] = Grounds(self.source(path))
         return self._grounds[path].of(span.start, span.end, span.text)
 
+    def grounds(self, citations: Iterable[Citation]) -> list[Ground]:
+        """Those of a written claim. None at all if one of its quotations is lost."""
+        try:
+            spans = [(one.path, self.locate(one)) for one in citations]
+        except SourceError:
+            return []
+        found = [self.ground(path, span) for path, span in spans if span]
+        return found if len(found) == len(spans) else []
+
     def locate(self, citation: Citation, edited: bool = False) -> Span | None:
         """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`.
 
@@ -127,17 +142,15 @@ def checked(
         raise Refusal(
             "invalid", f"A claim has 1 to {LONGEST_CLAIM} characters. Write one paragraph."
         )
-    if not statement.quotes:
-        raise Refusal("no_citation", "A claim needs a quotation. Quote the words that support it.")
-    if len(statement.quotes) > MOST_QUOTATIONS:
-        raise Refusal("invalid", f"A claim has at most {MOST_QUOTATIONS} quotations. Split it.")
-    found = dict(cited(quote, sources) for quote in statement.quotes)
+    found = quoted(statement.quotes, sources)
     grounds = list(found.values())
-    markdown = _linked(text, write_link) if statement.links else escapes.inline(text)
+    markdown = linked(text, write_link) if statement.links else escapes.inline(text)
     said = inline.plain(markdown)
     support = judge.support(said, grounds)
     heading = checked_heading(statement.heading, grounds, judge, has_heading)
-    return Checked(claim_id(said), markdown, tuple(found), heading, support=support)
+    return Checked(
+        claim_id(said), markdown, tuple(found), heading, (), support, _BULLETS[statement.item]
+    )
 
 
 def checked_heading(
@@ -158,8 +171,18 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
+def quoted(quotes: Sequence[Quote], sources: Sources) -> dict[Citation, Ground]:
+    if not quotes:
+        raise Refusal("no_citation", "A claim needs a quotation. Quote the words that support it.")
+    if len(quotes) > MOST_QUOTATIONS:
+        raise Refusal("invalid", f"A claim has at most {MOST_QUOTATIONS} quotations. Split it.")
+    return dict(cited(quote, sources) for quote in quotes)
+
+
 def cited(quote: Quote, sources: Sources) -> tuple[Citation, Ground]:
     path = quote.path or (sources.current.path if sources.current else "")
+    if not path:
+        raise Refusal("path", "Give each quotation's source, as a path that starts with raw/.")
     if not places.is_source(path):
         raise Refusal(
             "path",
@@ -190,7 +213,7 @@ def cited(quote: Quote, sources: Sources) -> tuple[Citation, Ground]:
     )
 
 
-def _linked(text: str, write_link: WriteLink) -> str:
+def linked(text: str, write_link: WriteLink) -> str:
     """The Markdown of a model's prose."""
     text = text.replace(_PLACEHOLDER, "")
     bold = [(*stars.span(), "") for stars in re.finditer(r"\*\*", inline.masked(text))]

@@ -19,6 +19,7 @@ from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
 from rawikid.wiki.editor.support.meaning import Judge, Support
+from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places
 from rawikid.wiki.format.article import Article, Claim
@@ -27,7 +28,7 @@ from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.disk import read_stored
-from rawikid.wiki.store.links import Resolver, written_link
+from rawikid.wiki.store.links import Resolver, waiting_link, written_link
 from rawikid.wiki.store.listing import Listing
 
 _SCHEMA = "wiki/schema.md"
@@ -310,7 +311,8 @@ class Editor:
         if statement.excerpt:
             return checked_excerpt(statement, self.sources)
         link, has_heading = partial(self._asked_link, path), partial(self._has_heading, path)
-        return checked(statement, self.sources, self.judge, link, has_heading)
+        check = checked_table if statement.columns or statement.rows else checked
+        return check(statement, self.sources, self.judge, link, has_heading)
 
     def _has_heading(self, path: str, heading: str) -> bool:
         article = self.session.find(path)
@@ -322,6 +324,8 @@ class Editor:
             resolver = Resolver(self._layout, self._catalog)
             usable = link.name and not link.external and not link.embed
             path = resolver.named(article, link.name) if usable else None
+            if usable and not path and not link.name.lstrip("./").startswith("raw/"):
+                return waiting_link(link)
             if not path or not is_article(path) or not (entry := self.entry(path)):
                 raise Refusal(
                     "link",

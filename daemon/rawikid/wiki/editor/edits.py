@@ -44,6 +44,16 @@ class Footnotes:
     def cited(self, markdown: str, citations: Sequence[Citation]) -> str:
         return forms.cited(markdown, list(dict.fromkeys(map(self.label, citations))))
 
+    def written(self, new: Checked) -> list[Block]:
+        if not new.rows:
+            text = self.cited(new.markdown, new.citations)
+            return [forms.claim(text, new.bullet), *new.below]
+        rows = (
+            forms.cited_row(row, list(dict.fromkeys(map(self.label, citations))))
+            for row, citations in zip(new.body, new.rows, strict=True)
+        )
+        return [forms.claim(forms.cited(new.markdown, ())), *rows, *new.below[len(new.body) :]]
+
     def added_to(self, blocks: Blocks) -> Blocks:
         return outline.with_footnotes(blocks, self._new)
 
@@ -100,8 +110,8 @@ def reworded(
 ) -> Blocks:
     """New words or citations for a claim, which then stands without a mark."""
     footnotes = Footnotes(layout, article)
-    form = forms.dispute if forms.status_of(article.blocks[claim.block]) else forms.claim
-    new = form(footnotes.cited(markdown, citations))
+    old, text = article.blocks[claim.block], footnotes.cited(markdown, citations)
+    new = forms.dispute(text) if forms.status_of(old) else forms.claim(text, forms.bullet_of(old))
     blocks = outline.with_block(article.blocks, claim.block, new)
     return footnotes.added_to(outline.without(blocks, _marks(claim)))
 
@@ -111,6 +121,11 @@ def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -
     if not is_changeable(article, claim):
         return article.blocks
     if has_plain_mark(article, claim) or (claim.unverified and claim.mark is None):
+        if new.rows:
+            footnotes, end = Footnotes(layout, article), places_of(claim)[-1] + 1
+            return footnotes.added_to(
+                spliced(article.blocks, claim.block, end, footnotes.written(new))
+            )
         blocks = reworded(layout, article, claim, markdown_of(article, claim), new.citations)
         return _with_below(blocks, article, claim, new)
     more = [citation for citation in new.citations if citation.path not in claim.sources]
@@ -143,8 +158,7 @@ def added(layout: Layout, article: Article, claims: Sequence[Checked]) -> Blocks
     footnotes = Footnotes(layout, article)
     sections: dict[str, list[Block]] = {}
     for new in fresh.values():
-        block = forms.claim(footnotes.cited(new.markdown, new.citations))
-        sections.setdefault(new.heading, []).extend((block, *new.below))
+        sections.setdefault(new.heading, []).extend(footnotes.written(new))
     return footnotes.added_to(_placed(article, sections))
 
 
@@ -253,7 +267,10 @@ def with_copies(
         for block in (origin.blocks[place] for place in places_of(claim)):
             labels = map(footnotes.label, citations_of(block, origin))
             text = _relinked(replace(block, text=inline.without_marks(block.text)), relink)
-            text = forms.marked(text.rstrip(" "), list(labels))
+            if block.kind is Kind.ROW:
+                text = forms.cited_row(replace(block, text=text), list(labels)).text
+            else:
+                text = forms.marked(text.rstrip(" "), list(labels))
             text = block.text if block.kind is Kind.VERBATIM else text
             sections.setdefault(claim.heading, []).append(Block(block.kind, text))
     return footnotes.added_to(_placed(target, sections))
@@ -274,5 +291,7 @@ def relinked(blocks: Blocks, relink: Relink) -> Blocks:
 
 
 def _relinked(block: Block, relink: Relink) -> str:
-    new = ((link.start, link.end, relink(link)) for link in links_in(block))
+    new = [(link.start, link.end, relink(link)) for link in links_in(block)]
+    if block.kind is Kind.ROW:
+        new = [(start, end, text and text.replace("|", "\\|")) for start, end, text in new]
     return inline.replaced(block.text, [(a, b, text) for a, b, text in new if text is not None])

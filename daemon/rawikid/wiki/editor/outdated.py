@@ -103,7 +103,7 @@ def _reassessed(
         return outline.without(article.blocks, [] if claim.mark is None else [claim.mark])
     if not clears and not (lost_here and state.changed):
         return article.blocks
-    if not _suffice(claim, standing):
+    if claim.body or not _suffice(claim, standing):
         return edits.marked(layout, article, claim, today)
     if claim.by_person:
         return article.blocks

@@ -45,10 +45,18 @@ class Quote(msgspec.Struct, frozen=True):
     near: int = 0
 
 
+class Row(msgspec.Struct, frozen=True):
+    """A row of a table, whose first cell names what the others speak of."""
+
+    cells: tuple[str, ...]
+    quotes: tuple[Quote, ...]
+
+
 class Statement(msgspec.Struct, frozen=True):
     """A proposed claim: plain text in which inline code, and with `links` links, are kept.
 
     With `excerpt`, the last quotation is a table, steps or code, which the editor copies below.
+    With `columns`, the text is the caption of a table of `rows`. An `item` belongs to a list.
     """
 
     text: str
@@ -56,6 +64,9 @@ class Statement(msgspec.Struct, frozen=True):
     heading: str = ""
     links: bool = False
     excerpt: Literal["", "table", "steps", "code"] = ""
+    item: Literal["", "bullet", "step"] = ""
+    columns: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
 
 
 class Span(msgspec.Struct, frozen=True):

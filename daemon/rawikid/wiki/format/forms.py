@@ -107,8 +107,19 @@ def label_for(citation: Citation, taken: Container[str]) -> str:
     return next(label for label in labels if label not in taken)
 
 
-def claim(markdown: str) -> Block:
-    return Block(Kind.PARAGRAPH, markdown)
+def cited_row(row: Block, labels: Sequence[str]) -> Block:
+    """A table's row with marks at the end of its last cell."""
+    marks = "".join(f"[^{label}]" for label in labels)
+    return Block(Kind.ROW, f"{row.text.rstrip()[:-1].rstrip()}{marks} |") if marks else row
+
+
+def claim(markdown: str, bullet: str = "") -> Block:
+    return Block(Kind.ITEM if bullet else Kind.PARAGRAPH, bullet + markdown)
+
+
+def bullet_of(block: Block) -> str:
+    found = _LEADERS.match(block.text) if block.kind is Kind.ITEM else None
+    return found[0] if found else ""
 
 
 def dated(date: str, markdown: str) -> str:

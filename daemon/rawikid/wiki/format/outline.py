@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten, spliced
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import links_in, role_of
@@ -176,12 +176,13 @@ def tidied(
     tally = next((block for block in blocks if block.own and forms.tally_in(block)), None)
     blocks = with_tally(blocks, None) if tally else blocks
     blocks = _with_sources_listed(layout, path, blocks, sources)
-    empty = [
-        index
-        for index, _, _ in _headings(blocks)
-        if blocks[index].own and _is_empty_section(blocks, index)
-    ]
-    return with_tally(without(blocks, empty), tally) if tally else without(blocks, empty)
+    blocks = without_empty_sections(blocks)
+    return with_tally(blocks, tally) if tally else blocks
+
+
+def without_empty_sections(blocks: Blocks) -> Blocks:
+    own = (index for index, _, _ in _headings(blocks) if blocks[index].own)
+    return without(blocks, [index for index in own if _is_empty_section(blocks, index)])
 
 
 def _needless_footnotes(blocks: Blocks, marked: set[str]) -> list[int]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from rawikid.sources.document import SourceError
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.support.grounds import Ground
 from rawikid.wiki.editor.support.meaning import Support
+from rawikid.wiki.editor.tables import table_support
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms
 from rawikid.wiki.format.article import Article, Claim
@@ -18,9 +17,8 @@ def meaning_faults(editor: Editor, article: Article, doubted: Collection[str]) -
     for claim in article.claims:
         if claim.status == "outdated" or (claim.id in doubted and not claim.unverified):
             continue
-        grounds = [] if claim.body else _grounds(editor, claim)
         try:
-            support = editor.judge.support(claim.text, grounds) if grounds else None
+            support = _support(editor, article, claim)
         except Refusal as refusal:
             yield from _failing(article, claim, refusal.code, refusal.message)
             continue
@@ -30,14 +28,12 @@ def meaning_faults(editor: Editor, article: Article, doubted: Collection[str]) -
             yield from _failing(article, claim, "doubted", support.reason)
 
 
-def _grounds(editor: Editor, claim: Claim) -> list[Ground]:
+def _support(editor: Editor, article: Article, claim: Claim) -> Support | None:
     """None if a quotation is lost, which another rule reports."""
-    try:
-        spans = [(one.path, editor.sources.locate(one)) for one in claim.citations]
-    except SourceError:
-        return []
-    found = [editor.sources.ground(path, span) for path, span in spans if span]
-    return found if len(found) == len(spans) else []
+    if claim.body:
+        return table_support(article, claim, editor.sources, editor.judge)
+    grounds = editor.sources.grounds(claim.citations)
+    return editor.judge.support(claim.text, grounds) if grounds else None
 
 
 def _failing(article: Article, claim: Claim, code: str, reason: str) -> Iterator[Fault]:

@@ -178,6 +178,16 @@ def written_link(
     return escapes.link(label, places.target_for(layout, article, path))
 
 
+def waiting_link(link: InlineLink) -> str:
+    """A wikilink to an article that is not written yet, or its words if it cannot hold them."""
+    name = link.name if link.wikilink else places.stem_of(link.name)
+    label = name if link.label == link.name else escapes.unescape(link.label)
+    both = name + label
+    if not name or escapes.literal(both) != both or {"|", "#", "^", "/"} & set(both):
+        return escapes.literal(label)
+    return f"[[{name}]]" if name == label else f"[[{name}|{label}]]"
+
+
 def anchor_line(article: Article, anchor: str) -> int | None:
     """The line of the heading, or of Obsidian's `^block`, that an anchor names."""
     if anchor.startswith("^"):

@@ -14,6 +14,7 @@ from rawikid.text.terms import overlap, share, terms
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.tools import calls
 from rawikid.wiki.tools.pages import page_of
 
 SearchBase = Callable[[Search], SearchResult]
@@ -40,6 +41,15 @@ class Browser:
     ) -> None:
         self._editor, self._search = editor, search
         self._tokens, self._own_source = tokens, own_source
+
+    def look(self, call: calls.Look) -> str:
+        match call:
+            case calls.SearchBase():
+                return self.search(call.query)
+            case calls.ListArticles():
+                return self.list_articles(call.topic, call.page)
+            case calls.ReadArticle():
+                return self.read_article(call.path, call.page)
 
     def search(self, query: str) -> str:
         if not (query := query.strip()[:_QUERY_CHARS]):
@@ -88,6 +98,8 @@ class Browser:
         article = self._editor.read(path)
         entry = self._editor.entry(article.path)
         lines = [f"# {article.title}", *_claims(article)]
+        if entry and entry.aliases:
+            lines.insert(1, "Also called: " + ", ".join(entry.aliases))
         if entry and entry.links:
             lines.append("Links to: " + ", ".join(sorted(entry.links)))
         own = sum(not claim.by_person for claim in article.claims)

@@ -14,7 +14,7 @@ ClaimId = Annotated[str, Meta(description="from read_article")]
 
 class Quotation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str
-    source: Annotated[str, Meta(description="raw/…, only to quote another source")] = ""
+    source: Annotated[str, Meta(description="raw/…, unless it is the source that you hold")] = ""
 
 
 Quotations = list[Quotation | str]
@@ -24,6 +24,17 @@ class NewClaim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str
     quotes: Quotations
     heading: str = ""
+    form: Literal["paragraph", "bullet", "step"] = "paragraph"
+
+
+class TableRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    cells: list[str]
+    quotes: Quotations
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    ids: list[str]
+    heading: Annotated[str, Meta(description="none for the lead")] = ""
 
 
 class ReadSource(Arguments, frozen=True, tag="read_source"):
@@ -80,6 +91,7 @@ class ReviseClaim(Arguments, frozen=True, tag="revise_claim"):
     id: ClaimId
     text: str
     quotes: Quotations
+    replace: Annotated[bool, Meta(description="drop the other sources' quotations too")] = False
 
 
 class DisputeClaim(Arguments, frozen=True, tag="dispute_claim"):
@@ -101,7 +113,7 @@ class MarkOutdated(Arguments, frozen=True, tag="mark_outdated"):
 
 
 class RemoveClaim(Arguments, frozen=True, tag="remove_claim"):
-    """Remove a claim that cites this source alone."""
+    """Remove a claim. While you hold a source, it must cite that one alone."""
 
     path: ArticlePath
     id: ClaimId
@@ -120,6 +132,30 @@ class SplitArticle(Arguments, frozen=True, tag="split_article"):
     path: ArticlePath
     ids: list[str]
     title: str
+
+
+class AddTable(Arguments, frozen=True, tag="add_table"):
+    """Add a table. A row's first cell names its subject, and its quotations bear out each cell."""
+
+    path: ArticlePath
+    caption: Annotated[str, Meta(description="a few words that name what it shows")]
+    columns: list[str]
+    rows: list[TableRow]
+    heading: str = ""
+
+
+class ArrangeArticle(Arguments, frozen=True, tag="arrange_article"):
+    """Put sections, and the claims in each, in this order. Claims that you leave out come first."""
+
+    path: ArticlePath
+    sections: list[Section]
+
+
+class SetAliases(Arguments, frozen=True, tag="set_aliases"):
+    """Set all the other names of an article's subject, as its sources write them."""
+
+    path: ArticlePath
+    aliases: list[str]
 
 
 class NextPart(Arguments, frozen=True, tag="next_part"):
@@ -141,11 +177,12 @@ class Finish(Arguments, frozen=True, tag="finish"):
     note: str = ""
 
 
+Look = SearchBase | ListArticles | ReadArticle
+# The `agent` compiler's model is not offered these, since its window may be small.
+ForAssistants = AddTable | ArrangeArticle | SetAliases
+Destructive = ReviseClaim | RemoveClaim | MarkOutdated | SetAliases
 Edit = (
     CreateArticle | AddClaims | ReviseClaim | DisputeClaim | MarkOutdated | RemoveClaim
-    | LinkArticles | SplitArticle
+    | LinkArticles | SplitArticle | ForAssistants
 )  # fmt: skip
-Call = (
-    ReadSource | SearchBase | ListArticles | ReadArticle | ListClaims | Edit | NextPart
-    | PutOffSource | Finish
-)  # fmt: skip
+Call = ReadSource | Look | ListClaims | Edit | NextPart | PutOffSource | Finish

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from rawikid.text.lexicon import UNSPACED
 from rawikid.text.numbers import numbers_in
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.editor import arranging, naming
 from rawikid.wiki.editor.checks import cited
-from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.editor.quotations import Quote, Row, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Claim
 from rawikid.wiki.tools import calls
@@ -17,34 +19,46 @@ from rawikid.wiki.tools import calls
 # Enough to mend in one go. Reasons for more would crowd the prompt.
 _MOST_REASONS = 6
 _REASON_CHARS = 700
+_LAID_OUT = re.compile(r"\n[ \t]*(?:[-*+] |\d{1,3}[.)] |\|.*\|)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
+def _quotes(quotes: calls.Quotations) -> tuple[Quote, ...]:
+    return tuple(Quote(q) if isinstance(q, str) else Quote(q.text, q.source) for q in quotes)
+
+
 def statement(text: str, quotes: calls.Quotations, heading: str = "") -> Statement:
-    given = (Quote(one) if isinstance(one, str) else Quote(one.text, one.source) for one in quotes)
-    return Statement(text, tuple(given), heading.lstrip("# "), links=True)
+    if _LAID_OUT.search(text.strip()):
+        raise Refusal(
+            "invalid",
+            "A claim is one paragraph. Give each item of a list as a claim with the form bullet "
+            "or step, and a table through add_table or as one claim for each row.",
+        )
+    return Statement(text, _quotes(quotes), heading.lstrip("# "), links=True)
 
 
-def edit(compilation: Compilation, call: calls.Edit) -> str:
+def edit(editor: Editor, call: calls.Edit) -> str:
     """What was done. Raises `Refusal` if any of it was not."""
-    editor = compilation.editor
     match call:
         case calls.CreateArticle():
-            return _create(compilation, call)
+            return _create(editor, call)
         case calls.AddClaims():
-            editor.read(call.path)
+            path = editor.read(call.path).path
 
             def add(statements: list[Statement]) -> str:
-                return f"Added as {', '.join(editor.add(call.path, statements))}."
+                return f"Added as {', '.join(editor.add(path, statements))}."
 
-            return _write_sound(editor, call.claims, add)
+            return _write_sound(editor, path, call.claims, add)
         case calls.ReviseClaim():
             old = editor.read(call.path).claim(call.id)
-            new = _keeping_others(compilation, old, statement(call.text, call.quotes))
-            return f"Revised. Its id is now {editor.revise(call.path, call.id, new)}."
+            new = statement(call.text, call.quotes, old.heading)
+            new = new if call.replace else _keeping_others(editor, old, new)
+            id = editor.revise(call.path, call.id, new)
+            return f"Revised. Its id is now {id}.{_doubt(editor, call.path, new)}"
         case calls.DisputeClaim():
-            side = editor.dispute(call.path, call.id, statement(call.text, call.quotes))
-            return f"Both sides now stand. The new one has the id {side}."
+            side = editor.dispute(call.path, call.id, new := statement(call.text, call.quotes))
+            doubt = _doubt(editor, call.path, new)
+            return f"Both sides now stand. The new one has the id {side}.{doubt}"
         case calls.MarkOutdated():
             editor.mark_outdated(call.path, call.id, statement(call.text, call.quotes))
             return "Marked as outdated."
@@ -56,10 +70,29 @@ def edit(compilation: Compilation, call: calls.Edit) -> str:
             return "Linked."
         case calls.SplitArticle():
             return f"Moved to {editor.split(call.path, call.ids, call.title)}."
+        case calls.AddTable():
+            rows = tuple(Row(tuple(row.cells), _quotes(row.quotes)) for row in call.rows)
+            heading, columns = call.heading.lstrip("# "), tuple(call.columns)
+            table = Statement(call.caption, (), heading, columns=columns or ("",), rows=rows)
+            (id,) = editor.add(call.path, [table])
+            return f"Added as {id}.{_doubt(editor, call.path, table)}"
+        case calls.ArrangeArticle():
+            sections: dict[str, list[str]] = {}
+            for section in call.sections:
+                sections.setdefault(section.heading.lstrip("# "), []).extend(section.ids)
+            arranging.arrange(editor, call.path, sections)
+            return "Arranged."
+        case calls.SetAliases():
+            arranging.set_aliases(editor, call.path, call.aliases)
+            return "The aliases are set."
 
 
-def _create(compilation: Compilation, call: calls.CreateArticle) -> str:
-    editor = compilation.editor
+def _doubt(editor: Editor, path: str, written: Statement) -> str:
+    support = editor.check(written, path)
+    return "" if support.stands else f" It is marked as unverified. {support.reason}"
+
+
+def _create(editor: Editor, call: calls.CreateArticle) -> str:
     if namesakes := editor.titled(call.title):
         path = namesakes[0].path
         raise Refusal(
@@ -68,13 +101,16 @@ def _create(compilation: Compilation, call: calls.CreateArticle) -> str:
             "thing of the same name, say which in the title.",
             path,
         )
+    current = editor.sources.current
+    topic = call.topic or (naming.topic_for(current.path) if current else naming.DEFAULT_TOPIC)
 
     def create(statements: list[Statement]) -> str:
         _check_language(statements)
-        path = editor.create(call.title, call.topic or compilation.topic, statements)
+        path = editor.create(call.title, topic, statements)
+        arranging.link_waiting(editor, path)
         return f"Created {path}, with {', '.join(claim.id for claim in editor.read(path).claims)}."
 
-    return _write_sound(editor, call.claims, create)
+    return _write_sound(editor, "", call.claims, create)
 
 
 def _check_language(statements: list[Statement]) -> None:
@@ -85,20 +121,25 @@ def _check_language(statements: list[Statement]) -> None:
 
 
 def _write_sound(
-    editor: Editor, claims: Sequence[calls.NewClaim], write: Callable[[list[Statement]], str]
+    editor: Editor,
+    path: str,
+    claims: Sequence[calls.NewClaim],
+    write: Callable[[list[Statement]], str],
 ) -> str:
     """One bad claim does not cost the model the good ones beside it."""
     if not claims:
         raise Refusal("no_citation", "Give at least one claim.")
-    sound, refusals = [], []
+    sound, refusals, doubts = [], [], []
     for number, claim in enumerate(claims, 1):
-        proposed = statement(claim.text, claim.quotes, claim.heading)
         try:
-            editor.check(proposed)
+            proposed = statement(claim.text, claim.quotes, claim.heading)
+            proposed = replace(proposed, item="" if claim.form == "paragraph" else claim.form)
+            if not (support := editor.check(proposed, path)).stands:
+                doubts.append(f"\nClaim {number} is marked as unverified. {support.reason}")
             sound.append(proposed)
         except Refusal as refusal:
             refusals.append((number, refusal))
-    done = write(sound) if sound else "Nothing was written."
+    done = write(sound) + "".join(doubts[:_MOST_REASONS]) if sound else "Nothing was written."
     if not refusals:
         return done
     numbers = ", ".join(str(number) for number, _ in refusals)
@@ -108,13 +149,14 @@ def _write_sound(
     raise Refusal(refusals[0][1].code, "\n".join([done, *reasons]))
 
 
-def _keeping_others(compilation: Compilation, old: Claim, new: Statement) -> Statement:
+def _keeping_others(editor: Editor, old: Claim, new: Statement) -> Statement:
     """A revision may add to what other sources say, and never overrule them in silence."""
+    current = editor.sources.current
+    given = {quote.path for quote in new.quotes} | {current.path if current else ""}
     others = [
         Quote(citation.quote, citation.path)
         for citation in old.citations
-        if citation.path != compilation.source.path
-        and _stands(compilation.editor, Quote(citation.quote, citation.path))
+        if citation.path not in given and _stands(editor, Quote(citation.quote, citation.path))
     ]
     theirs = {number for quote in others for number in numbers_in(quote.text)}
     if dropped := sorted((numbers_in(old.text) & theirs) - numbers_in(new.text)):
@@ -122,7 +164,7 @@ def _keeping_others(compilation: Compilation, old: Claim, new: Statement) -> Sta
             "overruled",
             f"{others[0].path} gives {', '.join(dropped)}, which your text drops. Keep it. If "
             "this source disagrees, use dispute_claim; if it says that this has changed, use "
-            "mark_outdated.",
+            "mark_outdated. To write the claim anew without it, set replace.",
         )
     quotes = tuple(dict.fromkeys([*others, *new.quotes])) if new.quotes else ()
     return Statement(new.text, quotes, old.heading, links=True)

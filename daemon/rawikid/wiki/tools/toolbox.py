@@ -7,6 +7,7 @@ from typing import Any, NoReturn, get_args
 from rawiki.protocol.compile import Compiled, CompilerGuide, ToolResult
 from rawikid.models.chat.tools import BadCall, as_data, describe, name_of, parse
 from rawikid.wiki.editor.compilation import Compilation
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.log.verdicts import NO_MATERIAL
 from rawikid.wiki.tools import calls, wording
@@ -16,18 +17,35 @@ from rawikid.wiki.tools.pages import Reading, page_tokens
 
 # What an assistant is given: pages of 4,000 tokens, ten to a part. Its own window is large, and it
 # needs the parts only as checkpoints.
-_ASSISTANT_ROOM = 100_000
+ASSISTANT_ROOM = 100_000
 _NOTE_CHARS = 400
 _MOST_ARTICLES_NAMED = 12
-_KINDS = get_args(calls.Call)
+KINDS = get_args(calls.Call)
 _WRITING = {name_of(kind) for kind in get_args(calls.Edit) if kind is not calls.LinkArticles}
 # These refusals tell of the wiki's state, after which the source may truly add nothing.
 _NO_FAILURE = ("exists", "deleted", "by_person")
 
 
 @cache
-def guide() -> CompilerGuide:
-    return CompilerGuide(wording.instructions(), list(describe(_KINDS)))
+def guide(assistant: bool = False) -> CompilerGuide:
+    left_out = () if assistant else get_args(calls.ForAssistants)
+    return CompilerGuide(
+        wording.instructions(assistant),
+        list(describe([kind for kind in KINDS if kind not in left_out])),
+        read_only=list(map(name_of, (calls.ReadSource, calls.ListClaims, *get_args(calls.Look)))),
+        destructive=list(map(name_of, get_args(calls.Destructive))),
+    )
+
+
+def with_paths(editor: Editor, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A model that links to an article by its title tends to name it so everywhere."""
+    paths: dict[str, str] = {}
+    for key in ("path", "other"):
+        name = arguments.get(key)
+        if isinstance(name, str) and not name.startswith("wiki/"):
+            found = editor.titled(name.strip("[]"))
+            paths |= {key: found[0].path} if len(found) == 1 else {}
+    return arguments | paths
 
 
 class Toolbox:
@@ -40,7 +58,7 @@ class Toolbox:
         self,
         compilation: Compilation,
         search: SearchBase,
-        room: int = _ASSISTANT_ROOM,
+        room: int = ASSISTANT_ROOM,
         remarks: Callable[[], Sequence[str]] = tuple,
     ) -> None:
         self._compilation, self._remarks = compilation, remarks
@@ -66,7 +84,9 @@ class Toolbox:
             return ToolResult("This source is finished.", ok=False, finished=True)
         self._compilation.check_stop()
         try:
-            text = self._carry_out(parse(_KINDS, tool, self._with_paths(arguments)))
+            text = self._carry_out(
+                parse(KINDS, tool, with_paths(self._compilation.editor, arguments))
+            )
         except (BadCall, Refusal) as refusal:
             harmless = isinstance(refusal, Refusal) and refusal.code in _NO_FAILURE
             self._edit_failed |= tool in _WRITING and not harmless
@@ -74,27 +94,13 @@ class Toolbox:
         self._edit_made |= tool in _WRITING
         return ToolResult(text, ok=True, finished=self.compiled is not None)
 
-    def _with_paths(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A model that links to an article by its title tends to name it so everywhere."""
-        paths: dict[str, str] = {}
-        for key in ("path", "other"):
-            name = arguments.get(key)
-            if isinstance(name, str) and not name.startswith("wiki/"):
-                found = self._compilation.editor.titled(name.strip("[]"))
-                paths |= {key: found[0].path} if len(found) == 1 else {}
-        return arguments | paths
-
     def _carry_out(self, call: calls.Call) -> str:
         match call:
             case calls.ReadSource():
                 page = self._reading.page(call.page)
                 return self._recap() + page
-            case calls.SearchBase():
-                return self._browser.search(call.query)
-            case calls.ListArticles():
-                return self._browser.list_articles(call.topic, call.page)
-            case calls.ReadArticle():
-                return self._browser.read_article(call.path, call.page)
+            case calls.SearchBase() | calls.ListArticles() | calls.ReadArticle():
+                return self._browser.look(call)
             case calls.ListClaims():
                 return self._browser.list_claims(self._compilation.claims(), call.page)
             case calls.NextPart():
@@ -104,7 +110,7 @@ class Toolbox:
             case calls.Finish():
                 return self._finish(call)
             case _:
-                return edit(self._compilation, call)
+                return edit(self._compilation.editor, call)
 
     def _put_off(self, reason: str) -> NoReturn:
         for remark in self._remarks():

@@ -16,8 +16,8 @@ def _filled(name: str, **values: str) -> str:
     return Template(text).substitute(values).strip()
 
 
-def instructions() -> str:
-    return _filled("instructions")
+def instructions(assistant: bool) -> str:
+    return "\n\n".join(map(_filled, ["instructions", *["assistant"] * assistant]))
 
 
 def task(change: Change) -> str:

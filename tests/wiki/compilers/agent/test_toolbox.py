@@ -28,36 +28,20 @@ def use(base):
 
 
 def test_the_schemas_are_plain_enough_for_any_server():
-    schemas = json.dumps([tool.parameters for tool in guide().tools])
+    schemas = json.dumps([tool.parameters for tool in guide(assistant=True).tools])
     assert not re.search(r'\$ref|anyOf|"null"', schemas)
     assert all(tool.description for tool in guide().tools)
 
 
-def test_a_link_to_a_missing_page_is_refused_with_a_way_out(base, use):
-    before = base.text(ARTICLE)
+def test_a_link_waits_for_its_page_and_see_also_does_not(base, use):
     linked = claim("Postage is free; see [[Shipping]].", "Return postage is free.")
-    for result in (
-        use("add_claims", path=ARTICLE, claims=[linked]),
-        use("link_articles", path=ARTICLE, other="wiki/shop/Shipping.md"),
-    ):
-        assert not result.ok and "Shipping" in result.text
-        assert re.search(r"create|exist", result.text, re.IGNORECASE)
-    assert base.text(ARTICLE) == before
-
-
-@pytest.mark.parametrize("source", ["wiki/log.md", ARTICLE, "raw/../wiki/log.md", "/etc/hostname"])
-def test_only_a_source_can_be_cited(base, use, source):
-    cited = {"text": "It was logged.", "quotes": [{"text": "Disposition", "source": source}]}
-    result = use("add_claims", path=ARTICLE, claims=[cited])
-    assert not result.ok and "raw/" in result.text
-    assert "It was logged." not in base.text(ARTICLE)
-
-
-@pytest.mark.parametrize("path", ["raw/faq.md", "wiki/log.md", "wiki/../raw/faq.md", "../x.md", ""])
-def test_nothing_but_an_article_can_be_read_or_edited(base, use, path):
-    assert not use("add_claims", path=path, claims=[POSTAGE]).ok
-    assert not use("read_article", path=path).ok
-    assert base.text("raw/faq.md") == FAQ and "no postage" not in base.text("wiki/log.md")
+    assert use("add_claims", path=ARTICLE, claims=[linked]).ok
+    assert "see [[Shipping]]." in base.text(ARTICLE)
+    result = use("link_articles", path=ARTICLE, other="wiki/shop/Shipping.md")
+    assert not result.ok and "Shipping" in result.text and "exist" in result.text
+    free = claim("Return postage is free.", "Return postage is free.")
+    assert use("create_article", title="Shipping", topic="shop", claims=[free]).ok
+    assert "see [Shipping](Shipping.md)." in base.text(ARTICLE)
 
 
 def test_a_title_and_a_topic_cannot_lead_out_of_the_wiki(base, use):

@@ -1,0 +1,105 @@
+"""A table that a compiler makes. Each row has its own quotations, and each cell is judged."""
+
+from collections.abc import Callable, Sequence
+
+from rawikid.text.markdown import escapes, inline
+from rawikid.text.markdown.blocks import Block, Kind
+from rawikid.text.plain import well_formed
+from rawikid.text.tables import pipe_cells
+from rawikid.wiki.editor import checks
+from rawikid.wiki.editor.checks import Checked, Sources, WriteLink, checked_heading, checked_name
+from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.editor.support.meaning import Judge, Support
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format.article import Article, Claim, citations_of, claim_id, claim_text
+
+MOST_ROWS = 50
+MOST_COLUMNS = 8
+
+
+def checked_table(
+    statement: Statement,
+    sources: Sources,
+    judge: Judge,
+    write_link: WriteLink,
+    has_heading: Callable[[str], bool],
+) -> Checked:
+    _require_shape(statement)
+    names = [_cell(checked_name(name, "column's name"), write_link) for name in statement.columns]
+    body = [_row(names), Block(Kind.ROW, "|" + " --- |" * len(names))]
+    cited, supports = [], []
+    every: list[Ground] = []
+    for number, row in enumerate(statement.rows, 1):
+        try:
+            found = checks.quoted(row.quotes, sources)
+            body.append(_row([_cell(checked_name(cell, "cell"), write_link) for cell in row.cells]))
+            supports.append(_support(judge, body[0], body[-1], list(found.values())))
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"Row {number}: {refusal.message}") from None
+        cited.append(tuple(found))
+        every += found.values()
+    caption = checked_heading(statement.text.rstrip(":：.。 "), every, judge, has_heading)
+    if not caption:
+        raise Refusal("invalid", "A table needs a caption that names what it shows.")
+    markdown = escapes.inline(f"{caption}:")
+    return Checked(
+        claim_id(claim_text(markdown, body)),
+        markdown,
+        tuple(dict.fromkeys(citation for row in cited for citation in row)),
+        checked_heading(statement.heading, every, judge, has_heading),
+        tuple(body),
+        _weakest(supports),
+        rows=((), (), *cited),
+    )
+
+
+def table_support(article: Article, claim: Claim, sources: Sources, judge: Judge) -> Support | None:
+    """Of one that is written. None for a copied excerpt, and where a quotation is lost."""
+    header, *rows = article.blocks[claim.block + 1 : claim.block + 1 + claim.body]
+    grounds = [sources.grounds(citations_of(row, article)) for row in rows[1:]]
+    if header.kind is not Kind.ROW or not grounds or not all(grounds):
+        return None
+    return _weakest(
+        [_support(judge, header, *each) for each in zip(rows[1:], grounds, strict=True)]
+    )
+
+
+def _require_shape(statement: Statement) -> None:
+    width = len(statement.columns)
+    if not 2 <= width <= MOST_COLUMNS or not 1 <= len(statement.rows) <= MOST_ROWS:
+        raise Refusal(
+            "invalid", f"A table has 2 to {MOST_COLUMNS} columns and 1 to {MOST_ROWS} rows."
+        )
+    for number, row in enumerate(statement.rows, 1):
+        if (
+            len(row.cells) != width
+            or not row.cells[0].strip()
+            or not "".join(row.cells[1:]).strip()
+        ):
+            raise Refusal(
+                "invalid", f"Row {number} needs {width} cells: its subject, and what is said of it."
+            )
+
+
+def _cell(text: str, write_link: WriteLink) -> str:
+    return checks.linked(well_formed(text), write_link).replace("|", "\\|")
+
+
+def _row(cells: Sequence[str]) -> Block:
+    return Block(Kind.ROW, f"| {' | '.join(cells)} |")
+
+
+def _support(judge: Judge, header: Block, row: Block, grounds: list[Ground]) -> Support:
+    (_, *names), (subject, *cells) = (
+        pipe_cells(inline.without_marks(b.text)) for b in (header, row)
+    )
+    said = (f"{subject}, {name}: {cell}" for name, cell in zip(names, cells, strict=False) if cell)
+    return _weakest([judge.support(one, grounds) for one in said])
+
+
+def _weakest(supports: list[Support]) -> Support:
+    """With the reasons of all that do not stand."""
+    if failing := [one for one in supports if not one.stands]:
+        return Support(failing[0].kind, " ".join(dict.fromkeys(one.reason for one in failing)))
+    return Support("checked", confidence=min((one.confidence for one in supports), default=0))
