@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten, spliced
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import links_in, role_of

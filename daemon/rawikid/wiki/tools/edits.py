@@ -145,7 +145,7 @@ def _write_sound(
     numbers = ", ".join(str(number) for number, _ in refusals)
     reasons = [f"Claim {n}: {why.message[:_REASON_CHARS]}" for n, why in refusals[:_MOST_REASONS]]
     if sound:
-        done += f" Left out: claim {numbers}. Mend and send only those, with add_claims."
+        done += f"\nLeft out: claim {numbers}. Mend and send only those, with add_claims."
     raise Refusal(refusals[0][1].code, "\n".join([done, *reasons]))
 
 

@@ -52,7 +52,7 @@ def test_a_title_and_a_topic_cannot_lead_out_of_the_wiki(base, use):
 
 def test_sound_claims_are_kept_beside_a_refused_one(base, use):
     result = use("add_claims", path=ARTICLE, claims=[POSTAGE, claim("It takes 9 days.", "14 days")])
-    assert not result.ok and "Claim 2" in result.text and "Claim 1" not in result.text
+    assert not result.ok and "Claim 2:" in result.text and "Claim 1:" not in result.text
     assert "no postage" in base.text(ARTICLE) and "9 days" not in base.text(ARTICLE)
 
 
