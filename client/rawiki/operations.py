@@ -8,7 +8,7 @@ from rawiki.connection import Connection
 from rawiki.errors import UnknownBot
 from rawiki.exchange import Exchange, OnProgress
 from rawiki.paths import Paths
-from rawiki.protocol import bases, compile, daemon, events, sources, wiki
+from rawiki.protocol import bases, compile, daemon, events, keeping, sources, wiki
 from rawiki.protocol.envelope import USER, R, Request
 from rawiki.protocol.search import Search
 
@@ -113,6 +113,20 @@ class Operations:
     log = Operation(wiki.Log)
     lint = Operation(wiki.Lint)
     check_wiki = Operation(wiki.CheckWiki)
+
+    settle = Operation(keeping.Settle)
+    reject = Operation(keeping.Reject)
+    confirm = Operation(keeping.Confirm)
+    dismiss = Operation(keeping.Dismiss)
+    alias = Operation(keeping.Alias)
+    merge = Operation(keeping.Merge)
+    rename = Operation(keeping.Rename)
+    delete = Operation(keeping.Delete)
+    exclude = Operation(keeping.Exclude)
+    purge = Operation(keeping.Purge)
+    list_decisions = Operation(keeping.ListDecisions)
+    undo = Operation(keeping.Undo)
+    changes = Operation(keeping.Changes)
 
     ask = Operation(compile.Ask)
     describe_compiler = Operation(compile.DescribeCompiler)

@@ -19,6 +19,7 @@ from rawikid.settings import (
 from rawikid.sources.reader import Reader
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.editor.support.checker import Checker
+from rawikid.wiki.keeping.keeper import Keeper
 from rawikid.wiki.wiki import Wiki
 
 RETURNS = """# Returns
@@ -77,6 +78,7 @@ class Harness:
             lambda path: self.on_write(path),
         )
         self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
+        self.keeper = Keeper(self.wiki, "kb", self.hashes)
 
     def read(self, path):
         return READER.read(self.layout, path)
@@ -139,6 +141,12 @@ class Harness:
         """The first footnote mark of a claim."""
         claim = next(one for one in self.wiki.article(path).claims if one.text == text)
         return f"[^{claim.citations[0].label}]"
+
+    def cut(self, text, path=ARTICLE, footnote=False):
+        """Delete a claim by hand."""
+        mark, blocks = self.mark(text, path), self.wiki.article(path).blocks
+        kept = (b for b in blocks if mark not in b.text or (b.text[0] == "[" and not footnote))
+        self.write(path, "".join(block.text + block.gap for block in kept))
 
     def lint(self, **options):
         return self.wiki.lint(self.hashes(), **options)

@@ -27,6 +27,11 @@ PANELS = {
     "Bases": {"init": "bases", "list": "bases", "set": "bases", "remove": "bases", "bot": "bot"},
     "Sources": dict.fromkeys(("add", "ingest", "forget", "trash", "learn", "export"), "sources"),
     "Wiki": dict.fromkeys(("compile", "write", "lint", "log"), "wiki"),
+    "Decide": {
+        **dict.fromkeys(("settle", "reject", "confirm", "dismiss", "alias"), "keeping"),
+        **dict.fromkeys(("merge", "rename", "delete", "exclude", "purge"), "keeping"),
+        **dict.fromkeys(("decisions", "undo"), "keeping"),
+    },
     "Daemon": {
         "status": "status",
         **dict.fromkeys(("wait", "pause", "resume", "events"), "work"),

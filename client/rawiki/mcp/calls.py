@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from rawiki.knowledge.calls import KNOWLEDGE_CALLS, AnyCall, ToolCall
 from rawiki.knowledge.replies import Reply, one_line, place
+from rawiki.mcp.keeping import KEEPING_CALLS
 from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource, Write, Written
 from rawiki.protocol.envelope import Done
 from rawiki.protocol.sources import Forget, Ingest, Ingested, IngestResult, Show, Shown
@@ -200,5 +201,6 @@ _MORE: list[type[AnyCall]] = [
     WriteCall,
     LintCall,
     NextCall,
+    *KEEPING_CALLS,
 ]
 CALLS = KNOWLEDGE_CALLS | {call.tool: call for call in _MORE}

@@ -21,7 +21,18 @@ from rawiki.version import __version__
 
 BASES_URI = "rawiki://knowledge_bases"
 COMPILE_PROMPT = "compile"
-_READ_ONLY = frozenset({"knowledge_base_list", "knowledge_base_query", "read_document"})
+_READ_ONLY = frozenset(
+    {
+        "knowledge_base_list",
+        "knowledge_base_query",
+        "read_document",
+        "list_decisions",
+        "wiki_changes",
+    }
+)
+_DESTRUCTIVE = frozenset(
+    {"forget", "decide_claim", "decide_subject", "decide_article", "exclude_sources"}
+)
 _LEASE = {"type": "string", "description": "From next_source. By default, the one it gave last."}
 
 _BASE = {"type": "string", "description": "To work on this base's wiki while you hold no source."}
@@ -44,7 +55,7 @@ def _own_tool(call: type[AnyCall]) -> types.Tool:
         output_schema=object_schema(call.reply_type()),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.name in _READ_ONLY,
-            destructive_hint=tool.name == "forget",
+            destructive_hint=tool.name in _DESTRUCTIVE,
             open_world_hint=tool.name == "ingest",
         ),
     )

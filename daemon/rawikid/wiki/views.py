@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from rawiki.errors import InvalidRequest, NotFound
 from rawiki.protocol import wiki as wire
+from rawiki.protocol.keeping import ArticleChange, ArticleHistory
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import ReadSource, SourceError
 from rawikid.text.markdown import inline
@@ -15,6 +16,7 @@ from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, log_entry, places
 from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.log import history
 from rawikid.wiki.log.state import verdicts_in
 from rawikid.wiki.store.links import Resolver, anchor_line, placed_links
 from rawikid.wiki.store.listing import listing_of
@@ -140,6 +142,25 @@ class Views:
                     nodes.append(wire.Node(path, places.name_of(path), "source"))
                 edges += [(number, numbers[path])] if path in numbers else []
         return wire.LinkGraph(nodes, edges)
+
+    def history(self, since: str, path: str | None) -> tuple[str, list[ArticleHistory]]:
+        """The day that `since` means, and the changes from it on, under today's paths."""
+        day = history.day_meant(since, self._session.log_file.now().date())
+        with self._store.lock:
+            text, catalog = self._session.log_file.text(), self._store.catalog
+        articles: dict[str, list[ArticleChange]] = {}
+        for old, change in history.changes_since(text, day):
+            now = catalog.followed(old) or old
+            if now == old or change.kind != "deleted":
+                articles[now] = articles.pop(now, [])
+                articles[now].append(change)
+        found = []
+        for now, changes in reversed(articles.items()):
+            entry = catalog.entries.get(now)
+            title = entry.title if entry else places.stem_of(now)
+            if path is None or path in (now, title):
+                found.append(ArticleHistory(now, title, entry is not None, changes))
+        return day, found
 
     def log_page(self, limit: int, offset: int) -> wire.LogPage:
         with self._store.lock:

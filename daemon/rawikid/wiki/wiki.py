@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rawiki.errors import Unavailable
 from rawiki.protocol.compile import Compiled
+from rawiki.protocol.keeping import ArticleHistory
 from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
@@ -23,18 +24,20 @@ from rawikid.wiki.editor.moves import follow_moves
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
+from rawikid.wiki.editor.upholding import Upholder
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint.run import check_wiki, lint_wiki
 from rawikid.wiki.log.adoption import adoptable, adoption_entry
-from rawikid.wiki.log.changes import Change, pending_changes
+from rawikid.wiki.log.changes import Change, pending_changes, with_exclusions
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.log.line_endings import OtherEndings
 from rawikid.wiki.log.open_compile import OpenCompile, open_journals
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.rulings import Rulings, is_private
 from rawikid.wiki.views import Views
 
 Stop = Callable[[], bool]
@@ -61,6 +64,7 @@ class Wiki:
     ) -> None:
         self.settings = settings
         self.checker = checker
+        self.upholder = Upholder()
         self._read = read
         self._store = ArticleStore(layout, on_write)
         self._log_file = LogFile(self._store, on_write, now)
@@ -95,7 +99,34 @@ class Wiki:
             # A path that a person has typed may be a typo, and never have been a source.
             upheld = {p for e in entries if e.own for p in e.upheld if p not in e.borrowed}
             log_state = self._log_file.log_state
-            return pending_changes(sources, log_state, begun, upheld, self._other_endings)
+            changes = pending_changes(sources, log_state, begun, upheld, self._other_endings)
+            rulings = self._store.rulings
+            excluded = {p for p, sha256 in sources.items() if rulings.excluding(p, sha256)}
+            return with_exclusions(changes, log_state, excluded)
+
+    @property
+    def rulings(self) -> Rulings:
+        return self._store.rulings
+
+    def let_go(self, sources: Iterable[str]) -> None:
+        """Log that these sources, which a decision excludes, are no longer compiled."""
+        with self._store.lock:
+            states = self._log_file.log_state.states
+            known = [path for path in sources if path in states and states[path].sha256]
+        for path in known:
+            self._follow(Change("excluded", path, ""), False, _never)
+
+    def uphold(self, background: bool = False) -> None:
+        """Keep what people have decided by hand, and bring the articles in line with it all.
+
+        Raises `PutOff` if a person is at work on one.
+        """
+        with self._store.lock:
+            deleted = self._store.catalog.deleted - self._log_file.log_state.deleted
+            for path in sorted(deleted - self._store.catalog.entries.keys()):
+                self.log("delete", places.stem_of(path), [("Deleted article", path)])
+        with self.editing("decide", "Articles follow the decisions", background) as editor:
+            self.upholder.run(editor)
 
     def has_conflict(self) -> bool:
         """Whether git could not merge the log, without which nothing can be written."""
@@ -131,6 +162,10 @@ class Wiki:
             self._follow(change.after, background, stop)
         source = self._read(change.path)
         change = replace(change, sha256=source.sha256, after=None)
+        by_pattern, done = self.rulings.excluding(source.path, source.sha256), None
+        if by_pattern or is_private(source.document):
+            excluded = Change("excluded", change.path, "" if by_pattern else change.sha256)
+            done = self._follow(excluded, background, stop)
         progress = OpenCompile(self._store, self._log_file, change, name)
         session = self._session(progress.record, background, stop)
         patience = PATIENCE_SECONDS if name == "external" else None
@@ -138,7 +173,9 @@ class Wiki:
         compilation = Compilation(
             change, source, self._read, progress, session, judge, background, stop
         )
-        compilation.prepare()
+        compilation.result = done
+        if not done:
+            compilation.prepare()
         return compilation
 
     def compile(
@@ -182,9 +219,10 @@ class Wiki:
         background: bool = False,
         stop: Stop = _never,
         patience: float | None = None,
+        steps: list[Step] | None = None,
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
-        steps: list[Step] = []
+        steps = [] if steps is None else steps
         session = self._session(steps.append, background, stop)
         try:
             yield self._editor(
@@ -198,8 +236,12 @@ class Wiki:
         with self._store.lock:
             self._log_file.append(log_entry.LogEntry(operation, title, tuple(fields)))
 
-    def flush(self) -> None:
-        """End a batch: follow moved articles, bring index.md up to date, and sync the log."""
+    def flush(self, background: bool = False) -> float | None:
+        """End a batch: follow moves and decisions, bring index.md up to date, and sync the log.
+
+        Gives the seconds after which to call it again, if a person was at work on an article.
+        """
+        again = None
         if self._store.catalog.moves:
             with suppress(PutOff):
                 editor = self._editor(self._session(lambda step: None, True))
@@ -208,11 +250,16 @@ class Wiki:
                 for old, new in moves.items():
                     fields, notes = [("Article", new), ("Moved from", old), *notes], []
                     self.log("move", places.stem_of(new), fields)
+        try:
+            self.uphold(background)
+        except PutOff as put_off:
+            again = put_off.retry_after
         with self._store.lock:
             revision = self._store.catalog.revision
             if revision != self._indexed and write_index(self._store, lambda entry: entry.own):
                 self._indexed = revision
             self._log_file.sync()
+        return again
 
     @property
     def layout(self) -> Layout:
@@ -224,6 +271,13 @@ class Wiki:
     def article(self, path: str) -> Article:
         """As it is on disk now. Raises `Refusal` if there is none."""
         return self._session(lambda step: None).open(path)[1]
+
+    def titled(self, title: str) -> list[Listing]:
+        with self._store.lock:
+            return self._store.catalog.named(title)
+
+    def history(self, since: str, path: str | None) -> tuple[str, list[ArticleHistory]]:
+        return self._views.history(since, path)
 
     def citing_entries(self, source: str) -> list[Listing]:
         with self._store.lock:

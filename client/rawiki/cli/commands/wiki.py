@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from typing import Annotated
 
 import typer
 
+from rawiki.cli.commands.keeping import article_of
 from rawiki.cli.invocation import AnyBase, Invocation, OneBase
 from rawiki.cli.layout import paragraph
 from rawiki.cli.phrases import NO_BASES, count, place
@@ -14,6 +16,7 @@ from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, yellow
 from rawiki.protocol.bases import CompilerName
 from rawiki.protocol.compile import Compiled, CompileResult
+from rawiki.protocol.keeping import History
 from rawiki.protocol.wiki import Finding, LogPage
 
 _SOURCES_NAMED = 40  # `rawiki log` has the rest
@@ -127,10 +130,34 @@ def log_command(
         int, typer.Option("--limit", "-n", metavar="N", min=1, max=5000, help="How many entries.")
     ] = 20,
     skip: Annotated[int, typer.Option(metavar="N", min=0, help="Skip the newest N.")] = 0,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DAY", help="Tell by article what changed since 2026-03-02, or in 7d."
+        ),
+    ] = None,
+    article: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Tell what changed in this article.")
+    ] = None,
 ) -> None:
     """Read the wiki's log, newest first."""
+    if since or article:
+        kb, path = article_of(ctx, article, kb) if article else (one_base(ctx, kb), None)
+        history = ctx.client.changes(since or date.min.isoformat(), kb, path)
+        ctx.report(history, _history_lines(history))
+        return
     page = ctx.client.log(one_base(ctx, kb), limit=limit, offset=skip)
     ctx.report(page, _log_lines(page, skip))
+
+
+def _history_lines(history: History) -> Iterator[Line]:
+    if not history.articles:
+        yield f"Nothing has changed in {history.kb} since {history.since}."
+    for article in history.articles:
+        yield [bold(article.title), "  ", (cyan if article.exists else dim)(article.path)]
+        for change in article.changes:
+            source = f" ({change.source})" if change.source else ""
+            yield from paragraph(change.text + source, dim(f"  {change.date} "))
 
 
 def _log_lines(page: LogPage, skipped: int) -> Iterator[Line]:

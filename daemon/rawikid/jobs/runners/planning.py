@@ -118,6 +118,7 @@ def write_index(base: OpenBase, now: bool = False) -> None:
     if now or not base.progress.get("compile") or started > base.index_due:
         # Processor time, so that a wait for a person's save does not lengthen the rest.
         used = time.thread_time()
-        base.wiki.flush()
+        if (again := base.wiki.flush(background=not now)) is not None:
+            base.schedule("plan", delay=again)
         rest = max(_INDEX_SECONDS, _INDEX_RESTS * (time.thread_time() - used))
         base.index_due = time.monotonic() + rest

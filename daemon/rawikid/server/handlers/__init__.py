@@ -6,6 +6,7 @@ from rawikid.server.handlers import (
     browsing,
     daemon,
     diagnosis,
+    keeping,
     making,
     questions,
     saving,
@@ -16,6 +17,6 @@ from rawikid.server.handlers import (
 from rawikid.server.routes import ROUTES
 
 __all__ = [
-    "ROUTES", "bases", "bots", "browsing", "daemon", "diagnosis", "making", "questions", "saving",
-    "status", "wiki", "work",
+    "ROUTES", "bases", "bots", "browsing", "daemon", "diagnosis", "keeping", "making", "questions",
+    "saving", "status", "wiki", "work",
 ]  # fmt: skip

@@ -1,5 +1,6 @@
 """The files of one base as they are now, and what its wiki holds against their words."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -32,6 +33,7 @@ class Documents:
         self._finder = cache(self._new_finder)
         self._grounds: dict[str, Grounds] = {}
         self.judge = Judge(wiki.checker, patience=PATIENCE_SECONDS)
+        self._rejected = cache(self._rejected_words)
         self._marked = cache(self._marked_claims)
 
     def _article(self, path: str) -> Article | None:
@@ -76,6 +78,9 @@ class Documents:
         """
         if claim.status == "outdated" or claim.unverified:
             return None
+        quotes = ((one.path, one.quote) for one in claim.citations)
+        if self._wiki.rulings.against(claim.article, claim.id, quotes, self._holds):
+            return None
         if not claim.citations:
             return self._uncited(claim)
         cited = tuple(self._citations(claim))
@@ -109,14 +114,27 @@ class Documents:
             if cited.evidence.path == path
         ]
 
+    def _rejected_words(self, path: str) -> list[Cited]:
+        source, found = self.source(path), list[Cited]()
+        if source is None or is_article(path):
+            return []
+        text, citing = source.document.text, [one.path for one in self._wiki.citing_entries(path)]
+        for words in self._wiki.rulings.rejected_in(path, text, citing, self._holds):
+            starts = {0, len(text), *(one.start() for one in re.finditer(re.escape(words), text))}
+            found += filter(None, (self.find(path, words, start) for start in starts))
+        return found
+
+    def _holds(self, quoted: tuple[str, str]) -> bool:
+        return self.find(*quoted) is not None
+
     def superseded(self, path: str) -> list[Cited]:
-        """Words that still stand in a source, though the claim made of them is outdated.
+        """Words that still stand in a source, though their claim is outdated or rejected.
 
         In an article, they are its unverified claims.
         """
         if is_article(path):
             return self._unverified(path)
-        return [
+        return self._rejected(path) + [
             cited
             for cited, claim in self._marked(path)
             if claim.status == "outdated"

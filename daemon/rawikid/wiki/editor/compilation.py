@@ -165,6 +165,8 @@ class Compilation:
 
     def already_done(self) -> Compiled | None:
         """The logged result, if this very version was compiled since the change was seen."""
+        if self.result:
+            return self.result
         state, change = self._state, self.change
         same = state.sha256 == change.sha256[: log_entry.HASH_CHARS] and not state.gone
         if same and change.kind != "redo" and not self._progress.disturbed:

@@ -1,8 +1,10 @@
 """The one editor. Compilers, `ask` and lint propose edits, and all pass the same checks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+
+from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import Source, SourceError
@@ -22,14 +24,16 @@ from rawikid.wiki.editor.support.meaning import Judge, Support
 from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.format.article import Article, Citation, Claim
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
 from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.decisions import Decision, Quoted
 from rawikid.wiki.store.disk import read_stored
 from rawikid.wiki.store.links import Resolver, waiting_link, written_link
 from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.rulings import Rulings, is_private
 
 _SCHEMA = "wiki/schema.md"
 
@@ -72,6 +76,22 @@ class Editor:
         with self._lock:
             return path in self.session.log_file.log_state.asked_for
 
+    def followed(self, path: str) -> str | None:
+        with self._lock:
+            return self._catalog.followed(path)
+
+    @property
+    def rulings(self) -> Rulings:
+        return self.session.store.rulings
+
+    def rejection(self, path: str, id: str, citations: Iterable[Citation]) -> Decision | None:
+        """The decision that keeps a claim out of an article."""
+
+        def holds(quoted: Quoted) -> bool:
+            return stands(self.sources, Citation("", *quoted))
+
+        return self.rulings.against(path, id, ((c.path, c.quote) for c in citations), holds)
+
     def topics(self) -> list[str]:
         with self._lock:
             return sorted(filter(None, +self._catalog.topics))
@@ -113,7 +133,7 @@ class Editor:
         self.session.check_stop()
         if not statements:
             raise Refusal("no_citation", "An article starts with at least one cited claim.")
-        blank = self._blank(title, topic)
+        blank = self.blank(title, topic)
         claims = [self._checked(blank.path, statement) for statement in statements]
         self.session.start(blank, edits.added(self._layout, blank, claims), Step("", verdict=NEW))
         return blank.path
@@ -186,7 +206,7 @@ class Editor:
         self.session.check_stop()
         loaded, origin = self.session.open(path)
         self.session.require_free(loaded)
-        blank = self._blank(title, places.topic_of(origin.path))
+        blank = self.blank(title, places.topic_of(origin.path))
         claims = self._movable(origin, ids, blank)
         step = Step(blank.path, other=origin.path, moved=tuple(claim.id for claim in claims))
         self.session.start(blank, self._with_copies(blank, origin, claims), step)
@@ -204,17 +224,19 @@ class Editor:
 
     def compose(self, path: str, composition: Composition) -> list[Refusal]:
         """Gives the refusals of the statements that it has left out."""
-        wanted, refusals = self._wanted(self.read(path), composition)
+        article = self.read(path)
+        wanted, refusals = self._wanted(article, composition)
+        composition = self._with_decided_names(article.title, composition)
         self._change(path, lambda a: composed(self._layout, a, wanted, composition), UPDATE)
         return refusals
 
     def create_composed(self, title: str, topic: str, composition: Composition) -> str:
         self.session.check_stop()
-        blank = self._blank(title, topic)
+        blank = self.blank(title, topic)
         wanted, refusals = self._wanted(blank, composition)
         if not wanted:
             raise next(iter(refusals), Refusal("no_citation", "An article needs a cited claim."))
-        blocks = composed(self._layout, blank, wanted, composition)
+        blocks = composed(self._layout, blank, wanted, self._with_decided_names(title, composition))
         self.session.start(blank, blocks, Step("", verdict=NEW))
         return blank.path
 
@@ -269,17 +291,24 @@ class Editor:
         self.session.check_stop()
         self.session.change(path, edit, Step("", verdict=verdict))
 
-    def _blank(self, title: str, topic: str) -> Article:
+    def blank(self, title: str, topic: str, instead_of: str = "") -> Article:
+        """A new article with no claims, or one that takes the place of another."""
         title, topic = checked_name(title, "title"), checked_name(topic, "topic")
         notes = list(filter(self._is_note, naming.stems(title)))
         with self._lock:
             catalog, current = self._catalog, self.sources.current
             if current and not catalog.topics[topic] and self.session.log_file.is_foreign:
                 topic = naming.nearest_topic(catalog, current.path) or topic
-            path = naming.new_path(catalog, title, topic, self.session.style, notes)
-            if not self._asked:
+            path = naming.new_path(catalog, title, topic, self.session.style, notes, instead_of)
+            if not instead_of and (decision := self.rulings.forbidding(title, path)):
+                raise Refusal("deleted", f"{decision.told} Undo {decision.id} to allow it.", path)
+            if not self._asked and not instead_of:
                 naming.require_not_deleted(catalog, self.session.log_file.log_state, path)
             return self.session.blank(path, title)
+
+    def _with_decided_names(self, title: str, composition: Composition) -> Composition:
+        names = (*self.rulings.other_names(title), *composition.aliases)
+        return replace(composition, aliases=list({folded(name): name for name in names}.values()))
 
     def _is_note(self, stem: str) -> bool:
         current = self.sources.current.path if self.sources.current else ""
@@ -308,6 +337,15 @@ class Editor:
         return all(stands(self.sources, citation) for citation in claim.citations)
 
     def _checked(self, path: str, statement: Statement) -> Checked:
+        claim = self._borne_out(path, statement)
+        for source in map(self.sources.source, {one.path for one in claim.citations}):
+            if self.rulings.excluding(source.path, source.sha256) or is_private(source.document):
+                raise Refusal("excluded", f"{source.path} is kept out of the wiki. Do not cite it.")
+        if decision := self.rejection(path, claim.id, claim.citations):
+            raise Refusal("rejected", f"A person has rejected this claim (decision {decision.id}).")
+        return claim
+
+    def _borne_out(self, path: str, statement: Statement) -> Checked:
         if statement.excerpt:
             return checked_excerpt(statement, self.sources)
         link, has_heading = partial(self._asked_link, path), partial(self._has_heading, path)

@@ -7,19 +7,22 @@ from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.editor.compilation import settle
 from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.editor.withholding import withhold
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.open_compile import OpenCompile
 from rawikid.wiki.log.state import LogState
 
+SessionFor = Callable[[Callable[[Step], None]], EditSession]
+
 _HEADINGS = {"removed": "remove", "returned": "return", "renamed": "rename"}
 
 
-def follow(
-    change: Change, session_for: Callable[[Callable[[Step], None]], EditSession], read: ReadSource
-) -> list[str]:
+def follow(change: Change, session_for: SessionFor, read: ReadSource) -> list[str]:
     """Bring the citations in line with a change, and log it. Gives the articles written."""
+    if change.kind == "excluded":
+        return _exclude(change, session_for)
     gone = change.kind == "removed"
     source = None if gone else read(change.path)
     if source and source.sha256 != change.sha256:
@@ -54,6 +57,22 @@ def follow(
     progress.conclude(log_entry.LogEntry(_HEADINGS[change.kind], title, tuple(fields)))
     if old:
         old.close()
+    return progress.articles
+
+
+def _exclude(change: Change, session_for: SessionFor) -> list[str]:
+    """A change with a hash is of a version that keeps itself out. Only its path is logged."""
+    session = session_for(lambda step: progress.record(step))
+    progress = OpenCompile(session.store, session.log_file, change, "")
+    problems = withhold(session, {change.path, change.previous or change.path})
+    fields = [
+        *([("From", change.previous)] if change.previous else []),
+        ("Raw", log_entry.version(change.path, change.sha256)),
+        ("Change", change.kind),
+        *progress.fields(),
+        *(("Note", problem) for problem in problems),
+    ]
+    progress.conclude(log_entry.LogEntry("exclude", places.name_of(change.path), tuple(fields)))
     return progress.articles
 
 

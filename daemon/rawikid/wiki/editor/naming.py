@@ -20,7 +20,14 @@ _SUFFIX = " (wiki)"
 _SHARP = re.compile(r"(?<=\b[A-Z])#(?!\w)")
 
 
-def new_path(catalog: Catalog, title: str, topic: str, style: Style, notes: Collection[str]) -> str:
+def new_path(
+    catalog: Catalog,
+    title: str,
+    topic: str,
+    style: Style,
+    notes: Collection[str],
+    instead_of: str = "",
+) -> str:
     """Refuses a title that the topic has. Other titles that give the same name are numbered.
 
     No article takes the name of one of the `notes`: a `[[link]]` to that would then mean either.
@@ -35,17 +42,22 @@ def new_path(catalog: Catalog, title: str, topic: str, style: Style, notes: Coll
         wanted = folded(named(topic))
         topic = next((one for one in +catalog.topics if folded(one) == wanted), named(topic))
     for entry in catalog.named(title):
-        if entry.topic == topic and folded(entry.title) == folded(title):
+        if (
+            entry.topic == topic
+            and folded(entry.title) == folded(title)
+            and entry.path != instead_of
+        ):
             raise _exists(entry.path)
     stem = named(_SHARP.sub(" sharp", title))
     stem = named(stem + _SUFFIX) if stem in notes else stem
     for number in count(1):
         name = stem if number == 1 else named(f"{stem[:40]} {number}")
         path = f"wiki/{topic}/{name}.md"
-        if (moved := catalog.followed(path)) and moved != path:
+        if (moved := catalog.followed(path)) and moved not in (path, instead_of):
             raise _exists(moved)
         if is_article(path) and all(
-            folded(one.path) != folded(path) for one in catalog.named(name)
+            folded(one.path) != folded(path) or one.path == instead_of
+            for one in catalog.named(name)
         ):
             break
     return path

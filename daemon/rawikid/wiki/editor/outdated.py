@@ -103,14 +103,14 @@ def _reassessed(
         return outline.without(article.blocks, [] if claim.mark is None else [claim.mark])
     if not clears and not (lost_here and state.changed):
         return article.blocks
-    if claim.body or not _suffice(claim, standing):
+    if claim.body or not suffice(claim, standing):
         return edits.marked(layout, article, claim, today)
     if claim.by_person:
         return article.blocks
     return edits.reworded(layout, article, claim, edits.markdown_of(article, claim), standing)
 
 
-def _suffice(claim: Claim, standing: list[Citation]) -> bool:
+def suffice(claim: Claim, standing: list[Citation]) -> bool:
     """Whether the lost quotations only said again what the standing ones say."""
     quotes = [citation.quote for citation in standing]
     if not quotes or unsupported_numbers(claim.text, quotes):

@@ -1,7 +1,7 @@
 """Making an edit beside a person who may be editing the same article."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from msgspec.structs import replace
@@ -11,13 +11,15 @@ from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, render
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import labels, outline
+from rawikid.wiki.format import forms, labels, outline
 from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.format.log_entry import LogEntry
 from rawikid.wiki.format.style import Style, style_of
 from rawikid.wiki.log.differences import differences
 from rawikid.wiki.log.file import LogFile
-from rawikid.wiki.log.journal import Step
+from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.store.articles import ArticleStore, Loaded
+from rawikid.wiki.store.decisions import Decision
 
 # A save that truncates the file, or renames it away first, is over within this time.
 SAVE_SECONDS = 0.05
@@ -96,17 +98,16 @@ class EditSession:
         if seconds := self.kept_off(loaded):
             raise PutOff(f"A person has just saved {loaded.path}.", "keep_off", False, seconds)
 
-    def change(self, path: str, edit: Edit, step: Step | None = None) -> str | None:
+    def change(
+        self, path: str, edit: Edit, step: Step | None = None, overrule: bool = False
+    ) -> str | None:
         """Make an edit, again if somebody saved meanwhile. Gives the path if anything changed.
 
         `edit` runs outside the store's lock, since it may have to parse a source.
         """
         for _ in range(_TRIES):
             loaded, article = self.open(path)
-            text = article.text
-            if article.namesakes and not loaded.conflict:
-                blocks = labels.untangled(article.blocks, article.namesakes)
-                article = read_article(self.store.layout(), article.path, blocks)
+            text, article = article.text, self.mended(loaded, article)
             blocks = edit(article)
             if render(blocks) == text:
                 return None
@@ -114,12 +115,40 @@ class EditSession:
             with self.store.lock:
                 settled = age_of_save(loaded) >= SAVE_SECONDS
                 unchanged = settled and self._load(loaded.path).stamp == loaded.stamp
-                if unchanged and self._write(loaded, article, blocks, step):
+                if unchanged and self._write(loaded, article, blocks, step, overrule):
                     return loaded.path
             time.sleep(SAVE_SECONDS)
         raise PutOff(
             f"{path} keeps changing, or is open for writing.", "keep_off", False, _RETRY_SECONDS
         )
+
+    def mended(self, loaded: Loaded, article: Article) -> Article:
+        """Without what a merge, a paste or a deletion has left wrong in the editor's blocks."""
+        with self.store.lock:
+            alone = [one for one in self.store.alone(article) if article.blocks[one.block].own]
+        if loaded.conflict or not (alone or article.namesakes):
+            return article
+        blocks = labels.untangled(article.blocks, article.namesakes)
+        for claim in alone:
+            plain = forms.claim(forms.prose_of(blocks[claim.block]))
+            blocks = outline.with_block(blocks, claim.block, plain)
+        return read_article(self.store.layout(), article.path, blocks)
+
+    def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
+        with self.store.lock:
+            named = [replace(self.store.decisions.named(one), date=self.today) for one in decisions]
+            self.store.decisions.add(named)
+        for one in named:
+            self.note(Step(one.article, fields=(("Decided", one.told),)))
+        return named
+
+    def keep_hand_edits(self) -> None:
+        """Write down and log what people's edits have decided, before anything hides it."""
+        with self.store.lock:
+            if implied := [replace(one, date=self.today) for one in self.store.implied()]:
+                self.store.decisions.add(implied)
+                steps = (Step(one.article, fields=(("Decided", one.told),)) for one in implied)
+                self.log_file.append(LogEntry("decide", "By hand", tuple(step_fields(steps))))
 
     def note(self, step: Step) -> None:
         """Have the log tell of something that was no write to an article."""
@@ -128,15 +157,19 @@ class EditSession:
     def blank(self, path: str, title: str) -> Article:
         return read_article(self.store.layout(), path, outline.started(title, self.style))
 
-    def start(self, blank: Article, blocks: Blocks, step: Step) -> None:
+    def start(self, blank: Article, blocks: Blocks, step: Step, overrule: bool = False) -> None:
         with self.store.lock:
             loaded = self._load(blank.path)
-            if loaded.stored is None and self._write(loaded, blank, blocks, step):
+            if loaded.stored is None and self._write(loaded, blank, blocks, step, overrule):
                 return
             self.store.refresh([blank.path])
         raise Refusal("exists", f"{blank.path} exists. Add to it instead.", blank.path)
 
-    def _write(self, loaded: Loaded, old: Article, blocks: Blocks, step: Step | None) -> bool:
+    def _write(
+        self, loaded: Loaded, old: Article, blocks: Blocks, step: Step | None, overrule: bool
+    ) -> bool:
+        if old.path in self.store.hand_edits:
+            self.keep_hand_edits()
         layout = self.store.layout()
         if blocks:
             blocks = outline.tidied(layout, old.path, old.title, blocks, self.style, self.today)
@@ -147,9 +180,9 @@ class EditSession:
             article=old.path,
             before=loaded.stamp,
             verdict=step.verdict if _said(old) != _said(new) else "",
-            fields=(*step.fields, *(() if step.moved else differences(old, new))),
+            fields=(*step.fields, *(() if step.moved or step.quiet else differences(old, new))),
         )
-        return self.store.write(loaded, blocks, partial(self._on_step, step))
+        return self.store.write(loaded, blocks, partial(self._on_step, step), overrule)
 
     def _load(self, path: str) -> Loaded:
         try:

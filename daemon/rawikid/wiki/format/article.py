@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Literal
 
@@ -125,7 +125,8 @@ def claim_id(text: str) -> str:
     return hashlib.blake2b(words.encode(), digest_size=4).hexdigest()
 
 
-def read_article(layout: Layout, path: str, blocks: Blocks) -> Article:
+def read_article(layout: Layout, path: str, blocks: Blocks, alone: Container[str] = ()) -> Article:
+    """The claims that are `alone` dispute nothing, since what they stood under was deleted."""
     lines = first_lines(blocks)
     citations: dict[str, Citation] = {}
     for block, line in zip(blocks, lines, strict=True):
@@ -141,7 +142,7 @@ def read_article(layout: Layout, path: str, blocks: Blocks) -> Article:
         for label, footnotes in labels.repeated(blocks).items()
     }
     article = Article(path, title, blocks, sections, (), citations, front_matter, namesakes)
-    return replace(article, claims=_with_disputes(_claims(article, lines)))
+    return replace(article, claims=_with_disputes(_claims(article, lines, alone)))
 
 
 def citations_of(block: Block, article: Article) -> tuple[Citation, ...]:
@@ -182,7 +183,7 @@ def _sections(blocks: Blocks, lines: list[int]) -> Iterator[Section]:
             first = False
 
 
-def _claims(article: Article, lines: list[int]) -> list[Claim]:
+def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[Claim]:
     path, blocks = article.path, article.blocks
     starts = {section.block: section for section in article.sections}
     claims: list[Claim] = []
@@ -215,7 +216,8 @@ def _claims(article: Article, lines: list[int]) -> list[Claim]:
         heading = section.heading if section and section.role != "title" else ""
         last_end = index + len(whole)
         extent = (lines[index], lines[last_end - 1] + whole[-1].text.count("\n"))
-        id, against = claim_id(text), disputable if status else None
+        status = None if (id := claim_id(text)) in alone else status
+        against = disputable if status else None
         state: Status = "disputed" if status else "current"
         by_person = not all(one.own for one in whole)
         claim = Claim(id, path, text, heading, cited, state, by_person, *extent, against, index)

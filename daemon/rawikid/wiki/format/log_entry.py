@@ -92,6 +92,15 @@ def body_of(heading: re.Match[str]) -> str:
     return heading.string[heading.end() : following.start() if following else None]
 
 
+def entries_in(log: str) -> list[LogEntry]:
+    return [read_entry(heading, body_of(heading)) for heading in HEADING.finditer(log)]
+
+
+def field_in(line: str) -> Field | None:
+    found = _FIELD.match(line)
+    return (found[1], escapes.unescape(found[2].rstrip(" "))) if found else None
+
+
 def read_entry(heading: re.Match[str], body: str) -> LogEntry:
     operation, _, title = heading["rest"].strip(" \t\r-–—:|").partition("|")
     fields = tuple(

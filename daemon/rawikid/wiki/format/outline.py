@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten, spliced
+from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import links_in, role_of
@@ -92,6 +95,32 @@ def with_properties(blocks: Blocks, aliases: Sequence[str], kind: str) -> Blocks
     lines += [line for line in others if not line.startswith(_PROPERTIES)]
     new = [Block(Kind.FRONT_MATTER, "\n".join(["---", *lines, "---"]))] if lines else []
     return blocks if present and not (lines or _properties(blocks[0])) else _at_top(blocks, new)
+
+
+def with_aliases(blocks: Blocks, names: Sequence[str], but: str = "") -> Blocks:
+    """Add aliases. Whoever wrote the front matter still owns it, and its other keys stay."""
+    present = blocks[0].kind is Kind.FRONT_MATTER
+    old = strings_in(split_front_matter(blocks[0].text)[0].get("aliases")) if present else []
+    new = {folded(name): name for name in reversed([*old, *names]) if folded(name) != folded(but)}
+    aliases = [name for name in dict.fromkeys([*old, *names]) if name in new.values()]
+    return blocks if aliases == old else _with_property(blocks, "aliases", aliases)
+
+
+def with_title(blocks: Blocks, title: str) -> Blocks:
+    if blocks[0].kind is Kind.FRONT_MATTER and "title" in split_front_matter(blocks[0].text)[0]:
+        blocks = _with_property(blocks, "title", title)
+    first = next((at for at, block in enumerate(blocks) if block.kind is Kind.HEADING), None)
+    if first is None or forms.read_heading(blocks[first])[0] != 1:
+        return blocks
+    heading = replace(blocks[first], text=forms.heading(1, title).text)
+    return (*blocks[:first], heading, *blocks[first + 1 :])
+
+
+def _with_property(blocks: Blocks, key: str, value: object) -> Blocks:
+    entries = _entries(blocks[0]) if blocks[0].kind is Kind.FRONT_MATTER else []
+    at = next((at for at, one in enumerate(entries) if one.startswith(f"{key}:")), None)
+    entries[at or 0 : 0 if at is None else at + 1] = _yaml({key: value}, flow=None)
+    return _at_top(blocks, [Block(Kind.FRONT_MATTER, "\n".join(["---", *entries, "---"]))])
 
 
 def _at_top(blocks: Blocks, front_matter: list[Block]) -> Blocks:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from pathlib import Path
 
 from rawikid.bases.layout import RAW, Layout
 from rawikid.bases.linking import path_at as path_at
@@ -35,6 +36,11 @@ def target_for(layout: Layout, article: str, path: str) -> str:
     else:
         relative = posixpath.relpath("/" + path, "/" + folder_of(article))
     return link_target(relative)
+
+
+def target_from(layout: Layout, article: str, file: Path) -> str:
+    """The link from an article to any place on the disk."""
+    return link_target(os.path.relpath(file, layout.root / folder_of(article)))
 
 
 def linked_at(layout: Layout, article: str, name: str) -> str | None:

@@ -15,7 +15,8 @@ from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
 def meaning_faults(editor: Editor, article: Article, doubted: Collection[str]) -> Iterator[Fault]:
     """A claim that was once `doubted`, and has no mark now, has a person's word for it."""
     for claim in article.claims:
-        if claim.status == "outdated" or (claim.id in doubted and not claim.unverified):
+        vouched = claim.id in doubted or editor.rulings.confirms(claim.id)
+        if claim.status == "outdated" or (vouched and not claim.unverified):
             continue
         try:
             support = _support(editor, article, claim)

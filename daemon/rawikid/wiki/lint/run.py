@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import is_article
-from rawikid.wiki.editor import index_page
+from rawikid.wiki.editor import index_page, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import Article
@@ -114,7 +114,7 @@ class _Run:
             has_sources = bool(entry.sources or entry.borrowed) or any(named)
         if not is_article(article.path):
             return faults
-        if pruning.is_empty(article):
+        if removal.is_empty(article):
             faults.append(Fault("empty", 1, "It has no claim left. `lint --prune` removes it."))
         faults += claim_faults(self._layout, article, has_sources)
         faults += meaning_faults(self._editor, article, self._doubted)

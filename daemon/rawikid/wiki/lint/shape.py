@@ -78,9 +78,15 @@ def orphans(entries: Sequence[Listing], resolver: Resolver) -> Iterator[Finding]
 
 def uncompiled(session: EditSession, hashes: Mapping[str, str]) -> Iterator[Finding]:
     log_state = session.log_file.log_state
+    rulings = session.store.rulings
     adopted = set(adoptable(session.store, session.log_file, hashes))
     for path, sha256 in sorted(hashes.items()):
-        if sha256 and path not in log_state.present and path not in adopted:
+        if (
+            sha256
+            and path not in log_state.present
+            and path not in adopted
+            and not rulings.excluding(path, sha256)
+        ):
             begun = log_state.unfinished.get(path)
             reason = begun.reason if begun and begun.reason else "`rawiki compile` compiles it."
             yield Finding("uncompiled", path, 1, f"This source was never compiled. {reason}")

@@ -10,10 +10,10 @@ from rawikid.wiki.format import places
 from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.log.state import LogState
 
-ChangeKind = Literal["added", "revised", "renamed", "returned", "removed", "redo"]
+ChangeKind = Literal["added", "revised", "renamed", "returned", "removed", "redo", "excluded"]
 
 # Claims follow their source before any is marked for its loss, and both before new ones come.
-_ORDER = {"renamed": 0, "returned": 0, "removed": 1}
+_ORDER = {"renamed": 0, "returned": 0, "excluded": 0, "removed": 1}
 # Thousands of identical files may move at once, and any pairing of those is right.
 _COMPARED = 100
 
@@ -76,6 +76,16 @@ def pending_changes(
         whole = not _half_compiled(begun.get(path))
         changes.append(Change("removed", path, log_state.state(path).sha256 if whole else ""))
     return sorted(changes, key=lambda change: (_ORDER.get(change.kind, 2), change.path))
+
+
+def with_exclusions(
+    changes: list[Change], log_state: LogState, excluded: Collection[str]
+) -> list[Change]:
+    """An excluded source has nothing pending, once the wiki has let go of it."""
+    moved_in = {one.path: one.previous for one in changes if one.path in excluded}
+    leaving = (path for path in excluded if path in log_state.present or moved_in.get(path))
+    first = [Change("excluded", path, "", moved_in.get(path)) for path in sorted(leaving)]
+    return first + [one for one in changes if one.path not in excluded]
 
 
 def _is_logged(

@@ -1,4 +1,4 @@
-"""The file wiki/log.md: read once, then only appended to."""
+"""The file wiki/log.md: read once, then only appended to, unless someone asks for a purge."""
 
 import datetime
 import os
@@ -82,6 +82,17 @@ class LogFile:
             with suppress(OSError):  # the next entry tries again
                 replace_file(attributes, _GIT_ATTRIBUTES, sync=False)
         self._on_write(self._path)
+
+    def rewrite(self, change: Callable[[str], str]) -> None:
+        """For a purge, and nothing else."""
+        require_known(self._path, self._version, log_entry.FORMAT_VERSION)
+        if (stored := self._stored()) and (text := change(stored.text)) != stored.text:
+            file = self._store.layout().resolve(self._path)
+            if not disk.replace_unchanged(
+                file, stored.data, (stored.bom + text).encode(stored.codec)
+            ):
+                raise Unavailable(f"{self._path} is being edited. Close it, and purge again.")
+            self._on_write(self._path)
 
     def sync(self) -> None:
         """One flush to the disk for a whole batch of entries."""

@@ -21,6 +21,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     """One write to an article, whose fingerprint was `before`. `fields` are for the log.
 
     The first half of a link or a move names the `other` article, and the claims `moved`.
+    The log gets no wording from a `quiet` one.
     """
 
     article: str
@@ -29,6 +30,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     fields: tuple[Field, ...] = ()
     other: str = ""
     moved: tuple[str, ...] = ()
+    quiet: bool = False
 
 
 class _Version(msgspec.Struct):
@@ -88,7 +90,7 @@ def remove_journal(layout: Layout, path: str) -> None:
 
 def step_fields(steps: Iterable[Step]) -> list[Field]:
     """The log's lines for some steps: each article, and below it what became of it."""
-    said: dict[str, list[Field]] = {}
+    said: dict[str, list[Field]] = {"": []}
     for step in steps:
         said.setdefault(step.article, []).extend(step.fields)
     fields: list[Field] = []
@@ -97,5 +99,8 @@ def step_fields(steps: Iterable[Step]) -> list[Field]:
         counted = sum(int(number) for key, number in every if key == COUNTED)
         lines += [(COUNTED, str(counted))] if counted else []
         gone = [field for field in lines if field[0] in GONE and field[1] == path]
-        fields += [*(gone or [("Article", path)]), *(one for one in lines if one not in gone)]
+        fields += [
+            *(gone or [("Article", path)] * bool(path)),
+            *(one for one in lines if one not in gone),
+        ]
     return fields

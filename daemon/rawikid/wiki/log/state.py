@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rawikid.text.plain import folded
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import claim_id
-from rawikid.wiki.log.verdicts import VERDICTS
+from rawikid.wiki.log.verdicts import NO_MATERIAL, VERDICTS
 
 _ASKING = ("write", "merge", "retitle")
 
@@ -17,7 +17,8 @@ class State(msgspec.Struct, frozen=True, gc=False):
     """The last version of a source that the wiki reflects. `sha256` is a prefix, or empty.
 
     A `gone` source keeps its hash for as long as its claims could simply stand again.
-    `serial` counts the entries that concluded something about the path.
+    `serial` counts the entries that concluded something about the path. A `private` source
+    keeps itself out of the wiki by its front matter.
     """
 
     sha256: str = ""
@@ -25,6 +26,7 @@ class State(msgspec.Struct, frozen=True, gc=False):
     articles: tuple[str, ...] = ()
     gone: bool = False
     serial: int = 0
+    private: bool = False
 
 
 class Unfinished(msgspec.Struct, frozen=True):
@@ -71,7 +73,8 @@ class LogState:
 
     def versions(self) -> dict[str, str]:
         """The sources that the wiki reflects, each with the start of its hash."""
-        return {path: self.states[path].sha256 for path in self.present}
+        states = ((path, self.states[path]) for path in self.present)
+        return {path: state.sha256 for path, state in states if not state.private}
 
     def has_note(self, stem: str) -> bool:
         """Whether a Markdown source has, or once had, this file name."""
@@ -111,7 +114,13 @@ class LogState:
         elif verdicts := self._read_verdicts(entry.value("Disposition")):
             self._conclude(path, State(sha256, verdicts, _joined(old.articles, articles)))
         elif change == "removed":
-            self._conclude(path, State(sha256, old.verdicts, old.articles, gone=True))
+            self._conclude(path, replace(old, sha256=sha256, gone=True))
+        elif change == "excluded":
+            if previous := entry.value("From"):
+                self._conclude(previous, State(gone=True))
+            self._conclude(
+                path, State(sha256, (NO_MATERIAL,), private=True) if sha256 else State(gone=True)
+            )
         elif change in ("renamed", "returned"):
             previous = entry.value("From") or path
             if entry.value("Displaced"):

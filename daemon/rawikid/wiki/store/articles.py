@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,12 +18,15 @@ from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint, render
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import conflicts, places
-from rawikid.wiki.format.article import Article, read_article
-from rawikid.wiki.store import disk, fingerprints
+from rawikid.wiki.format.article import Article, Claim, read_article
+from rawikid.wiki.store import by_hand, disk, fingerprints
+from rawikid.wiki.store.by_hand import HandEdit
 from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.decisions import Decision, DecisionFile
 from rawikid.wiki.store.fingerprints import Record
 from rawikid.wiki.store.listing import Listing, listing_of
 from rawikid.wiki.store.ownership import parse_owned
+from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.vault import Vault
 
 # Far above any real article. Each edit parses and rewrites the whole file.
@@ -58,6 +61,9 @@ class ArticleStore:
         self.layout = layout
         self.vault = Vault()
         self.lock = threading.RLock()
+        self.decisions = DecisionFile(layout)
+        self.hand_edits: dict[str, HandEdit] = {}
+        self._rulings: tuple[object, Rulings] | None = None
         self._on_write = on_write
         self._catalog: Catalog | None = None
         self._signatures: dict[str, disk.Signature] = {}
@@ -70,6 +76,26 @@ class ArticleStore:
                 self._catalog = Catalog()
                 self.refresh()
             return self._catalog
+
+    @property
+    def rulings(self) -> Rulings:
+        """With what people have decided by hand, from the moment that they saved it."""
+        with self.lock:
+            catalog, standing = self.catalog, self.decisions.standing
+            if not self._rulings or self._rulings[0] is not standing:
+                implied = self.implied()
+                undone = {one.undoes for one in implied}
+                every = {one.id: one for one in (*implied, *standing) if not one.undoes}
+                kept = sorted(every.values(), key=lambda one: not one.date)
+                rulings = Rulings([one for one in kept if one.id not in undone], catalog.followed)
+                self._rulings = standing, rulings
+            return self._rulings[1]
+
+    def implied(self) -> list[Decision]:
+        """The decisions in people's edits that the file of decisions still lacks."""
+        standing = self.decisions.standing
+        named = map(self.decisions.named, by_hand.implied(self.hand_edits, standing))
+        return [one for one in named if all(one.id != other.id for other in standing)]
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         """Catch up with these files or folders, or with the whole wiki."""
@@ -113,6 +139,10 @@ class ArticleStore:
         recent = self._recent.get(loaded.path)
         if not recent or recent[0] is not loaded:
             recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
+            edit = None if loaded.conflict else by_hand.hand_edit(recent[1], loaded.record.held)
+            if edit and edit.alone:
+                recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
+            self._note_hand_edit(loaded.path, edit)
             if loaded.stored:
                 entry = listing_of(self.layout(), recent[1])
                 self.catalog.put(replace(entry, conflict=loaded.conflict))
@@ -120,10 +150,13 @@ class ArticleStore:
         self._recent[loaded.path] = recent
         return recent[1]
 
-    def write(self, old: Loaded, blocks: Blocks, before: Callable[[], None]) -> bool:
+    def write(
+        self, old: Loaded, blocks: Blocks, before: Callable[[], None], overrule: bool = False
+    ) -> bool:
         """Replace a file, or remove it if there are no blocks. False if it has changed meanwhile.
 
-        `before` is called once nothing can refuse the edit any more.
+        `before` is called once nothing can refuse the edit any more. Only a person's own request
+        may `overrule` the guard of their text.
         """
         layout, path, text = self.layout(), old.path, render(blocks)
         fingerprints.require_known(
@@ -133,22 +166,29 @@ class ArticleStore:
             raise Refusal("conflict", f"{path} has a merge conflict on line {old.conflict}.")
         own = frozenset(block.fingerprint for block in blocks if block.own)
         reread = parse_owned(text, own)
-        _require_intact(old, blocks, reread)
+        _require_intact(replace(old, blocks=blocks) if overrule else old, blocks, reread)
         data = _encoded(old, text)
         before()
         # Until the file is replaced, either text may be the one that survives a crash.
-        formerly = {block.fingerprint: block.kind for block in old.blocks if block.own}
+        formerly = {block.fingerprint for block in old.blocks if block.own}
         written = frozenset({fingerprint(text)} | ({old.stamp} & old.record.written))
-        record = Record(path, own.union(formerly), written)
+        held = by_hand.held_in(read_article(layout, path, reread)) if is_article(path) else ()
+        now = set(held)
+        both = (
+            held
+            if old.stored is None
+            else tuple(one for one in old.record.held or () if one in now)
+        )
+        record = Record(path, own.union(formerly), written, held=both)
         fingerprints.write_record(layout, record)
         file, expected = layout.resolve(path), old.stored.data if old.stored else None
         if expected is not None and not blocks:
             return self._remove(path, file, expected)
         if not disk.replace_unchanged(file, expected, data):
             return False
-        if any(kind is Kind.PARAGRAPH and name not in own for name, kind in formerly.items()):
+        if is_article(path) and (record.blocks, {*both}) != (own, now):
             # Old wording that a person types in again is theirs.
-            fingerprints.write_record(layout, record := Record(path, own, written))
+            fingerprints.write_record(layout, record := Record(path, own, written, held=held))
         if is_article(path):
             self._remember(file, data, record, reread)
         self._on_write(path)
@@ -157,9 +197,54 @@ class ArticleStore:
     def settle_move(self, old: str, new: str) -> None:
         """Hand the fingerprints over to an article's new path, for good."""
         record = self.record(new)
-        fingerprints.write_record(self.layout(), Record(new, record.blocks, record.written))
-        fingerprints.write_record(self.layout(), Record(old, moved=new))
+        fingerprints.write_record(self.layout(), replace(record, article=new))
+        self.forward(old, new)
         self.catalog.moves.pop(old, None)
+
+    def forward(self, old: str, new: str) -> None:
+        fingerprints.write_record(self.layout(), Record(old, moved=new))
+        self.catalog.forwards[old] = new
+
+    def accept_hand_edits(self) -> None:
+        """Take the edited articles as they are for the ones that later edits are measured by."""
+        for path in list(self.hand_edits):
+            loaded = self.load(path)
+            held = by_hand.held_in(article := self.article(loaded))
+            edit, record = self.hand_edits.get(path), loaded.record
+            is_due = edit and (edit.decided or (record.held is not None and record.held != held))
+            # A side that is left alone has to be written as a plain claim first.
+            if is_due and not any(article.blocks[c.block].own for c in self.alone(article)):
+                fingerprints.write_record(self.layout(), replace(record, held=held))
+                self.article(self.load(path))
+
+    def alone(self, article: Article) -> list[Claim]:
+        edit = self.hand_edits.get(article.path)
+        return [claim for claim in article.claims if edit and claim.id in edit.alone]
+
+    def trash(self, path: str) -> None:
+        from send2trash import send2trash
+
+        send2trash(os.fspath(self.layout().resolve(path)))
+        fingerprints.record_file(self.layout(), path).unlink(missing_ok=True)
+        self._forget(path)
+        self._on_write(path)
+
+    def forget_quotations(self, sources: Collection[str]) -> None:
+        """Also in the records of articles that are gone."""
+        for file in (self.layout().root / fingerprints.FOLDER).glob("*.txt"):
+            record = fingerprints.read_record(file)
+            text = file.read_text(errors="replace")
+            if record and any(msgspec.json.encode(path).decode() in text for path in sources):
+                held = (h for h in record.held or () if all(q[0] not in sources for q in h.quotes))
+                fingerprints.write_record(self.layout(), replace(record, held=tuple(held)))
+                if file != fingerprints.record_file(self.layout(), record.article):
+                    file.unlink()  # a sync tool's copy
+
+    def _note_hand_edit(self, path: str, edit: HandEdit | None) -> None:
+        if edit != self.hand_edits.get(path):
+            self._rulings = None
+            self.hand_edits.pop(path, None)
+            self.hand_edits |= {path: edit} if edit else {}
 
     def _remember(self, file: Path, data: bytes, record: Record, blocks: Blocks) -> None:
         with suppress(SourceError):
@@ -177,6 +262,7 @@ class ArticleStore:
 
     def _forget(self, path: str) -> None:
         self.catalog.drop(path)
+        self._note_hand_edit(path, None)
         self._signatures.pop(path, None)
         self._recent.pop(path, None)
 
@@ -248,6 +334,7 @@ class ArticleStore:
                     catalog.moves[old] = path
                     self._reread(path, self._signatures[path])
         catalog.forwards |= catalog.moves
+        catalog.deleted = orphans.keys() - catalog.forwards.keys()
 
 
 def _walk(folder: Path, path: str) -> Iterator[tuple[str, disk.Signature]]:

@@ -20,6 +20,7 @@ class Catalog:
         self.attachments: set[str] = set()
         self.moves: dict[str, str] = {}
         self.forwards: dict[str, str] = {}
+        self.deleted: set[str] = set()
         self.topics: Counter[str] = Counter()
         self.traits: Counter[tuple[str, str]] = Counter()
         self.by_others = 0

@@ -19,13 +19,24 @@ FOLDER = f"{OWN_FOLDER}/blocks"
 # Read line by line, so that both sides of a merge conflict still count.
 _VERSION = re.compile(r"^rawiki blocks (\d{1,9})", re.MULTILINE)
 _PATH = re.compile(r'^(article|moved) ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")', re.M)
+_HELD = re.compile(r"^held ([^\r\n]*)", re.MULTILINE)
 _FINGERPRINT = re.compile(r"^(written )?([0-9a-f]{16})\b", re.MULTILINE)
+
+
+class Held(msgspec.Struct, frozen=True, array_like=True):
+    """A claim with the source and words of each quotation, and the claim that it is `against`."""
+
+    id: str
+    quotes: tuple[tuple[str, str], ...]
+    against: str = ""
+    unverified: bool = False
 
 
 class Record(msgspec.Struct, frozen=True):
     """`written` are fingerprints of the whole file, which tell a person's save from the editor's.
 
-    The record of an article that a person moved says only where it was `moved` to.
+    The record of an article that a person moved says only where it was `moved` to. `held`
+    are the claims that the editor left in the article, which format 1 does not tell.
     """
 
     article: str
@@ -33,6 +44,7 @@ class Record(msgspec.Struct, frozen=True):
     written: frozenset[str] = frozenset()
     moved: str | None = None
     version: int = FORMAT_VERSION
+    held: tuple[Held, ...] | None = None
 
 
 def key_of(path: str) -> str:
@@ -56,7 +68,19 @@ def read_record(file: Path) -> Record | None:
     found = _FINGERPRINT.findall(text)
     blocks = frozenset(name for whole, name in found if not whole)
     written = frozenset(name for whole, name in found if whole)
-    return Record(paths.get("article", ""), blocks, written, paths.get("moved"))
+    return Record(paths.get("article", ""), blocks, written, paths.get("moved"), held=_held(text))
+
+
+def _held(text: str) -> tuple[Held, ...] | None:
+    """After a merge, only what both sides had can be missed: either may have dropped the rest."""
+    sides = []
+    for line in _HELD.findall(text):
+        try:
+            sides.append(msgspec.json.decode(line, type=tuple[Held, ...]))
+        except msgspec.MsgspecError:
+            return ()
+    others = [set(side) for side in sides[1:]]
+    return tuple(one for one in sides[0] if all(one in side for side in others)) if sides else None
 
 
 def require_known(what: str, version: int, known: int) -> None:
@@ -70,6 +94,8 @@ def write_record(layout: Layout, record: Record) -> None:
     lines = [f"rawiki blocks {FORMAT_VERSION}"]
     for key, path in (("article", record.article), ("moved", record.moved)):
         lines += [f"{key} {json.dumps(path, ensure_ascii=False)}"] if path else []
+    if record.held is not None:
+        lines.append(f"held {msgspec.json.encode(record.held).decode()}")
     lines += [*(f"written {name}" for name in sorted(record.written)), *sorted(record.blocks), ""]
     layout.resolve(FOLDER)
     replace_file(record_file(layout, record.article), "\n".join(lines).encode(), sync=False)

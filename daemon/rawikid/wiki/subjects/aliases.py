@@ -48,6 +48,13 @@ class Aliases:
     def keys_with(self, key: str) -> tuple[str, ...]:
         return tuple(sorted(self._groups.get(key, [key])))
 
+    def unite(self, names: Mapping[str, str]) -> None:
+        """Make one subject of some names by their keys, however many it has by then."""
+        group = sorted({one for key in names for one in self.keys_with(key)})
+        self._groups.update(dict.fromkeys(group, group))
+        self.spelled.update(names)
+        self.pieces.difference_update(group)
+
     def _join(self, one: str, other: str) -> None:
         first, second = (self._groups.get(key, [key]) for key in (one, other))
         if first[0] != second[0] and len(first) + len(second) <= MOST_NAMES:

@@ -12,6 +12,7 @@ from rawikid.wiki.subjects.ordinary import frequency
 from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
 from rawikid.wiki.subjects.store import TermStore
+from rawikid.wiki.subjects.titles import subject_key
 
 FEWEST_SOURCES = 3
 # Vocabulary grows with the root of a corpus's words, and so does the number of its subjects.
@@ -35,10 +36,17 @@ class Subject(msgspec.Struct, frozen=True):
         return tuple(term.key for term in self.terms)
 
 
+class Decided(msgspec.Struct, frozen=True):
+    """The names that people have said to be the `same`, or to be no subject."""
+
+    same: frozenset[tuple[str, str]] = frozenset()
+    dismissed: frozenset[str] = frozenset()
+
+
 class Choice:
     """The subjects of all that a store holds. It depends on no order of arrival."""
 
-    def __init__(self, store: TermStore) -> None:
+    def __init__(self, store: TermStore, decided: Decided) -> None:
         self._store = store
         terms = {
             key: Term(key, tuple(words.split()), usage)
@@ -53,7 +61,10 @@ class Choice:
             variety = store.settings(key) / terms[key].usage.sources
             self._scores[key] *= min(1.0, variety / VARIED) ** 2
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
+        for names in sorted(decided.same):
+            self._aliases.unite({subject_key(name): name for name in names})
         groups = set(map(self.keys_with, self._scores.keys() - self._aliases.pieces))
+        groups -= {self.keys_with(subject_key(name)) for name in decided.dismissed}
         scored = sorted((-self._score(keys), keys) for keys in groups)
         good = (keys for negative, keys in scored if -negative >= LEAST_SCORE)
         self.ranked = list(distinct(good, terms))

@@ -50,6 +50,7 @@ class BuiltinCompiler:
         """Write what compiles have left for later, for about so long. True if all is done."""
         until = time.monotonic() + seconds
         with self._mending():
+            self.subjects.heed(wiki.rulings)
             if not self.subjects.is_behind(wiki.compiled()):
                 return True
             with wiki.editing("subjects", "Articles of subjects", background, stop) as editor:
@@ -97,9 +98,10 @@ class BuiltinCompiler:
             compilation.note("The source holds no statement.")
             return
         own.revise()
-        named = self.subjects.names.named([reading.key], digests=True) if reading.key else []
+        named = self.subjects.named(editor, reading.key) if reading.key else []
         article = editor.read(named[0].path) if named else None
-        subject = next((one.path for one in named if one.kind == SUBJECT), None)
+        decided = [one for one in named if not one.kind and editor.rulings.other_names(one.title)]
+        subject = next((one.path for one in named if one.kind == SUBJECT or one in decided), None)
         held = own.holders(subject)
         if not held and (deleted := compilation.deleted):
             compilation.note(f"A person deleted {deleted[0]}, so it is not written again.")
@@ -123,5 +125,7 @@ class BuiltinCompiler:
                 editor.add(refusal.path, composition.statements)
             elif refusal.code == "deleted":
                 compilation.note(f"A person deleted {refusal.path}, so it is not written again.")
+            elif refusal.code == "rejected":
+                compilation.note(refusal.message)
             else:
                 raise

@@ -122,6 +122,8 @@ class SourceArticle:
 
     def _start(self) -> str | None:
         new = self._statements([*self._chosen, *self._excerpts])
+        if not new:
+            return None
         title = self._title.text
         if not self._title.given and self._editor.titled(title):
             # Triage has found that article to be on something else.
@@ -175,7 +177,9 @@ class SourceArticle:
         for one, heading in zip(every, headings_for(above, self._title, home), strict=True):
             if one in fresh:
                 with self._noting():
-                    self._editor.check(statement := one.statement(heading))
+                    self._editor.check(
+                        statement := one.statement(heading), home.path if home else ""
+                    )
                     checked.append(statement)
         return checked
 

@@ -16,9 +16,10 @@ from rawikid.wiki.editor.linking import Linking
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import DIGEST, SERIES, SUBJECT, Article
 from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.subjects import turnover
 from rawikid.wiki.subjects.aspects import folder_of
-from rawikid.wiki.subjects.choice import FEWEST_SOURCES, Choice
+from rawikid.wiki.subjects.choice import FEWEST_SOURCES, Choice, Decided
 from rawikid.wiki.subjects.companions import Companions
 from rawikid.wiki.subjects.names import ArticleNames, keys_of, title_keys
 from rawikid.wiki.subjects.reading import Reading
@@ -44,6 +45,7 @@ class SubjectArticles:
         self.wording: Wording | None = None
         self._choice: Choice | None = None
         self._companions: Companions | None = None
+        self._decided = Decided()
 
     def record(self, reading: Reading) -> None:
         self.forget_choice()
@@ -51,6 +53,27 @@ class SubjectArticles:
 
     def forget_choice(self) -> None:
         self._choice = self._companions = None
+
+    def heed(self, rulings: Rulings) -> None:
+        """Take in what people have decided of names. Those that it changes are looked at again."""
+        decided = Decided(
+            frozenset((one, other) for one, other, *_ in rulings.aliases),
+            frozenset(rulings.dismissed),
+        )
+        if decided != self._decided:
+            pairs = decided.same ^ self._decided.same
+            names = {
+                name for pair in pairs for name in pair
+            } | self._decided.dismissed - decided.dismissed
+            self.store.mark(Mark.LOST, map(subject_key, names))
+            self._decided = decided
+            self.forget_choice()
+
+    def named(self, editor: Editor, key: str) -> list[Listing]:
+        """The articles and digests of a name, or of one that was said to be the same."""
+        pairs = ([*map(subject_key, pair)] for pair in editor.rulings.aliases)
+        same = (one for pair in pairs if key in pair for one in pair)
+        return self.names.named([key], digests=True) or self.names.named(same)
 
     def is_behind(self, compiled: dict[str, str]) -> bool:
         """`compiled` gives the start of each compiled source's hash."""
@@ -66,6 +89,7 @@ class SubjectArticles:
 
         Raises `PutOff` at the end if a person is at work on one of the articles.
         """
+        self.heed(editor.rulings)
         yield from self._read_missing(editor)
         self._plan(editor)
         put_off = None
@@ -90,6 +114,7 @@ class SubjectArticles:
 
     def write(self, editor: Editor, name: str) -> str | None:
         """Make or refresh one article, whatever its rank. None if the sources hold too little."""
+        self.heed(editor.rulings)
         for _ in self._read_missing(editor):
             editor.session.check_stop()
         self.names.catch_up(editor)
@@ -103,7 +128,7 @@ class SubjectArticles:
 
     @property
     def choice(self) -> Choice:
-        self._choice = self._choice or Choice(self.store)
+        self._choice = self._choice or Choice(self.store, self._decided)
         return self._choice
 
     def _read_missing(self, editor: Editor) -> Iterator[None]:

@@ -1,0 +1,137 @@
+"""Requests that decide about claims, subjects, articles and sources."""
+
+import sys
+from collections.abc import Callable
+
+from rawiki.errors import Conflict, InvalidRequest, NotFound, Unavailable
+from rawiki.protocol import keeping as wire
+from rawikid.jobs import requested
+from rawikid.jobs.open_base import OpenBase
+from rawikid.jobs.queue.job import Job
+from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
+from rawikid.server.caller import Caller
+from rawikid.server.handlers.browsing import holder
+from rawikid.server.routes import handles
+from rawikid.text.markdown.escapes import one_line
+from rawikid.text.plain import well_formed
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.keeping.keeper import Keeper
+
+_LONGEST_NAME = 300
+_ERRORS = {"missing": NotFound, "exists": Conflict, "by_person": Conflict}
+
+
+def _decide(caller: Caller, base: OpenBase, act: Callable[[Keeper], wire.Decided]) -> wire.Decided:
+    """Returns when the articles, the index and search all show the decision."""
+    requested.look(base, until := caller.until(base))
+    plan_unless_compiling(base)
+    if base.held:
+        raise Unavailable(f"{base.held.message} {base.held.remedy}")
+    revision, _ = base.wiki.changed_since(sys.maxsize)
+    try:
+        decided = act(Keeper(base.wiki, base.name, base.hashes))
+    except Refusal as refusal:
+        raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
+    except PutOff as put_off:
+        raise Unavailable(put_off.reason) from None
+    base.plan_stale = True
+    base.schedule("plan")
+    if base.has_subjects and (base.record.compile != "manual" or not base.changes):
+        base.services.queue.put([Job("subjects", base.id, urgent=True)])
+        if not base.progress.get("compile"):
+            until(lambda: not base.services.queue.has_urgent(["subjects"], base.id))
+    write_index(base, now=True)
+    requested.learn_paths(base, base.wiki.changed_since(revision)[1], until)
+    return decided
+
+
+def _of_article(caller: Caller, kb: str | None, path: str) -> OpenBase:
+    return caller.write(holder(caller, kb, path).id if path.startswith("wiki/") else kb)
+
+
+def _name(typed: str) -> str:
+    if not 0 < len(name := one_line(well_formed(typed))) <= _LONGEST_NAME:
+        raise InvalidRequest(f"A name has 1 to {_LONGEST_NAME} characters.")
+    return name
+
+
+@handles(wire.Settle, long=True)
+def settle(caller: Caller, request: wire.Settle) -> wire.Decided:
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.settle(request.path, request.claim))
+
+
+@handles(wire.Reject, long=True)
+def reject(caller: Caller, request: wire.Reject) -> wire.Decided:
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.reject(request.path, request.claim))
+
+
+@handles(wire.Confirm, long=True)
+def confirm(caller: Caller, request: wire.Confirm) -> wire.Decided:
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.confirm(request.path, request.claim))
+
+
+@handles(wire.Dismiss, long=True)
+def dismiss(caller: Caller, request: wire.Dismiss) -> wire.Decided:
+    name = _name(request.name)
+    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.dismiss(name))
+
+
+@handles(wire.Alias, long=True)
+def alias(caller: Caller, request: wire.Alias) -> wire.Decided:
+    names = _name(request.name), _name(request.other)
+    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.alias(*names))
+
+
+@handles(wire.Merge, long=True)
+def merge(caller: Caller, request: wire.Merge) -> wire.Decided:
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.merge(request.path, request.into))
+
+
+@handles(wire.Rename, long=True)
+def rename(caller: Caller, request: wire.Rename) -> wire.Decided:
+    if not (request.title.strip() or request.topic.strip()):
+        raise InvalidRequest("Give a new title, a new topic or both.")
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda k: k.rename(request.path, request.title, request.topic))
+
+
+@handles(wire.Delete, long=True)
+def delete(caller: Caller, request: wire.Delete) -> wire.Decided:
+    if request.force:
+        caller.reach.require_person("delete what a person wrote")
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.delete(request.path, request.force))
+
+
+@handles(wire.Exclude, long=True)
+def exclude(caller: Caller, request: wire.Exclude) -> wire.Decided:
+    pattern = well_formed(request.pattern)
+    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.exclude(pattern, False))
+
+
+@handles(wire.Purge, long=True)
+def purge(caller: Caller, request: wire.Purge) -> wire.Decided:
+    pattern = well_formed(request.pattern)
+    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.exclude(pattern, True))
+
+
+@handles(wire.Undo, long=True)
+def undo(caller: Caller, request: wire.Undo) -> wire.Decided:
+    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.undo(request.id))
+
+
+@handles(wire.ListDecisions, long=True)
+def list_decisions(caller: Caller, request: wire.ListDecisions) -> wire.DecisionList:
+    base = caller.read(request.kb)
+    base.wiki.refresh()
+    return wire.DecisionList(base.name, Keeper(base.wiki, base.name, base.hashes).decisions())
+
+
+@handles(wire.Changes, long=True)
+def changes(caller: Caller, request: wire.Changes) -> wire.History:
+    base = caller.read(request.kb)
+    return wire.History(base.name, *base.wiki.history(request.since, request.path))

@@ -1,0 +1,85 @@
+"""Bringing the articles in line with the decisions, wherever and however those were made."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from rawikid.text.markdown.blocks import Blocks
+from rawikid.text.plain import folded
+from rawikid.wiki.editor import edits, removal
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.format import outline
+from rawikid.wiki.format.article import DIGEST, Article, read_article
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.decisions import Decision
+
+
+class Upholder:
+    """One for each wiki. It looks only at what has changed since it last finished."""
+
+    def __init__(self) -> None:
+        self._revision = 0
+        self._decisions: tuple[Decision, ...] = ()
+
+    def run(self, editor: Editor) -> None:
+        """Raises `PutOff`, after doing the rest, if a person is at work on an article."""
+        session, put_off = editor.session, None
+        with session.store.lock:
+            edited = [path for path, one in session.store.hand_edits.items() if one.decided]
+        for path in filter(session.find, edited):
+            # What is cut may be pasted a moment later.
+            session.require_free(session.open(path)[0])
+        for path in filter(session.find, edited):
+            session.change(path, lambda article: article.blocks)
+        with session.store.lock:
+            session.keep_hand_edits()
+            session.store.accept_hand_edits()
+        revision, changed = editor.changed_since(self._revision)
+        decisions = tuple(editor.rulings.decisions)
+        new = [one for one in decisions if one not in self._decisions]
+        paths = self._concerned(editor, new) | (self._concerned(editor, decisions) & {*changed})
+        for path in sorted(paths):
+            try:
+                session.change(path, partial(_upheld, editor), Step(""))
+                if removal.remove_if_empty(session, path):
+                    removal.unlink(session, [path])
+            except PutOff as error:
+                put_off = error
+            except Refusal as refusal:
+                session.note(Step(path, fields=(("Note", refusal.message),)))
+        if put_off:
+            raise put_off
+        self._revision, self._decisions = revision, decisions
+
+    @staticmethod
+    def _concerned(editor: Editor, decisions: Iterable[Decision]) -> set[str]:
+        paths = set()
+        for one in decisions:
+            if one.kind in ("reject", "leave_out", "confirm"):
+                paths.add(editor.followed(one.article))
+                paths.update(entry.path for path, _ in one.quotes for entry in editor.citing(path))
+            elif one.kind == "alias":
+                paths.update(entry.path for name in one.names for entry in editor.titled(name))
+        return {path for path in paths if path and editor.session.find(path)}
+
+
+def _upheld(editor: Editor, article: Article) -> Blocks:
+    layout, rulings = editor.session.store.layout(), editor.rulings
+    rejected = [
+        claim
+        for claim in article.claims
+        if edits.is_removable(article, claim)
+        and editor.rejection(article.path, claim.id, claim.citations)
+    ]
+    article = read_article(layout, article.path, removal.without_claims(article, rejected))
+    confirmed = (one for one in article.claims if one.unverified and rulings.confirms(one.id))
+    marks = [one.end for one in confirmed if article.blocks[one.end].own]
+    blocks = outline.without(article.blocks, marks)
+    names = [one for one in rulings.other_names(article.title) if _is_free(editor, article, one)]
+    if names and article.kind != DIGEST and blocks[0].own:
+        blocks = outline.with_aliases(blocks, names)
+    return blocks
+
+
+def _is_free(editor: Editor, article: Article, name: str) -> bool:
+    return folded(name) != folded(article.title) and not editor.titled(name)

@@ -1,0 +1,1 @@
+"""What a person asks of the wiki: decisions, merging and renaming, and keeping sources out."""

@@ -1,0 +1,148 @@
+"""Making a decision, and taking one back."""
+
+from collections.abc import Sequence
+
+from rawikid.text.plain import folded, shortened, squeezed
+from rawikid.wiki.editor import edits, removal
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format.article import DIGEST, Article, Claim
+from rawikid.wiki.keeping import reshaping
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.decisions import Decision
+
+_MOST_OFFERED = 5
+
+
+def claim_meant(article: Article, typed: str) -> Claim:
+    """By its id, by one of its lines, or by words that no other claim has."""
+    typed = typed.strip()
+    if claim := article.find(typed):
+        return claim
+    line = int(typed) if typed.isdecimal() and len(typed) < 8 else 0
+    found = [one for one in article.claims if one.line <= line <= one.end_line]
+    words = folded(squeezed(typed))
+    if words and not line:
+        found = [one for one in article.claims if words in folded(squeezed(one.text))]
+        found = [one for one in found if words == folded(squeezed(one.text))][:1] or found
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        what = f"on line {line}" if line else f"with “{shortened(typed)}”"
+        raise Refusal("missing", f"{article.path} has no claim {what}.")
+    offered = "; ".join(
+        f"line {one.line}, “{shortened(one.text, 60)}”" for one in found[:_MOST_OFFERED]
+    )
+    raise Refusal(
+        "invalid", f"{len(found)} claims have those words. Name one by its line: {offered}."
+    )
+
+
+def reject(editor: Editor, path: str, typed: str) -> list[Decision]:
+    article = editor.read(path)
+    claim = claim_meant(article, typed)
+    others = [one for one in edits.group_of(article, claim) if one.id != claim.id]
+    return _reject(editor, article, [claim], others[0] if len(others) == 1 else None)
+
+
+def settle(editor: Editor, path: str, typed: str) -> list[Decision]:
+    article = editor.read(path)
+    claim = claim_meant(article, typed)
+    if claim.status != "disputed":
+        raise Refusal("invalid", f"“{shortened(claim.text)}” is no side of an open dispute.")
+    sides = (one for one in edits.group_of(article, claim) if one.status == "disputed")
+    return _reject(editor, article, [one for one in sides if one.id != claim.id], claim)
+
+
+def _reject(
+    editor: Editor, article: Article, claims: Sequence[Claim], kept: Claim | None
+) -> list[Decision]:
+    editor.session.require_free(editor.session.open(article.path)[0])
+    ids = {claim.id for claim in claims}
+    # Words that another claim rests on are not at fault.
+    needed = {c.quote for one in article.claims if one.id not in ids for c in one.citations}
+    decisions = editor.session.decide(
+        Decision(
+            "reject",
+            article=article.path,
+            claim=claim.id,
+            text=claim.text,
+            heading=claim.heading,
+            quotes=tuple((c.path, c.quote) for c in claim.citations if c.quote not in needed),
+            kept=kept.text if kept else "",
+        )
+        for claim in claims
+    )
+    editor.session.change(
+        article.path,
+        lambda now: removal.without_claims(now, [one for one in now.claims if one.id in ids]),
+        Step("", quiet=True),
+        overrule=True,
+    )
+    return decisions
+
+
+def confirm(editor: Editor, path: str, typed: str) -> list[Decision]:
+    article = editor.read(path)
+    claim = claim_meant(article, typed)
+    if not claim.unverified:
+        raise Refusal("invalid", f"“{shortened(claim.text)}” is not marked as unverified.")
+    return editor.session.decide(
+        [Decision("confirm", article=article.path, claim=claim.id, text=claim.text)]
+    )
+
+
+def dismiss(editor: Editor, name: str) -> list[Decision]:
+    """Its article goes, unless a person has written in that."""
+    entries = [entry for entry in editor.titled(name) if entry.kind != DIGEST]
+    names = dict.fromkeys([name, *(entry.title for entry in entries)])
+    decisions = editor.session.decide([Decision("dismiss", names=tuple(names))])
+    for entry in entries:
+        try:
+            editor.remove(entry.path)
+        except Refusal as refusal:
+            editor.session.note(Step(entry.path, fields=(("Note", refusal.message),)))
+    removal.unlink(editor.session, [one.path for one in entries if not editor.entry(one.path)])
+    return decisions
+
+
+def alias(editor: Editor, name: str, other: str) -> list[Decision]:
+    """If both have an article, that of `other` is merged into that of `name`."""
+    if folded(name) == folded(other):
+        raise Refusal("invalid", "Give two different names.")
+    first, second = (
+        [entry.path for entry in editor.titled(one) if entry.kind != DIGEST]
+        for one in (name, other)
+    )
+    if len(first) > 1 or len(second) > 1:
+        paths = " and ".join(first if len(first) > 1 else second)
+        raise Refusal("invalid", f"{paths} have one name. Merge the articles by their paths.")
+    if first and second and first != second:
+        reshaping.merge(editor, second[0], first[0])
+    return editor.session.decide([Decision("alias", names=(name, other))])
+
+
+def undo(editor: Editor, id: str) -> Decision:
+    """A rejected claim is written again, if its source still says so."""
+    decision = next((one for one in editor.rulings.decisions if one.id == id), None)
+    if decision is None:
+        raise Refusal("missing", f"There is no decision {id!r}. `rawiki decisions` lists them.")
+    editor.session.decide([Decision("undo", undoes=id)])
+    try:
+        if decision.kind == "reject" and decision.quotes:
+            _restore(editor, decision)
+    except Refusal as refusal:
+        note = f"The claim was not written again. {refusal.message}"
+        editor.session.note(Step("", fields=(("Note", note),)))
+    return decision
+
+
+def _restore(editor: Editor, decision: Decision) -> None:
+    article = editor.read(decision.article)
+    quotes = tuple(Quote(words, path) for path, words in decision.quotes)
+    statement = Statement(decision.text, quotes, decision.heading)
+    if kept := next((one for one in article.claims if one.text == decision.kept), None):
+        editor.dispute(article.path, kept.id, statement)
+    else:
+        editor.add(article.path, [statement])

@@ -1,0 +1,206 @@
+"""Merging, renaming and deleting articles. No word of a person's is lost by the first two.
+
+Each step leaves a wiki that is whole, so what a crash cuts short is finished by a merge.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from rawikid.text.markdown import inline
+from rawikid.text.markdown.blocks import Block, Blocks, Kind
+from rawikid.text.markdown.front_matter import strings_in
+from rawikid.text.plain import folded
+from rawikid.wiki.editor import index_page, removal
+from rawikid.wiki.editor.checks import checked_name
+from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import outline, places
+from rawikid.wiki.format.article import Article, links_in, read_article
+from rawikid.wiki.keeping.joining import joined_articles
+from rawikid.wiki.log.file import own_file
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.links import Resolver, wikilink_name
+
+# Gives a link's new text, or None to leave it.
+Relink = Callable[[Block, inline.InlineLink], str | None]
+
+
+def merge(editor: Editor, path: str, into: str, overrule: bool = True) -> str:
+    """Move all of an article into another. Without `overrule`, a person's text is not touched."""
+    origin, target = _free(editor, path, overrule), editor.read(into)
+    if origin.path == target.path:
+        raise Refusal("invalid", "An article cannot be merged into itself. Name another.")
+    layout = editor.session.store.layout()
+    moved = read_article(layout, target.path, _moved(editor, origin, target.path))
+    names = [origin.title, *strings_in(origin.front_matter.get("aliases"))]
+
+    def edit(article: Article) -> Blocks:
+        blocks = joined_articles(layout, article, moved)
+        new = [name for name in names if folded(name) != folded(article.title)]
+        return outline.with_aliases(blocks, new) if overrule or blocks[0].own else blocks
+
+    step = Step("", fields=(("Merged", origin.path),), quiet=True)
+    editor.session.change(target.path, edit, step, overrule)
+    _hand_over(editor, origin, target.path, overrule)
+    return target.path
+
+
+def rename(editor: Editor, path: str, title: str, topic: str = "", overrule: bool = True) -> str:
+    """Give an article another title, another folder or both. The old title becomes an alias."""
+    origin = _free(editor, path, overrule)
+    title = checked_name(title, "title") or origin.title
+    blank = editor.blank(title, topic or places.topic_of(origin.path), instead_of=origin.path)
+    # On a Mac the two would be one file.
+    new = origin.path if folded(blank.path) == folded(origin.path) else blank.path
+    blocks = outline.with_title(_moved(editor, origin, new), title)
+    if folded(title) != folded(origin.title):
+        blocks = outline.with_aliases(blocks, [origin.title], but=title)
+    step = Step("", fields=(("Renamed", f"{origin.title} ({origin.path})"),), quiet=True)
+    if new == origin.path:
+        editor.session.change(new, partial(_if_unchanged, origin, blocks), step, overrule)
+        _join_names(editor, origin.title, title)
+    else:
+        editor.session.start(blank, blocks, step, overrule)
+        _hand_over(editor, origin, new, overrule)
+    return new
+
+
+def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
+    """It is not written again. One in which a person has written goes to the trash, by `force`."""
+    article, session = editor.read(path), editor.session
+    theirs = not all(block.own for block in article.blocks)
+    if theirs and not force:
+        raise Refusal(
+            "by_person", f"A person has written in {article.path}. Force moves it to the trash."
+        )
+    session.require_free(session.open(path)[0])
+    decisions = session.decide([Decision("delete", article=article.path, names=(article.title,))])
+    step = Step(article.path, fields=(("Deleted article", article.path),), quiet=True)
+    if theirs:
+        session.store.trash(article.path)
+        session.note(step)
+    else:
+        session.change(article.path, lambda now: (), step)
+    removal.unlink(session, [article.path])
+    return decisions
+
+
+def _free(editor: Editor, path: str, overrule: bool) -> Article:
+    loaded, article = editor.session.open(path)
+    editor.session.require_free(loaded)
+    if not overrule and not all(block.own for block in article.blocks):
+        raise Refusal("by_person", f"A person has written in {article.path}, so it stays as it is.")
+    return editor.session.mended(loaded, article)
+
+
+def _if_unchanged(origin: Article, blocks: Blocks, now: Article) -> Blocks:
+    if [claim.id for claim in now.claims] != [claim.id for claim in origin.claims] or [
+        block.text for block in now.blocks if not block.own
+    ] != [block.text for block in origin.blocks if not block.own]:
+        raise Refusal("invalid", f"{origin.path} was saved meanwhile, so it stays. Try again.")
+    return blocks
+
+
+def _join_names(editor: Editor, old: str, new: str) -> None:
+    if folded(old) != folded(new):
+        editor.session.decide([Decision("alias", names=(new, old))])
+
+
+def _hand_over(editor: Editor, origin: Article, new: str, overrule: bool) -> None:
+    """Lead the links to an article to its successor, and then remove it."""
+    session, store = editor.session, editor.session.store
+    _join_names(editor, origin.title, editor.read(new).title)
+    with store.lock:
+        resolver = Resolver(store.layout(), store.catalog)
+        linking = [one.path for one in editor.entries() if origin.path in resolver.targets(one)]
+    for path in linking:
+        edit = partial(_led_on, editor, origin.path, new, overrule)
+        session.change(path, edit, overrule=overrule)
+    with store.lock:
+        index = store.load(own_file(store, index_page.PATH))
+        page = read_article(store.layout(), index.path, index.blocks)
+        blocks = _led_on(editor, origin.path, new, overrule, page)
+        if blocks != index.blocks and not index.conflict:
+            store.write(index, blocks, lambda: None, overrule)
+    step = Step("", fields=(("Removed article", origin.path),), quiet=True)
+    session.change(origin.path, partial(_if_unchanged, origin, ()), step, overrule)
+    with store.lock:
+        store.forward(origin.path, new)
+
+
+def _relinked(blocks: Blocks, relink: Relink) -> Blocks:
+    """An item that was only a link goes with that."""
+    result, emptied = [], []
+    for index, block in enumerate(blocks):
+        new = [
+            (link, text) for link in links_in(block) if (text := relink(block, link)) is not None
+        ]
+        ranges = [(link.start, link.end, text or link.label) for link, text in new]
+        result.append(replace(block, text=inline.replaced(block.text, ranges)))
+        if block.own and block.kind is Kind.ITEM and new and not new[0][1]:
+            emptied += [index] * removal.is_only(block.text, new[0][0])
+    return outline.without(tuple(result), emptied)
+
+
+def _moved(editor: Editor, origin: Article, new: str) -> Blocks:
+    """An article's blocks, with links that open the same files from another path."""
+    store = editor.session.store
+    layout = store.layout()
+
+    def relink(block: Block, link: inline.InlineLink) -> str | None:
+        if link.external or not link.name:
+            return None
+        with store.lock:
+            path = Resolver(layout, store.catalog).resolve(origin.path, link)
+        if path == new != origin.path and block.own:
+            return ""
+        if path == origin.path:
+            return _pointed(editor, block, link, new, new)
+        if link.wikilink or link.name.startswith("/"):
+            return None
+        start = layout.root / places.folder_of(origin.path)
+        query = link.target[len(link.target.partition("#")[0].removesuffix("?plain=1")) :]
+        return _with_target(block, link, places.target_from(layout, new, start / link.name) + query)
+
+    return origin.blocks if new == origin.path else _relinked(origin.blocks, relink)
+
+
+def _led_on(editor: Editor, old: str, new: str, overrule: bool, article: Article) -> Blocks:
+    store = editor.session.store
+    with store.lock:
+        resolver = Resolver(store.layout(), store.catalog)
+        items = (block for block in article.blocks if block.kind is Kind.ITEM)
+        listed = {resolver.resolve(article.path, one) for b in items for one in links_in(b)}
+
+        def relink(block: Block, link: inline.InlineLink) -> str | None:
+            if not (block.own or overrule) or resolver.resolve(article.path, link) != old:
+                return None
+            is_entry = block.kind is Kind.ITEM and removal.is_only(block.text, link)
+            if block.own and (article.path == new or (is_entry and new in listed)):
+                return ""
+            if block.own and is_entry:
+                return editor.written_link(article.path, new, editor.read(new).title)
+            return _pointed(editor, block, link, article.path, new)
+
+        return _relinked(article.blocks, relink)
+
+
+def _pointed(editor: Editor, block: Block, link: inline.InlineLink, origin: str, path: str) -> str:
+    """A link with the same words and anchor, to another article."""
+    store = editor.session.store
+    anchor = "".join(link.target.partition("#")[1:])
+    if not link.wikilink:
+        return _with_target(block, link, places.target_for(store.layout(), origin, path) + anchor)
+    with store.lock:
+        name = wikilink_name(store.catalog, path)
+    bar = "\\|" if block.kind is Kind.ROW else "|"
+    has_label = "|" in block.text[link.start : link.end] or link.embed
+    return _with_target(block, link, name + anchor + ("" if has_label else bar + link.name))
+
+
+def _with_target(block: Block, link: inline.InlineLink, target: str) -> str:
+    end = link.target_start + len(link.target)
+    return block.text[link.start : link.target_start] + target + block.text[end : link.end]

@@ -1,0 +1,107 @@
+"""The decisions that a person makes by deleting, moving or restoring a claim in an editor."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from rawikid.text.markdown.blocks import Kind
+from rawikid.text.plain import squeezed
+from rawikid.wiki.format import forms
+from rawikid.wiki.format.article import Article, claim_id
+from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.fingerprints import Held
+
+
+class HandEdit(msgspec.Struct, frozen=True):
+    """How an article differs from what the editor last left in it.
+
+    `came` has the ids of the claims that are new, and `typed` those of them that are a person's.
+    Those that are `alone` disputed a claim that is gone.
+    """
+
+    decided: tuple[Decision, ...]
+    came: frozenset[str]
+    typed: frozenset[str]
+    alone: frozenset[str]
+
+
+def held_in(article: Article) -> tuple[Held, ...]:
+    """The standing claims that rest on the editor's footnotes."""
+    own = {forms.footnote_label(block) for block in article.blocks if block.own}
+    return tuple(
+        Held(claim.id, quotes, claim.against or "", claim.unverified)
+        for claim in article.claims
+        if claim.status != "outdated"
+        if (quotes := tuple((one.path, one.quote) for one in claim.citations if one.label in own))
+    )
+
+
+def hand_edit(article: Article, held: Sequence[Held] | None) -> HandEdit | None:
+    """Without a record of what it `held`, a footnote that has lost its mark tells."""
+    known = {one.id for one in held or ()}
+    new = [one for one in article.claims if one.id not in known and (held or one.by_person)]
+    came = [one for one in new if one.citations or "[^" in article.blocks[one.block].text]
+    # To put another text in the place of a whole article is to delete it, and judges no claim.
+    is_ours = any(block.own for block in article.blocks)
+    before = _unmarked(article) if held is None else held
+    decided = tuple(_decided(article, before)) if is_ours else ()
+    typed = frozenset(one.id for one in came if one.by_person)
+    return (
+        HandEdit(decided, frozenset(one.id for one in came), typed, _alone(before, decided))
+        if decided or came
+        else None
+    )
+
+
+def _alone(held: Sequence[Held], decided: Sequence[Decision]) -> frozenset[str]:
+    gone = {one.claim for one in decided if one.kind == "reject"}
+    heirs = {one.against: one.id for one in reversed(held) if one.id not in gone}
+    return frozenset(id for first, id in heirs.items() if first in gone)
+
+
+def _unmarked(article: Article) -> list[Held]:
+    marked = forms.labels_in([one for one in article.blocks if one.kind is not Kind.FOOTNOTE])
+    own = {forms.footnote_label(block) for block in article.blocks if block.own} - marked
+    cited = (one for label, one in article.citations.items() if label in own)
+    return [Held(claim_id(one.quote), ((one.path, one.quote),)) for one in cited]
+
+
+def _decided(article: Article, held: Sequence[Held]) -> Iterator[Decision]:
+    now, known = {claim.id: claim for claim in article.claims}, {one.id for one in held}
+    for one in held:
+        if one.unverified and (claim := now.get(one.id)) and not claim.unverified:
+            yield Decision("confirm", article=article.path, claim=one.id, text=claim.text)
+    if not (gone := [one for one in held if one.id not in now]):
+        return
+    cited = {squeezed(c.quote): claim.id for claim in article.claims for c in claim.citations}
+    anew = {squeezed(c.quote) for one in now.values() if one.id not in known for c in one.citations}
+    typed = squeezed(" ".join(claim.text for claim in article.claims if claim.id not in known))
+    for one in gone:
+        words = [squeezed(quote) for _, quote in one.quotes]
+        if anew.isdisjoint(words) and not all(each in typed for each in words):
+            sides = (side for side in held if (side.against or side.id) == (one.against or one.id))
+            yield Decision(
+                "reject",
+                article=article.path,
+                claim=one.id,
+                text=" ".join(quote for path, quote in one.quotes if path == one.quotes[0][0]),
+                quotes=tuple(each for each in one.quotes if squeezed(each[1]) not in cited),
+                kept=next((now[side.id].text for side in sides if side.id in now), ""),
+            )
+
+
+def implied(edits: Mapping[str, HandEdit], standing: Sequence[Decision]) -> list[Decision]:
+    """A claim that is back was not meant to go, and one that is elsewhere was moved."""
+    typed = {id for edit in edits.values() for id in edit.typed}
+    found = []
+    for one in (one for edit in edits.values() for one in edit.decided):
+        moved = one.kind == "reject" and one.claim in typed
+        found.append(replace(one, kind="leave_out" if moved else one.kind, by_hand=True))
+    for one in standing:
+        if one.by_hand and one.kind in ("reject", "leave_out"):
+            is_back = one.article in edits and one.claim in edits[one.article].came
+            if is_back or (one.kind == "reject" and one.claim in typed):
+                found.append(Decision("undo", text=one.text, by_hand=True, undoes=one.id))
+                found += [] if is_back else [replace(one, kind="leave_out")]
+    return found
