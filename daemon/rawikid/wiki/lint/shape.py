@@ -8,7 +8,6 @@ from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import is_conflict_copy
 from rawikid.sources.document import SourceError
 from rawikid.text.terms import overlap
-from rawikid.wiki.compilers.builtin.profiles import Profiles, profile_of
 from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.format.article import Article, read_article
@@ -19,6 +18,7 @@ from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.links import Resolver, placed_links
 from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.subjects.profiles import Profiles, profile_of
 
 # Two articles are near-duplicates when they share this much of their words, rare and common.
 _DUPLICATE = 0.85

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from rawikid.wiki.compilers.builtin.profiles import Profile
+from rawikid.wiki.subjects.profiles import Profile
 
 # Raise this with any change to how a profile is made. Other versions' files are removed.
 FORMAT_VERSION = 1

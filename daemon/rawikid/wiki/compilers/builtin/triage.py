@@ -11,11 +11,11 @@ from rawikid.text.plain import folded
 from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
 from rawikid.wiki.compilers.builtin.memo import Memo
-from rawikid.wiki.compilers.builtin.profiles import Profile, Profiles, profile_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
+from rawikid.wiki.subjects.profiles import Profile, Profiles, profile_of
 from rawikid.wiki.subjects.titles import Title, is_key_phrase
 
 # Only the articles that share most words with a source are compared by meaning too.
