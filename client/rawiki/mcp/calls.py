@@ -9,6 +9,7 @@ from rawiki.knowledge.replies import Reply, one_line, place
 from rawiki.mcp.keeping import KEEPING_CALLS
 from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource, Write, Written
 from rawiki.protocol.envelope import Done
+from rawiki.protocol.search import Hit
 from rawiki.protocol.sources import Forget, Ingest, Ingested, IngestResult, Show, Shown
 from rawiki.protocol.wiki import Finding, Lint, LintResult
 
@@ -75,6 +76,7 @@ class Answered(Reply, frozen=True):
     citations: list[Evidence]
     degraded: list[str]
     saved: str | None
+    closest: list[Hit]
 
 
 class AskCall(ToolCall[Answer, Answered], frozen=True):
@@ -93,6 +95,11 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
             f'"{one_line(one.quote)}"'
             for one in result.citations
         )
+        lines += (
+            f"Close, but no answer: {hit.kb}, {place(hit.path, hit.line, hit.page)}: "
+            f'"{one_line(hit.excerpt)}"'
+            for hit in result.closest
+        )
         lines += (f"Degraded: {reason}" for reason in result.degraded)
         if result.saved:
             lines.append(f"Saved as {result.saved}.")
@@ -103,6 +110,7 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
             result.citations,
             result.degraded,
             result.saved,
+            result.closest,
         )
 
 

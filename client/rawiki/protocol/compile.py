@@ -3,6 +3,7 @@
 from typing import Any
 
 from rawiki.protocol.envelope import Message, Request
+from rawiki.protocol.search import Area, Hit, Phrases
 from rawiki.protocol.sources import FileProblem
 
 
@@ -141,18 +142,32 @@ class Evidence(Message, frozen=True):
 
 
 class Answer(Message, frozen=True):
-    """`saved` is the path of the article that holds the answer, if one was asked for."""
+    """`saved` is the path of the article that holds the answer, if one was asked for.
+
+    Where the evidence is insufficient, `closest` has the passages that came nearest.
+    """
 
     answer: str
     sufficient: bool
     citations: list[Evidence]
     degraded: list[str] = []
     saved: str | None = None
+    closest: list[Hit] = []
 
 
 class Ask(Request[Answer], frozen=True):
-    """Answer a question from articles and sources. `save` files the answer as an article."""
+    """Answer a question from articles and sources. `save` files the answer as an article.
+
+    The filters are those of `search`.
+    """
 
     question: str
     kb: str | None = None
     save: bool = False
+    only: Area | None = None
+    paths: list[str] = []
+    tags: list[str] = []
+    since: str | None = None
+    until: str | None = None
+    phrases: Phrases = []
+    exclude: Phrases = []

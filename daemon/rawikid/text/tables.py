@@ -121,7 +121,8 @@ def spaced_rows(text: str, first: int, last: int, above: str = "") -> Iterator[R
             continue
         cells = _spaced_cells(line)
         figures = [cell for cell in cells[1:] if _FIGURE.fullmatch(cell.text)]
-        only_years = len(figures) > 1 and all(_YEAR.fullmatch(cell.text) for cell in figures)
+        years = [cell for cell in cells if _YEAR.fullmatch(cell.text)]
+        only_years = len(years) > 1 and all(cell in years for cell in figures)
         widest = max(map(len, header), default=0)
         is_wordy_row = len(cells) == widest > 1 and cells[0].left <= header[-1][0].right
         if header and not only_years and (figures or (is_wordy_row and (rows or widest > 2))):

@@ -279,6 +279,10 @@ class Wiki:
     def history(self, since: str, path: str | None) -> tuple[str, list[ArticleHistory]]:
         return self._views.history(since, path)
 
+    def entries(self) -> list[Listing]:
+        with self._store.lock:
+            return list(self._store.catalog.entries.values())
+
     def citing_entries(self, source: str) -> list[Listing]:
         with self._store.lock:
             catalog = self._store.catalog

@@ -11,7 +11,9 @@ from rawikid.jobs.runners.planning import write_index
 from rawikid.search import engine
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
-from rawikid.wiki.answer import answer, save_answer
+from rawikid.wiki.answer import Documents, Library, answer, save_answer
+
+_FILTERS = ("only", "paths", "tags", "since", "until", "phrases", "exclude")
 
 
 def _check_length(caller: Caller, *texts: str) -> None:
@@ -52,18 +54,18 @@ def search(caller: Caller, request: Search) -> SearchResult:
 
 @handles(Ask, long=True)
 def ask(caller: Caller, request: Ask) -> Answer:
-    _check_length(caller, request.question)
+    _check_length(caller, request.question, *request.phrases, *request.exclude)
     bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
     if request.save and request.kb is not None:
         caller.reach.write(request.kb)
-    found = answer(
-        request.question,
+    filters = Search("", **{name: getattr(request, name) for name in _FILTERS})
+    library = Library(
         lambda query: _search(caller, bases, query),
-        {base.id: base.wiki for base in bases},
-        caller.services.chat,
-        caller.services.models,
-        stop=caller.stop,
+        filters,
+        {base.id: Documents(base.wiki, base.name, base.id) for base in bases},
     )
+    services = caller.services
+    found = answer(request.question, library, services.chat, services.models, caller.stop)
     return _saved(caller, request, found) if request.save and found.sufficient else found
 
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from rawiki.errors import RawikiError
 from rawiki.protocol.compile import Evidence
 from rawikid.bases.layout import is_article
-from rawikid.sources.document import Source, SourceError
+from rawikid.sources.document import Document, Source, SourceError
 from rawikid.text.markdown.blocks import first_lines
+from rawikid.wiki.answer.pieces import Cutter
 from rawikid.wiki.answer.points import Cited, Point
 from rawikid.wiki.editor.quotations import Finder
 from rawikid.wiki.editor.support.grounds import Ground, Grounds
@@ -27,9 +28,10 @@ class Documents:
     """Serves one question, and reads each file once. Unlike search, it never lags the disk."""
 
     def __init__(self, wiki: Wiki, kb: str, kb_id: str) -> None:
-        self._wiki, self._kb, self._kb_id = wiki, kb, kb_id
+        self.wiki, self._kb, self._kb_id = wiki, kb, kb_id
         self.article = cache(self._article)
         self.source = cache(self._source)
+        self.cutter = cache(self._cutter)
         self._finder = cache(self._new_finder)
         self._grounds: dict[str, Grounds] = {}
         self.judge = Judge(wiki.checker, patience=PATIENCE_SECONDS)
@@ -38,7 +40,7 @@ class Documents:
 
     def _article(self, path: str) -> Article | None:
         try:
-            return self._wiki.article(path)
+            return self.wiki.article(path)
         except _GONE:
             return None
 
@@ -47,9 +49,12 @@ class Documents:
             article = self.article(path)
             return Source(path, "", article_text(article.text)) if article else None
         try:
-            return self._wiki.source(path)
+            return self.wiki.source(path)
         except _GONE:
             return None
+
+    def _cutter(self, path: str) -> Cutter:
+        return Cutter(self.source(path) or Source(path, "", Document("")))
 
     def _new_finder(self, path: str) -> Finder | None:
         source = self.source(path)
@@ -59,7 +64,7 @@ class Documents:
         source, finder = self.source(path), self._finder(path)
         if not source or not finder or not (span := finder.find(quote, near)):
             return None
-        file = str(self._wiki.layout.absolute(path))
+        file = str(self.wiki.layout.absolute(path))
         line = None if span.page else span.line
         place = source.title, span.text, line, span.page, span.start
         return Cited(Evidence(0, self._kb, self._kb_id, path, file, *place), span.end)
@@ -103,7 +108,7 @@ class Documents:
 
     def _marked_claims(self, path: str) -> list[tuple[Cited, Claim]]:
         """The disputed and outdated claims that cite a source, each with its quotation there."""
-        entries = self._wiki.citing_entries(path)
+        entries = self.wiki.citing_entries(path)
         paths = (entry.path for entry in entries if entry.disputed or entry.outdated)
         return [
             (cited, claim)

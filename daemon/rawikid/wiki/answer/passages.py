@@ -1,20 +1,27 @@
 """Search's hits as passages that may serve as evidence."""
 
-from collections.abc import Mapping
+import glob
+from collections.abc import Iterable, Mapping
 
 import msgspec
+from msgspec.structs import replace
 
-from rawiki.protocol.search import Hit, Search
-from rawikid.bases.layout import is_article
+from rawiki.protocol.search import DEFAULT_MIN_SCORE, Hit, Search
+from rawikid.bases.layout import RAW, is_article
 from rawikid.sources.document import Source
+from rawikid.text.terms import terms
 from rawikid.wiki.answer.documents import Documents, as_disputed
-from rawikid.wiki.answer.pieces import Piece, pieces
+from rawikid.wiki.answer.pieces import Piece
 from rawikid.wiki.answer.points import Point
+from rawikid.wiki.answer.question import Asked, other_words
+from rawikid.wiki.editor.overview import main_subjects, sources_of
+from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.subjects.words import name_key
 from rawikid.wiki.tools.browsing import SearchBase
-from rawikid.wiki.wiki import Wiki
 
-# The cross-encoder of a deep search sees ten passages.
-_HITS = 10
+_HITS, _FURTHER_HITS, _MARKS, _CLOSEST = 10, 6, 3, 3
+# What follows search is stricter than its default cut, which a short row often fails.
+_LEAST_SCORE = 0.05
 
 
 class Excerpt(msgspec.Struct, frozen=True):
@@ -40,7 +47,7 @@ class Excerpt(msgspec.Struct, frozen=True):
         outdated = self.documents.superseded(self.source.path)
         return [
             piece
-            for piece in pieces(self.source, self.start, self.end)
+            for piece in self.documents.cutter(self.source.path).pieces(self.start, self.end)
             if not any(
                 one.evidence.offset < piece.end and piece.start < one.end for one in outdated
             )
@@ -62,23 +69,84 @@ class Excerpt(msgspec.Struct, frozen=True):
 class Library:
     """The bases that one question may draw on."""
 
-    def __init__(self, search: SearchBase, wikis: Mapping[str, Wiki]) -> None:
-        self._search, self._wikis = search, wikis
-        self._shelves: dict[str, Documents] = {}
+    def __init__(self, search: SearchBase, filters: Search, bases: Mapping[str, Documents]) -> None:
+        """An article could cite a source that the filters leave out, so they pass only sources."""
+        self._search, self._bases = search, bases
+        self._is_filtered = filters not in (Search(""), Search("", only="wiki"))
+        only = filters.only or (RAW if self._is_filtered and not filters.paths else None)
+        self._filters = replace(filters, only=only, top_k=_HITS, with_text=True)
+        self._hits: list[Hit] = []
         self.degraded: list[str] = []
 
     def passages(self, query: str) -> list[Excerpt]:
-        result = self._search(Search(query, top_k=_HITS, deep=True, with_text=True))
+        """The best few, for a language model to read."""
+        return self._found(replace(self._filters, query=query, deep=True))
+
+    def candidates(self, asked: Asked) -> list[Excerpt]:
+        """More widely: also from the files that a name stands for, and from those with a code."""
+        others = other_words(asked)
+        query = asked.subject or " ".join([asked.text, *others])
+        request = replace(self._filters, query=query, min_score=_LEAST_SCORE)
+        found = self._found(request)
+        named = [mark for mark in asked.marks if mark.kind in ("name", "year", "version", "date")]
+        for mark in [] if request.paths or not found else named[:_MARKS]:
+            # Within its own file, a name tells no passage from another.
+            rest = [*asked.words, *(one.text for one in asked.marks if one != mark), *others]
+            name = glob.escape(mark.key)
+            paths = [f"*{name}.*", f"*{name}[-_ a-z]*"]
+            within = " ".join(rest) or query
+            found += self._found(replace(request, query=within, paths=paths, top_k=_FURTHER_HITS))
+        codes = [mark.key for mark in asked.marks if mark.kind == "code" and terms(mark.key)]
+        for code in codes[:_MARKS]:
+            if sum(code.lower() in (one.hit.text or "").lower() for one in found) < _FURTHER_HITS:
+                phrases = [*request.phrases, code]
+                found += self._found(replace(request, phrases=phrases, top_k=_FURTHER_HITS))
+        return found
+
+    def closest(self) -> list[Hit]:
+        """The best hits of all searches so far, one for each place."""
+        hits = (hit for hit in self._hits if hit.score >= DEFAULT_MIN_SCORE)
+        places: dict[tuple[str, int], Hit] = {}
+        for hit in sorted(hits, key=lambda hit: -hit.score):
+            places.setdefault((hit.absolute_path, hit.offset), replace(hit, text=None))
+        return list(places.values())[:_CLOSEST]
+
+    def main_subjects(self, most: int) -> list[tuple[Documents, Listing]]:
+        found = [
+            (documents, entry)
+            for documents in self._wikis()
+            for entry in main_subjects(documents.wiki.entries(), most)
+        ]
+        return sorted(found, key=lambda each: -sources_of(each[1]))
+
+    def articles_named(self, name: str) -> list[tuple[Documents, Listing]]:
+        key = name_key(name)
+        return [
+            (documents, entry)
+            for documents in self._wikis()
+            for entry in documents.wiki.entries()
+            if key in map(name_key, (entry.title, *entry.aliases))
+        ]
+
+    def _wikis(self) -> Iterable[Documents]:
+        return () if self._is_filtered else self._bases.values()
+
+    def _found(self, request: Search) -> list[Excerpt]:
+        result = self._search(request)
         self.degrade(*result.degraded)
+        self._hits += result.hits
         return [passage for hit in result.hits if (passage := self._passage(hit))]
+
+    def degrade_once(self, reason: str) -> None:
+        """Search may have given the same reason in a longer note."""
+        if not any(reason in note for note in self.degraded):
+            self.degrade(reason)
 
     def degrade(self, *reasons: str) -> None:
         self.degraded = list(dict.fromkeys([*self.degraded, *reasons]))
 
     def _passage(self, hit: Hit) -> Excerpt | None:
-        if hit.kb_id not in self._shelves:
-            self._shelves[hit.kb_id] = Documents(self._wikis[hit.kb_id], hit.kb, hit.kb_id)
-        documents = self._shelves[hit.kb_id]
+        documents = self._bases[hit.kb_id]
         if (source := documents.source(hit.path)) is None:
             return None
         text = hit.text or hit.snippet
@@ -90,7 +158,7 @@ class Library:
 
         Raises `Refusal` if they contradict it.
         """
-        bases = [self._shelves[one.evidence.kb_id] for one in point.cited]
+        bases = [self._bases[one.evidence.kb_id] for one in point.cited]
         grounds = [base.ground(one) for base, one in zip(bases, point.cited, strict=True)]
         support = bases[0].judge.support(point.text, grounds)
         if support.kind == "unchecked":
@@ -104,7 +172,7 @@ class Library:
         """Each point, followed by what the wiki sets against it, whoever chose the points."""
         shown: list[Point] = []
         for point in points:
-            against = [self._shelves[one.evidence.kb_id].other_sides(one) for one in point.cited]
+            against = [self._bases[one.evidence.kb_id].other_sides(one) for one in point.cited]
             cited = (
                 as_disputed(c) if sides else c
                 for c, sides in zip(point.cited, against, strict=True)
@@ -114,7 +182,7 @@ class Library:
                 and len(point.cited) == 1
             ):
                 continue
-            shown.append(Point(point.text, tuple(cited)))
+            shown.append(replace(point, cited=tuple(cited)))
             for side in (side for sides in against for side in sides):
                 if not any(map(side.overlaps, shown)):
                     shown.append(side)

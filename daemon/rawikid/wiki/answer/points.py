@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawiki.protocol.compile import Answer, Evidence
+from rawiki.protocol.search import Hit
 from rawikid.text.scripts import HAN, KANA
 from rawikid.text.wording import CODE_SPAN
 
@@ -34,11 +35,15 @@ class Cited(msgspec.Struct, frozen=True):
 
 
 class Point(msgspec.Struct, frozen=True):
-    """One paragraph of an answer. One that `objects` is another side of the one before."""
+    """One paragraph of an answer. One that `objects` is another side of the one before.
+
+    `label`, such as a heading or a date, says what its text leaves unsaid.
+    """
 
     text: str
     cited: tuple[Cited, ...]
     objects: bool = False
+    label: str = ""
 
     def overlaps(self, other: "Point") -> bool:
         return any(one.overlaps(two) for one in self.cited for two in other.cited)
@@ -50,8 +55,8 @@ def in_chinese(question: str) -> bool:
     return len(_HAN.findall(question)) > words and not _KANA.search(question)
 
 
-def insufficient(question: str, degraded: list[str]) -> Answer:
-    return Answer(_INSUFFICIENT[in_chinese(question)], False, [], degraded)
+def insufficient(question: str, closest: list[Hit], degraded: list[str]) -> Answer:
+    return Answer(_INSUFFICIENT[in_chinese(question)], False, [], degraded, closest=closest)
 
 
 def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answer:
@@ -64,9 +69,8 @@ def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answ
             key = one.kb_id, one.path, one.offset, cited.end
             marks.add(numbered.setdefault(key, replace(one, number=len(numbered) + 1)).number)
         lead = _DISPUTED[in_chinese(question)] if point.objects else ""
-        paragraphs.append(
-            f"{lead}{_as_text(point.text)} {''.join(f'[{n}]' for n in sorted(marks))}"
-        )
+        text = _as_text(f"({point.label}) {point.text}" if point.label else point.text)
+        paragraphs.append(f"{lead}{text} {''.join(f'[{n}]' for n in sorted(marks))}")
     return Answer("\n\n".join(paragraphs), True, list(numbered.values()), degraded)
 
 
