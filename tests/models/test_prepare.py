@@ -72,7 +72,7 @@ def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
     from rawikid.models.runtimes import original
 
     monkeypatch.setattr(original, "has_gpu", lambda: False)
-    monkeypatch.setattr(int8, "INT8_PEAK", 1)
+    monkeypatch.setattr(int8, "_WEIGHT_PEAK", 1)
     result = prepared(tiny_bert, tmp_path / "model")
     assert (result.runtime, result.sizes) == ("torch", {})
     assert "agrees with the original to only" in result.note

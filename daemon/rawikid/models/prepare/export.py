@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import torch
 
 from rawikid.models.cache import GRAPH
 from rawikid.models.prepare.deberta import rearrange
-from rawikid.models.prepare.int8 import quantize
+from rawikid.models.prepare.first_token import shorten_last_layer
+from rawikid.models.prepare.int8 import PLAIN_ATTENTION, quantize
 from rawikid.models.probes import read_probes
 from rawikid.models.runtimes.exported import Exported
 from rawikid.models.runtimes.original import Original
@@ -47,9 +49,14 @@ def export(original: Original, role: Role, folder: Path) -> float:
     expected = unseen(original)
     save_tokenizer(original.tokenizer, folder)
     sample = original.model.preprocess([passages[0] if role == "embedder" else (*queries[:2],)])
+    original.batch, transformer = 1, original.model.transformers_model
     if role == "checker":
-        original.batch = 1
-        rearrange(original.model.transformers_model)
+        rearrange(transformer)
+    elif transformer.config.model_type in PLAIN_ATTENTION:
+        few = passages[:2]
+        pairs = list(zip(queries, few, strict=False))
+        run = partial(original.embed, few) if role == "embedder" else partial(original.score, pairs)
+        shorten_last_layer(transformer, run)
     quantize(original.model, lambda: fitted(original), mixed=role == "checker")
     _write_graph(original.model, role, sample, folder / GRAPH)
 

@@ -1,6 +1,5 @@
 """Threads that run a model: one set for those who wait, and one at low priority."""
 
-import contextlib
 import ctypes
 import os
 import sys
@@ -28,9 +27,8 @@ def lower_priority() -> None:
     if sys.platform == "darwin":
         ctypes.CDLL(None).pthread_set_qos_class_self_np(_MACOS_UTILITY_CLASS, 0)
     else:
-        # Refused when the daemon already runs at a lower priority.
-        with contextlib.suppress(PermissionError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), BACKGROUND_NICENESS)
+        thread = os.PRIO_PROCESS, threading.get_native_id()
+        os.setpriority(*thread, max(BACKGROUND_NICENESS, os.getpriority(*thread)))
 
 
 class Lanes:
