@@ -84,7 +84,7 @@ class Documents:
         if claim.status == "outdated" or claim.unverified:
             return None
         quotes = ((one.path, one.quote) for one in claim.citations)
-        if self._wiki.rulings.against(claim.article, claim.id, quotes, self._holds):
+        if self.wiki.rulings.against(claim.article, claim.id, quotes, self._holds):
             return None
         if not claim.citations:
             return self._uncited(claim)
@@ -123,8 +123,8 @@ class Documents:
         source, found = self.source(path), list[Cited]()
         if source is None or is_article(path):
             return []
-        text, citing = source.document.text, [one.path for one in self._wiki.citing_entries(path)]
-        for words in self._wiki.rulings.rejected_in(path, text, citing, self._holds):
+        text, citing = source.document.text, [one.path for one in self.wiki.citing_entries(path)]
+        for words in self.wiki.rulings.rejected_in(path, text, citing, self._holds):
             starts = {0, len(text), *(one.start() for one in re.finditer(re.escape(words), text))}
             found += filter(None, (self.find(path, words, start) for start in starts))
         return found
