@@ -82,6 +82,11 @@ def tour_example(base: Path) -> None:
     if by_meaning:
         question = "When do loyalty points expire?"
         step("Ask in English, find Chinese", "search", question, "-k", "2")
+    step(
+        "Look up a subject. Its article draws on several sources",
+        "show",
+        "wiki/concepts/Green tea.md",
+    )
     show_an_article()
 
 

@@ -1,6 +1,15 @@
+from contextlib import closing
+
 import pytest
 
-from tests.wiki.harness import RETURNS, Harness
+from tests.wiki.harness import RETURNS, Harness, open_models
+
+
+@pytest.fixture(scope="session")
+def checking():
+    """Models of which only the checker is on."""
+    with closing(open_models(embedder=False, checker=True)) as models:
+        yield models
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """A claim is an extract, is checked for its meaning, or is marked. The model is the real one."""
 
-from contextlib import closing
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +10,7 @@ from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.editor.support.figures import with_sources_figures
 from rawikid.wiki.editor.support.grounds import Grounds
 from rawikid.wiki.errors import Refusal
-from tests.wiki.harness import NO_MODELS, Harness, open_models
+from tests.wiki.harness import NO_MODELS, Harness
 
 SOURCE = "raw/2024-03-02.md"
 GROWN = "Earnings have grown from $4.2 million to $12.6 million."
@@ -44,10 +42,9 @@ TRUE = "The bank's earnings increased.", GROWN
 DOUBTFUL = "The bank's earnings pleased its oldest customers in particular.", GROWN
 
 
-@pytest.fixture(scope="module")
-def models():
-    with closing(open_models(embedder=False, checker=True)) as models:
-        yield models
+@pytest.fixture
+def models(checking):
+    return checking
 
 
 @pytest.fixture

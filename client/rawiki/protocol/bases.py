@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rawiki.protocol.envelope import Done, Message, Request, absolute
 
 CompileMode = Literal["watch", "nightly", "manual"]
-CompilerName = Literal["builtin", "agent", "external"]
+CompilerName = Literal["builtin", "writer", "agent", "external"]
 SettingValues = dict[str, str | bool]
 
 
@@ -31,6 +31,7 @@ class BaseInfo(Message, frozen=True):
     chunks: int
     articles: int
     last_learn: str | None
+    language: str = ""
 
 
 class BaseList(Message, frozen=True):
@@ -74,7 +75,7 @@ class ListBases(Request[BaseList], frozen=True):
 
 
 class SetBase(Request[BaseInfo], frozen=True):
-    """Change a base's `name`, `description`, `auto_learn`, `compile` or `compiler`."""
+    """Change a base's `name`, `description`, `auto_learn`, `compile`, `compiler` or `language`."""
 
     kb: str
     settings: SettingValues

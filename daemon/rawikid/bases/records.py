@@ -12,9 +12,13 @@ from rawiki.protocol.envelope import USER
 
 MAX_NAME_CHARS = 100
 MAX_DESCRIPTION_CHARS = 2000
-SETTABLE = ("name", "description", "auto_learn", "compile", "compiler")
+SETTABLE = ("name", "description", "auto_learn", "compile", "compiler", "language")
+WITH_MODEL = ("writer", "agent")
 _SWITCHES = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCHES |= {"false": False, "off": False, "no": False, "0": False}
+_LANGUAGE = re.compile(r"(?:[^\W\d_]|[ ()-]){0,40}")
+# A small model does not know the codes.
+_LANGUAGE_CODES = {"en": "English", "zh": "Chinese"}
 # It names a folder too.
 _BOT_NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -32,6 +36,7 @@ class Base(msgspec.Struct, frozen=True):
     compile_chosen: bool = False  # set outright, so it no longer follows the compiler
     managed: bool = False
     default: bool = False
+    language: str = ""
 
 
 class Bot(msgspec.Struct, frozen=True):
@@ -90,13 +95,26 @@ def with_settings(base: Base, settings: SettingValues) -> Base:
                 changes |= {key: _choice(key, typed, CompileMode), "compile_chosen": True}
             case "compiler":
                 changes[key] = _choice(key, typed, CompilerName)
+            case "language":
+                changes[key] = _checked_language(str(value))
             case _:
                 raise InvalidRequest(f"{key!r} cannot be set. The keys: {', '.join(SETTABLE)}.")
     base = msgspec.structs.replace(base, **changes)
     if base.compile_chosen or base.compile == "manual":
         return base
     # A language model costs money or heat, so it works at night unless told otherwise.
-    return msgspec.structs.replace(base, compile="nightly" if base.compiler == "agent" else "watch")
+    return msgspec.structs.replace(
+        base, compile="nightly" if base.compiler in WITH_MODEL else "watch"
+    )
+
+
+def _checked_language(language: str) -> str:
+    language = " ".join(language.split())
+    if not _LANGUAGE.fullmatch(language):
+        raise InvalidRequest(
+            "language is a name such as English or 中文, or empty for the sources' own."
+        )
+    return _LANGUAGE_CODES.get(language.lower(), language)
 
 
 def _choice(key: str, value: str, choices: object) -> str:

@@ -23,6 +23,7 @@ from rawikid.sources.document import Document, FileStat, Source
 from rawikid.sources.extract import is_code
 from rawikid.sources.inventory import Inventory
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.compilers.writer.compiler import WriterCompiler
 from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.log.changes import Change
@@ -54,6 +55,9 @@ class OpenBase:
             lambda: self.layout, self.read, checker, services.settings.wiki, self._written
         )
         self.builtin = BuiltinCompiler(services.models, self.index / "triage", self._waiting)
+        self.writer = WriterCompiler(
+            self.builtin, lambda: services.chat, lambda: self.record.language, self.index / "triage"
+        )
         self.closed = False
 
         self.problems: dict[str, Problem] = {}
@@ -94,6 +98,9 @@ class OpenBase:
     def has_subjects(self) -> bool:
         """Whether code chooses this base's articles, and not a model or an assistant."""
         return self.record.compiler not in ("agent", "external")
+
+    def subjects_compiler(self, name: str = "") -> BuiltinCompiler | WriterCompiler:
+        return self.writer if (name or self.record.compiler) == "writer" else self.builtin
 
     @property
     def target(self) -> Target:
@@ -198,6 +205,7 @@ class OpenBase:
     def close(self) -> None:
         self.closed = True
         self.builtin.close()
+        self.writer.close()
         self.projection.close()
 
     def _kept(self, sha256: str, path: str) -> Document | None:

@@ -8,6 +8,7 @@ from rawiki.errors import InvalidRequest, NotFound, Unavailable
 from rawiki.protocol.compile import Compiled, CompileReport, Written
 from rawiki.protocol.sources import FileProblem, LearnReport
 from rawikid.bases.layout import RAW, within
+from rawikid.bases.records import WITH_MODEL
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import COMPILING, LEARNING, Job
 from rawikid.jobs.runners.planning import CHANGE_KINDS, plan, write_index
@@ -138,7 +139,7 @@ def compile(
             until(lambda: not queue.has_urgent(CHANGE_KINDS, base.id))
         revision, _ = base.wiki.changed_since(sys.maxsize)
         if (compiler or base.record.compiler) not in ("agent", "external"):
-            queue.put([Job("subjects", base.id, urgent=True)])
+            queue.put([Job("subjects", base.id, urgent=True, compiler=compiler)])
             until(lambda: not queue.has_urgent(["subjects"], base.id))
     finally:
         del base.compile_tallies[ticket]
@@ -166,7 +167,7 @@ def write(base: OpenBase, until: Await, subject: str, stop: Stop) -> Written:
         raise Unavailable(f"{base.held.message} {base.held.remedy}".strip())
     try:
         with base.compile_lock:
-            path = base.builtin.write_subject(base.wiki, subject, stop)
+            path = base.subjects_compiler().write_subject(base.wiki, subject, stop)
     except Refusal as refusal:
         raise InvalidRequest(refusal.message) from refusal
     except PutOff as put_off:
@@ -185,7 +186,7 @@ def holds(base: OpenBase, path: str) -> bool:
 
 
 def _compile_jobs(base: OpenBase, path: str, redo: bool, compiler: str) -> list[Job]:
-    if (compiler or base.record.compiler) == "agent" and not base.services.chat.configured:
+    if (compiler or base.record.compiler) in WITH_MODEL and not base.services.chat.configured:
         raise Unavailable("No language model is set. Set chat.model in the settings, and reload.")
     plan(base, to_compile=True)
     if base.held:

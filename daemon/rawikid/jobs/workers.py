@@ -92,7 +92,9 @@ class Workers:
                 return not base.held and _compiles_now(base)
             case "subjects":
                 earlier = self._queue.has_due(["plan", "follow", "compile"], base_id, self.may_run)
-                return not base.held and base.record.compile != "manual" and not earlier
+                by_model = base.record.compiler == "writer"
+                allowed = _compiles_now(base) if by_model else base.record.compile != "manual"
+                return not base.held and allowed and not earlier
             case "upkeep":
                 earlier_kinds: list[Kind] = ["plan", "compile", "subjects"]
                 return not self._queue.has_due(earlier_kinds, base_id, self.may_run)

@@ -15,7 +15,8 @@ from rawiki.cli.terminal import Line, Part, bold, cyan, dim, green
 from rawiki.protocol.bases import BaseInfo, InitResult, SettingValues
 from rawiki.protocol.envelope import USER
 
-_KEYS = "name, description, auto_learn (on, off), compile (watch, nightly, manual), compiler"
+_KEYS = "name, description, language, auto_learn (on, off), compile (watch, nightly, manual), "
+_KEYS += "compiler"
 
 
 def key_values(ctx: Invocation, pairs: list[str] | None) -> SettingValues:
@@ -105,7 +106,7 @@ def set_command(
     kb: BaseArgument,
     settings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="KEY=VALUE", help=f"{_KEYS} (builtin, agent, external)."),
+        typer.Argument(metavar="KEY=VALUE", help=f"{_KEYS} (builtin, writer, agent, external)."),
     ] = None,
 ) -> None:
     """Change a base's settings, or show them."""
@@ -118,6 +119,7 @@ def set_command(
         "auto_learn": "on" if base.auto_learn else "off",
         "compile": base.compile,
         "compiler": base.compiler,
+        "language": base.language,
     }
     ctx.report(base, table([(dim(key), value) for key, value in values.items()]))
 

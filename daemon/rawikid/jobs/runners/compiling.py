@@ -99,7 +99,9 @@ def _compile(base: OpenBase, job: Job) -> None:
 def _compiler(base: OpenBase, name: str) -> Compiler:
     if name == "external":
         raise PutOff("It waits for an assistant to take it, over MCP.", "external")
-    return AgentCompiler(base.services.chat, base.search) if name == "agent" else base.builtin
+    if name == "agent":
+        return AgentCompiler(base.services.chat, base.search)
+    return base.subjects_compiler(name)
 
 
 def record_success(base: OpenBase, job: Job, compiled: Compiled) -> None:

@@ -21,7 +21,8 @@ def subjects_turn(base: OpenBase, jobs: list[Job]) -> None:
     base.require_online()
     try:
         with base.compile_lock:
-            done = base.builtin.update_subjects(base.wiki, not job.urgent, stop, _TURN_SECONDS)
+            compiler = base.subjects_compiler(job.compiler)
+            done = compiler.update_subjects(base.wiki, not job.urgent, stop, _TURN_SECONDS)
     except Interrupted:
         return
     except PutOff as put_off:

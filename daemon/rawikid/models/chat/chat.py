@@ -71,8 +71,8 @@ class Chat:
 
     def reply(self, prompt: Prompt, stop: Callable[[], bool] = lambda: False) -> Reply:
         """Raises `ChatError` when there is none, and `Stopped` soon after `stop` turns true."""
-        native = self._goes_native(prompt)
-        order = self._order(prompt if native else in_json_form(prompt))
+        native = bool(prompt.tools) and self._goes_native(prompt)
+        order = self._order(prompt if native or not prompt.tools else in_json_form(prompt))
         self._check_budget(size.prompt_tokens(order.prompt))
         failed = 0
         while isinstance(delivery := deliver(self._pool, order, stop), Failure):

@@ -78,9 +78,12 @@ Turn = Said | Reply | Outcomes
 
 
 class Prompt(msgspec.Struct, frozen=True):
+    """A server that can do so holds the reply to the JSON `schema`."""
+
     system: str
     turns: tuple[Turn, ...]
     tools: tuple[Tool, ...] = ()
+    schema: dict[str, Any] | None = None
 
 
 # Servers refuse an assistant's turn that holds nothing.

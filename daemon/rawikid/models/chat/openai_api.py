@@ -1,5 +1,7 @@
 """The chat completions API, as OpenAI, Ollama, llama.cpp and vLLM serve it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -15,7 +17,9 @@ sdk = openai
 _NEW_LIMIT = "max_completion_tokens"
 _THOUGHT = "reasoning_content"
 _SENT_BACK = (_THOUGHT, "reasoning_details", "extra_content")
+_ABOUT_FORMAT = re.compile("response_format|json_schema|json_object")
 _limit_names: dict[tuple[str, str], str] = {}
+_formats_refused = Counter[tuple[str, str]]()
 
 
 class _Function(msgspec.Struct):
@@ -73,14 +77,34 @@ def complete(order: Order) -> Reply:
         ]
     name = _limit_names.get((order.url, order.model), "max_tokens")
     request[name] = order.reply_tokens
+    forms = _response_formats(order.prompt.schema)[_formats_refused[order.url, order.model] :]
+    if forms:
+        request["response_format"] = forms[0]
     try:
         response = completions.with_raw_response.create(**request, timeout=order.timeout)
-    except openai.BadRequestError as error:
+    except openai.APIStatusError as error:
+        if (
+            forms
+            and error.status_code in (400, 422, 500)
+            and _ABOUT_FORMAT.search(error.response.text)
+        ):
+            _formats_refused[order.url, order.model] += 1
+            return complete(order)
         if name == _NEW_LIMIT or f"'{_NEW_LIMIT}' instead" not in error.response.text:
             raise
         _limit_names[order.url, order.model] = _NEW_LIMIT
         return complete(order)
     return _reply(msgspec.json.decode(response.http_response.content, type=_Completion))
+
+
+def _response_formats(schema: dict[str, Any] | None) -> list[dict[str, Any]]:
+    """OpenAI's way to give a schema, and then llama-cpp-python's."""
+    named = {"name": "reply", "schema": schema}
+    ways: list[dict[str, Any]] = [
+        {"type": "json_schema", "json_schema": named},
+        {"type": "json_object", "schema": schema},
+    ]
+    return ways if schema else []
 
 
 def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:

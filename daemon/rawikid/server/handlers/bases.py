@@ -33,6 +33,7 @@ def describe(caller: Caller, record: Base) -> BaseInfo:
         chunks=totals.chunks,
         articles=totals.articles,
         last_learn=base.mark("last learn"),
+        language=record.language,
     )
 
 

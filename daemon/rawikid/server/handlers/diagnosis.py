@@ -9,6 +9,7 @@ from pathlib import Path
 from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import Check, Diagnose, Diagnosis
 from rawiki.protocol.envelope import USER
+from rawikid.bases.records import WITH_MODEL
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
@@ -103,7 +104,7 @@ def _faults(base: OpenBase) -> Iterator[Check]:
         yield Check(name, problem.code == "on_battery", problem.message, problem.remedy)
     if wiki.is_dir() and not os.access(wiki, os.W_OK) and base.record.compile != "manual":
         yield Check(name, False, f"{wiki} is read-only.", "Allow writing, or set compile=manual.")
-    if base.record.compiler == "agent" and not base.services.chat.configured:
+    if base.record.compiler in WITH_MODEL and not base.services.chat.configured:
         remedy = "Set chat.model in the settings, or set compiler=builtin."
         yield Check(name, False, "Its compiler needs a language model, and none is set.", remedy)
     for files, what, remedy in (

@@ -51,7 +51,19 @@ def settled(
     blocks = article.blocks
     for claim in reversed(article.claims):
         blocks = _reassessed(layout, replace(article, blocks=blocks), claim, state, holds, today)
-    return blocks
+    if blocks is article.blocks or not any(claim.against for claim in article.claims):
+        return blocks
+    return _without_ended_disputes(layout, read_article(layout, article.path, blocks))
+
+
+def _without_ended_disputes(layout: Layout, article: Article) -> Blocks:
+    """A dispute with one side left is none."""
+    for id in [claim.id for claim in reversed(article.claims) if claim.against]:
+        side = article.claim(id)
+        is_open = any(one.status == "disputed" for one in edits.group_of(article, side))
+        if not is_open and edits.is_changeable(article, side):
+            article = read_article(layout, article.path, edits.resolved(article, side))
+    return article.blocks
 
 
 def _followed(layout: Layout, article: Article, state: SourceState, sources: Sources) -> Blocks:

@@ -49,7 +49,7 @@ class EditSession:
         self.log_file = log_file
         self._on_step = on_step
         self._keep_off_seconds = keep_off_seconds
-        self._stop = stop
+        self.stop = stop
 
     @property
     def today(self) -> str:
@@ -61,7 +61,7 @@ class EditSession:
         return style_of(catalog.traits, catalog.by_others) if self.log_file.is_foreign else Style()
 
     def check_stop(self) -> None:
-        if self._stop():
+        if self.stop():
             raise Interrupted
 
     def open(self, path: str) -> tuple[Loaded, Article]:

@@ -55,6 +55,7 @@ class Mark(IntEnum):
     WRITE = 4  # a subject
     LINK = 5  # an article
     GONE = 6  # an article that was removed, to which links may be left
+    COMPARE = 7  # a source whose sentences may contradict another's
 
 
 class Known(msgspec.Struct, frozen=True, gc=False):
@@ -126,6 +127,7 @@ class TermStore:
         with self._database as database:
             self._mark(Mark.ADDED, [] if self._remove(source.path) else [source.path])
             self._mark(Mark.READ, [source.path])
+            self._mark(Mark.COMPARE, [source.path])
             id = database.execute(_ADD_SOURCE, (*row, summary, usage)).lastrowid
             database.executemany(
                 "INSERT INTO passages VALUES (?, ?, ?)",
@@ -237,9 +239,34 @@ class TermStore:
                     at = Known(*source), place
                     scores[at] = max(score, scores.get(at, score))
         ranked = sorted(scores, key=lambda at: (-scores[at], at[0].path, at[1]))
-        return [Evidence(at[0], self._passage(*at), scores[at]) for at in ranked]
+        return [Evidence(at[0], self.passage(*at), scores[at]) for at in ranked]
 
-    def _passage(self, source: Known, place: int) -> Run:
+    def known(self, path: str) -> Known | None:
+        query = "SELECT id, path, title, home, date FROM sources WHERE path = ?"
+        return next((Known(*row) for row in self._database.execute(query, [path])), None)
+
+    def sharing(self, source: Known, most_sources: int) -> Counter[tuple[int, Known, int]]:
+        """Its passages, each with one of another source, by the rare phrases that both have."""
+        query = (
+            "SELECT terms.key, best, sources.id, sources.path, title, home, date FROM json_each(?) "
+            "CROSS JOIN terms ON terms.key = value CROSS JOIN mentions ON mentions.key = value "
+            "CROSS JOIN sources ON sources.id = source WHERE terms.sources BETWEEN 2 AND ?"
+        )
+        keys = msgspec.json.encode(sorted(set(self.keys_in([source.path])))).decode()
+        places: dict[str, dict[Known, list[int]]] = {}
+        for key, best, *other in self._database.execute(query, [keys, most_sources]):
+            found = [place for _, place in msgspec.msgpack.decode(best)]
+            places.setdefault(key, {})[Known(*other)] = found
+        shared = Counter[tuple[int, Known, int]]()
+        for found_in in places.values():
+            for own in found_in.pop(source, ()):
+                for other, theirs in found_in.items():
+                    shared.update(
+                        {(own, other, one): most_sources // len(found_in) for one in theirs}
+                    )
+        return shared
+
+    def passage(self, source: Known, place: int) -> Run:
         query = "SELECT passage FROM passages WHERE source = ? AND place = ?"
         (blob,) = self._database.execute(query, [source.id, place]).fetchone()
         return msgspec.msgpack.decode(blob, type=Run)

@@ -4,18 +4,22 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from rawikid.models.service import Models, ModelUnavailable
 from rawikid.wiki.compilers.builtin import periodicals
+from rawikid.wiki.compilers.builtin.disputes import dispute_steps
 from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
 from rawikid.wiki.compilers.builtin.source_article import SourceArticle
 from rawikid.wiki.compilers.builtin.subject_articles import SubjectArticles
 from rawikid.wiki.compilers.builtin.triage import Triage
 from rawikid.wiki.editor.compilation import Compilation
+from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import DIGEST, SUBJECT
 from rawikid.wiki.subjects.reading import Reading
+from rawikid.wiki.subjects.store import Mark
 from rawikid.wiki.wiki import Stop, Wiki
 
 # With more sources waiting, the subjects' articles are written once, after all of them.
@@ -39,12 +43,12 @@ class BuiltinCompiler:
         self._triage.close()
         self.subjects.store.close()
 
-    def __call__(self, compilation: Compilation) -> None:
+    def __call__(self, compilation: Compilation, subjects_later: bool = False) -> None:
         try:
             with self._mending():
-                self._compile(compilation)
+                self._compile(compilation, subjects_later)
         except sqlite3.DatabaseError:
-            self._compile(compilation)
+            self._compile(compilation, subjects_later)
 
     def update_subjects(self, wiki: Wiki, background: bool, stop: Stop, seconds: float) -> bool:
         """Write what compiles have left for later, for about so long. True if all is done."""
@@ -54,7 +58,15 @@ class BuiltinCompiler:
             if not self.subjects.is_behind(wiki.compiled()):
                 return True
             with wiki.editing("subjects", "Articles of subjects", background, stop) as editor:
-                return all(time.monotonic() < until for _ in self.subjects.steps(editor))
+                patience = 0 if background else PATIENCE_SECONDS
+                judge = Judge(wiki.checker, editor.session.check_stop, patience, not background)
+                disputes = dispute_steps(editor, self.subjects.store, judge)
+                steps = chain(self.subjects.steps(editor), disputes)
+                return all(time.monotonic() < until for _ in steps)
+
+    def revisit_subjects(self) -> None:
+        with self._mending():
+            self.subjects.store.mark(Mark.READ, self.subjects.store.versions())
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
         with self._mending(), wiki.editing("write", name, stop=stop) as editor:
@@ -70,9 +82,10 @@ class BuiltinCompiler:
             self.subjects.forget_choice()
             raise
 
-    def _compile(self, compilation: Compilation) -> None:
+    def _compile(self, compilation: Compilation, subjects_later: bool) -> None:
         reading, editor = Reading(compilation.source), compilation.editor
-        at_once = self._waiting() <= FEW_WAITING and self.subjects.is_nearly_done(editor)
+        at_once = not subjects_later and self._waiting() <= FEW_WAITING
+        at_once = at_once and self.subjects.is_nearly_done(editor)
         self.subjects.record(reading)
         self.subjects.names.catch_up(editor)
         self._meaning = meaning_of(self.models, self._meaning, compilation.check_stop)

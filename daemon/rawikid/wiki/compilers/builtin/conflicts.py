@@ -64,9 +64,9 @@ def restates(new: Fact, old: Fact) -> bool:
 def contradicts(one: Fact, other: Fact, near: bool, likeness: Likeness | None) -> bool:
     """`near` tells that the two are on one topic, so that their wording may differ freely."""
     instance = (one.instance or other.instance) and not (near and one.frame == other.frame)
-    if instance or one.codes != other.codes or _contrasted(one, other):
+    if instance or one.codes != other.codes or contrasted(one, other):
         return False
-    differing = _differing_kinds(one.amounts, other.amounts)
+    differing = differing_kinds(one.amounts, other.amounts)
     if bool(one.denied) != bool(other.denied):
         denial, assertion = (one, other) if one.denied else (other, one)
         return not differing and _denies(denial, assertion, likeness)
@@ -106,7 +106,7 @@ def same_setting(one: Fact, here: Setting, other: Fact, there: Setting) -> bool:
     for mine, theirs in ((here.heading, there.heading), (here.title, there.title)):
         first, second = fact_of(mine), fact_of(theirs)
         told = one.stems | one.codes, other.stems | other.codes
-        if first.contrasts and second.contrasts and _contrasted(first, second):
+        if first.contrasts and second.contrasts and contrasted(first, second):
             return False
         if "`" in mine + theirs and first.codes - told[0] != second.codes - told[1]:
             return False
@@ -134,7 +134,7 @@ def _agree(one: Amount, other: Amount) -> bool:
     return one.kind == other.kind and one.equals(other)
 
 
-def _differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[str]:
+def differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[str]:
     """One entry for each amount that stands against another of its kind. A date counts once."""
     differing = []
     for kind in {one.kind for one in first} & {one.kind for one in second}:
@@ -149,7 +149,7 @@ def _differing_kinds(first: Sequence[Amount], second: Sequence[Amount]) -> list[
     return [kind for kind in differing if kind not in DATE_PARTS] + dates[:1]
 
 
-def _contrasted(one: Fact, other: Fact) -> bool:
+def contrasted(one: Fact, other: Fact) -> bool:
     mine = {group for group, _ in one.contrasts - other.contrasts}
     theirs = {group for group, _ in other.contrasts - one.contrasts}
     qualified = (

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import as_read, is_unspaced
 from rawikid.wiki.editor.composition import Composition, is_replaceable
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
@@ -35,6 +36,12 @@ def is_extract(claim: Claim) -> bool:
     return min(share(own, quoted), share(quoted, own)) >= _EXTRACT
 
 
+def disputed_quotations(editor: Editor) -> set[str]:
+    articles = (editor.read(entry.path) for entry in editor.entries() if entry.disputed)
+    claims = (claim for one in articles for claim in one.claims if claim.status == "disputed")
+    return {citation.quote for claim in claims for citation in claim.citations}
+
+
 def gathered(
     store: TermStore,
     keys: Sequence[str],
@@ -44,10 +51,12 @@ def gathered(
     fewest_sources: int,
     reworded: bool = False,
     borrowed: Collection[str] = (),
+    disputed: Collection[str] = (),
 ) -> Composition:
     """With `reworded`, claims in other words give way too.
 
     The sources that another author has `borrowed` from, by path or by name, are told already.
+    A quotation that is `disputed` somewhere is not taken, since it would look sure here.
     """
     homes, mentioning = store.homed(keys), store.mentioning(keys)
     claims = article.claims if article else ()
@@ -64,7 +73,7 @@ def gathered(
     told = {path for claim in own for path in claim.sources} if beside else set()
     used = {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
     told |= used
-    quoted = {one.quote for claim in kept for one in claim.citations}
+    quoted = {one.quote for claim in kept for one in claim.citations}.union(disputed)
     evidence = [
         one
         for one in store.evidence(keys, SOURCES_WEIGHED)

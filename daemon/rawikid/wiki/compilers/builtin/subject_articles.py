@@ -9,7 +9,7 @@ from pathlib import Path
 
 import structlog
 
-from rawikid.wiki.compilers.builtin.gathering import gathered
+from rawikid.wiki.compilers.builtin.gathering import disputed_quotations, gathered
 from rawikid.wiki.editor.composition import Composition
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.linking import Linking
@@ -46,13 +46,14 @@ class SubjectArticles:
         self._choice: Choice | None = None
         self._companions: Companions | None = None
         self._decided = Decided()
+        self._disputed: set[str] | None = None
 
     def record(self, reading: Reading) -> None:
         self.forget_choice()
         self.store.put(reading)
 
     def forget_choice(self) -> None:
-        self._choice = self._companions = None
+        self._choice = self._companions = self._disputed = None
 
     def heed(self, rulings: Rulings) -> None:
         """Take in what people have decided of names. Those that it changes are looked at again."""
@@ -240,6 +241,7 @@ class SubjectArticles:
                 FEWEST_SOURCES,
                 reworded,
                 entry.borrowed,
+                self._disputed_in(editor),
             )
             self.store.mark(Mark.LINK, [entry.path])
             composition = self._worded(editor, entry.title, article, composition)
@@ -251,7 +253,10 @@ class SubjectArticles:
         if (subject := self.choice.subject(keys)) is None:
             return None
         title, *aliases = self.choice.names(subject)
-        composition = gathered(self.store, keys, title, aliases, None, FEWEST_SOURCES)
+        disputed = self._disputed_in(editor)
+        composition = gathered(
+            self.store, keys, title, aliases, None, FEWEST_SOURCES, disputed=disputed
+        )
         statements = composition.statements
         if len({quote.path for one in statements for quote in one.quotes}) < fewest_sources:
             return None
@@ -259,6 +264,11 @@ class SubjectArticles:
         path = editor.create_composed(title, folder, self._worded(editor, title, None, composition))
         self.store.mark(Mark.LINK, [path])
         return path
+
+    def _disputed_in(self, editor: Editor) -> set[str]:
+        if self._disputed is None:
+            self._disputed = disputed_quotations(editor)
+        return self._disputed
 
     def _worded(
         self, editor: Editor, title: str, article: Article | None, composition: Composition

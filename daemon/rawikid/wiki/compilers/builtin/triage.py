@@ -10,11 +10,11 @@ import msgspec
 from rawikid.text.plain import folded
 from rawikid.wiki.compilers.builtin.kinship import Kinship, kinship
 from rawikid.wiki.compilers.builtin.meaning import Meaning
-from rawikid.wiki.compilers.builtin.memo import Memo
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article
+from rawikid.wiki.store.memo import Memo
 from rawikid.wiki.subjects.profiles import Profile, Profiles, profile_of
 from rawikid.wiki.subjects.titles import Title, is_key_phrase
 
@@ -44,6 +44,8 @@ SAME_TOPIC = {
 }
 # In passages.
 SUBSTANTIAL = 20
+# Raise this with any change to how a profile is made.
+PROFILE_VERSION = 2
 
 
 class Newcomer(msgspec.Struct, frozen=True):
@@ -67,7 +69,7 @@ class Neighbour(msgspec.Struct, frozen=True):
 
 class Triage:
     def __init__(self, folder: Path) -> None:
-        self._memo = Memo(folder)
+        self._memo = Memo(folder, "profiles", PROFILE_VERSION, Profile)
         self._profiles = Profiles()
         self._revision = 0
 

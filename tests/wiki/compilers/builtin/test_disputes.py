@@ -1,0 +1,66 @@
+"""Disputes by meaning, with the real checker."""
+
+import pytest
+
+from tests.wiki.harness import ARTICLE, FOURTEEN, THIRTY, Harness
+
+FOUNDED = "The Harbour Tea Exchange was founded in Hangzhou by a guild of copper merchants."
+STOCK = "The Harbour Tea Exchange holds {} crates of smoked lapsang in its riverside cellar."
+
+
+def compiled(harness, *notes):
+    for path, text in notes:
+        harness.write(path, text)
+    harness.compile()
+    assert harness.compiler.update_subjects(harness.wiki, False, lambda: False, 600)
+    articles = map(harness.wiki.article, harness.articles())
+    return [{one.text for one in each.claims if one.status == "disputed"} for each in articles]
+
+
+@pytest.fixture
+def exchange(tmp_path, checking):
+    checking.entail([("It is loaded.", "It is ready.")])
+    return Harness(tmp_path, checking)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    "other",
+    [
+        FOUNDED.replace("Hangzhou", "Lisbon"),
+        "A guild of copper merchants set up the Harbour Tea Exchange in Lisbon.",
+    ],
+)
+def test_a_swapped_place_is_a_dispute_wherever_either_side_stands(exchange, other):
+    notes = ("raw/a.md", f"# History\n\n{FOUNDED}"), ("raw/b.md", f"# Guilds\n\n{other}")
+    found = compiled(exchange, *notes)
+    assert found and all(one == {FOUNDED, other} for one in found)
+    before = exchange.snapshot()
+    compiled(exchange)
+    assert exchange.snapshot() == before
+
+
+@pytest.mark.model
+def test_a_later_figure_is_news_and_a_retelling_is_no_dispute(exchange):
+    retold = "Copper merchants from Hangzhou founded the Harbour Tea Exchange as a guild."
+    notes = [
+        (f"raw/{day}.md", f"# Minutes of {day}\n\n{STOCK.format(crates)}\n\n{history}")
+        for day, crates, history in (("2025-01-06", 40, FOUNDED), ("2026-01-05", 65, retold))
+    ]
+    assert not any(compiled(exchange, *notes))
+
+
+def test_without_a_checker_the_comparison_stays_due(harness):
+    other = FOUNDED.replace("Hangzhou", "Lisbon")
+    assert not any(compiled(harness, ("raw/a.md", FOUNDED), ("raw/b.md", other)))
+    assert harness.compiler.subjects.is_behind(harness.wiki.compiled())
+
+
+@pytest.mark.parametrize(("gone", "left"), [("terms", FOURTEEN), ("faq", THIRTY)])
+def test_a_dispute_ends_when_the_source_of_one_side_goes(shop, gone, left):
+    assert "disputed" in shop.add("raw/shop/faq.md", f"# Returns\n\n{FOURTEEN}")
+    shop.delete(f"raw/shop/{gone}.md")
+    shop.compile()
+    assert shop.claims()[left] == "current"
+    assert "Disputed" not in shop.text(ARTICLE)
+    assert sorted(shop.claims()[one] for one in (THIRTY, FOURTEEN)) == ["current", "outdated"]
