@@ -1,83 +1,31 @@
 """Measure the built-in compiler. docs/compiler.md gives the figures and the method.
 
-python bench/wiki.py triage DATA    how it groups the passages of xquad-en-zh
-python bench/wiki.py tidb DATA OUT  the wiki of the TiDB manual, built in OUT and checked
+python -m bench.wiki subjects DATA OUT  the newsletters' subjects against their editors' topics
+python -m bench.wiki orders DATA OUT    whether two shuffled orders give the same subjects
+python -m bench.wiki speed DATA OUT     the time of a compile, against the first release's
+python -m bench.wiki growth DATA OUT    the time for ten times the sources
+python -m bench.wiki triage DATA        how it groups the passages of xquad-en-zh
+python -m bench.wiki tidb DATA OUT      the wiki of the TiDB manual, built in OUT and checked
 """
 
 import argparse
 import hashlib
-import html
 import json
-import math
 import random
 import re
 import shutil
 import statistics
-import tarfile
 import tempfile
 import time
-from collections import Counter, deque
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections import Counter
 from pathlib import Path
-from urllib.parse import unquote
 
-from rawiki.paths import Paths
-from rawikid.bases.layout import Layout
+from bench import subjects
+from bench.compiling import compile_all, false_quotations, open_models, unpack
 from rawikid.models.service import Models
-from rawikid.settings import EmbedderSettings, Settings
-from rawikid.sources.document import SourceError
-from rawikid.sources.reader import Reader
-from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.editor.support.checker import Checker
-from rawikid.wiki.log.changes import Change
-from rawikid.wiki.wiki import Wiki
 
-# As in the daemon, index.md lags by this much during a long run.
-INDEX_SECONDS = 5
 PLANTED = 40
 AMOUNT = re.compile(r"(?<![\w.])\d+(?= ?(?:秒|分钟|小时|天|个|倍|%|[KMGT]i?B))", re.ASCII)
-FOOTNOTE = re.compile(r'^\[\^\w+\]: \[.*?\]\((\S+?)(?:#\S*)?\): "(.*)"$', re.MULTILINE)
-
-
-def compile_all(root: Path, models: Models, order: list[str] | None = None) -> Wiki:
-    """The daemon's own compiler, editor and log, without its queue and its search."""
-    layout, settings = Layout(root), Settings()
-    reader = Reader(settings.limits)
-    checker = Checker(models, root / ".index")
-    wiki = Wiki(
-        lambda: layout,
-        lambda path: reader.read(layout, path),
-        checker,
-        settings.wiki,
-        lambda _: None,
-    )
-    files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
-    every = [file.relative_to(root).as_posix() for file in files]
-    waiting, flushed = deque(every if order is None else order), time.monotonic()
-    with tempfile.TemporaryDirectory() as cache:
-        compiler = BuiltinCompiler(models, Path(cache), lambda: len(waiting))
-        with closing(compiler), closing(reader):
-            while waiting:
-                try:
-                    wiki.compile(Change("added", path := waiting.popleft(), ""), compiler)
-                except SourceError as error:
-                    print(f"{path}: {error}")
-                if time.monotonic() - flushed > INDEX_SECONDS:
-                    wiki.flush()
-                    flushed = time.monotonic()
-            compiler.update_subjects(wiki, False, lambda: False, math.inf)
-        wiki.flush()
-    return wiki
-
-
-@contextmanager
-def open_models(embedder: bool = True) -> Iterator[Models]:
-    settings = Settings() if embedder else Settings(embedder=EmbedderSettings(model=""))
-    with closing(Models(settings, Paths.resolve().models, lambda progress: None)) as models:
-        if embedder:
-            models.embed_texts(["Loading is not timed."])
-        yield models
 
 
 def b_cubed(found: dict[str, str], true: dict[str, str]) -> tuple[float, float, float]:
@@ -121,33 +69,9 @@ def triage(data: Path) -> None:
                 )
 
 
-def unpack(archive: Path, into: Path) -> list[Path]:
-    with tarfile.open(archive) as tar:
-        tar.extractall(into, filter="data")
-    return sorted(into.rglob("*.md"))
-
-
 def digest(folder: Path) -> str:
     files = sorted(file for file in folder.rglob("*") if file.is_file())
     return hashlib.sha256(b"".join(bytes(file) + file.read_bytes() for file in files)).hexdigest()
-
-
-def false_quotations(root: Path) -> tuple[int, list[str]]:
-    """Checks each footnote of a Markdown source with none of the editor's code."""
-
-    def bare(text: str) -> str:
-        return re.sub(r"[\s\\]", "", html.unescape(text))
-
-    total, false = 0, []
-    for article in sorted((root / "wiki").glob("*/*.md")):
-        text = article.read_text("utf-8")
-        footnotes = FOOTNOTE.findall(text)
-        assert len(footnotes) == len(re.findall(r"^\[\^", text, re.MULTILINE)), article
-        targets = {target for target, _ in footnotes}
-        sources = {one: bare((article.parent / unquote(one)).read_text("utf-8")) for one in targets}
-        total += len(footnotes)
-        false += [quote for target, quote in footnotes if bare(quote) not in sources[target]]
-    return total, false
 
 
 def planted_disputes(root: Path, models: Models) -> None:
@@ -189,16 +113,27 @@ def tidb(data: Path, root: Path) -> None:
         planted_disputes(root, models)
 
 
+_WITH_FOLDER = {
+    "subjects": subjects.coverage,
+    "orders": subjects.orders,
+    "speed": subjects.speed,
+    "growth": subjects.growth,
+    "tidb": tidb,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["triage", "tidb"])
-    parser.add_argument("data", type=Path, help="the folder with corpora/ and retrieval/")
-    parser.add_argument("out", type=Path, nargs="?", help="a new folder for the TiDB wiki")
+    parser.add_argument("what", choices=["triage", *_WITH_FOLDER])
+    parser.add_argument("data", type=Path, help="the folder of the public data")
+    parser.add_argument("out", type=Path, nargs="?", help="a new folder for the bases")
     options = parser.parse_args()
     if options.what == "triage":
         triage(options.data)
     else:
-        tidb(options.data, (options.out or Path(tempfile.mkdtemp())).resolve())
+        _WITH_FOLDER[options.what](
+            options.data, (options.out or Path(tempfile.mkdtemp())).resolve()
+        )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,127 @@
+"""The measurements of subject articles that `bench.wiki` offers."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import time
+import unicodedata
+from datetime import date, timedelta
+from pathlib import Path
+
+from bench.compiling import compile_all, false_quotations, open_models, unpack, unpack_newsletters
+from rawikid.wiki.format.article import Article
+from rawikid.wiki.wiki import Wiki
+
+RELEASE = "456de59"
+# A subject article cites so many sources, and a topic counts if its editors list so many.
+CITED = 3
+LISTED = 8
+SAMPLE = 50
+_TIMED = """
+import sys, time, pathlib
+from bench.wiki import compile_all, open_models
+with open_models() as models:
+    started = time.monotonic()
+    compile_all(pathlib.Path(sys.argv[1]), models)
+    print(time.monotonic() - started)
+"""
+
+
+def subject_articles(wiki: Wiki) -> list[Article]:
+    return [wiki.article(one.path) for one in wiki.list_articles() if one.sources >= CITED]
+
+
+def keys(names: list[str]) -> set[str]:
+    """A name with another in brackets counts as both, and as each."""
+    whole = [unicodedata.normalize("NFKC", name).casefold() for name in names]
+    parts = whole + [part for name in whole for part in re.findall(r"(?<=\()[^()]{2,}", name)]
+    parts += [re.sub(r"\([^()]*\)", "", name) for name in whole]
+    return {"".join(filter(str.isalnum, part)).removesuffix("s") for part in parts} - {""}
+
+
+def coverage(data: Path, out: Path) -> None:
+    lines = (data / "subjects/optech-topics.jsonl").read_text("utf-8").splitlines()
+    topics = [
+        keys(
+            [
+                one["title"],
+                *(n for k in ("aliases", "names_en", "names_zh") for n in one.get(k, ())),
+            ]
+        )
+        for one in map(json.loads, lines)
+        if len(one["sources"]) >= LISTED
+    ]
+    for language in ("en", "zh"):
+        root = out / language
+        unpack_newsletters(data, language, root / "raw")
+        with open_models() as models:
+            wiki = compile_all(root, models)
+        articles = subject_articles(wiki)
+        names = [keys([one.title, *one.front_matter.get("aliases", [])[:6]]) for one in articles]
+        counts = [count for one in topics if (count := sum(bool(one & own) for own in names))]
+        total, false = false_quotations(root)
+        print(f"{language}: {len(articles)} subject articles cover {len(counts)} of {len(topics)}")
+        print(f"{sum(count > 1 for count in counts)} topics have more than one article")
+        print(f"{total:,} footnotes, {len(false)} not in their source")
+        print(f"{sum(one.disputed for one in wiki.list_articles())} disputes")
+        for one in random.Random(1).sample(articles, SAMPLE):
+            print(f"  {one.title}: {one.claims[0].text}")
+
+
+def orders(data: Path, out: Path) -> None:
+    """The last sources come one at a time, as they do in use."""
+    titles = []
+    for seed in (1, 2):
+        root = out / str(seed)
+        files = unpack_newsletters(data, "en", root / "raw")
+        order = [file.relative_to(root).as_posix() for file in files]
+        random.Random(seed).shuffle(order)
+        with open_models(embedder=False) as models:
+            wiki = compile_all(root, models, order, singly=len(order) // 5)
+        titles.append({one.title for one in subject_articles(wiki)})
+    print(
+        f"{len(titles[0] & titles[1])} subjects in both, of {len(titles[0])} and {len(titles[1])}"
+    )
+
+
+def speed(data: Path, out: Path) -> None:
+    here, release = Path(__file__).parents[1], out / "release"
+    release.mkdir(parents=True)
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=here, capture_output=True, check=True)
+    subprocess.run(["tar", "-x"], cwd=release, input=archive.stdout, check=True)
+    unpack_newsletters(data, "en", out / "newsletters")
+    unpack(data / "corpora/tidb-docs-zh.tar.xz", out)
+    for corpus in ("newsletters", "tidb-docs-zh"):
+        seconds = []
+        for code in (here, release):
+            root = out / f"{corpus}-{len(seconds)}"
+            shutil.copytree(out / corpus, root / "raw")
+            path = os.pathsep.join(str(code / one) for one in ("", "client", "daemon"))
+            command = [sys.executable, "-c", _TIMED, str(root)]
+            said = subprocess.check_output(command, cwd=code, env=os.environ | {"PYTHONPATH": path})
+            seconds.append(float(said.split()[-1]))
+        now, then = seconds
+        print(f"{corpus}: {now:.0f} s, {now / then:.2f} of the release's {then:.0f} s", flush=True)
+
+
+def growth(data: Path, out: Path) -> None:
+    letters = [one.read_text("utf-8") for one in unpack_newsletters(data, "en", out / "all")]
+    report = "# Daily report\n\nThe plant produced {} tonnes of steel.\n"
+    corpora = {"newsletters": letters[:200], "one title": [report.format(n) for n in range(500)]}
+    with open_models() as models:
+        for name, texts in corpora.items():
+            seconds = []
+            for step in (10, 1):
+                raw = out / f"{name} {step}" / "raw"
+                raw.mkdir(parents=True)
+                for number, text in enumerate(texts[::step]):
+                    (raw / f"{date(2022, 1, 1) + timedelta(number)}.md").write_text(text, "utf-8")
+                started = time.monotonic()
+                compile_all(raw.parent, models)
+                seconds.append(time.monotonic() - started)
+            few, many = seconds
+            print(f"{name}: {len(texts)} take {many:.0f} s, {many / few:.1f} times a tenth of them")
