@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import math
 import os
 import random
 import re
@@ -11,20 +12,29 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
-from bench.prose import SUBJECTS, document
+from bench.prose import SUBJECTS, document, report
 from rawiki import Client
 from rawiki.daemon_process import running_pid
+from rawiki.errors import DaemonDown
 from rawiki.evaluation.private import private_daemon
 from rawiki.paths import Paths
 
 _MOST_FILES = 40
+_CHANGES_IN_A_LIFE = 4
 _LONGEST_LIFE_SECONDS = 1.5
+# Most kills wait for a write to the wiki, so that they hit work on a slow machine too.
+_AIMED_SHARE = 0.8
+_LONGEST_AIM_SECONDS = 0.4
+_PATIENCE_SECONDS = 120
 _SETTINGS = {
     "wiki": {"quiet_seconds": 0.05, "keep_off_seconds": 0},
     "watch": {"settle_seconds": 0.05},
     "jobs": {"retry_seconds": 0.1},
+    "checker": {"model": ""},
     "nightly": {"check_minutes": 100_000},
 }
 
@@ -65,7 +75,8 @@ class Person:
             del self.sources[old]
 
     def _write(self, path: str) -> None:
-        self.sources[path] = document(self._chance)
+        chance = self._chance
+        self.sources[path] = chance.choice([document(chance), report(chance, self.changes)])
         (self.root / path).write_text(self.sources[path])
 
     def _annotate(self) -> None:
@@ -76,26 +87,24 @@ class Person:
             self.lines.append(line)
 
 
-def run(folder: Path, kills: int, seed: int, model: bool) -> list[str]:
+def run(folder: Path, kills: int, seed: int, model: bool, minutes: float = math.inf) -> list[str]:
     """What was found wrong."""
     sections = _SETTINGS if model else _SETTINGS | {"embedder": {"model": ""}}
-    person, chance, stop = Person(folder / "kb", seed), random.Random(seed), threading.Event()
-    paths = Paths.resolve(folder / "home")
+    person, chance = Person(folder / "kb", seed), random.Random(seed)
+    paths, until = Paths.resolve(folder / "home"), time.monotonic() + 60 * minutes
+    done = aimed = 0
     with private_daemon(folder / "home", sections) as client:
         client.init(str(person.root), "kb")
-        editing = threading.Thread(target=person.work, args=[stop])
-        editing.start()
-        try:
-            for _ in range(kills):
-                pid = client.hello().pid
-                time.sleep(chance.uniform(0, _LONGEST_LIFE_SECONDS * (3 if model else 1)))
-                os.kill(pid, signal.SIGKILL)
-                while running_pid(paths) == pid:
-                    time.sleep(0.01)
-                client.close()
-        finally:
-            stop.set()
-            editing.join()
+        while done < kills and time.monotonic() < until:
+            pid = _started(client)
+            aimed += _live(person, chance)
+            os.kill(pid, signal.SIGKILL)
+            while running_pid(paths) == pid:
+                time.sleep(0.01)
+            client.close()
+            if (done := done + 1) % 50 == 0:
+                print(f"{done} kills so far", flush=True)
+        _started(client)
         client.compile(confirm=True)
         client.wait()
         wrong = [*_lost(person), *_torn(client), *_verdicts(client, person)]
@@ -110,8 +119,42 @@ def run(folder: Path, kills: int, seed: int, model: bool) -> list[str]:
     wrong += [
         line for line in paths.log_file.read_text().splitlines() if '"level": "error"' in line
     ]
-    print(f"{kills} kills, {person.changes} changes, {len(person.lines)} lines by a person")
+    subjects = sum("type: subject" in file.read_text() for file in person.root.glob("wiki/*/*.md"))
+    print(f"{done} kills, {aimed} of them just after a write to the wiki; {person.changes} changes")
+    print(f"{len(person.lines)} lines by a person; {subjects} articles of subjects at the end")
     return wrong
+
+
+def _started(client: Client) -> int:
+    """The daemon's process. On a busy machine it may take longer to start than a client waits."""
+    for _ in range(20):
+        with suppress(DaemonDown):
+            return client.hello().pid
+    return client.hello().pid
+
+
+def _live(person: Person, chance: random.Random) -> bool:
+    """Change files until it is time for a kill. True if the wiki has just been written."""
+
+    def written() -> list[int]:
+        files = (person.root / "wiki" / name for name in ("log.md", ".rawiki/blocks"))
+        return [file.stat().st_mtime_ns for file in files if file.exists()]
+
+    before, began, aims = written(), time.monotonic(), chance.random() < _AIMED_SHARE
+    for _ in range(_CHANGES_IN_A_LIFE - 1):
+        person.change()
+    for turn in count(1):
+        if not aims or written() != before or time.monotonic() > began + _PATIENCE_SECONDS:
+            break
+        time.sleep(0.01)
+        if turn % 1000 == 0:
+            person.change()
+    hit = written() != before
+    pause = chance.uniform(0, _LONGEST_AIM_SECONDS if aims else _LONGEST_LIFE_SECONDS) / 2
+    time.sleep(pause)
+    person.change()
+    time.sleep(pause)
+    return hit
 
 
 def _lost(person: Person) -> list[str]:
@@ -133,7 +176,7 @@ def _torn(client: Client) -> list[str]:
     for summary in client.list_articles().articles:
         article = client.read_article(summary.path)
         defined = {citation.label: citation for citation in article.citations}
-        if not article.text.startswith("# ") or not article.text.endswith("\n"):
+        if not article.text.startswith(("# ", "---\n")) or not article.text.endswith("\n"):
             wrong.append(f"{article.path} is torn")
         elif set(re.findall(r"\[\^(\w+)\]", article.text)) != defined.keys():
             wrong.append(f"{article.path} lacks a footnote")
@@ -175,9 +218,10 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--model", action="store_true", help="with the default embedder")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="stop killing after these")
     options = parser.parse_args()
     scratch = Path(tempfile.mkdtemp(prefix="rawiki-faults-"))
-    if found := run(scratch, options.kills, options.seed, options.model):
+    if found := run(scratch, options.kills, options.seed, options.model, options.minutes):
         raise SystemExit("\n".join([*found, f"The files are kept in {scratch}."]))
     shutil.rmtree(scratch)
     print("Nothing was lost, torn or written twice, and search equals a fresh rebuild.")

@@ -17,6 +17,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--steps", type=int, default=60, help="of the person in tests/wiki/years")
+    parser.addoption("--seeds", default="1", help="of that person, as 7 or 1-20")
+
+
 def _daemons(tmp_path_factory):
     started = []
 

@@ -76,7 +76,7 @@ def test_a_bots_base_compiles_only_when_asked_and_articles_are_marked(bot):
     bot.wait()
     assert bot.list_articles().articles == []
     bot.compile()
-    assert "wiki article: wiki/" in bot.knowledge_base_query("oolong oxidised").text
+    assert "wiki article: wiki/" in bot.knowledge_base_query("Oolong").text
 
 
 def test_a_models_call_is_taken_as_it_comes_or_refused_with_the_reason(bot):

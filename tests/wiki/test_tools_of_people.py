@@ -1,10 +1,6 @@
 """The wiki under git, formatters, sync tools and renames."""
 
-import os
-import re
 import shutil
-import subprocess
-import textwrap
 from pathlib import Path
 
 import cmarkgfm
@@ -13,7 +9,8 @@ import pytest
 from cmarkgfm.cmark import Options
 
 from rawikid.wiki.errors import PutOff
-from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
+from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY
+from tests.wiki.other_tools import clone, formatted, git, keep_both, pull, wrapped
 
 TERMS, TEA, STORED = "raw/shop/terms.md", "raw/shop/tea.md", "wiki/shop/Storing tea.md"
 BOX = "Teaware must go back in its original box."
@@ -27,49 +24,6 @@ CHINESE = (
     + "可以在任何一家门店使用，" * 9
     + "过期作废。\n"
 )
-
-
-def git(harness, *args):
-    config = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    command = ["git", *config, *map(str, args)]
-    done = subprocess.run(command, cwd=harness.root, env=env, capture_output=True, text=True)
-    harness.wiki.refresh()
-    return done
-
-
-def commit(harness):
-    for args in (["init", "-b", "main"], ["add", "-A"], ["commit", "--allow-empty", "-m", "."]):
-        assert git(harness, *args).returncode == 0
-
-
-def clone(origin, folder, *options):
-    commit(origin)
-    assert git(origin, "clone", *options, origin.root, Path(folder, "base")).returncode == 0
-    return Harness(folder)
-
-
-def pull(harness, other):
-    """The files with a conflict."""
-    commit(harness)
-    commit(other)
-    git(harness, "pull", "--no-rebase", "--no-edit", other.root, "main")
-    return git(harness, "diff", "-z", "--name-only", "--diff-filter=U").stdout.split("\0")[:-1]
-
-
-def keep_both(harness, path):
-    harness.write(path, re.sub(r"(?m)^(<{7} .*|={7}|>{7} .*)\r?\n", "", harness.text(path)))
-
-
-def formatted(text):
-    extensions = {"gfm", "footnote", "frontmatter"}
-    return mdformat.text(text, options={"wrap": 80}, extensions=extensions)
-
-
-def wrapped(text):
-    """As by a tool that knows no Markdown."""
-    options = {"break_long_words": False, "break_on_hyphens": False}
-    return "\n".join(textwrap.fill(line, 60, **options) for line in text.split("\n"))
 
 
 def cited(harness, path=ARTICLE):
@@ -247,3 +201,13 @@ def test_broken_links_with_one_cause_are_one_finding(shop):
     shop.write(ARTICLE, f"{shop.text()}\n{links}")
     first, second = (one.message for one in shop.lint())
     assert "8 more links to it" in first and "8 more links into fr/sujets/" in second
+
+
+def test_an_article_that_is_moved_back_is_still_the_editors(shop):
+    shop.move(ARTICLE, away := "wiki/old/Returns.md")
+    shop.add(TERMS, f"{RETURNS}\n{BOX}\n")
+    (shop.root / away).rename(shop.root / ARTICLE)
+    shop.restart()
+    shop.compile()
+    assert BOX in shop.claims() and all(one.own for one in shop.wiki.article(ARTICLE).blocks)
+    assert "Deleted" not in shop.text("wiki/log.md")

@@ -232,7 +232,14 @@ def _doubted(claim: Claim, mark: Block) -> Claim:
 
 
 def _is_no_claim(block: Block) -> bool:
-    return forms.is_header(block) or forms.tally_in(block) > 0
+    return forms.is_header(block) or forms.tally_in(block) > 0 or is_listed_link(block)
+
+
+def is_listed_link(block: Block) -> bool:
+    """An item of the editor's that is one link and no more, wherever a merge has left it."""
+    if not block.own or block.kind is not Kind.ITEM or not (links := links_in(block)):
+        return False
+    return len(block.text[: links[0].start].split()) == 1 and not block.text[links[0].end :].strip()
 
 
 def claim_text(markdown: str, body: Sequence[Block] = ()) -> str:

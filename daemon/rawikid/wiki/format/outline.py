@@ -11,7 +11,7 @@ from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import links_in, role_of
+from rawikid.wiki.format.article import is_listed_link, links_in, role_of
 from rawikid.wiki.format.style import Style
 
 _PROPERTIES = ("aliases:", "type:")
@@ -193,6 +193,7 @@ def tidied(
         if not (block.own and block.kind is Kind.FOOTNOTE)
         for mark in inline.marks(block.text)
     }
+    blocks = _with_links_in_place(blocks, style)
     blocks = without(blocks, _needless_footnotes(blocks, marked))
     footnotes = (block for block in blocks if block.kind is Kind.FOOTNOTE and block.own)
     citations = (forms.read_footnote(layout, path, block, 0) for block in footnotes)
@@ -207,6 +208,19 @@ def tidied(
     blocks = _with_sources_listed(layout, path, blocks, sources)
     blocks = without_empty_sections(blocks)
     return with_tally(blocks, tally) if tally else blocks
+
+
+def _with_links_in_place(blocks: Blocks, style: Style) -> Blocks:
+    """To keep both sides of a merge can leave links to related articles among the footnotes."""
+    strays, past = [], False
+    for index, block in enumerate(blocks):
+        past = block.kind is Kind.FOOTNOTE or (past and block.kind is not Kind.HEADING)
+        strays += [index] * (past and is_listed_link(block))
+    result = without(blocks, strays)
+    for stray in (blocks[index] for index in strays):
+        if all(block.text != stray.text for block in result):
+            result = with_related(result, forms.prose_of(stray), style)
+    return result
 
 
 def without_empty_sections(blocks: Blocks) -> Blocks:

@@ -120,6 +120,7 @@ def _hand_over(editor: Editor, origin: Article, new: str, overrule: bool) -> Non
         edit = partial(_led_on, editor, origin.path, new, overrule)
         session.change(path, edit, overrule=overrule)
     with store.lock:
+        record = store.record(origin.path)
         index = store.load(own_file(store, index_page.PATH))
         page = read_article(store.layout(), index.path, index.blocks)
         blocks = _led_on(editor, origin.path, new, overrule, page)
@@ -128,7 +129,7 @@ def _hand_over(editor: Editor, origin: Article, new: str, overrule: bool) -> Non
     step = Step("", fields=(("Removed article", origin.path),), quiet=True)
     session.change(origin.path, partial(_if_unchanged, origin, ()), step, overrule)
     with store.lock:
-        store.forward(origin.path, new)
+        store.forward(record, origin.path, new)
 
 
 def _relinked(blocks: Blocks, relink: Relink) -> Blocks:

@@ -70,6 +70,9 @@ def pending_changes(
     ]
     moves = {one.previous: one for one in changes if one.previous and not one.displaced}
     changes = _ordered(changes, moves, log_state)
+    # A rename that was cut short has left a journal at the path which it is still to leave.
+    leaving = {one.previous for one in changes if one.displaced}
+    changes = [one for one in changes if one.kind != "returned" or one.path not in leaving]
     changes += _stranded(changes, sources, log_state)
     unknown = (path for path in upheld if path not in states)
     for path in {*log_state.present, *begun, *unknown}.difference(sources, moves):

@@ -66,6 +66,7 @@ class ArticleStore:
         self._rulings: tuple[object, Rulings] | None = None
         self._on_write = on_write
         self._catalog: Catalog | None = None
+        self._vacated: set[str] = set()  # paths whose record says that their article has moved
         self._signatures: dict[str, disk.Signature] = {}
         self._recent: LRUCache[str, tuple[Loaded, Article]] = LRUCache(_REMEMBERED)
 
@@ -128,18 +129,18 @@ class ArticleStore:
 
     def record(self, path: str) -> Record:
         moved_from = (old for old, new in self.catalog.moves.items() if new == path)
-        for one in (*moved_from, path)[::-1]:
-            record = fingerprints.read_record(fingerprints.record_file(self.layout(), one))
-            if record and not record.moved:
-                return record
-        return Record(path)
+        files = (fingerprints.record_file(self.layout(), one) for one in (path, *moved_from))
+        records = list(filter(None, map(fingerprints.read_record, files)))
+        record = min(records, key=lambda one: bool(one.moved), default=Record(path))
+        (self._vacated.add if record.moved else self._vacated.discard)(path)
+        return replace(record, moved=None)
 
     def article(self, loaded: Loaded) -> Article:
         """The article in a file that was just loaded or written. The catalog learns of it."""
         recent = self._recent.get(loaded.path)
         if not recent or recent[0] is not loaded:
             recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
-            edit = None if loaded.conflict else by_hand.hand_edit(recent[1], loaded.record.held)
+            edit = None if loaded.conflict else by_hand.hand_edit(recent[1], loaded.record)
             if edit and edit.alone:
                 recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
             self._note_hand_edit(loaded.path, edit)
@@ -198,11 +199,12 @@ class ArticleStore:
         """Hand the fingerprints over to an article's new path, for good."""
         record = self.record(new)
         fingerprints.write_record(self.layout(), replace(record, article=new))
-        self.forward(old, new)
+        self.forward(record, old, new)
         self.catalog.moves.pop(old, None)
 
-    def forward(self, old: str, new: str) -> None:
-        fingerprints.write_record(self.layout(), Record(old, moved=new))
+    def forward(self, record: Record, old: str, new: str) -> None:
+        """The fingerprints stay, since a merge with another clone may bring the article back."""
+        fingerprints.write_record(self.layout(), Record(old, record.blocks, moved=new))
         self.catalog.forwards[old] = new
 
     def accept_hand_edits(self) -> None:
@@ -318,10 +320,13 @@ class ArticleStore:
             for old, new in catalog.moves.items()
             if old in orphans and new in catalog.entries
         }
-        unrecorded = [path for path, entry in catalog.entries.items() if not entry.own]
-        holders = {name: path for path, one in orphans.items() for name in one.blocks}
+        unrecorded = [
+            at for at, one in catalog.entries.items() if not one.own or at in self._vacated
+        ]
+        holders = {name: at for at, one in orphans.items() if not one.moved for name in one.blocks}
         for path in sorted(unrecorded) if holders else ():
-            if catalog.entries[path].problem or self.record(path).blocks:
+            recorded = self.record(path).blocks and path not in self._vacated
+            if catalog.entries[path].problem or recorded:
                 continue
             blocks = self.load(path).blocks
             blocks = tuple(one for one in blocks if one.kind is Kind.PARAGRAPH)

@@ -10,7 +10,7 @@ from rawikid.text.plain import squeezed
 from rawikid.wiki.format import forms
 from rawikid.wiki.format.article import Article, claim_id
 from rawikid.wiki.store.decisions import Decision
-from rawikid.wiki.store.fingerprints import Held
+from rawikid.wiki.store.fingerprints import Held, Record
 
 
 class HandEdit(msgspec.Struct, frozen=True):
@@ -37,9 +37,10 @@ def held_in(article: Article) -> tuple[Held, ...]:
     )
 
 
-def hand_edit(article: Article, held: Sequence[Held] | None) -> HandEdit | None:
+def hand_edit(article: Article, record: Record) -> HandEdit | None:
     """Without a record of what it `held`, a footnote that has lost its mark tells."""
-    known = {one.id for one in held or ()}
+    held = record.held
+    known = {one.id for one in held or ()} | record.merged
     new = [one for one in article.claims if one.id not in known and (held or one.by_person)]
     came = [one for one in new if one.citations or "[^" in article.blocks[one.block].text]
     # To put another text in the place of a whole article is to delete it, and judges no claim.

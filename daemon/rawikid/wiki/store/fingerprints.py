@@ -7,6 +7,7 @@ import unicodedata
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from rawiki.errors import VersionMismatch
 from rawikid.bases.layout import Layout
@@ -20,7 +21,7 @@ FOLDER = f"{OWN_FOLDER}/blocks"
 _VERSION = re.compile(r"^rawiki blocks (\d{1,9})", re.MULTILINE)
 _PATH = re.compile(r'^(article|moved) ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")', re.M)
 _HELD = re.compile(r"^held ([^\r\n]*)", re.MULTILINE)
-_FINGERPRINT = re.compile(r"^(written )?([0-9a-f]{16})\b", re.MULTILINE)
+_FINGERPRINTS = re.compile(r"^(written )?([0-9a-f]{16}(?: [0-9a-f]{16})*)\b", re.MULTILINE)
 
 
 class Held(msgspec.Struct, frozen=True, array_like=True):
@@ -35,8 +36,9 @@ class Held(msgspec.Struct, frozen=True, array_like=True):
 class Record(msgspec.Struct, frozen=True):
     """`written` are fingerprints of the whole file, which tell a person's save from the editor's.
 
-    The record of an article that a person moved says only where it was `moved` to. `held`
-    are the claims that the editor left in the article, which format 1 does not tell.
+    The record of an article that a person moved says where it was `moved` to. `held`
+    are the claims that the editor left in the article, which format 1 does not tell. Where git
+    has `merged` two records, that has the claims of either.
     """
 
     article: str
@@ -45,6 +47,7 @@ class Record(msgspec.Struct, frozen=True):
     moved: str | None = None
     version: int = FORMAT_VERSION
     held: tuple[Held, ...] | None = None
+    merged: frozenset[str] = frozenset()
 
 
 def key_of(path: str) -> str:
@@ -65,22 +68,26 @@ def read_record(file: Path) -> Record | None:
     version = max(map(int, _VERSION.findall(text)), default=FORMAT_VERSION)
     if version > FORMAT_VERSION:
         return Record(paths.get("article", ""), version=version)
-    found = _FINGERPRINT.findall(text)
+    found = [(whole, name) for whole, line in _FINGERPRINTS.findall(text) for name in line.split()]
     blocks = frozenset(name for whole, name in found if not whole)
     written = frozenset(name for whole, name in found if whole)
-    return Record(paths.get("article", ""), blocks, written, paths.get("moved"), held=_held(text))
+    record = Record(paths.get("article", ""), blocks, written, paths.get("moved"))
+    return _with_held(record, text)
 
 
-def _held(text: str) -> tuple[Held, ...] | None:
+def _with_held(record: Record, text: str) -> Record:
     """After a merge, only what both sides had can be missed: either may have dropped the rest."""
     sides = []
     for line in _HELD.findall(text):
         try:
             sides.append(msgspec.json.decode(line, type=tuple[Held, ...]))
         except msgspec.MsgspecError:
-            return ()
+            return replace(record, held=())
+    if len(sides) < 2:
+        return replace(record, held=sides[0] if sides else None)
     others = [set(side) for side in sides[1:]]
-    return tuple(one for one in sides[0] if all(one in side for side in others)) if sides else None
+    held = tuple(one for one in sides[0] if all(one in side for side in others))
+    return replace(record, held=held, merged=frozenset(one.id for side in sides for one in side))
 
 
 def require_known(what: str, version: int, known: int) -> None:
@@ -96,6 +103,8 @@ def write_record(layout: Layout, record: Record) -> None:
         lines += [f"{key} {json.dumps(path, ensure_ascii=False)}"] if path else []
     if record.held is not None:
         lines.append(f"held {msgspec.json.encode(record.held).decode()}")
-    lines += [*(f"written {name}" for name in sorted(record.written)), *sorted(record.blocks), ""]
+    lines += (f"written {name}" for name in sorted(record.written))
+    # On one line, so that a merge keeps all of both sides, as it may keep their blocks.
+    lines += [" ".join(sorted(record.blocks)), ""]
     layout.resolve(FOLDER)
     replace_file(record_file(layout, record.article), "\n".join(lines).encode(), sync=False)

@@ -1,0 +1,80 @@
+"""Years of use in a few seconds. For longer: pytest tests/wiki/years --steps 400 --seeds 1-20"""
+
+from collections import Counter
+
+from rawikid.text.plain import squeezed
+from tests.wiki.years.person import THINGS, Person
+
+# What lint may find in a wiki that is right.
+_NO_FAULTS = {"dispute", "outdated", "empty", "orphan", "duplicate"}
+
+
+def pytest_generate_tests(metafunc):
+    first, _, last = metafunc.config.getoption("seeds").partition("-")
+    metafunc.parametrize("seed", range(int(first), int(last or first) + 1))
+
+
+def test_a_person_loses_nothing_and_is_told_what_is_wrong(tmp_path, pytestconfig, seed):
+    person = Person(tmp_path, seed)
+    for number in range(1, pytestconfig.getoption("steps") + 1):
+        print(number, person.step())
+        if person.chance.random() < 0.8:  # else changes pile up, as while the daemon is off
+            person.here.compile()
+            assert list(untold_faults(person.here)) == []
+            assert list(overruled(person.at)) == []
+            assert person.here.pending() == []
+        assert list(losses(person.at)) == []
+
+
+def losses(clone):
+    harness = clone.harness
+    whole = squeezed(" ".join(map(harness.text, harness.articles())))
+    yield from (line for line in clone.lines if squeezed(line) not in whole)
+    yield from clone.decided - clone.undone - {one.id for one in harness.keeper.decisions()}
+
+
+def overruled(clone):
+    for id in clone.rejected.keys() - clone.undone:
+        path, text = clone.rejected[id]
+        with clone.harness.wiki.editing("edit", "") as editor:
+            article = editor.session.find(path)
+        if article and any(one.text == text and not one.by_person for one in article.claims):
+            yield f"{article.path} has the rejected “{text}”"
+
+
+def untold_faults(harness):
+    sources = {path: squeezed(harness.text(path)) for path in harness.paths("raw/**/*")}
+    articles = [harness.wiki.article(path) for path in harness.articles()]
+    found = (one for one in harness.lint() if one.rule not in _NO_FAULTS)
+    told = {one.path for one in found if "My own remark" not in one.message}
+    for article in articles:
+        for claim in (one for one in article.claims if not one.text.startswith("My own remark")):
+            own = [one for one in claim.citations if squeezed(one.quote) in squeezed(claim.text)]
+            if not own and (article.path not in told or (claim.citations and not claim.by_person)):
+                yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
+        if article.path not in told:
+            yield from (f"{article.path}: {fault}" for fault in faults_of(article, sources))
+    yield from unsaid(harness, articles)
+
+
+def faults_of(article, sources):
+    for claim in article.claims:
+        held = [squeezed(one.quote) in sources.get(one.path, "") for one in claim.citations]
+        if claim.status == "outdated" and all(held):
+            yield f"“{claim.text}” is true, and marked outdated"
+        if claim.status != "outdated" and not all(held):
+            yield f"“{claim.text}” cites a source that does not say so"
+    times = Counter(claim.text for claim in article.claims if claim.status != "outdated")
+    yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
+
+
+def unsaid(harness, articles):
+    """A source that is about one thing is in the wiki whole, but for what was ever rejected."""
+    claims = [one for article in articles for one in article.claims if one.status != "outdated"]
+    decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
+    known = " ".join([*(claim.text for claim in claims), *map(harness.text, decisions)])
+    for path in harness.paths("raw/**/*"):
+        title, *facts = filter(None, harness.text(path).splitlines())
+        if title[2:].lower() in THINGS:
+            lacking = (one for one in facts if one.endswith(".") and one not in known)
+            yield from (f"“{fact}” of {path} is in no article" for fact in lacking)
