@@ -211,3 +211,11 @@ def test_an_article_that_is_moved_back_is_still_the_editors(shop):
     shop.compile()
     assert BOX in shop.claims() and all(one.own for one in shop.wiki.article(ARTICLE).blocks)
     assert "Deleted" not in shop.text("wiki/log.md")
+
+
+def test_a_claim_that_a_merge_has_doubled_is_kept_up_as_one(shop):
+    paragraph = f"{THIRTY}{shop.mark(THIRTY)}\n\n"
+    shop.replace(ARTICLE, paragraph, paragraph + wrapped(paragraph))
+    assert shop.rules() == [("repeated", False)]
+    shop.add(TERMS, RETURNS.replace("30", "60"))
+    assert "30 days" not in shop.text() and shop.lint() == []

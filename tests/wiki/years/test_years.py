@@ -45,10 +45,11 @@ def overruled(clone):
 def untold_faults(harness):
     sources = {path: squeezed(harness.text(path)) for path in harness.paths("raw/**/*")}
     articles = [harness.wiki.article(path) for path in harness.articles()]
-    found = (one for one in harness.lint() if one.rule not in _NO_FAULTS)
+    found = (one for one in harness.lint() if one.rule not in _NO_FAULTS or one.fix)
     told = {one.path for one in found if "My own remark" not in one.message}
     for article in articles:
-        for claim in (one for one in article.claims if not one.text.startswith("My own remark")):
+        standing = (one for one in article.claims if one.status != "outdated")
+        for claim in (one for one in standing if not one.text.startswith("My own remark")):
             own = [one for one in claim.citations if squeezed(one.quote) in squeezed(claim.text)]
             if not own and (article.path not in told or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
@@ -60,7 +61,7 @@ def untold_faults(harness):
 def faults_of(article, sources):
     for claim in article.claims:
         held = [squeezed(one.quote) in sources.get(one.path, "") for one in claim.citations]
-        if claim.status == "outdated" and all(held):
+        if claim.status == "outdated" and all(held) and (held or claim.by_person):
             yield f"“{claim.text}” is true, and marked outdated"
         if claim.status != "outdated" and not all(held):
             yield f"“{claim.text}” cites a source that does not say so"

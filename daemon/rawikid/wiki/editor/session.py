@@ -11,7 +11,7 @@ from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, render
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import forms, labels, outline
+from rawikid.wiki.format import forms, labels, outline, repeats
 from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.format.log_entry import LogEntry
 from rawikid.wiki.format.style import Style, style_of
@@ -126,13 +126,14 @@ class EditSession:
         """Without what a merge, a paste or a deletion has left wrong in the editor's blocks."""
         with self.store.lock:
             alone = [one for one in self.store.alone(article) if article.blocks[one.block].own]
-        if loaded.conflict or not (alone or article.namesakes):
+        copies = repeats.needless(article)
+        if loaded.conflict or not (alone or copies or article.namesakes):
             return article
         blocks = labels.untangled(article.blocks, article.namesakes)
         for claim in alone:
             plain = forms.claim(forms.prose_of(blocks[claim.block]))
             blocks = outline.with_block(blocks, claim.block, plain)
-        return read_article(self.store.layout(), article.path, blocks)
+        return read_article(self.store.layout(), article.path, outline.without(blocks, copies))
 
     def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
         with self.store.lock:

@@ -6,7 +6,7 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import first_lines
 from rawikid.text.wording import length
-from rawikid.wiki.format import forms, places
+from rawikid.wiki.format import forms, places, repeats
 from rawikid.wiki.format.article import Article, Claim, links_in
 from rawikid.wiki.format.labels import repeated, untangled
 from rawikid.wiki.lint.faults import Fault, shown, whole
@@ -35,10 +35,21 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
                 yield Fault("uncited", claim.line, f"{shown(claim.text)} has no citation.")
     yield from _disputes(article)
     yield from _namesakes(article)
+    yield from _repeats(article)
 
 
 def _states(claim: Claim) -> bool:
     return length(claim.text) >= _FEWEST_WORDS and not claim.text.endswith((":", "：", "?", "？"))
+
+
+def _repeats(article: Article) -> Iterator[Fault]:
+    claims = repeats.repeated_claims(article)
+    copies = repeats.needless(article) if claims else []
+    patches = tuple(whole(article, at, "") for at in copies)
+    for claim in claims:
+        twins = (one for one in article.claims if one.id == claim.id)
+        mend = ("Remove the copy.", patches) if any(c.block in copies for c in twins) else ("", ())
+        yield Fault("repeated", claim.line, f"{shown(claim.text)} stands here again.", *mend)
 
 
 def _namesakes(article: Article) -> Iterator[Fault]:

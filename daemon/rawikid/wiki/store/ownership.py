@@ -15,7 +15,8 @@ from rawikid.wiki.format import forms
 _MOST_PIECES = 12
 # A merge leaves no blank line between the last block of one side and the first of the other.
 _MOST_FUSED_LINES = 40
-# The editor writes these more than once in a file. A second copy of any other is a person's.
+# The editor writes these more than once in a file. A copy of any other in a later section is a
+# person's. One in the same section is what a merge leaves.
 _REPEATED = ("#", "|", "[^", "> **Status: Outdated**", "> **Status: Unverified**")
 _ENCODED = re.compile(r"(?:%[89A-F][0-9A-F])+")
 
@@ -29,11 +30,15 @@ def parse_owned(text: str, fingerprints: Collection[str]) -> Blocks:
 class _Owner:
     def __init__(self, fingerprints: Collection[str]) -> None:
         self._unclaimed = set(fingerprints)
+        self._in_section: set[str] = set()
 
     def marked(self, blocks: Blocks) -> Iterator[Block]:
         index = 0
         while index < len(blocks):
             block, taken = blocks[index], 1
+            if block.kind in (Kind.HEADING, Kind.FOOTNOTE):
+                self._unclaimed -= self._in_section
+                self._in_section = set()
             if self._claim(block):
                 yield replace(block, own=True)
             elif pieces := self._cut_apart(blocks[index : index + _MOST_PIECES]):
@@ -55,7 +60,7 @@ class _Owner:
     def _claim(self, block: Block) -> bool:
         name = self._name(block)
         if name and not block.text.startswith(_REPEATED):
-            self._unclaimed.remove(name)
+            self._in_section.add(name)
         return name is not None
 
     def _cut_apart(self, blocks: Blocks) -> Blocks:

@@ -1,0 +1,45 @@
+"""The editor's blocks that stand twice in one section, as after keeping both sides of a merge."""
+
+from itertools import permutations
+
+from rawikid.text.markdown.blocks import Kind
+from rawikid.wiki.format import forms
+from rawikid.wiki.format.article import Article, Claim, is_listed_link
+
+
+def repeated_claims(article: Article) -> list[Claim]:
+    """Each standing claim whose words an earlier one of its section has."""
+    first: dict[tuple[str, str], Claim] = {}
+    standing = (one for one in article.claims if one.status != "outdated" and one.citations)
+    return [one for one in standing if first.setdefault((one.heading, one.id), one) is not one]
+
+
+def needless(article: Article) -> list[int]:
+    """The places of the copies that can go with no word, citation or dispute lost."""
+    blocks, places = article.blocks, []
+    seen: set[str] = set()
+    for index, block in enumerate(blocks):
+        if block.kind is Kind.HEADING:
+            seen = set()
+        elif block.own and (forms.is_header(block) or is_listed_link(block)):
+            name = block.fingerprint if block.kind is Kind.ITEM else "header"
+            places += [index] * (name in seen)
+            seen.add(name)
+    if len({one.id for one in article.claims}) == len(article.claims):
+        return places
+    groups: list[list[Claim]] = []
+    for claim in article.claims:
+        groups += [] if claim.against and groups else [[]]
+        groups[-1].append(claim)
+    for kept, copy in permutations(groups, 2):
+        ends = (one.end if one.mark is None else one.mark for one in copy)
+        span = range(copy[0].block, max(ends) + 1)
+        is_free = kept[0].block not in places and copy[0].block not in places
+        if is_free and _said(copy) <= _said(kept) and all(blocks[at].own for at in span):
+            places += span
+    return places
+
+
+def _said(group: list[Claim]) -> set[tuple[str, ...]]:
+    cited = {(one.id, c.path, c.quote) for one in group for c in one.citations}
+    return cited | {(one.id, one.heading) for one in group}
