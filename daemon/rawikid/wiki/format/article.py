@@ -199,7 +199,7 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
             continue
         status = forms.status_of(block)
         if status == "outdated":
-            if last_end == index and claims:
+            if last_end == index and claims and not _has_strayed(block, blocks[claims[-1].block]):
                 claims[-1] = replace(claims[-1], status="outdated", mark=index)
             continue
         if status == "unverified":
@@ -224,6 +224,11 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         claims.append(replace(claim, body=len(whole) - 1, date=date))
         disputable = disputable if status else id
     return claims
+
+
+def _has_strayed(mark: Block, above: Block) -> bool:
+    """A mark that gives no reason tells of a lost quotation, so it is not about an uncited line."""
+    return mark.own and not above.own and "[^" not in mark.text + above.text
 
 
 def _doubted(claim: Claim, mark: Block) -> Claim:

@@ -15,9 +15,10 @@ def repeated_claims(article: Article) -> list[Claim]:
 
 
 def needless(article: Article) -> list[int]:
-    """The places of the copies that can go with no word, citation or dispute lost."""
+    """The places of the copies and stray marks that can go with no word, citation or dispute lost."""
     blocks, places = article.blocks, []
     seen: set[str] = set()
+    marks = {claim.mark for claim in article.claims}
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING:
             seen = set()
@@ -25,6 +26,8 @@ def needless(article: Article) -> list[int]:
             name = block.fingerprint if block.kind is Kind.ITEM else "header"
             places += [index] * (name in seen)
             seen.add(name)
+        elif block.own and index not in marks and forms.status_of(block) == "outdated":
+            places.append(index)
     if len({one.id for one in article.claims}) == len(article.claims):
         return places
     groups: list[list[Claim]] = []
