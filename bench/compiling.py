@@ -26,8 +26,9 @@ from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 
-# As in the daemon, index.md lags by this much during a long run.
+# As in the daemon, index.md rests during a long run: so long, or so many times what it took.
 INDEX_SECONDS = 5
+INDEX_RESTS = 40
 FOOTNOTE = re.compile(r'^\[\^\w+\]: \[.*?\]\((\S+?)(?:#\S*)?\): "(.*)"$', re.MULTILINE)
 
 
@@ -54,7 +55,7 @@ def compile_all(
     )
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     every = [file.relative_to(root).as_posix() for file in files]
-    waiting, flushed = deque(every if order is None else order), time.monotonic()
+    waiting, due = deque(every if order is None else order), 0.0
     with tempfile.TemporaryDirectory() as cache:
         builtin = BuiltinCompiler(models, Path(cache), lambda: len(waiting))
         compiler = WriterCompiler(builtin, lambda: chat, str, Path(cache)) if chat else builtin
@@ -66,9 +67,11 @@ def compile_all(
                     print(f"{path}: {error}")
                 if len(waiting) <= singly:
                     compiler.update_subjects(wiki, False, lambda: False, math.inf)
-                if time.monotonic() - flushed > INDEX_SECONDS:
+                if time.monotonic() > due:
+                    used = time.thread_time()
                     wiki.flush()
-                    flushed = time.monotonic()
+                    rest = INDEX_RESTS * (time.thread_time() - used)
+                    due = time.monotonic() + max(INDEX_SECONDS, rest)
         wiki.flush()
     return wiki
 

@@ -4,12 +4,14 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from rawikid.text.markdown.front_matter import split_front_matter
+from rawikid.text.markdown.inline import REMEMBERED_BLOCKS
 
 
 class Kind(Enum):
@@ -57,7 +59,7 @@ class Block(msgspec.Struct, frozen=True, gc=False):
     @property
     def fingerprint(self) -> str:
         """The same for all ways in which a formatter may lay the block out."""
-        return fingerprint(f"{self.kind.name} {_substance(self)}")
+        return _block_fingerprint(self.kind, self.text)
 
     @property
     def unpadded(self) -> str:
@@ -72,6 +74,11 @@ Blocks = tuple[Block, ...]
 def fingerprint(text: str) -> str:
     """Names a text whatever its line endings, which git and editors change unasked."""
     return hashlib.blake2b(text.replace("\r\n", "\n").encode(), digest_size=8).hexdigest()
+
+
+@lru_cache(REMEMBERED_BLOCKS)
+def _block_fingerprint(kind: Kind, text: str) -> str:
+    return fingerprint(f"{kind.name} {_substance(Block(kind, text))}")
 
 
 def _substance(block: Block) -> str:

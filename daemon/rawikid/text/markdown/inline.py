@@ -1,12 +1,15 @@
 """Links and footnote marks within a block."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 import msgspec
 
 from rawikid.text.markdown.escapes import code_spans, one_line, unescape
 
+# An edit reads the blocks of its article several times, and changes few of them.
+REMEMBERED_BLOCKS = 512
 _HIDDEN = "\ufffc"
 _ESCAPED = re.compile(r"\\[!-/:-@\[-`{-~]")
 _MARK = re.compile(r"\[\^([^\s\[\]]{1,100})\]")
@@ -40,6 +43,7 @@ class InlineLink(msgspec.Struct, frozen=True, gc=False):
         return not self.wikilink and bool(_OUTSIDE.match(self.target))
 
 
+@lru_cache(REMEMBERED_BLOCKS)
 def masked(markdown: str) -> str:
     """The same length of text, with inline code and escaped characters hidden."""
     if "`" in markdown:
@@ -59,7 +63,12 @@ def marks(markdown: str) -> list[re.Match[str]]:
 def links(markdown: str) -> list[InlineLink]:
     if "](" not in markdown and "[[" not in markdown:
         return []
-    return [_link(found, markdown) for found in _LINK.finditer(masked(markdown))]
+    return list(_links(markdown))
+
+
+@lru_cache(REMEMBERED_BLOCKS)
+def _links(markdown: str) -> tuple[InlineLink, ...]:
+    return tuple(_link(found, markdown) for found in _LINK.finditer(masked(markdown)))
 
 
 def _link(found: re.Match[str], markdown: str) -> InlineLink:
@@ -84,6 +93,7 @@ def without_marks(markdown: str) -> str:
     return replaced(markdown, [(*mark.span(), "") for mark in marks(markdown)])
 
 
+@lru_cache(REMEMBERED_BLOCKS)
 def plain(markdown: str) -> str:
     """What a reader sees, on one line: no marks, link targets, emphasis or escapes."""
     markdown = without_marks(markdown)

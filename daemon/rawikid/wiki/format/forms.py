@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Container, Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -71,16 +72,20 @@ def footnote_label(block: Block) -> str | None:
 
 def read_footnote(layout: Layout, article: str, block: Block, line: int) -> Citation | None:
     """The citation in a footnote, unless it is a footnote of another kind."""
-    label = FOOTNOTE_LABEL.match(block.text)
-    links = inline.links(block.text)
+    if not (parts := _footnote_parts(block.text)):
+        return None
+    label, link, quote = parts
+    path = places.source_at(layout, article, link.name)
+    return Citation(label, path, quote, *place_in(link.anchor), line) if path else None
+
+
+@lru_cache(inline.REMEMBERED_BLOCKS)
+def _footnote_parts(text: str) -> tuple[str, inline.InlineLink, str] | None:
+    label, links = FOOTNOTE_LABEL.match(text), inline.links(text)
     if not label or not links or links[0].start != label.end() or links[0].external:
         return None
-    quotation = _QUOTATION.match(block.text, links[0].end)
-    path = places.source_at(layout, article, links[0].name)
-    if not quotation or not path:
-        return None
-    quote = escapes.unescape(_unwrapped(quotation[1]))
-    return Citation(label[1], path, quote, *place_in(links[0].anchor), line)
+    quotation = _QUOTATION.match(text, links[0].end)
+    return quotation and (label[1], links[0], escapes.unescape(_unwrapped(quotation[1])))
 
 
 def cited(markdown: str, labels: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ from rawikid.wiki.store.vault import Vault
 # Far above any real article. Each edit parses and rewrites the whole file.
 LARGEST_ARTICLE_MB = 20
 # A compile goes back and forth between a few articles.
-_REMEMBERED = 8
+_REMEMBERED = 16
 # No write takes this long, so an older draft was left by a crash.
 _STALE_DRAFT_SECONDS = 600
 
@@ -138,18 +138,21 @@ class ArticleStore:
     def article(self, loaded: Loaded) -> Article:
         """The article in a file that was just loaded or written. The catalog learns of it."""
         recent = self._recent.get(loaded.path)
-        if not recent or recent[0] is not loaded:
-            recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks)
-            edit = None if loaded.conflict else by_hand.hand_edit(recent[1], loaded.record)
-            if edit and edit.alone:
-                recent = loaded, read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
-            self._note_hand_edit(loaded.path, edit)
-            if loaded.stored:
-                entry = listing_of(self.layout(), recent[1])
-                self.catalog.put(replace(entry, conflict=loaded.conflict))
-                self._signatures[loaded.path] = loaded.stored.signature
-        self._recent[loaded.path] = recent
-        return recent[1]
+        if recent and recent[0] is loaded:
+            return recent[1]
+        return self._take_in(loaded, read_article(self.layout(), loaded.path, loaded.blocks))
+
+    def _take_in(self, loaded: Loaded, article: Article) -> Article:
+        edit = None if loaded.conflict else by_hand.hand_edit(article, loaded.record)
+        if edit and edit.alone:
+            article = read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
+        self._note_hand_edit(loaded.path, edit)
+        if loaded.stored:
+            entry = listing_of(self.layout(), article)
+            self.catalog.put(replace(entry, conflict=loaded.conflict))
+            self._signatures[loaded.path] = loaded.stored.signature
+        self._recent[loaded.path] = loaded, article
+        return article
 
     def write(
         self, old: Loaded, blocks: Blocks, before: Callable[[], None], overrule: bool = False
@@ -173,7 +176,8 @@ class ArticleStore:
         # Until the file is replaced, either text may be the one that survives a crash.
         formerly = {block.fingerprint for block in old.blocks if block.own}
         written = frozenset({fingerprint(text)} | ({old.stamp} & old.record.written))
-        held = by_hand.held_in(read_article(layout, path, reread)) if is_article(path) else ()
+        article = read_article(layout, path, reread) if is_article(path) else None
+        held = by_hand.held_in(article) if article else ()
         now = set(held)
         both = (
             held
@@ -190,8 +194,8 @@ class ArticleStore:
         if is_article(path) and (record.blocks, {*both}) != (own, now):
             # Old wording that a person types in again is theirs.
             fingerprints.write_record(layout, record := Record(path, own, written, held=held))
-        if is_article(path):
-            self._remember(file, data, record, reread)
+        if article:
+            self._remember(file, data, record, article)
         self._on_write(path)
         return True
 
@@ -248,10 +252,10 @@ class ArticleStore:
             self.hand_edits.pop(path, None)
             self.hand_edits |= {path: edit} if edit else {}
 
-    def _remember(self, file: Path, data: bytes, record: Record, blocks: Blocks) -> None:
+    def _remember(self, file: Path, data: bytes, record: Record, article: Article) -> None:
         with suppress(SourceError):
             if (stored := disk.read_stored(file)) and stored.data == data:
-                self.article(Loaded(record.article, stored, record, blocks))
+                self._take_in(Loaded(record.article, stored, record, article.blocks), article)
                 return
         self.refresh([record.article])
 

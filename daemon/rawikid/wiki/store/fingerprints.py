@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -64,6 +65,11 @@ def read_record(file: Path) -> Record | None:
         text = file.read_text("utf-8-sig", errors="replace")
     except (FileNotFoundError, NotADirectoryError):
         return None
+    return _record_in(text)
+
+
+@lru_cache(maxsize=32)
+def _record_in(text: str) -> Record:
     paths = {key: json.loads(value) for key, value in _PATH.findall(text)}
     version = max(map(int, _VERSION.findall(text)), default=FORMAT_VERSION)
     if version > FORMAT_VERSION:

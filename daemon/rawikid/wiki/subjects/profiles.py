@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable
-from math import fsum, log, sqrt
+from math import fsum, hypot, log
 from sys import intern
 
 from rawikid.text.terms import terms
@@ -79,7 +79,7 @@ class Profiles:
 
     def _weighted(self, counts: Iterable[tuple[str, int]]) -> dict[str, float]:
         weights = {term: (1 + log(count)) * self.rarity(term) for term, count in counts}
-        norm = sqrt(fsum(weight * weight for weight in weights.values())) or 1
+        norm = hypot(*weights.values()) or 1
         return {term: weight / norm for term, weight in weights.items()}
 
 

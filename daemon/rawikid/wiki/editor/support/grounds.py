@@ -157,8 +157,12 @@ class Grounds:
         rows = spaced_rows(text, max(0, first - _SCALE_REACH), last + _CONTEXT_CHARS)
         return [row for row in rows if first <= row.start < last]
 
+    @cached_property
+    def _scale_notes(self) -> list[re.Match[str]]:
+        return list(_SCALE_NOTE.finditer(self._document.text))
+
     def _scale(self, start: int) -> str:
-        notes = _SCALE_NOTE.finditer(self._document.text, max(0, start - _SCALE_REACH), start)
-        for note in reversed(list(notes)):
+        above = bisect_right(self._scale_notes, start, key=lambda note: note.end())
+        if above and (note := self._scale_notes[above - 1]).start() >= start - _SCALE_REACH:
             return "thousand" if note["zeros"] else (note["word"] or note["han"]).lower()
         return ""
