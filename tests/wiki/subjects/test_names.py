@@ -29,12 +29,24 @@ def test_signs_and_numbers_tell_names_apart():
         ("We use a hash time lock (HTL) here.", ("hash time lock", "HTL")),
         ("我们买下了喜诗糖果 (See's Candies)。", ("喜诗糖果", "See's Candies")),
         ("Oolong (also called wulong) is rolled.", ("Oolong", "wulong")),
+        ("The Leafline project (originally called _Tally_) began.", ("Leafline", "Tally")),
+        ("Oolong, also known as wulong, is rolled.", ("Oolong", "wulong")),
+        ("Rapid Brew (RB) kettles (aka flash kettles) boil.", ("RB", "flash kettles")),
+        ("我们卖铁观音，又称观音茶。", ("铁观音", "观音茶")),
     ],
 )
 def test_a_name_in_brackets_is_paired_with_the_one_before(text, pair):
-    assert pair in name_pairs(text, words_in(text))
+    assert pair in dict(name_pairs(text, words_in(text)))
 
 
-@pytest.mark.parametrize("text", ["We met in Paris (France).", "The fee rose (see below)."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We met in Paris (France).",
+        "The fee rose (see below).",
+        "Old (iron) lids (aka caps) fit.",
+        "We rang Ada, called Bo, and left.",
+    ],
+)
 def test_a_remark_in_brackets_is_no_second_name(text):
     assert list(name_pairs(text, words_in(text))) == []

@@ -112,6 +112,8 @@ class Choice:
         forms = Counter[str]()
         for form, count in self._store.forms(term.key).items():
             forms[form.replace("`", "")] += count
+        if term.is_proper and (capitalised := [one for one in forms if not one.islower()]):
+            forms = Counter({one: forms[one] for one in capitalised})
         return sorted(forms, key=lambda form: (-forms[form], len(form), form))
 
     def _score(self, keys: Iterable[str]) -> float:
@@ -124,5 +126,6 @@ class Choice:
         Best is one that the sources set off or abbreviate.
         """
         full = 6 if len(term.words) > 1 or len(term.key) > 6 or is_unspaced(term.key) else 1
+        full *= len(term.key) > 1 or term.key.isascii()
         full *= 3 if 3 * term.usage.marked > term.usage.sources and len(term.words) > 1 else 1
         return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from math import log
 from zlib import crc32
 
@@ -98,7 +99,8 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
     marked = signs.marked_names(document, [one for run in found for one in run.sentences])
     mentions: dict[str, Mention] = {}
     declared = [(title, alias) for alias in signs.declared_aliases(document) if title]
-    pairs = dict.fromkeys([*declared, *signs.name_pairs(title, words_in(title))], DECLARED)
+    in_title = dict(signs.name_pairs(title, words_in(title)))
+    pairs = dict.fromkeys([*declared, *in_title], DECLARED)
     scores: dict[str, list[tuple[float, int, tuple[str, ...]]]] = {}
     headed: dict[tuple[str, ...], set[str]] = {}
     total = 0
@@ -110,8 +112,8 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
         context = (*first.headings[-1:], first.label)
         if context not in headed:
             headed[context] = {key for one in context for _, _, key in phrases(words_in(one))}
-        for pair in signs.name_pairs(text, words):
-            pairs.setdefault(pair, 1)
+        for pair, weight in signs.name_pairs(text, words):
+            pairs[pair] = max(weight, pairs.get(pair, 0))
         worth = quality(passage)
         for key, score in _count(text, words, mentions).items():
             score += worth + HEADED * (key in headed[context])
@@ -140,11 +142,21 @@ def quality(passage: Run) -> float:
     )
 
 
+def whole_uses(text: str, keys: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Each use of a name that is no part of a longer one: its key, what is before it, and what
+    follows it and its brackets."""
+    words = words_in(text)
+    begins, ends = _bounds(text, words)
+    for first, last, key in phrases(words):
+        if key in keys and begins[first] and ends[last]:
+            aside = _ASIDE.match(text, words[last].end)
+            yield key, text[: words[first].start], text[aside.end() if aside else words[last].end :]
+
+
 def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[str, float]:
     """Count a passage's uses of phrases. Gives how much it is about each."""
     supposed = _INSTANCE.search(text) is not None
-    begins = [_begins(words, place) for place in range(len(words))]
-    ends = [_ends(words, place) for place in range(len(words))]
+    begins, ends = _bounds(text, words)
     about: dict[str, float] = {}
     for first, last, key in phrases(words):
         head, tail = words[first], words[last]
@@ -206,19 +218,16 @@ def _setting(words: list[Word], first: int, last: int) -> int:
     return crc32(" ".join(one.lower for one in around if one.role is not Role.NUMBER).encode())
 
 
-def _begins(words: list[Word], place: int) -> bool:
-    word = words[place]
-    if not word.joined:
-        return True
-    before = words[place - 1]
-    return before.role is not Role.CONTENT or _parted(before, word)
-
-
-def _ends(words: list[Word], place: int) -> bool:
-    if place + 1 == len(words) or not words[place + 1].joined:
-        return True
-    after = words[place + 1]
-    return after.role is not Role.CONTENT or _parted(words[place], after)
+def _bounds(text: str, words: list[Word]) -> tuple[list[bool], list[bool]]:
+    """For each word, whether a name can begin with it, and whether one can end with it."""
+    begins, ends = [True] * len(words), [True] * len(words)
+    for place, (one, other) in enumerate(pairwise(words)):
+        if other.joined:
+            hyphen, parted = text[one.end : other.start] == "-", _parted(one, other)
+            of_a_name = hyphen and not other.lower.endswith("ed")
+            begins[place + 1] = not hyphen and (one.role is not Role.CONTENT or parted)
+            ends[place] = not of_a_name and (other.role is not Role.CONTENT or parted)
+    return begins, ends
 
 
 def _parted(one: Word, other: Word) -> bool:

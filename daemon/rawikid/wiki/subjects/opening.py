@@ -1,38 +1,46 @@
 """The passage that opens a subject's article: the one that a stranger can best start with."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rawikid.text import lexicon
-from rawikid.wiki.subjects.mentions import DEFINING
+from rawikid.wiki.subjects.mentions import DEFINING, whole_uses
 from rawikid.wiki.subjects.store import Evidence
-from rawikid.wiki.subjects.words import name_key, phrases, words_in
+from rawikid.wiki.subjects.words import name_key
 
-CANDIDATES = 30
+CANDIDATES = 40
 # Added to a passage's score.
-FULL_NAME = 0.7
-OPENS_PARAGRAPH = 0.7
+WHOLE_NAME = 0.6
+FULL_NAME = 0.9
+DESCRIBED = 0.8
+OPENS_PARAGRAPH = 0.6
 INTRODUCES = 0.6
 EARLY = 0.5
 CARRIES_ON = -0.8
 TICKET = -0.7
 DEFINES = 0.5
 
+_DESCRIBED_AFTER = lexicon.pattern("described_after")
+_DEFINED_AFTER = lexicon.pattern("defined_after")
+_NAMED_BEFORE = lexicon.pattern("named_before")
 _CARRYING_ON = lexicon.pattern("carrying_on")
 _INTRODUCES = lexicon.pattern("introduces")
 _TICKET = re.compile(r"#\d{2}|\d\.\d+\.\d")
 
 
-def opening(evidence: Sequence[Evidence], title: str) -> Evidence | None:
+def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> Evidence | None:
     """`evidence` has the best first. Dated sources explain a thing when they first tell of it."""
     key, candidates = name_key(title), evidence[:CANDIDATES]
     dates = sorted({one.source.date for one in evidence} - {""})
 
     def fitness(one: Evidence) -> float:
         text, first, date = one.passage.text, one.passage.first, one.source.date
+        uses = list(whole_uses(first.text, keys))
         return (
             one.score
-            + FULL_NAME * any(found == key for _, _, found in phrases(words_in(first.text)))
+            + WHOLE_NAME * bool(uses)
+            + FULL_NAME * any(found == key for found, _, _ in uses)
+            + DESCRIBED * any(_is_described(before, after) for _, before, after in uses)
             + OPENS_PARAGRAPH * (first.place == 0 and not first.aside)
             + INTRODUCES * bool(_INTRODUCES.search(text))
             + EARLY * (1 - dates.index(date) / len(dates) if date else 0.5)
@@ -42,3 +50,8 @@ def opening(evidence: Sequence[Evidence], title: str) -> Evidence | None:
         )
 
     return max(candidates, key=fitness, default=None)
+
+
+def _is_described(before: str, after: str) -> bool:
+    follows = _DEFINED_AFTER.match(after) or _DESCRIBED_AFTER.match(after)
+    return bool(follows or _NAMED_BEFORE.search(before[-16:]))

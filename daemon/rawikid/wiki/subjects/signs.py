@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from rawikid.sources.document import Document
+from rawikid.text import lexicon
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.scripts import UNSPACED
@@ -13,16 +15,20 @@ from rawikid.wiki.subjects.words import LONGEST_KEY, Role, Word, name_key, words
 
 # The long form of an acronym is sought this many words before it.
 _REACH = 7
+# A source that says "also called" counts as this many that only put a name in brackets.
+CALLED = 5
 
 _SET_OFF = re.compile(
     r"\*\*([^*\n]{2,60}?)[:：]?\*\*|(?<![\w*])[*_]([^*_\n]{2,60})[*_](?![\w*])"
     r"|《([^《》]{2,40})》|[“「]([^“”「」]{2,30})[”」]"
 )
-_BRACKETED = re.compile(
-    r"`? ?[(（]\s?(?P<called>(?:also |formerly )?(?:known as|called|a\.?k\.?a\.?"
-    r"|简称|又称|又名|也称)为? ?)?"
-    r"[`\"“]?(?P<name>[^()（）,，;；:：`\"“”]{2,48})[`\"”]?\s?(?:[)）]|[,，;；])"
+_CALLED = lexicon.pattern("also_called").pattern
+_NAME = r"[`\"“_*]?(?P<name>[^()（）,，;；:：。`\"“”*]{2,48}?)[`\"”_*]?\s?"
+_BRACKETED = re.compile(rf"`? ?[(（]\s?(?P<called>(?i:{_CALLED}) ?)?{_NAME}[)）,，;；]")
+_BETWEEN_COMMAS = re.compile(
+    rf"`?[,，] ?(?!called|known)(?P<called>(?i:{_CALLED}) ?){_NAME}(?:[,，;；。]|\.$)"
 )
+_KINDS = lexicon.words("kinds")
 _HAN = re.compile(f"[{UNSPACED}]")
 
 
@@ -45,25 +51,39 @@ def declared_aliases(document: Document) -> list[str]:
     return [name for name in names if "/" not in name and 0 < len(name) <= LONGEST_KEY]
 
 
-def name_pairs(text: str, words: list[Word]) -> Iterator[tuple[str, str]]:
-    """A name and the other one that follows it in brackets, both as they are written."""
+def name_pairs(text: str, words: list[Word]) -> Iterator[tuple[tuple[str, str], int]]:
+    """A name and the other one that follows it, both as they are written, and their weight."""
     ends = {word.end: place for place, word in enumerate(words)}
-    for found in _BRACKETED.finditer(text):
-        last = ends.get(found.start())
-        if last is None or words[last].role is not Role.CONTENT:
-            continue
-        other = found["name"].strip()
-        if not _is_one_name(other):
+    for found in (*_BRACKETED.finditer(text), *_BETWEEN_COMMAS.finditer(text)):
+        last, other = ends.get(found.start()), found["name"].strip()
+        if last is None or words[last].role is not Role.CONTENT or not _is_one_name(other):
             continue
         before = [text[word.start : found.start()] for word in _run_before(words, last)]
         if long := next((one for one in before if abbreviates(other, one)), None):
-            yield long, other
+            yield (long, other), 1
         elif abbreviates(before[0], other):
-            yield before[0], other
-        elif found["called"] or _is_translation(before[0], other):
-            # Where the first name begins is not marked, so the commonest reading will count.
-            plain = before[: _content_words(words, last)]
-            yield from ((one, other) for one in plain if is_unspaced(one) == is_unspaced(plain[0]))
+            yield (before[0], other), 1
+        elif found["called"]:
+            yield from (((one, other), CALLED) for one in _called(text, words, last, other))
+        elif _is_translation(before[0], other):
+            yield from (((one, other), 1) for one in _readings(text, words, last))
+
+
+def _readings(text: str, words: list[Word], last: int) -> list[str]:
+    """Where the first name begins is not marked, so the commonest reading will count."""
+    run = takewhile(lambda word: word.role is Role.CONTENT, _run_before(words, last))
+    names = [text[word.start : words[last].end] for word in run]
+    return [one for one in names if is_unspaced(one) == is_unspaced(names[0])]
+
+
+def _called(text: str, words: list[Word], last: int, other: str) -> list[str]:
+    """The readings of a name before "also called", without a word for its kind."""
+    run = list(_run_before(words, last))
+    if len(run) <= 2 and text.endswith(") ", 0, run[-1].start) and last >= len(run):
+        # "Rapid Brew (RB) kettles (also called flash kettles)"
+        same_kind = any(word.key in name_key(other) for word in run)
+        return _readings(text, words, last - len(run)) if same_kind else []
+    return _readings(text, words, last - (len(run) > 1 and run[0].key in _KINDS))
 
 
 def _run_before(words: list[Word], last: int) -> Iterator[Word]:
@@ -71,11 +91,6 @@ def _run_before(words: list[Word], last: int) -> Iterator[Word]:
         yield words[place]
         if not words[place].joined:
             return
-
-
-def _content_words(words: list[Word], last: int) -> int:
-    run = [word.role is Role.CONTENT for word in _run_before(words, last)]
-    return [*run, False].index(False)
 
 
 def _is_one_name(text: str) -> bool:

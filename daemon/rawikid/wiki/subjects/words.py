@@ -24,7 +24,9 @@ _TOKEN = re.compile(
     r"(?:\+\+|#(?!\w)|(?<=[a-z])['’]s(?= [A-Z][a-z]))?"
 )
 _NO_BREAK = re.compile(r"`?[ \-‑·]?`?")
-_NUMERAL = re.compile("第|[一二两三四五六七八九十百千万亿][十百千万亿一二三四五六七八九条款项日个]")
+_NUMERAL = re.compile(
+    "第|[一二两三四五六七八九十百千万亿][十百千万亿一二三四五六七八九条款项日个笔种次份位]"
+)
 _PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
 
 
@@ -57,6 +59,7 @@ _GENERAL = lexicon.words("general") | _CAPITALISED
 _SMALL_TAGS = frozenset("rpcduymqfteo")
 # The marks are often wrong for words that are rarer than this.
 _COMMON = 8e-6
+_POINTING = ("该", "此", "这", "那", "某")
 _WHEN_OR_WHERE = ("内", "日起", "之日")
 # A verb of one character that is commoner than this begins and ends no name.
 _EVERYDAY = 2e-4
@@ -142,7 +145,7 @@ def _unspaced(run: str, start: int, joined: bool) -> Iterator[Word]:
         common = len(word) == 1 or frequency(word) > _COMMON or _NUMERAL.match(word)
         small = word in _IN_NO_NAME or (word in _SMALL and tag[:1] != "n")
         small = small or bool(common and tag[:1] in _SMALL_TAGS) or word.endswith(_WHEN_OR_WHERE)
-        role = Role.SMALL if small else Role.CONTENT
+        role = Role.SMALL if small or word.startswith(_POINTING) else Role.CONTENT
         light = len(word) == 1 and tag == "v" and frequency(word) > _EVERYDAY
         if role is Role.CONTENT and (light or word in _GENERAL):
             role = Role.GENERAL

@@ -84,7 +84,9 @@ def gathered(
         chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)
     else:
         room = max(fewest_sources, room_for(len(mentioning)) - len(said))
-        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE, opening(evidence, title))
+        chosen = best_of(
+            evidence, said, room, fewest_sources, WORTHWHILE, opening(evidence, title, keys)
+        )
     chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
     points = arranged(chosen, aspects.elsewhere(chinese) * beside, chinese)
     statements = list(map(_statement, points))
