@@ -67,6 +67,19 @@ def test_a_settled_dispute_stays_settled(disputed, tmp_path, by_hand, kept, lost
     assert "Disputed" not in copy.text() and copy.lint() == []
 
 
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_both_sides_can_be_true(disputed, tmp_path, by_hand):
+    if by_hand:
+        disputed.replace(ARTICLE, "> **Status: Disputed**\n> ", "")
+    else:
+        disputed.keeper.settle(ARTICLE, THIRTY, both=True)
+    copy = put_to_the_test(disputed, tmp_path)
+    assert copy.claims()[THIRTY] == copy.claims()[FOURTEEN] == "current" and copy.lint() == []
+    (decision,) = disputed.keeper.decisions()
+    disputed.keeper.undo(decision.id)
+    assert by_hand or disputed.claims()[FOURTEEN] == "disputed"
+
+
 def test_a_decision_can_be_taken_back(disputed):
     (decision,) = disputed.keeper.settle(ARTICLE, THIRTY).decisions
     disputed.keeper.undo(decision.id)

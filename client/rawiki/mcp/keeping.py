@@ -32,15 +32,15 @@ class _Deciding(ToolCall[Decided, Outcome], frozen=True):
 
 class ClaimCall(_Deciding, frozen=True):
     tool = "decide_claim"
-    decision: Literal["settle", "reject", "confirm"]
+    decision: Literal["settle", "both", "reject", "confirm"]
     article: str
     claim: str
     knowledgeBaseId: str = ""
 
     def request(self) -> Request[Decided]:
         given = self.article, self.claim, self.knowledgeBaseId or None
-        if self.decision == "settle":
-            return keeping.Settle(*given)
+        if self.decision in ("settle", "both"):
+            return keeping.Settle(*given, both=self.decision == "both")
         return keeping.Reject(*given) if self.decision == "reject" else keeping.Confirm(*given)
 
 

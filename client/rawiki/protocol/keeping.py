@@ -7,7 +7,7 @@ from rawiki.protocol.envelope import Message, Request
 
 
 class Decision(Message, frozen=True):
-    """`kind` is reject, leave_out, confirm, dismiss, delete, alias or exclude."""
+    """`kind` is reject, leave_out, reconcile, confirm, dismiss, delete, alias or exclude."""
 
     id: str
     kind: str
@@ -29,11 +29,15 @@ class Decided(Message, frozen=True):
 
 
 class Settle(Request[Decided], frozen=True):
-    """End a dispute in favour of `claim`, and reject its other sides."""
+    """End a dispute in favour of `claim`, and reject its other sides.
+
+    With `both`, all its sides stay as plain claims.
+    """
 
     path: str
     claim: str
     kb: str | None = None
+    both: bool = False
 
 
 class Reject(Request[Decided], frozen=True):

@@ -133,7 +133,8 @@ class Person:
 
     def do_settle(self):
         path, claim = self._claim("disputed")
-        self._remember(self.here.keeper.settle(path, claim.id).decisions)
+        both = self.chance.random() < 0.3
+        self._remember(self.here.keeper.settle(path, claim.id, both).decisions)
         assert self.here.wiki.article(path).find(claim.id).status == "current"
         return f"{path} {claim.text}"
 

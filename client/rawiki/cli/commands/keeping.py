@@ -38,10 +38,16 @@ def _report(ctx: Invocation, decided: Decided) -> None:
     ctx.report(decided, lines)
 
 
-def settle_command(ctx: Invocation, article: Article, claim: Claim, kb: OneBase = None) -> None:
+def settle_command(
+    ctx: Invocation,
+    article: Article,
+    claim: Claim,
+    kb: OneBase = None,
+    both: Annotated[bool, typer.Option("--both", help="All its sides are true.")] = False,
+) -> None:
     """End a dispute in favour of one side."""
     kb, path = article_of(ctx, article, kb)
-    _report(ctx, ctx.client.settle(path, claim, kb))
+    _report(ctx, ctx.client.settle(path, claim, kb, both))
 
 
 def reject_command(ctx: Invocation, article: Article, claim: Claim, kb: OneBase = None) -> None:

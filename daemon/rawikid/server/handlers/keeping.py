@@ -58,7 +58,7 @@ def _name(typed: str) -> str:
 @handles(wire.Settle, long=True)
 def settle(caller: Caller, request: wire.Settle) -> wire.Decided:
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.settle(request.path, request.claim))
+    return _decide(caller, base, lambda k: k.settle(request.path, request.claim, request.both))
 
 
 @handles(wire.Reject, long=True)

@@ -24,7 +24,7 @@ from rawikid.wiki.editor.support.meaning import Judge, Support
 from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import Article, Citation, Claim
+from rawikid.wiki.format.article import Article, Citation, Claim, claim_id
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
@@ -92,6 +92,11 @@ class Editor:
 
         return self.rulings.against(path, id, ((c.path, c.quote) for c in citations), holds)
 
+    def rejects(self, path: str, statement: Statement) -> bool:
+        here = self.sources.current.path if self.sources.current else ""
+        cited = (Citation("", one.path or here, one.text) for one in statement.quotes)
+        return self.rejection(path, claim_id(statement.text), cited) is not None
+
     def topics(self) -> list[str]:
         with self._lock:
             return sorted(filter(None, +self._catalog.topics))
@@ -156,7 +161,10 @@ class Editor:
         return new.id
 
     def dispute(self, path: str, id: str, statement: Statement) -> str:
-        new = self._checked(self.read(path).path, statement)
+        article = self.read(path)
+        new = self._checked(article.path, statement)
+        if self.rulings.reconciles(article.claim(id).citations, new.citations):
+            raise Refusal("rejected", "A person has decided that both stand, so it is no dispute.")
         self._change(path, lambda a: edits.disputed(self._layout, a, a.claim(id), new), DISPUTED)
         return new.id
 

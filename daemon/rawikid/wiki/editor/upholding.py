@@ -55,7 +55,7 @@ class Upholder:
     def _concerned(editor: Editor, decisions: Iterable[Decision]) -> set[str]:
         paths = set()
         for one in decisions:
-            if one.kind in ("reject", "leave_out", "confirm"):
+            if one.kind in ("reject", "leave_out", "reconcile", "confirm"):
                 paths.add(editor.followed(one.article))
                 paths.update(entry.path for path, _ in one.quotes for entry in editor.citing(path))
             elif one.kind == "alias":
@@ -72,6 +72,12 @@ def _upheld(editor: Editor, article: Article) -> Blocks:
         and editor.rejection(article.path, claim.id, claim.citations)
     ]
     article = read_article(layout, article.path, removal.without_claims(article, rejected))
+    for id in [one.id for one in article.claims if one.against]:
+        first, side = edits.group_of(article, article.claim(id))[0], article.claim(id)
+        if rulings.reconciles(first.citations, side.citations) and edits.is_changeable(
+            article, side
+        ):
+            article = read_article(layout, article.path, edits.resolved(article, side))
     confirmed = (one for one in article.claims if one.unverified and rulings.confirms(one.id))
     marks = [one.end for one in confirmed if article.blocks[one.end].own]
     blocks = outline.without(article.blocks, marks)

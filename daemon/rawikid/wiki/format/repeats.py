@@ -15,7 +15,7 @@ def repeated_claims(article: Article) -> list[Claim]:
 
 
 def needless(article: Article) -> list[int]:
-    """The places of the copies and stray marks that can go with no word, citation or dispute lost."""
+    """The places of the copies and stray marks that can go with nothing lost."""
     blocks, places = article.blocks, []
     seen: set[str] = set()
     marks = {claim.mark for claim in article.claims}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from rawikid.text.plain import folded, shortened, squeezed
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
@@ -10,6 +12,7 @@ from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import DIGEST, Article, Claim
 from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store.by_hand import reconciling
 from rawikid.wiki.store.decisions import Decision
 
 _MOST_OFFERED = 5
@@ -48,11 +51,24 @@ def reject(editor: Editor, path: str, typed: str) -> list[Decision]:
 
 def settle(editor: Editor, path: str, typed: str) -> list[Decision]:
     article = editor.read(path)
+    claim, *others = _sides(article, typed)
+    return _reject(editor, article, others, claim)
+
+
+def reconcile(editor: Editor, path: str, typed: str) -> list[Decision]:
+    sides = _sides(editor.read(path), typed)
+    first, *others = sorted(sides, key=lambda one: one.block)
+    quotes = tuple((one.path, one.quote) for side in (first, *others) for one in side.citations)
+    return editor.session.decide(replace(reconciling(first, one), quotes=quotes) for one in others)
+
+
+def _sides(article: Article, typed: str) -> list[Claim]:
+    """Of an open dispute, the one that is meant first."""
     claim = claim_meant(article, typed)
     if claim.status != "disputed":
         raise Refusal("invalid", f"“{shortened(claim.text)}” is no side of an open dispute.")
     sides = (one for one in edits.group_of(article, claim) if one.status == "disputed")
-    return _reject(editor, article, [one for one in sides if one.id != claim.id], claim)
+    return [claim, *(one for one in sides if one.id != claim.id)]
 
 
 def _reject(
@@ -132,6 +148,11 @@ def undo(editor: Editor, id: str) -> Decision:
     try:
         if decision.kind == "reject" and decision.quotes:
             _restore(editor, decision)
+        elif decision.kind == "reconcile":
+            side = editor.read(decision.article).claim(decision.claim)
+            _restore(
+                editor, replace(decision, quotes=tuple((c.path, c.quote) for c in side.citations))
+            )
     except Refusal as refusal:
         note = f"The claim was not written again. {refusal.message}"
         editor.session.note(Step("", fields=(("Note", note),)))

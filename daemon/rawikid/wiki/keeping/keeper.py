@@ -27,8 +27,8 @@ class Keeper:
     def decisions(self) -> list[wire.Decision]:
         return list(map(_told, self._wiki.rulings.decisions))
 
-    def settle(self, article: str, claim: str) -> wire.Decided:
-        return self._of_claim(deciding.settle, article, claim)
+    def settle(self, article: str, claim: str, both: bool = False) -> wire.Decided:
+        return self._of_claim(deciding.reconcile if both else deciding.settle, article, claim)
 
     def reject(self, article: str, claim: str) -> wire.Decided:
         return self._of_claim(deciding.reject, article, claim)

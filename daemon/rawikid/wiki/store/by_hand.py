@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rawikid.text.markdown.blocks import Kind
 from rawikid.text.plain import squeezed
 from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import Article, claim_id
+from rawikid.wiki.format.article import Article, Claim, claim_id
 from rawikid.wiki.store.decisions import Decision
 from rawikid.wiki.store.fingerprints import Held, Record
 
@@ -68,11 +68,21 @@ def _unmarked(article: Article) -> list[Held]:
     return [Held(claim_id(one.quote), ((one.path, one.quote),)) for one in cited]
 
 
+def reconciling(first: Claim, side: Claim) -> Decision:
+    quotes = tuple((one.path, one.quote) for one in (*first.citations, *side.citations))
+    return Decision(
+        "reconcile", "", "", side.article, side.id, side.text, quotes=quotes, kept=first.text
+    )
+
+
 def _decided(article: Article, held: Sequence[Held]) -> Iterator[Decision]:
     now, known = {claim.id: claim for claim in article.claims}, {one.id for one in held}
     for one in held:
         if one.unverified and (claim := now.get(one.id)) and not claim.unverified:
             yield Decision("confirm", article=article.path, claim=one.id, text=claim.text)
+        side, first = now.get(one.id), now.get(one.against)
+        if side and first and side.by_person and "current" == side.status == first.status:
+            yield reconciling(first, side)
     if not (gone := [one for one in held if one.id not in now]):
         return
     cited = {squeezed(c.quote): claim.id for claim in article.claims for c in claim.citations}

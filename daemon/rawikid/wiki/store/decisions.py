@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 PATH = f"{OWN_FOLDER}/decisions.jsonl"
 
 DecisionKind = Literal[
-    "reject", "leave_out", "confirm", "dismiss", "delete", "alias", "exclude", "undo"
+    "reject", "leave_out", "reconcile", "confirm", "dismiss", "delete", "alias", "exclude", "undo"
 ]
 _NAMES = {"dismiss": 1, "alias": 2}
 Quoted = tuple[str, str]  # a source, and words of it
@@ -29,6 +29,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     """A claim that lost a dispute is rejected, with the words of the side that was `kept`.
 
     `leave_out` keeps a claim out of the one article from which a person has moved it.
+    `reconcile` has the quotations of all sides of what was no real dispute.
     """
 
     kind: DecisionKind
@@ -56,6 +57,8 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
                 return f"Rejected {text}"
             case "leave_out":
                 return f"Moved {text} to another article"
+            case "reconcile":
+                return f"{text} and “{self.kept}” both stand."
             case "confirm":
                 return f"Confirmed {text}"
             case "dismiss":

@@ -9,6 +9,7 @@ from rawikid.bases.layout import RAW
 from rawikid.sources.document import Document
 from rawikid.text.markdown.front_matter import body_start, split_front_matter
 from rawikid.text.plain import folded, squeezed
+from rawikid.wiki.format.forms import Citation
 from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.store.decisions import Decision, Quoted
 
@@ -35,6 +36,7 @@ class Rulings:
             for one in self._of("reject")
             for quoted in one.quotes
         ]
+        self._reconciled = [{squeezed(q) for _, q in one.quotes} for one in self._of("reconcile")]
         self._confirmed = {one.claim for one in self._of("confirm")}
         self._patterns = [(spec_of(one.pattern), one) for one in self._of("exclude")]
         self.aliases = [one.names for one in self._of("alias")]
@@ -65,6 +67,11 @@ class Rulings:
         for words, quoted, one in self._words:
             if words in whole and self._reaches(one, quoted, path, citing, holds):
                 yield quoted[1]
+
+    def reconciles(self, *sides: Iterable[Citation]) -> bool:
+        """Whether a person has said that claims with these citations can all be true."""
+        quoted = [{squeezed(one.quote) for one in side} for side in sides]
+        return any(all(words & side for side in quoted) for words in self._reconciled)
 
     def confirms(self, id: str) -> bool:
         return id in self._confirmed

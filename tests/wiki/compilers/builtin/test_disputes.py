@@ -1,5 +1,7 @@
 """Disputes by meaning, with the real checker."""
 
+import shutil
+
 import pytest
 
 from tests.wiki.harness import ARTICLE, FOURTEEN, THIRTY, Harness
@@ -64,3 +66,23 @@ def test_a_dispute_ends_when_the_source_of_one_side_goes(shop, gone, left):
     assert shop.claims()[left] == "current"
     assert "Disputed" not in shop.text(ARTICLE)
     assert sorted(shop.claims()[one] for one in (THIRTY, FOURTEEN)) == ["current", "outdated"]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("how", ["request", "deleting", "both are true"])
+def test_what_a_person_makes_of_a_dispute_by_meaning_lasts(exchange, how):
+    other = FOUNDED.replace("Hangzhou", "Lisbon")
+    notes = ("raw/a.md", f"# History\n\n{FOUNDED}"), ("raw/b.md", f"# Guilds\n\n{other}")
+    assert any(compiled(exchange, *notes))
+    if how == "request":
+        exchange.keeper.settle(exchange.articles()[0], "Hangzhou")
+    elif how == "deleting":
+        exchange.cut(other, exchange.articles()[0])
+    for path in exchange.articles() * (how == "both are true"):
+        exchange.replace(path, "> **Status: Disputed**\n> ", "")
+    exchange.compiler.close()
+    shutil.rmtree(exchange.root.parent / "triage")
+    exchange.restart()
+    assert not any(compiled(exchange, *((path, f"{text}\n") for path, text in notes)))
+    left = {text for path in exchange.articles() for text in exchange.claims(path)}
+    assert left == {FOUNDED, other if how == "both are true" else FOUNDED}

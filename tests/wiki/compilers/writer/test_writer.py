@@ -95,6 +95,17 @@ def test_only_the_section_whose_evidence_changed_is_written_again(shop, server):
     assert server.requests == []
 
 
+def test_a_rejected_sentence_stays_out_and_the_model_never_sees_its_evidence(shop, server):
+    shop.take(DAYS[0], DAYS[1], DAYS[3])
+    shop.keeper.reject(GODDESS, FROST)
+    server.requests.clear()
+    shop.language = "English"
+    shop.take(DAYS[2])
+    assert server.requests and not any("frost" in one.last for one in server.requests)
+    assert LEAD in shop.claims(GODDESS)
+    assert not any("frost" in shop.text(path) for path in shop.articles())
+
+
 def test_with_the_server_down_no_source_waits_and_the_wording_comes_later(shop, server):
     working, server.always = server.always, Fail(401)
     with pytest.raises(PutOff) as put_off:

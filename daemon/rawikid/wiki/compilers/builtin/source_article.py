@@ -153,7 +153,8 @@ class SourceArticle:
         for passage in self._chosen:
             # A second citation lets a claim outlive either source.
             if (same := known.same(passage)) and self._path not in same.sources:
-                again.setdefault(same.article, []).append(_corroborating(same, passage))
+                if not self._editor.rejects(same.article, second := _corroborating(same, passage)):
+                    again.setdefault(same.article, []).append(second)
             elif not same and not known.covers(passage):
                 fresh.append(passage)
         again.setdefault(home.path, []).extend(self._statements(fresh, home))

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import structlog
+from msgspec.structs import replace
 
 from rawikid.wiki.compilers.builtin.gathering import disputed_quotations, gathered
 from rawikid.wiki.editor.composition import Composition
@@ -273,7 +274,12 @@ class SubjectArticles:
     def _worded(
         self, editor: Editor, title: str, article: Article | None, composition: Composition
     ) -> Composition:
-        return self.wording(editor, title, article, composition) if self.wording else composition
+        if not self.wording:
+            return composition
+        # A model that saw rejected words could bring them back in others.
+        path = article.path if article else ""
+        wanted = [one for one in composition.statements if not editor.rejects(path, one)]
+        return self.wording(editor, title, article, replace(composition, statements=wanted))
 
     def _link(self, editor: Editor, path: str) -> None:
         if not (entry := editor.entry(path)) or not entry.upheld:
