@@ -37,7 +37,8 @@ _TABULAR = re.compile(
     r"\S(?:\t| {3,})\S.*\S(?:\t| {3,})\S|\|.*\||\.{5} ?\d+$|\.{12}|[-=_*~] ?[-=_*~] ?[-=_*~]{2}"
 )
 _ADMONITION = re.compile(
-    r"\s*(?:\[![A-Za-z]+\]|\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
+    r"\s*(?:\[![A-Za-z]+\][+-]?(?:[^\n.!?。！？]{1,60}\n(?=\s*[^a-z\s]))?|"
+    r"\**(?:Note|Tip|Warning|Important|Caution|A|注意|注|提示|警告|建议|说明|答)"
     r"\**[:：]\**|\*\*[^*\n]{1,40}\*\*[ \t]*\n|[A-Z][A-Z ]{4,40}:(?= [A-Z]))\s*"
 )
 # The tickets and authors that trail an entry in a change log.

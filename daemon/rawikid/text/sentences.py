@@ -10,10 +10,10 @@ SENTENCE_ENDS = "。！？.!?"
 CLAUSE_ENDS = "；;，,"
 _CLOSERS = "\"'”’»)）」』】*_"
 _STOP = re.compile(
-    rf"[。！？｡।؟։።]++[”’）」』】*_]*+"
-    rf"|(?<![.!?])[.!?]++[{_CLOSERS}]*+(?:\[\^?\w{{1,4}}\])*+(?=\s|$|[{UNSPACED}])"
+    rf"[。！？｡।؟։።]++(?:[”’）」』】*_]|==)*+"
+    rf"|(?<![.!?])[.!?]++(?:[{_CLOSERS}]|==)*+(?:\[\^?\w{{1,4}}\])*+(?=\s|$|[{UNSPACED}])"
 )
-_ENDED = re.compile(rf"(?:[。！？｡।؟։።!?]|(?<!\.)\.)[{_CLOSERS}]{{0,4}}$")
+_ENDED = re.compile(rf"(?:[。！？｡।؟։።!?]|(?<!\.)\.)(?:[{_CLOSERS}]|==){{0,4}}$")
 # No sentence ends inside code, a link, a bracketed aside or a Chinese quotation.
 _ENCLOSED = re.compile(
     r"``[^`]{1,300}``|`[^`]{1,300}`|\[[^\[\]]{0,300}\]\([^()]{0,500}\)"

@@ -38,6 +38,7 @@ from rawikid.wiki.log.open_compile import OpenCompile, open_journals
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.store.rulings import Rulings, is_private
+from rawikid.wiki.store.vault import is_template
 from rawikid.wiki.views import Views
 
 Stop = Callable[[], bool]
@@ -163,7 +164,7 @@ class Wiki:
         source = self._read(change.path)
         change = replace(change, sha256=source.sha256, after=None)
         by_pattern, done = self.rulings.excluding(source.path, source.sha256), None
-        if by_pattern or is_private(source.document):
+        if by_pattern or is_private(source.document) or is_template(self.layout, source.path):
             excluded = Change("excluded", change.path, "" if by_pattern else change.sha256)
             done = self._follow(excluded, background, stop)
         progress = OpenCompile(self._store, self._log_file, change, name)

@@ -25,6 +25,8 @@ _HTML = re.compile(
     r" {0,3}<(?:/?(?:div|table|t[rdh]|thead|tbody|p|pre|details|summary|script|style|[uo]l|li"
     r"|h\d|center|section|figure|iframe)\b|/?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>$)"
 )
+# Obsidian shows what such a block finds, and never the block.
+_QUERY = re.compile(r"\s*[`~]{3,}(?:dataview(?:js)?|tasks|query|base)$")
 
 Form = Literal["prose", "table", "code", "heading"]
 
@@ -103,7 +105,7 @@ def _leaves(
                 end = next(ends, end)
             elif kind is Kind.HEADING:
                 form = "heading"
-            elif opener == "fence" and end - at > 2:
+            elif opener == "fence" and end - at > 2 and not _QUERY.match(line):
                 yield first + at + 1, lines[at + 1 : end - 1], replace(within, form="code")
         if form:
             yield first + at, lines[at:end], replace(within, form=form)

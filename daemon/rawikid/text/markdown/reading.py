@@ -16,7 +16,8 @@ _UNSEEN = re.compile(
     r"|<sup>.{0,200}?</sup>|</?(?:a|b|i|u|em|strong|span|br|code|kbd|small|mark|font)\b[^<>]{0,300}>"
 )
 _AUTOLINK = re.compile(r"<(https?://[^<>\s]{1,500})>")
-_MARKUP = re.compile(r"[\x00`\[<%{*_\\&]")
+_MARKUP = re.compile(r"[\x00`\[<%{*_\\&]|==")
+_HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])([^=]{1,1000})(?<=\S)==(?![\w=])")
 _EMPHASIS = re.compile(r"(?<!\\)\*\*|(?<![\w\\*])([*_])(?=[^\s*_])([^*_]{1,200})(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{2,8};")
 _NOTE_MARK = re.compile(r"(?<=[\w.,;。，”\"')）])(?: ?\[(?:\d{1,3}|citation needed)\])+(?=\W|$)")
@@ -36,7 +37,7 @@ def as_read(text: str, markdown: bool) -> str:
     spans = iter(CODE_SPAN.findall(text))
     text = _UNSEEN.sub(lambda found: _CODE * found[0].count(_CODE), CODE_SPAN.sub(_CODE, text))
     text = _AUTOLINK.sub(r"\1", _unlinked(_unlinked(text)))
-    text = _EMPHASIS.sub(lambda found: found[2] or "", text)
+    text = _EMPHASIS.sub(lambda found: found[2] or "", _HIGHLIGHT.sub(r"\1", text))
     text = _NOTE_MARK.sub("", _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), text))
     return re.sub(_CODE, lambda _: next(spans), " ".join(text.split()))
 

@@ -302,7 +302,7 @@ class Editor:
     def blank(self, title: str, topic: str, instead_of: str = "") -> Article:
         """A new article with no claims, or one that takes the place of another."""
         title, topic = checked_name(title, "title"), checked_name(topic, "topic")
-        notes = list(filter(self._is_note, naming.stems(title)))
+        notes = list(filter(self.is_note, naming.stems(title)))
         with self._lock:
             catalog, current = self._catalog, self.sources.current
             if current and not catalog.topics[topic] and self.session.log_file.is_foreign:
@@ -318,12 +318,15 @@ class Editor:
         names = (*self.rulings.other_names(title), *composition.aliases)
         return replace(composition, aliases=list({folded(name): name for name in names}.values()))
 
-    def _is_note(self, stem: str) -> bool:
+    def is_note(self, stem: str) -> bool:
         current = self.sources.current.path if self.sources.current else ""
         is_current = folded(places.name_of(current)) == folded(f"{stem}.md")
         with self._lock:
             known = is_current or self.session.log_file.log_state.has_note(stem)
-        return known and self.session.store.vault.is_in(self._layout)
+        vault = self.session.store.vault
+        if known:
+            return vault.is_in(self._layout)
+        return vault.uses(self._layout, stem, self.sources.current)
 
     def _wanted(
         self, article: Article, composition: Composition

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from rawikid.models.service import Models, ModelUnavailable
+from rawikid.text.plain import folded
 from rawikid.wiki.compilers.builtin import periodicals
 from rawikid.wiki.compilers.builtin.disputes import dispute_steps
 from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
@@ -17,7 +18,9 @@ from rawikid.wiki.compilers.builtin.triage import Triage
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.format import places
 from rawikid.wiki.format.article import DIGEST, SUBJECT
+from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.subjects.reading import Reading
 from rawikid.wiki.subjects.store import Mark
 from rawikid.wiki.wiki import Stop, Wiki
@@ -86,6 +89,7 @@ class BuiltinCompiler:
         reading, editor = Reading(compilation.source), compilation.editor
         at_once = not subjects_later and self._waiting() <= FEW_WAITING
         at_once = at_once and self.subjects.is_nearly_done(editor)
+        _make_way(compilation)
         self.subjects.record(reading)
         self.subjects.names.catch_up(editor)
         self._meaning = meaning_of(self.models, self._meaning, compilation.check_stop)
@@ -142,3 +146,19 @@ class BuiltinCompiler:
                 compilation.note(refusal.message)
             else:
                 raise
+
+
+def _make_way(compilation: Compilation) -> None:
+    """A new note of a vault gets the `[[links]]` to its name, which an article may have had."""
+    editor, path = compilation.editor, compilation.source.path
+    stem = places.stem_of(path)
+    for entry in editor.titled(stem) if path.endswith(".md") else ():
+        if (
+            entry.own
+            and folded(places.stem_of(entry.path)) == folded(stem)
+            and editor.is_note(stem)
+        ):
+            try:
+                reshaping.rename(editor, entry.path, entry.title, overrule=False)
+            except Refusal as refusal:
+                compilation.note(f"An article has this note's name. {refusal.message}")
