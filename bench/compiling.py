@@ -45,7 +45,7 @@ def compile_all(
     """
     layout, settings = Layout(root), Settings()
     reader = Reader(settings.limits)
-    checker = Checker(models, root / ".index")
+    checker = Checker(models, cache := root / ".index")
     wiki = Wiki(
         lambda: layout,
         lambda path: reader.read(layout, path),
@@ -56,23 +56,22 @@ def compile_all(
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     every = [file.relative_to(root).as_posix() for file in files]
     waiting, due = deque(every if order is None else order), 0.0
-    with tempfile.TemporaryDirectory() as cache:
-        builtin = BuiltinCompiler(models, Path(cache), lambda: len(waiting))
-        compiler = WriterCompiler(builtin, lambda: chat, str, Path(cache)) if chat else builtin
-        with closing(builtin), closing(compiler), closing(reader):
-            while waiting:
-                try:
-                    wiki.compile(Change("added", path := waiting.popleft(), ""), compiler)
-                except SourceError as error:
-                    print(f"{path}: {error}")
-                if len(waiting) <= singly:
-                    compiler.update_subjects(wiki, False, lambda: False, math.inf)
-                if time.monotonic() > due:
-                    used = time.thread_time()
-                    wiki.flush()
-                    rest = INDEX_RESTS * (time.thread_time() - used)
-                    due = time.monotonic() + max(INDEX_SECONDS, rest)
-        wiki.flush()
+    builtin = BuiltinCompiler(models, cache, lambda: len(waiting))
+    compiler = WriterCompiler(builtin, lambda: chat, str, cache) if chat else builtin
+    with closing(builtin), closing(compiler), closing(reader):
+        while waiting:
+            try:
+                wiki.compile(Change("added", path := waiting.popleft(), ""), compiler)
+            except SourceError as error:
+                print(f"{path}: {error}")
+            if len(waiting) <= singly:
+                compiler.update_subjects(wiki, False, lambda: False, math.inf)
+            if time.monotonic() > due:
+                used = time.thread_time()
+                wiki.flush()
+                rest = INDEX_RESTS * (time.thread_time() - used)
+                due = time.monotonic() + max(INDEX_SECONDS, rest)
+    wiki.flush()
     return wiki
 
 

@@ -28,7 +28,11 @@ def main() -> None:
     for file in unpack_newsletters(options.data, "en", root / "raw")[options.sources :]:
         file.unlink()
     settings = ChatSettings(
-        model=options.model, url=options.url, context_tokens=2048, reply_tokens=300
+        model=options.model,
+        url=options.url,
+        context_tokens=2048,
+        reply_tokens=300,
+        timeout_seconds=1800,
     )
     started = time.monotonic()
     with open_models(embedder=False) as models:
