@@ -9,6 +9,7 @@ from pathlib import Path
 import mcp
 
 from tests.sources.site import serving
+from tests.wiki.harness import FOURTEEN, RETURNS, STORING
 
 QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
 SAMPLE = "签订合同之前，供应商应当提供样品。"
@@ -121,3 +122,22 @@ def test_an_unknown_bot_is_told_so_at_the_start(module_daemon):
     done = module_daemon.cli("mcp", "--bot", "nobody", input="")
     assert (done.returncode, done.stdout) == (1, "")
     assert "rawiki bot add" in done.stderr
+
+
+def test_an_assistant_passes_on_decisions(module_daemon):
+    files = {"terms.md": RETURNS, "faq.md": f"# Returns\n\n{FOURTEEN}", "tea.md": STORING}
+    kb = {"knowledgeBaseId": module_daemon.make_base(files, "decided").id}
+
+    async def conversation(client, call):
+        await call("decide_claim", decision="settle", article="Returns", claim="14 days", **kb)
+        await call("decide_subject", decision="alias", name="Returns", other="Refunds", **kb)
+        renamed = await call("decide_article", decision="rename", article="Refunds", to="Aa", **kb)
+        text = (await call("read_document", path=renamed["path"], **kb))["text"]
+        assert "14 days" in text and "30 days" not in text
+        (excluded,) = (await call("exclude_sources", pattern="tea.md", **kb))["decisions"]
+        assert "the article was removed" in (await call("wiki_changes", **kb))["text"]
+        await call("undo_decision", id=excluded["id"], **kb)
+        kinds = [one["kind"] for one in (await call("list_decisions", **kb))["decisions"]]
+        assert kinds == ["reject", "alias", "alias"]
+
+    host(module_daemon, "--user", conversation)

@@ -56,8 +56,8 @@ FILES = {
     "turned:: weekly\n\n## Trouble\n\nA heap that smells of ammonia has too much green in it. "
     "See [[Tomatoes]] for what it feeds.\n\n![[Greenhouse#Heating]]\n",
     "Notes/Tomatoes.md": "---\naliases: [Tomato]\n---\n# Tomatoes\n\nTomatoes need six hours of "
-    "sun and a [[Greenhouse|glasshouse]] this far north.[^1] #garden/crops\n\n## Varieties\n\nThese "
-    "did well last year:\n\n| Variety | Days | Note |\n| --- | --- | --- |\n| San Marzano | 80 | "
+    "sun and a [[Greenhouse|glasshouse]] this far north.[^1] #garden/crops\n\n## Varieties\n\n"
+    "These did well:\n\n| Variety | Days | Note |\n| --- | --- | --- |\n| San Marzano | 80 | "
     "[[Compost\\|hungry]] |\n| Sungold | 57 | splits |\n\n[^1]: From the seed packet.\n",
     "Notes/Greenhouse.md": "# Greenhouse\n\nThe greenhouse is an oak frame of 3 by 4 metres on the "
     "south wall.\n\n## Heating\n\nA paraffin heater keeps it above 5 °C on frosty nights.\n",
