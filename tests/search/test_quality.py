@@ -8,7 +8,6 @@ import pytest
 
 from rawiki.evaluation.private import full_search
 from rawiki.protocol.search import Search
-from tests.waiting import until
 
 pytestmark = pytest.mark.model
 EXAMPLE = Path("examples/teashop")
@@ -44,18 +43,3 @@ def test_questions_find_their_files_at_the_default_min_score(shop, kind, deep, f
 @pytest.mark.parametrize("deep", [False, True])
 def test_unrelated_questions_get_no_hits(shop, deep):
     assert [q["question"] for q, hits in answers(shop, "off-topic", deep=deep) if hits] == []
-
-
-@pytest.mark.parametrize(
-    ("question", "answer"),
-    [
-        ("What water temperature is best for black tea?", None),
-        ("How long does a parcel take to reach Australia?", None),
-        ("普洱茶的保质期是几年？", None),
-        ("紫砂茶壶的单价是多少？", "480"),
-        ("泡绿茶应该用多少度的水？", "80 °C"),
-    ],
-)
-def test_ask_tells_an_answer_from_a_near_miss(shop, question, answer):
-    found = until(lambda: not (one := shop.client.ask(question)).degraded and one, 600)
-    assert answer in found.answer if answer else not found.sufficient

@@ -6,7 +6,7 @@ import pytest
 
 from rawiki.errors import InvalidRequest
 from tests.daemons import write_files
-from tests.models.chat.scripted import Fail, ScriptedServer, call
+from tests.models.chat.scripted import Fail, Say, ScriptedServer
 from tests.wiki.harness import FOURTEEN, RETURNS, STORING, THIRTY
 
 QUESTION = "Within how many days may customers return an order?"
@@ -74,28 +74,25 @@ def scripted(start_module_daemon):
         yield server, daemon.client
 
 
-def give(text, quote):
-    return call("answer", statements=[{"text": text, "quotes": [{"passage": 1, "text": quote}]}])
-
-
-def test_a_models_answer_is_checked_before_it_is_shown(scripted):
+def test_a_models_words_are_not_shown_unchecked(scripted):
     server, client = scripted
-    server.play(
-        give("You have 30 days.", "returns are free for 30 days"),
-        give("You have 60 days.", "within 30 days"),
-        give("You have 30 days. [7]", "within 30 days"),
-    )
+    server.play(Say('{"sentences": ["An order may be returned within 30 days."]}'))
     answer = client.ask(QUESTION)
-    assert "does not hold" in server.requests[-2].last and "60" in server.requests[-1].last
+    assert THIRTY in server.requests[-1].last and "tools" not in server.requests[-1].body
     assert answer.answer == f"{THIRTY} [1]"
     assert any("checker is off" in reason for reason in answer.degraded)
-    assert answer.citations[0].path == "raw/shop/terms.md"
 
 
 def test_a_model_may_find_the_evidence_insufficient(scripted):
     server, client = scripted
-    server.play(call("insufficient_evidence"))
+    server.play(Say("The notes do not say."))
     assert not client.ask(QUESTION).sufficient
+
+
+def test_a_reply_that_cannot_be_read_costs_only_the_wording(scripted):
+    server, client = scripted
+    server.play(Say('{"sentences": ["You have'))
+    assert client.ask(QUESTION).answer == f"{THIRTY} [1]"
 
 
 def test_with_the_model_down_the_best_sentences_answer(scripted):

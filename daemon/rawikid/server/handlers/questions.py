@@ -63,9 +63,9 @@ def ask(caller: Caller, request: Ask) -> Answer:
         lambda query: _search(caller, bases, query),
         filters,
         {base.id: Documents(base.wiki, base.name, base.id) for base in bases},
+        caller.services.models,
     )
-    services = caller.services
-    found = answer(request.question, library, services.chat, services.models, caller.stop)
+    found = answer(request.question, library, caller.services.chat, caller.stop)
     return _saved(caller, request, found) if request.save and found.sufficient else found
 
 

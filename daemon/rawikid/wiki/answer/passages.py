@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, Hit, Search
 from rawikid.bases.layout import RAW, is_article
+from rawikid.models.service import Models
 from rawikid.sources.document import Source
 from rawikid.text.terms import terms
 from rawikid.wiki.answer.documents import Documents, as_disputed
@@ -15,6 +16,7 @@ from rawikid.wiki.answer.pieces import Piece
 from rawikid.wiki.answer.points import Point
 from rawikid.wiki.answer.question import Asked, other_words
 from rawikid.wiki.editor.overview import main_subjects, sources_of
+from rawikid.wiki.errors import Refusal
 from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.subjects.words import name_key
 from rawikid.wiki.tools.browsing import SearchBase
@@ -22,6 +24,8 @@ from rawikid.wiki.tools.browsing import SearchBase
 _HITS, _FURTHER_HITS, _MARKS, _CLOSEST = 10, 6, 3, 3
 # What follows search is stricter than its default cut, which a short row often fails.
 _LEAST_SCORE = 0.05
+# A statement that fails costs only its wording, so it must be surer than the editor demands.
+_SURE = 0.7
 
 
 class Excerpt(msgspec.Struct, frozen=True):
@@ -32,16 +36,6 @@ class Excerpt(msgspec.Struct, frozen=True):
     source: Source
     start: int
     end: int
-
-    @property
-    def text(self) -> str:
-        """Without struck words, and those that the wiki knows to be outdated."""
-        text, kept, position = self.source.document.standing(), [], self.start
-        for cited in sorted(self.documents.superseded(self.source.path), key=lambda one: one.end):
-            if cited.end > position and cited.evidence.offset < self.end:
-                kept.append(text[position : cited.evidence.offset])
-                position = cited.end
-        return " … ".join([*kept, text[position : self.end]])
 
     def pieces(self) -> list[Piece]:
         outdated = self.documents.superseded(self.source.path)
@@ -67,23 +61,22 @@ class Excerpt(msgspec.Struct, frozen=True):
 
 
 class Library:
-    """The bases that one question may draw on."""
+    """The bases and the local models that one question may draw on."""
 
-    def __init__(self, search: SearchBase, filters: Search, bases: Mapping[str, Documents]) -> None:
+    def __init__(
+        self, search: SearchBase, filters: Search, bases: Mapping[str, Documents], models: Models
+    ) -> None:
         """An article could cite a source that the filters leave out, so they pass only sources."""
-        self._search, self._bases = search, bases
+        self._search, self._bases, self.models = search, bases, models
         self._is_filtered = filters not in (Search(""), Search("", only="wiki"))
         only = filters.only or (RAW if self._is_filtered and not filters.paths else None)
         self._filters = replace(filters, only=only, top_k=_HITS, with_text=True)
         self._hits: list[Hit] = []
         self.degraded: list[str] = []
-
-    def passages(self, query: str) -> list[Excerpt]:
-        """The best few, for a language model to read."""
-        return self._found(replace(self._filters, query=query, deep=True))
+        self.chat_failed = False
 
     def candidates(self, asked: Asked) -> list[Excerpt]:
-        """More widely: also from the files that a name stands for, and from those with a code."""
+        """The best of all files, of those that a name stands for, and of those with a code."""
         others = other_words(asked)
         query = asked.subject or " ".join([asked.text, *others])
         request = replace(self._filters, query=query, min_score=_LEAST_SCORE)
@@ -153,20 +146,17 @@ class Library:
         start = max(hit.offset - max(text.find(hit.snippet), 0), 0)
         return Excerpt(hit, documents, source, start, start + len(text))
 
-    def checked(self, point: Point) -> Point:
-        """A model's point, or its sources' own sentences unless they plainly bear it out.
-
-        Raises `Refusal` if they contradict it.
-        """
+    def bears_out(self, point: Point) -> bool:
+        """Whether a model's statement passes the editor's checks against its quotations."""
         bases = [self._bases[one.evidence.kb_id] for one in point.cited]
         grounds = [base.ground(one) for base, one in zip(bases, point.cited, strict=True)]
-        support = bases[0].judge.support(point.text, grounds)
+        try:
+            support = bases[0].judge.support(point.text, grounds)
+        except Refusal:
+            return False
         if support.kind == "unchecked":
             self.degrade(f"The answer is in its sources' words. {support.reason}")
-        if support.stands:
-            return point
-        said = (one.named or one.text for ground in grounds for one in ground.sentences)
-        return Point(" ".join(dict.fromkeys(said)), point.cited)
+        return support.stands and support.confidence >= _SURE
 
     def with_other_sides(self, points: list[Point]) -> list[Point]:
         """Each point, followed by what the wiki sets against it, whoever chose the points."""

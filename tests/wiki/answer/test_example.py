@@ -1,0 +1,74 @@
+"""`ask` on the example, with the three local models, and then with a scripted language model."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.models.chat.scripted import Say, ScriptedServer
+from tests.waiting import until
+
+pytestmark = pytest.mark.model
+# Exporting the checker would take minutes.
+ON_PYTORCH = '[models]\nruntime = "torch"\n'
+GREEN, BLACK = (f"What water temperature is best for {one} tea?" for one in ("green", "black"))
+
+
+@pytest.fixture(scope="module")
+def shop(start_module_daemon):
+    daemon = start_module_daemon(ON_PYTORCH, model=True)
+    shutil.copytree("examples/teashop/raw", daemon.folder / "bases/kb/raw")
+    daemon.make_base(compile="manual")
+    until(lambda: not daemon.client.ask(BLACK).degraded, 600)
+    return daemon
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (BLACK, None),
+        ("How long does a parcel take to reach Australia?", None),
+        ("What is the maximum wholesale order?", None),
+        ("普洱茶的保质期是几年？", None),
+        ("铁观音多少钱？", "96"),
+        ("紫砂茶壶的单价是多少？", "480"),
+        ("泡绿茶应该用多少度的水？", "80 °C"),
+    ],
+)
+def test_an_answer_is_told_from_a_near_miss(shop, question, answer):
+    found = shop.client.ask(question)
+    assert answer in found.answer if answer else not found.sufficient
+
+
+@pytest.fixture(scope="module")
+def ask(shop):
+    """From here on the shop has a language model."""
+    with ScriptedServer() as server:
+        shop.configure(ON_PYTORCH + server.settings_toml())
+        shop.client.reload()
+
+        def ask(question, *sentences):
+            server.always = Say(json.dumps({"sentences": sentences}))
+            return shop.client.ask(question)
+
+        yield ask
+
+
+def test_only_the_sentences_that_are_borne_out_are_shown(ask):
+    true = "The water for green tea should be at 80 °C."
+    answer = ask(GREEN, true, "Green tea cures headaches.")
+    assert answer.answer == f"{true} [1]" and "80 °C" in answer.citations[0].quote
+
+
+@pytest.mark.parametrize(
+    "false", ["The water for green tea should be at 95 °C.", "Never brew green tea at 80 °C."]
+)
+def test_a_false_sentence_gives_way_to_the_source(ask, false):
+    answer = ask(GREEN, false)
+    assert false not in answer.answer and "80 °C" in answer.answer
+    assert "did not pass the checks" in answer.degraded[0]
+
+
+@pytest.mark.parametrize("tea", ["green", "black"])
+def test_a_model_cannot_make_an_answer_of_a_near_miss(ask, tea):
+    assert not ask(BLACK, f"The water for {tea} tea should be at 80 °C.").sufficient
