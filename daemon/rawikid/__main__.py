@@ -11,6 +11,7 @@ from rawiki.daemon_process import EXIT_ALREADY_RUNNING, EXIT_WRONG_SETTINGS, run
 from rawiki.errors import InvalidSettings, RawikiError, VersionMismatch
 from rawiki.paths import Paths
 from rawikid.files import replace_file
+from rawikid.memory import start_small
 from rawikid.server.lock import take_lock
 from rawikid.settings import load_settings
 
@@ -28,6 +29,7 @@ def main() -> int:
             print(f"A daemon is running already (pid {running_pid(paths)}).", file=sys.stderr)
             return EXIT_ALREADY_RUNNING
         _prepare(paths)
+        start_small()
         # These take a moment to import, which a second daemon need not spend.
         from rawikid.app import App
         from rawikid.logs import configure_logs

@@ -3,17 +3,34 @@
 import ctypes
 import gc
 import sys
+from importlib import import_module
 from typing import TypeVar
 
 import msgspec
 
 S = TypeVar("S", bound=msgspec.Struct)
 
+_M_ARENA_MAX = -8
+
 
 def shared(struct: S, *fields: str) -> S:
     """Several stores name each file and its hash. Loaded this way, they hold one copy."""
     strings = {field: sys.intern(getattr(struct, field)) for field in fields}
     return msgspec.structs.replace(struct, **strings)
+
+
+def start_small() -> None:
+    """Before the daemon's imports and threads."""
+    # glibc never trims the top of a further arena, so each thread would keep its peak.
+    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+        tune(_M_ARENA_MAX, 1)
+    # structlog imports 10 MB of rich if it can, for coloured tracebacks that no log of ours has.
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]
+        try:
+            import_module("structlog")
+        finally:
+            del sys.modules["rich"]
 
 
 def release_freed() -> None:

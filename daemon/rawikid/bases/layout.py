@@ -73,14 +73,18 @@ class Layout(msgspec.Struct, frozen=True):
 
     def absolute(self, path: str) -> Path:
         """Where a path lies, by its spelling alone. Use `resolve` before reading or writing."""
+        return Path(self.file_name(path))
+
+    def file_name(self, path: str) -> str:
+        """`absolute` as a string. Making a `Path` takes as long as reading a small file."""
         parts = path.split("/")
-        if "\0" in path or any(part in ("", ".", "..") for part in parts):
+        if "\0" in path or "" in parts or "." in parts or ".." in parts:
             raise InvalidRequest(f"{path!r} is no path in a base. Write it as raw/… or wiki/…")
         if parts[0] == RAW and len(parts) > 1 and parts[1] in self.outside:
-            return self.outside[parts[1]].joinpath(*parts[2:])
+            return "/".join([str(self.outside[parts[1]]).rstrip("/"), *parts[2:]]) or "/"
         if parts[0] not in (RAW, WIKI):
             raise NotFound(f"{path!r} is not in the base. A path starts with raw/ or wiki/.")
-        return self.root / path
+        return f"{str(self.root).rstrip('/')}/{path}"
 
     def resolve(self, path: str) -> Path:
         """Where a path lies, refused if a symlink or a fence takes it out of the base."""

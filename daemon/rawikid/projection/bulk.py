@@ -8,9 +8,10 @@ from rawikid.process import Died, Kind, Overdue, Pool
 
 T = TypeVar("T")
 
-# One for all bases, so that dozens of them learning at once cost one process. It idles long enough
-# to bridge two batches; a new start costs about a quarter of a second.
-_LEARNER = Pool(Kind("rawiki-learner", idle_seconds=5, niceness=10), size=1)
+# Two for all bases: one reads files while the other posts. Each idles long enough to bridge two
+# batches; a new start costs about a quarter of a second.
+LEARNERS = 2
+_LEARNER = Pool(Kind("rawiki-learner", idle_seconds=5, niceness=10), size=LEARNERS)
 # A batch takes seconds, but the merge of a large index on a busy machine many minutes.
 _DEADLINE_SECONDS = 3600
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from rawikid.bases.layout import WIKI, Layout, within
 from rawikid.models.values import Embedder, ModelUnavailable
 from rawikid.projection import export
 from rawikid.projection.backlog import Backlog, Embedding
-from rawikid.projection.bulk import in_bulk
+from rawikid.projection.bulk import LEARNERS, in_bulk
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import Damaged, ProjectionBroken
 from rawikid.projection.idle import IdleTimer
@@ -38,9 +39,9 @@ __all__ = ["BATCH_FILES", "FileRecord", "Learned", "Projection", "ProjectionBrok
 
 T = TypeVar("T")
 
-BATCH_FILES = 4000
+BATCH_FILES = 8000
 # A batch is committed in groups of about this size, which bounds the memory that it takes.
-_GROUP_BYTES = 8_000_000
+_GROUP_BYTES, _GROUP_FILES = 4_000_000, 2000
 # Less than this is read here, sooner than the worker could start.
 _BULK_FILES = 64
 _BULK_BYTES = 1_500_000
@@ -107,11 +108,17 @@ class Projection:
 
     def learn(self, files: Sequence[FileStat], removed: Sequence[str]) -> list[Learned]:
         """Read `files` and forget `removed`. A file that fails never stops the others."""
-        learned: list[Learned] = []
-        for group in _groups(files):
-            learned += self._stores.healing(partial(self._learn, group, removed))
-            removed = []
-        return learned
+
+        def learn_group(group: Sequence[FileStat], gone: Sequence[str] = ()) -> list[Learned]:
+            return self._stores.healing(partial(self._learn, group, gone))
+
+        first, *rest = _groups(files)
+        if not rest:
+            return learn_group(first, removed)
+        # Commits take turns, so one group is read while another is posted.
+        with ThreadPoolExecutor(LEARNERS, "learn") as threads:
+            outcomes = threads.map(learn_group, [first, *rest], [removed, *[()] * len(rest)])
+            return [one for learned in outcomes for one in learned]
 
     def document(self, sha256: str, path: str) -> Document | None:
         """The kept text of a file whose format is costly to read."""
@@ -285,7 +292,7 @@ def _document_key(sha256: str, path: str) -> str:
 def _groups(files: Sequence[FileStat]) -> Iterator[Sequence[FileStat]]:
     start = size = 0
     for at, stat in enumerate(files):
-        if size >= _GROUP_BYTES:
+        if size >= _GROUP_BYTES or at - start >= _GROUP_FILES:
             yield files[start:at]
             start, size = at, 0
         size += stat.size

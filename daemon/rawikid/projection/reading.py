@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable, Sequence
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import astuple, replace
 
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, WIKI, Layout, within
@@ -68,11 +68,9 @@ def in_parts(rows: Sequence[Row]) -> list[bytes]:
 
 
 def is_current(record: FileRecord, stat: FileStat, limits: Limits) -> bool:
-    if (record.size, record.mtime_ns, record.extractor) != (
-        stat.size,
-        stat.mtime_ns,
-        EXTRACTOR_VERSION,
-    ):
+    if record.mtime_ns != stat.mtime_ns or record.size != stat.size:
+        return False
+    if record.extractor != EXTRACTOR_VERSION:
         return False
     if record.error:
         return record.error.code not in PASSING_CODES and record.limits == _checksum(limits)
@@ -102,7 +100,7 @@ def _read_file(
     record = FileRecord(stat.size, stat.mtime_ns, extractor=EXTRACTOR_VERSION, recheck=recheck)
     sha256 = ""
     try:
-        data = read_bytes(file := layout.absolute(stat.path), limits)
+        data = read_bytes(file := layout.file_name(stat.path), limits)
         sha256 = hashlib.sha256(data).hexdigest()
         version = digest(f"{stat.path}\0{sha256}\0{EXTRACTOR_VERSION}")
         if known and known.version == version:
@@ -124,13 +122,7 @@ def _read_file(
     is_note = document.markdown and document.own_lines
     title = document.title
     rows = [
-        Row(
-            **asdict(chunk),
-            path=stat.path,
-            title=title,
-            version=version,
-            digest=digest(embedded_text(title, chunk)),
-        )
+        Row(*astuple(chunk), stat.path, title, version, digest(embedded_text(title, chunk)))
         for chunk in chunks
     ]
     record = replace(

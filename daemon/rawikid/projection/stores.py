@@ -6,6 +6,7 @@ two lists of versions finds what a crash left half done, and a lost index is onl
 
 import errno
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -120,7 +121,7 @@ class Stores:
                 return False
             self._repair()
             old = {path: files.pop(path, None) for path in reading.records}
-            files |= {path: record for path, record in reading.records.items() if record}
+            files |= {sys.intern(path): new for path, new in reading.records.items() if new}
             stale = [
                 record
                 for path, record in old.items()

@@ -35,6 +35,9 @@ class Rules:
     def __init__(self, specs: tuple[tuple[str, GitIgnoreSpec], ...] = ()) -> None:
         self._specs = specs
 
+    def __bool__(self) -> bool:
+        return bool(self._specs)
+
     def with_file(self, folder: Path | str, *prefixes: str) -> "Rules":
         """These rules and those of `folder`, whose patterns start from each of `prefixes`."""
         file = Path(folder, IGNORE_FILE)

@@ -24,12 +24,12 @@ def origin_file(file: Path) -> Path:
     return file.with_name(f".{file.name}{_SUFFIX}")
 
 
-def read_origin(file: Path) -> Origin | None:
+def read_origin(file: Path | str) -> Origin | None:
     """None where there is no record, or none that this release can read."""
-    folder, name = os.path.split(file)
+    folder, _, name = str(file).rpartition("/")
     if not os.access(f"{folder}/.{name}{_SUFFIX}", os.F_OK):  # asked of every source, so no Path
         return None
-    kept = origin_file(file)
+    kept = origin_file(Path(file))
     try:
         if not kept.is_file() or kept.is_symlink() or kept.stat().st_size > _LONGEST_RECORD:
             return None

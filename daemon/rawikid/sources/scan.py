@@ -3,7 +3,8 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -12,7 +13,9 @@ from rawikid.bases.layout import RAW, WIKI, Layout, is_article, within
 from rawikid.files import name_on_disk
 from rawikid.sources.document import FileStat
 from rawikid.sources.extract import is_code, unsupported
-from rawikid.sources.ignore import Rules
+from rawikid.sources.ignore import Rules, ignored_by_default
+
+_COMMONEST = (".md", ".txt", ".pdf", ".html", ".docx")
 
 
 class Scan(msgspec.Struct):
@@ -45,12 +48,28 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor, so that no `stat` has to look up the whole path again."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
+
+
+def _is_plain_source(name: str) -> bool:
+    return name.isascii() and name.endswith(_COMMONEST) and not ignored_by_default(name)
+
+
 class _Walk:
     def __init__(self, layout: Layout, nesting: int, deep: bool) -> None:
         self._layout = layout
         self._nesting = nesting
         self._deep = deep
         self._fenced = layout.fenced | {os.path.realpath(top) for top in layout.folders.values()}
+        self._above_fences = set(map(os.path.dirname, self._fenced))
         self.found = Scan()
 
     def enter(self, scope: str) -> None:
@@ -96,21 +115,31 @@ class _Walk:
                 self.found.folders += [folder for folder, _, _ in below]
 
     def _read_folder(self, path: str, real: str, rules: Rules) -> list[tuple[str, str, Rules]]:
-        below = []
+        below, files = [], self.found.files
         try:
             rules = rules.with_file(real, f"{path}/")
-            with os.scandir(real) as entries:
+            plain = self._is_plain(path, real, rules)
+            with _entries(real) as entries:
                 for entry in entries:
-                    child = f"{path}/{entry.name}"
+                    name = entry.name
+                    child = f"{path}/{name}"
                     try:
                         status = entry.stat(follow_symlinks=False)
                     except FileNotFoundError:
                         continue
-                    if self._admit(child, entry.name, entry.path, status, rules):
-                        below.append((child, entry.path, rules))
+                    if plain and stat.S_ISREG(status.st_mode) and _is_plain_source(name):
+                        child = sys.intern(child)
+                        files[child] = FileStat(child, status.st_size, status.st_mtime_ns)
+                    elif self._admit(child, name, f"{real}/{name}", status, rules):
+                        below.append((child, f"{real}/{name}", rules))
         except OSError as error:
             self._unreadable(path, error)
         return below
+
+    def _is_plain(self, path: str, real: str, rules: Rules) -> bool:
+        """Whether a file's name alone tells if it is a source, which halves the time of a scan."""
+        special = rules or real in self._above_fences or (path == RAW and self._layout.outside)
+        return within(path, RAW) and not special
 
     def _admit(
         self,

@@ -45,6 +45,7 @@ _SPELLINGS = {
 }
 _PATTERNS = {sign: list(map(re.compile, spellings)) for sign, spellings in _SPELLINGS.items()}
 _DIGIT_OR_MONTH = re.compile(r"[\d月]")
+_ANY_YEAR = re.compile(r"\d{4}|年")
 _LEAP_YEAR = 2000
 
 
@@ -85,6 +86,8 @@ def find_dates(text: str) -> list[Date]:
 
 def date_in_name(path: str) -> str | None:
     """YYYY-MM-DD, where a file's name gives a day, alone or with its folders: 2026/03/02.md."""
+    if not _ANY_YEAR.search(path):
+        return None
     folder, _, name = path.rpartition("/")
     stem = name.rpartition(".")[0] or name
     above = "-".join(folder.split("/")[-2:])
