@@ -381,7 +381,9 @@ class Editor:
                     f"The link to {link.target!r} leads to no article. Link only to articles that "
                     "exist, by their path, or write the words without a link.",
                 )
-            label = entry.title if link.label == link.name else unescape(link.label)
+            names = map(folded, (entry.title, *entry.aliases))
+            is_path = link.label == link.name and folded(link.name) not in names
+            label = entry.title if is_path else unescape(link.label)
             return self.written_link(article, path, label)
 
     def written_link(self, article: str, path: str, label: str) -> str:

@@ -129,17 +129,21 @@ def _write_sound(
     """One bad claim does not cost the model the good ones beside it."""
     if not claims:
         raise Refusal("no_citation", "Give at least one claim.")
-    sound, refusals, doubts = [], [], []
+    sound, refusals = [], []
+    doubts: dict[str, list[str]] = {}
     for number, claim in enumerate(claims, 1):
         try:
             proposed = statement(claim.text, claim.quotes, claim.heading)
             proposed = replace(proposed, item="" if claim.form == "paragraph" else claim.form)
             if not (support := editor.check(proposed, path)).stands:
-                doubts.append(f"\nClaim {number} is marked as unverified. {support.reason}")
+                doubts.setdefault(support.reason, []).append(str(number))
             sound.append(proposed)
         except Refusal as refusal:
             refusals.append((number, refusal))
-    done = write(sound) + "".join(doubts[:_MOST_REASONS]) if sound else "Nothing was written."
+    done = write(sound) if sound else "Nothing was written."
+    for place, (reason, doubted) in enumerate(doubts.items()):
+        done += f"\nMarked as unverified: claim {', '.join(doubted)}."
+        done += f" {reason}" if place < _MOST_REASONS else ""
     if not refusals:
         return done
     numbers = ", ".join(str(number) for number, _ in refusals)
