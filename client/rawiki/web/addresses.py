@@ -1,5 +1,6 @@
 """The page's URLs. A path of a base is always percent-encoded, so any file name is safe in one."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
@@ -15,6 +16,18 @@ QueryValue = str | int | Sequence[str] | None
 TARGET = "at"
 _WIKI_OWN_FILES = ("wiki/index.md", "wiki/log.md", "wiki/schema.md")
 _PLACE = re.compile(r"L(?P<line>\d{1,9})(?:-L?\d+)?|page=(?P<page>\d{1,9})")
+PDF = "application/pdf"
+# A browser gets to show these alone. Any other file is a download.
+_SHOWN = {
+    ".pdf": PDF,
+    ".svg": "image/svg+xml",
+    ".jpg": "image/jpeg",
+    **{f".{kind}": f"image/{kind}" for kind in ("avif", "bmp", "gif", "jpeg", "png", "webp")},
+}
+
+
+def media_type(path: str) -> str | None:
+    return _SHOWN.get(posixpath.splitext(path)[1].lower())
 
 
 def is_article(path: str) -> bool:

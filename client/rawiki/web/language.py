@@ -1,5 +1,6 @@
 """The page's languages. English is written in place, and a locale file translates it."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,8 @@ from starlette.requests import HTTPConnection
 
 LOCALES = Path(__file__).with_name("locales")
 TAGS = {"en": "en", "zh": "zh-Hans"}
+_HAN = re.compile("[\u4e00-\u9fff]")
+_SAMPLE_CHARS = 2000
 
 
 class Language(msgspec.Struct, frozen=True):
@@ -47,3 +50,8 @@ def language_of(connection: HTTPConnection) -> Language:
     accepted = connection.headers.get("accept-language", "").lower().split(",")
     wishes = [connection.cookies.get("rawiki-language"), *(tag.strip()[:2] for tag in accepted)]
     return load_language(next((code for code in wishes if code and code in TAGS), "en"))
+
+
+def language_tag(text: str) -> str:
+    """By it a browser chooses between wide and narrow quotation marks."""
+    return TAGS["zh" if _HAN.search(text, 0, _SAMPLE_CHARS) else "en"]

@@ -9,7 +9,7 @@ from jinja2.filters import do_filesizeformat
 from starlette.requests import Request
 
 from rawiki.web import addresses
-from rawiki.web.language import Language, load_language
+from rawiki.web.language import Language, language_tag, load_language
 from rawiki.web.render.excerpt import excerpt, lead_in, lead_out
 from rawiki.web.render.marks import aimed
 
@@ -47,6 +47,7 @@ def _environment(code: str) -> jinja2.Environment:
         lead_in=lead_in,
         lead_out=lead_out,
         aimed=aimed,
+        language_tag=language_tag,
         basename=posixpath.basename,
         size=_size,
         local_time=_local_time,

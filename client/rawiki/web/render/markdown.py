@@ -1,19 +1,20 @@
 """Markdown as HTML, with a passage highlighted and every link kept inside the base."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from urllib.parse import quote, unquote
 
 import msgspec
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from rawiki.web.addresses import TARGET, Range, anchored_url, heading_id, url
+from rawiki.web.addresses import TARGET, Range, anchored_url, heading_id, media_type, url
 from rawiki.web.render.embedded import cleaned, embedded_html
 from rawiki.web.render.marks import Marker, aimed
 
@@ -71,8 +72,22 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     if not found:
         return False
     if not silent:
-        state.push("wikilink", "", 0).content = found[2]
+        token = state.push("wikilink", "", 0)
+        token.content, token.markup = found[2], found[1]
     state.pos = found.end()
+    return True
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """Chinese has no spaces, so stars count beside it even where punctuation is on the other side."""
+    start, known = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    if state.src[start] == "*" and {"W", "F"} & {*map(unicodedata.east_asian_width, before + after)}:
+        for delimiter in state.delimiters[known:]:
+            delimiter.open |= before.isalnum() and not after.isspace()
+            delimiter.close |= after.isalnum() and not before.isspace()
     return True
 
 
@@ -83,6 +98,7 @@ def _parser() -> MarkdownIt:
     parser.use(front_matter_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser.inline.ruler.at("emphasis", _emphasis)
     return parser
 
 
@@ -199,6 +215,9 @@ def _finish_inline(children: list[Token], marker: Marker, linking: Linking) -> N
                 marker.skip(child.content)
                 marker.skip_destination()
                 set_html(child, _image(str(child.attrs["src"]), plain_text(child), linking))
+            case "wikilink" if child.markup and _is_picture(name := child.content.split("|")[0]):
+                marker.skip(child.content)
+                set_html(child, _image(_target(child), name, linking))
             case "wikilink":
                 target, _, alias = child.content.partition("|")
                 href, label = linking.href(_target(child)), marker.html(alias or target)
@@ -209,6 +228,10 @@ def _finish_inline(children: list[Token], marker: Marker, linking: Linking) -> N
                 note = Markup('<sup><a href="#note-{0}">{0}</a></sup>').format(label)
                 marker.skip(f"[^{label}]")
                 set_html(child, linking.footnote(label) or note)
+
+
+def _is_picture(name: str) -> bool:
+    return (media_type(name.strip()) or "").startswith("image/")
 
 
 def _link(link: str, linking: Linking) -> tuple[str, str]:

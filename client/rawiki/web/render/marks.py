@@ -38,7 +38,7 @@ def marked(text: str, ranges: Iterable[Range], offset: int = 0) -> Markup:
 
 def aimed(html: str) -> Markup:
     """Make the first mark the place that the page scrolls to."""
-    return Markup(html.replace("<mark>", f'<mark id="{TARGET}">', 1))
+    return Markup(str(html).replace("<mark>", f'<mark id="{TARGET}">', 1))
 
 
 class Marker:

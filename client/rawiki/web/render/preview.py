@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 import msgspec
 from markupsafe import Markup
@@ -34,6 +34,10 @@ class Stretch(msgspec.Struct, frozen=True):
     def cut(self, start: int, end: int | None = None) -> "Stretch":
         line = self.line + self.text.count("\n", 0, start)
         return Stretch(self.text[start:end], self.offset + start, line)
+
+    def after(self, head: str) -> "Stretch":
+        """With whole lines put before it. Its own text keeps its offsets and lines."""
+        return Stretch(head + self.text, self.offset - len(head), self.line - head.count("\n"))
 
     def local(self, marks: Sequence[Range]) -> list[Range]:
         return [(start - self.offset, end - self.offset) for start, end in marks]
@@ -65,6 +69,18 @@ def fitted(stretch: Stretch, target: int | None, total: int, markdown: bool) -> 
     if markdown:
         end = max((m.end() for m in _SECTION.finditer(stretch.text, at, end)), default=end)
     return stretch.cut(0, end) if end > at else stretch
+
+
+def pipe_head(before: str, whole: bool) -> str | None:
+    """The header and rule of the Markdown table that `before` ends in, or "" if it ends in none.
+
+    None if the table begins earlier still, which it cannot if the text is `whole`.
+    """
+    lines = before.removesuffix("\n").split("\n")[0 if whole else 1 :]
+    rows = list(takewhile(lambda line: line.startswith("|"), reversed(lines)))
+    if len(rows) == len(lines) and not whole:
+        return None
+    return "".join(f"{row}\n" for row in rows[:-3:-1])
 
 
 def numbered_lines(stretch: Stretch, marks: Sequence[Range]) -> list[Row]:

@@ -1,6 +1,7 @@
 // An element with data-live names the events after which it is fetched again: from its data-src,
 // or from the page's own address.
 
+import { followAddress, ownAddress } from "./address.js";
 import { notify } from "./dom.js";
 import { morph } from "./morph.js";
 import { fetchPage } from "./prepare.js";
@@ -15,7 +16,7 @@ const serverDown = document.getElementById("server-down");
 const stale = new Set();
 const refreshing = new Set();
 
-const sourceOf = (region) => region.dataset.src ?? location.pathname + location.search;
+const sourceOf = (region) => region.dataset.src ?? ownAddress();
 const regions = () => [...document.querySelectorAll("[data-live]")];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -52,6 +53,7 @@ async function update(source) {
     if (fresh) morph(region, fresh);
     if (!region.dataset.src) document.title = page.title;
   }
+  followAddress();
 }
 
 function hear([kind, about]) {

@@ -5,6 +5,7 @@ import "./keys.js";
 import "./narrow.js";
 import "./passage.js";
 import "./tree.js";
+import { followAddress } from "./address.js";
 import { on } from "./dom.js";
 import { connect } from "./live.js";
 import { prepare } from "./prepare.js";
@@ -37,11 +38,7 @@ on("click", "body", (_, event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
 });
 
-const address = new URL(location);
-if (address.searchParams.has("token")) {
-  address.searchParams.delete("token");
-  history.replaceState(null, "", address);
-}
+followAddress();
 
 const side = document.getElementById("side");
 const current = [...(side?.querySelectorAll("[aria-current]") ?? [])].at(-1);

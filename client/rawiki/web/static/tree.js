@@ -1,6 +1,7 @@
 // The folder tree. The server draws the folders that its address names as open, and a chosen file
 // replaces only the main column, so the tree keeps its folders, scroll position and focus.
 
+import { ownAddress, setAddress } from "./address.js";
 import { on } from "./dom.js";
 import { morph } from "./morph.js";
 import { fetchPage } from "./prepare.js";
@@ -27,7 +28,7 @@ async function show(link) {
   const { page, status } = await fetchPage(link.href);
   if (mine !== latest) return;
   if (status !== 200) return location.assign(link.href);
-  history.pushState(null, "", link.href);
+  setAddress(link.href, "pushState");
   document.title = page.title;
   document.getElementById("main").replaceWith(page.getElementById("main"));
   document.querySelector(".side-switch").ariaExpanded = false;
@@ -37,8 +38,7 @@ async function show(link) {
 
 if (tree) {
   tree.dataset.src = addressFor(openFolders(), tree.dataset.at);
-  let shown = location.pathname;
-  addEventListener("popstate", () => location.pathname !== shown && location.reload());
+  addEventListener("popstate", () => ownAddress() !== document.body.dataset.shows && location.reload());
 
   on("click", "#tree [data-folder]", (button) => {
     const open = openFolders();
@@ -46,11 +46,10 @@ if (tree) {
     draw(open, tree.dataset.at);
   });
 
-  on("click", "#tree [data-file]", async (link, event) => {
+  on("click", "#tree [data-file]", (link, event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    await show(link);
-    shown = location.pathname;
+    show(link);
   });
 
   on("keydown", "#tree [data-item]", (item, { key }) => {

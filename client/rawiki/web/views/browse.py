@@ -10,10 +10,10 @@ from starlette.responses import Response
 from rawiki.errors import NotFound, RawikiError
 from rawiki.protocol.sources import Entry, Listing, Show, Shown, Tree
 from rawiki.protocol.wiki import Citing, Mention
+from rawiki.web.addresses import media_type
 from rawiki.web.page import Page
 from rawiki.web.render.markdown import Linking, parse, render
-from rawiki.web.render.preview import Stretch, fitted, numbered_lines, table_rows
-from rawiki.web.views.originals import media_type
+from rawiki.web.render.preview import Stretch, fitted, numbered_lines, pipe_head, table_rows
 from rawiki.web.views.place import Place
 
 # A folder shows this many entries in the tree, and has pages of this many in its listing.
@@ -22,6 +22,7 @@ MOST_OPEN_FOLDERS = 100
 # One preview holds this much text, and so renders in a fraction of a second.
 STRETCH_CHARS = 200_000
 LEAD_CHARS = 20_000
+_BACK_CHARS = 2_000_000
 _TABLES = (".csv", ".tsv")
 
 
@@ -55,7 +56,7 @@ async def browse(page: Page) -> Response:
     trail = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
     top = await _branch(page, "", trail, page.path)
     values |= {"top": top, "at": page.path, "trail": trail, "folder_page": FOLDER_PAGE}
-    return await page.whole(template, place=place, **values)
+    return await page.whole(template, **{"place": place, **values})
 
 
 async def _branch(page: Page, folder: str, opened: Collection[str], at: str) -> Branch:
@@ -94,9 +95,32 @@ async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
         if error.code in ("daemon_down", "timeout"):
             raise
         return {**values, "shown": None, "form": "none", "reason": entry.reason or error.message}
+    stretch = Stretch(shown.text, shown.offset, shown.line)
+    if (place := place.followed(shown.text, shown.offset)).marks:
+        target = min(place.marks)[0]
     linking = Linking(shown.kb_id, page.resolve)
-    laid_out = await run_in_threadpool(_lay_out, shown, target, place, linking)
-    return {**values, "shown": shown, "reason": entry.reason, **laid_out}
+    if shown.pages:
+        laid_out = await run_in_threadpool(_one_page, shown, stretch, target or 0, place, linking)
+    else:
+        stretch = fitted(stretch, target, shown.total_chars, shown.markdown)
+        head = "" if place.view else await _table_head(page, shown, stretch)
+        laid_out = await run_in_threadpool(_lay_out, shown, stretch, head, target, place, linking)
+    return {**values, "shown": shown, "place": place, "reason": entry.reason, **laid_out}
+
+
+async def _table_head(page: Page, shown: Shown, stretch: Stretch) -> str:
+    """The first lines of the table in whose middle a stretch begins."""
+    if stretch.offset and shown.path.lower().endswith(_TABLES):
+        first = await page.call(Show(shown.path, page.kb, limit=min(LEAD_CHARS, stretch.offset)))
+        return "".join(first.text.partition("\n")[:2]) if "\n" in first.text else ""
+    end = stretch.offset if shown.markdown and stretch.text.startswith("|") else 0
+    while end:
+        start = max(0, end - _BACK_CHARS)
+        before = await page.call(Show(shown.path, page.kb, offset=start, limit=end - start))
+        if (head := pipe_head(before.text, whole=not start)) is not None:
+            return head
+        end = start and start + LEAD_CHARS
+    return ""
 
 
 async def _text_at(page: Page, path: str, place: Place) -> tuple[Shown, int | None]:
@@ -110,26 +134,22 @@ async def _text_at(page: Page, path: str, place: Place) -> tuple[Shown, int | No
     return await page.call(Show(path, page.kb, offset=start, limit=STRETCH_CHARS)), target
 
 
-def _lay_out(shown: Shown, target: int | None, place: Place, linking: Linking) -> dict[str, object]:
-    stretch = Stretch(shown.text, shown.offset, shown.line)
-    if shown.pages:
-        return _one_page(shown, stretch, target or 0, place, linking)
-    stretch = fitted(stretch, target, shown.total_chars, shown.markdown)
+def _lay_out(
+    shown: Shown, stretch: Stretch, head: str, target: int | None, place: Place, linking: Linking
+) -> dict[str, object]:
     line = None
     if target is not None:
         line = stretch.line + stretch.text.count("\n", 0, max(target - stretch.offset, 0))
     values = {"stretch": stretch, "line": line}
     if shown.markdown and not place.view:
-        rendered = render(
-            stretch.text,
-            parse(stretch.text),
-            linking,
-            stretch.local(place.marks),
-            line and line - stretch.line + 1,
-        )
+        headed = stretch.after(head)
+        marks, aim = headed.local(place.marks), line and line - headed.line + 1
+        rendered = render(headed.text, parse(headed.text), linking, marks, aim)
         return {**values, "form": "prose", "rendered": rendered}
     tabular = shown.path.lower().endswith(_TABLES) and not place.view
-    if tabular and (rows := table_rows(stretch, place.marks)):
+    if tabular and (rows := table_rows(stretch.after(head), place.marks)):
+        if head:
+            rows[0] = msgspec.structs.replace(rows[0], line=1, end_line=1)
         return {**values, "form": "table", "rows": rows}
     return {**values, "form": "lines", "rows": numbered_lines(stretch, place.marks)}
 

@@ -9,22 +9,10 @@ from starlette.responses import RedirectResponse, Response, StreamingResponse
 from rawiki.errors import NotFound
 from rawiki.protocol.sources import FilePart, ReadFile
 from rawiki.protocol.wiki import Resolve
-from rawiki.web.addresses import anchored_url, url
+from rawiki.web.addresses import PDF, anchored_url, media_type, url
 from rawiki.web.page import Page
 
-PDF = "application/pdf"
-# A browser gets to show these alone. Any other file is a download.
-_SHOWN = {
-    ".pdf": PDF,
-    ".svg": "image/svg+xml",
-    ".jpg": "image/jpeg",
-    **{f".{kind}": f"image/{kind}" for kind in ("avif", "bmp", "gif", "jpeg", "png", "webp")},
-}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-
-
-def media_type(path: str) -> str | None:
-    return _SHOWN.get(posixpath.splitext(path)[1].lower())
 
 
 async def original(page: Page) -> Response:
