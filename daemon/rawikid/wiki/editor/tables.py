@@ -1,11 +1,13 @@
 """A table that a compiler makes. Each row has its own quotations, and each cell is judged."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.plain import well_formed
 from rawikid.text.tables import pipe_cells
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.editor import checks
 from rawikid.wiki.editor.checks import Checked, Sources, WriteLink, checked_heading, checked_name
 from rawikid.wiki.editor.quotations import Statement
@@ -16,6 +18,8 @@ from rawikid.wiki.format.article import Article, Claim, citations_of, claim_id, 
 
 MOST_ROWS = 50
 MOST_COLUMNS = 8
+_YES, _NO = {"yes", "是", "有", "✓"}, {"no", "否", "无", "✗"}
+_OPENING = re.compile(r"[A-Z][a-z]*,? [a-z]")
 
 
 def checked_table(
@@ -94,8 +98,24 @@ def _support(judge: Judge, header: Block, row: Block, grounds: list[Ground]) -> 
     (_, *names), (subject, *cells) = (
         pipe_cells(inline.without_marks(b.text)) for b in (header, row)
     )
-    said = (f"{subject}, {name}: {cell}" for name, cell in zip(names, cells, strict=False) if cell)
+    said = (_said(subject, name, cell) for name, cell in zip(names, cells, strict=False) if cell)
     return _weakest([judge.support(one, grounds) for one in said])
+
+
+def _said(subject: str, column: str, cell: str) -> str:
+    """A cell as a statement. The model takes a bare "Yes" and "No" for much the same."""
+    # A column's name is a label, whatever capital it has.
+    column = column.lower() if column.istitle() else _inner(column)
+    if cell.lower() in _YES:
+        return f"{subject}: {column}"
+    if cell.lower() in _NO:
+        return f"{subject}: {'不' if is_unspaced(column) else 'not '}{column}"
+    return f"{subject}, {column}: {_inner(cell)}"
+
+
+def _inner(words: str) -> str:
+    """Without the capital that only opens a phrase, which would be taken for a name's."""
+    return words[0].lower() + words[1:] if _OPENING.match(words) else words
 
 
 def _weakest(supports: list[Support]) -> Support:
