@@ -113,6 +113,7 @@ class Operations:
     log = Operation(wiki.Log)
     lint = Operation(wiki.Lint)
     check_wiki = Operation(wiki.CheckWiki)
+    mend = Operation(wiki.Mend)
 
     settle = Operation(keeping.Settle)
     reject = Operation(keeping.Reject)

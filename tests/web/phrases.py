@@ -1,12 +1,14 @@
 """Finds the English phrases that the page's templates and code ask to have translated."""
 
 import ast
+import re
 from pathlib import Path
 
 import jinja2
 from jinja2 import nodes
 
 import rawiki.web
+import rawikid
 
 PACKAGE = Path(rawiki.web.__file__).parent
 # The place of the translated argument, by the name of the function.
@@ -26,3 +28,38 @@ def phrases():
                 if name in ("_", "text"):
                     found.append(call.args[0].value)
     return list(dict.fromkeys(found))
+
+
+ROOT = Path(rawikid.__file__).parent
+# These parts tell a person of files, searches, findings and decisions.
+SHOWN = (
+    *(
+        "bases",
+        "jobs/runners",
+        "models/loader.py",
+        "models/chat/failures.py",
+        "projection/damage.py",
+    ),
+    *("search", "sources/extract", "sources/fetch.py", "sources/ingest.py", "sources/scan.py"),
+    *("wiki/keeping", "wiki/lint", "wiki/answer/asking.py", "wiki/answer/saving.py"),
+)
+_SENTENCE = re.compile(r"[A-Z{`“][^\\]*[a-z]{2} [^\\]*\.")
+
+
+def daemon_sentences():
+    """The sentences in their code, with {} for each value."""
+    files = [f for f in ROOT.rglob("*.py") if f.relative_to(ROOT).as_posix().startswith(SHOWN)]
+    texts = (re.sub(r"^\{\} (?=[A-Z])", "", one.strip()) for f in files for one in texts_in(f))
+    sentences = (one for text in texts for one in re.split(r"(?<=\.)(?: |(?=\{\}$))", text))
+    return sorted(set(filter(_SENTENCE.fullmatch, sentences)))
+
+
+def texts_in(file):
+    tree = ast.parse(file.read_text())
+    inner = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.JoinedStr):
+            inner.update(map(id, node.values))
+            yield "".join(v.value if isinstance(v, ast.Constant) else "{}" for v in node.values)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from [node.value] * (id(node) not in inner)

@@ -1,59 +1,29 @@
 """The page in real headless Chromium."""
 
+import base64
+import io
 import os
 import re
-import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from rawiki.web.addresses import hit_url
 from tests.daemons import write_files
+from tests.sources.samples import epub, pptx, saved, shape
 from tests.sources.site import serving
 
 QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
 CONTRACT = f"# 采购合同\n\n签订合同之前，供应商应当提供样品和检测报告。\n\n{QUOTE}\n"
+LEASES = [f"lease.{kind}" for kind in ("doc", "docx", "eml", "mhtml", "odt", "pdf", "rtf")]
+DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 DROP = """files => {
   const dataTransfer = new DataTransfer();
   for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        names = (
-            "chromium",
-            "chromium-browser",
-            "google-chrome",
-            playwright.chromium.executable_path,
-        )
-        if not (program := next(filter(None, map(shutil.which, names)), None)):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-        with playwright.chromium.launch(executable_path=program).new_context(
-            locale="en"
-        ) as context:
-            yield context
-
-
-@pytest.fixture
-def page(browser, launch_url):
-    """A tab that has opened the launch URL. `visit` returns once the view is live."""
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-
-    def visit(base, view):
-        page.goto(f"{launch_url.partition('/?')[0]}/b/{base.id}/{view}")
-        page.wait_for_selector("body[data-connected]")
-
-    page.visit = visit
-    page.goto(launch_url)
-    yield page
-    page.close()
-    browser.clear_cookies()
-    assert errors == []
 
 
 def test_from_an_import_to_the_passage_that_a_citation_quotes(page, module_daemon):
@@ -67,7 +37,7 @@ def test_from_an_import_to_the_passage_that_a_citation_quotes(page, module_daemo
     expect(page.locator("#imported")).to_contain_text("raw/imported/合同.md")
     expect(page.locator("#imported")).to_contain_text("Save it as .docx")
     page.keyboard.press("Escape")
-    article = page.locator("#found a", has_text="采购合同")
+    article = page.locator("#found .articles a", has_text="采购合同")
     expect(article).to_be_visible()
     assert page.evaluate("window.sameLoad")
 
@@ -184,12 +154,143 @@ def test_script_in_a_document_title_or_name_stays_text(page, module_daemon):
         assert site.requests == []
 
 
-def test_the_page_says_when_the_daemon_has_gone_and_reconnects(page, module_daemon):
-    base = module_daemon.make_base(name="restart", compile="manual")
-    page.visit(base, "manage")
+def workbook(rows):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+@pytest.fixture(scope="module")
+def formats(module_daemon):
+    """The word "zebra" lies far down in each of the files that are made here."""
+    lines = [*(f"Filler line number {n}." for n in range(150)), "Here is the zebra <b> at last."]
+    paragraphs = "".join(f"<p>{line.replace('<', '&lt;')}</p>" for line in lines)
+    head = [f"Column {n}" for n in range(30)]
+    rows = [[f"row{n}c{k}" for k in range(30)] for n in range(700)]
+    rows[-5][27] = "zebra"
+    files = {
+        "a.txt": "\n\n".join(lines),
+        "a.md": "\n\n".join(lines),
+        "a.json": "[\n" + ",\n".join(f'{{"note": "{line}"}}' for line in lines) + "\n]",
+        "a.html": paragraphs,
+        "a.epub": epub("Book", [paragraphs]),
+        "a.pptx": pptx([shape(f"Slide {n}") for n in range(4)] + [shape("A zebra crossing")]),
+        "wide.csv": "\n".join(map(",".join, [head, *rows])),
+        "wide.xlsx": workbook([head, *rows]),
+        "styles.md": "**华北2（北京）**地域\n\n![[dot.png]]",
+        "pictures/dot.png": base64.b64decode(DOT),
+    }
+    files |= {f"lease/{name}": saved(name) for name in LEASES}
+    return module_daemon.make_base(files, "formats", compile="manual")
+
+
+def test_a_hit_lands_on_its_words_in_every_format(page, formats, module_daemon):
+    made = [name for name in os.listdir(f"{formats.root}/raw") if name.startswith(("a.", "wide"))]
+    sought = dict.fromkeys(made, "zebra") | {f"lease/{name}": "rent" for name in LEASES}
+    for name, word in sought.items():
+        hit = module_daemon.client.search(word, formats.id, paths=[name], min_score=0).hits[0]
+        page.goto(page.url.partition("/b/")[0].rstrip("/") + hit_url(hit))
+        expect(page.locator("mark#at"), name).to_have_text(word, ignore_case=True)
+        expect(page.locator("mark#at"), name).to_be_in_viewport()
+        if name.startswith("wide"):
+            expect(page.get_by_text("Column 27", exact=True)).to_be_in_viewport()
+            box = page.locator("#source :is(.grid, .prose table)").bounding_box()
+            assert box["height"] < page.viewport_size["height"]
+        elif name == "a.md":
+            page.get_by_role("link", name="Plain text").click()
+            expect(page.locator(".lines mark#at")).to_be_in_viewport()
+    assert len(sought) == 8 + len(LEASES)
+
+
+def test_a_pdf_opens_in_the_viewer_and_a_note_shows_its_bold_and_pictures(page, formats):
+    with page.expect_response("**/file/raw/lease/lease.pdf*") as original:
+        page.visit(formats, "browse/raw/lease/lease.pdf")
+    assert original.value.headers["content-type"] == "application/pdf"
+    expect(page.locator("iframe.pdf")).to_be_visible()
+    expect(page.locator(".paper .prose")).to_have_attribute("lang", re.compile("en|zh"))
+    page.visit(formats, "browse/raw/styles.md")
+    expect(page.locator(".prose strong")).to_have_text("华北2（北京）")
+    expect(page.locator(".prose img")).to_have_js_property("naturalWidth", 1)
+
+
+def test_back_returns_to_the_page_of_a_deck(page, formats):
+    page.visit(formats, "browse/raw/a.pptx?page=5")
+    page.click("[data-file='raw/a.pptx']")
+    expect(page.locator(".paper")).to_contain_text("Slide 0")
+    page.go_back()
+    expect(page.locator(".paper")).to_contain_text("zebra")
+
+
+def test_a_highlight_stays_on_its_words_while_the_file_is_edited(page, module_daemon):
+    base = module_daemon.make_base({"a.txt": CONTRACT}, "edited", compile="manual")
+    page.visit(base, "search?q=违约金")
+    page.click(".hit")
+    page.wait_for_selector("body[data-connected]")
+    write_files(base.root, {"raw/a.txt": f"违约金另议。\n\n{CONTRACT}"})
+    expect(page.locator("#source")).to_contain_text("另议")
+    expect(page.locator("#source tr:has(mark)")).to_contain_text(QUOTE)
+    expect(page.locator("#source mark")).to_have_text("违约金")
+    write_files(base.root, {"raw/a.txt": CONTRACT.replace("违约金", "赔偿") * 2})
+    expect(page.locator("#source .lost")).to_be_visible()
+    expect(page.locator("#source mark")).to_have_count(0)
+
+
+def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, module_daemon):
+    files = {f"misc/{n}.md": f"违约金条款第{n}号另见附件。" for n in range(25)}
+    base = module_daemon.make_base(files | {"law/a.md": CONTRACT}, "back", compile="manual")
+    page.visit(base, "search?q=违约金")
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator(".hit").nth(20)).to_be_focused()
+    assert page.evaluate("scrollY") > 0
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#source")
+    page.go_back()
+    expect(page.locator(".hit").nth(20)).to_be_focused()
+
+    page.click("#picker > summary")
+    page.get_by_label("law", exact=True).check()
+    expect(page.locator(".hit")).to_have_count(1)
+    page.fill("[name=q]", "供应商逾期交货的违约金是多少？")
+    page.click("#ask")
+    page.click("#answer .cite")
+    expect(page.locator("#source mark")).to_have_text(QUOTE)
+    page.route("**/ask", lambda route: route.abort())
+    page.go_back()
+    expect(page.locator("#answer .citations")).to_contain_text(QUOTE)
+    expect(page.locator("#ticked")).to_have_text("1")
+    page.unroute("**/ask")
+    page.goto(page.url.replace("in=raw%2Flaw", "only=wiki"))
+    expect(page.locator("#answer")).to_contain_text("Insufficient evidence")
+
+    page.focus("#scope summary")
+    for key in ("Enter", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#scope a").first).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#scope summary")).to_have_text("All your own bases")
+    page.go_back()
+    expect(page.locator("#scope summary")).to_have_text("back")
+
+
+def test_at_phone_width_the_status_has_words_and_nothing_overflows(page, formats):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for view in ("wiki", "search?q=zebra", "browse/raw/wide.csv", "decide", "manage"):
+        page.visit(formats, view)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+    assert page.locator("#activity").bounding_box()["width"] > 40
+
+
+def test_the_page_says_when_the_daemon_has_gone_and_then_catches_up(page, module_daemon):
+    base = module_daemon.make_base({"a.md": "Old kettle."}, "restart", compile="manual")
+    page.visit(base, "search?q=kettle")
     module_daemon.stop()
     expect(page.locator("#daemon-down")).to_be_visible()
-    write_files(base.root, {"raw/a.md": CONTRACT})
+    expect(page.locator(".top .activity:visible")).to_have_text("Not connected")
+    page.fill("[name=q]", "违约金")
+    expect(page.locator(".hit")).to_have_count(0)
+    write_files(base.root, {"raw/b.md": CONTRACT})
     module_daemon.start()
     expect(page.locator("#daemon-down")).to_be_hidden()
-    expect(page.locator("#docs")).to_have_text("1")
+    expect(page.locator(".hit")).to_contain_text("违约金")

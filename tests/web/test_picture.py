@@ -5,7 +5,10 @@ import pytest
 
 from rawiki.protocol.wiki import LinkGraph, Node
 from rawiki.web.render import picture
-from rawiki.web.render.picture import draw
+
+
+def draw(graph, *args, **view):
+    return picture.draw(graph, [node.path for node in reversed(graph.nodes)], *args, **view)
 
 
 def wiki(articles, topics):
@@ -26,15 +29,15 @@ def test_a_large_wiki_stays_legible_in_each_view(view):
     assert 0 < len(drawn.left) <= picture.LEFT_ROWS
     assert 0 < len(drawn.right) <= picture.RIGHT_ROWS
     for column in (drawn.left, drawn.right):
-        assert all(b.y - a.y > picture.ROW_HEIGHT - 1 for a, b in pairwise(column))
-        assert all(len(spot.label) <= picture.LABEL_COLUMNS for spot in column)
+        assert all(b.y - a.y > (a.height + b.height) / 2 - 1 for a, b in pairwise(column))
+        assert all(len(line) <= picture.LABEL_COLUMNS for spot in column for line in spot.lines)
+        assert all("".join(spot.lines) == spot.item.title for spot in column)
 
 
-def test_a_large_wiki_is_summed_up_by_topic_and_folder():
-    drawn = draw(wiki(200, 10))
-    assert {(spot.item.kind, spot.size) for spot in drawn.left} == {("topic", 20)}
-    assert {spot.item.kind for spot in drawn.right} == {"folder"}
-    assert len(drawn.right) + drawn.left_out == 50
+def test_a_large_wiki_opens_on_the_articles_that_come_first():
+    graph = wiki(200, 10)
+    first = graph.nodes[200 - picture.LEFT_ROWS : 200]
+    assert {spot.item.key for spot in draw(graph).left} == {node.path for node in first}
 
 
 def test_the_pages_of_a_topic_hold_each_of_its_articles_once():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from rawiki.web.render import preview
 from rawiki.web.render.marks import marked
 from rawiki.web.render.preview import Stretch, fitted, numbered_lines, table_rows
+from rawiki.web.views.place import Place
 
 RANGES = st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=4)
 
@@ -81,3 +82,26 @@ def test_markdown_does_not_begin_inside_a_code_block():
     text = "intro\n" * 20 + "\n## Part\n\n```\n" + "code\n" * 60 + "```\n\nthe passage\n"
     stretch = fitted(window(text, 50, 1000), text.index("the passage"), len(text), True)
     assert stretch.text.startswith("## Part")
+
+
+@given(st.text("ab \n合", max_size=40), st.text("ab \n合", max_size=40), st.integers(0, 80))
+def test_a_mark_follows_its_passage_or_goes(before, inserted, at):
+    passage = "the passage\n"
+    old = before + passage
+    place = Place(mark=f"{len(before)}-{len(old) - 1}").followed(old)
+    new = old[:at] + inserted + old[at:]
+    marked_now = [new[start:end] for start, end in place.followed(new).marks]
+    assert marked_now == (["the passage"] if "the passage" in new else [])
+
+
+@pytest.mark.parametrize(
+    ("before", "whole", "head"),
+    [
+        ("text\n\n| a |\n| - |\n| 1 |\n", False, "| a |\n| - |\n"),
+        ("| a |\n| - |\n| 1 |\n", True, "| a |\n| - |\n"),
+        ("1 |\n| 2 |\n| 3 |\n", False, None),
+        ("| 1 |\n\n", True, ""),
+    ],
+)
+def test_a_table_that_is_entered_midway_gets_its_header(before, whole, head):
+    assert preview.pipe_head(before, whole) == head

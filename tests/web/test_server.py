@@ -127,7 +127,12 @@ def test_a_view_shows_what_it_is_for(visitor, base, path, shown):
 
 @pytest.mark.parametrize(
     ("path", "status"),
-    [("read/wiki/gone.md", 404), ("browse/raw/note.txt?line=x", 400), ("search?q=a&k=0", 400)],
+    [
+        ("read/wiki/gone.md", 404),
+        ("browse/raw/note.txt?line=x", 400),
+        ("search?q=a&k=0", 400),
+        pytest.param("search?q=" + "a" * 65_400, 400, id="long"),
+    ],
 )
 def test_a_wrong_address_gets_an_error_page(visitor, base, path, status):
     reply = visitor.get(f"/b/{base.id}/{path}")
@@ -146,3 +151,25 @@ def test_the_links_of_a_source_are_resolved_by_the_daemon(module_daemon, visitor
     assert followed.headers["location"].endswith("/browse/raw/site/top.md")
     outside = ["../../../../x.md", "%2e%2e/%2e%2e/%2e%2e/%2e%2e/x.md", "//example.org/a"]
     assert module_daemon.client.resolve("raw/site/a/page.md", outside, base.id).paths == [None] * 3
+
+
+def test_no_view_advises_a_command_and_the_daemon_speaks_chinese(visitor, base):
+    for view in ("lint", "manage", "decide", "search?q=return", "read/wiki/gone.md"):
+        assert "`" not in visitor.get(f"/b/{base.id}/{view}").text
+    chinese = {"Accept-Language": "zh"}
+    assert (
+        "文件不完整。请重新复制或抓取。"
+        in visitor.get(f"/b/{base.id}/decide", headers=chinese).text
+    )
+    refused = visitor.post("/do/undo", json={"kb": base.id, "id": "x"}, headers=chinese)
+    assert refused.json() == {"error": "没有决定 'x'。"}
+
+
+def test_what_is_shared_with_a_bot_shows_and_so_does_what_a_search_leaves_out(
+    visitor, base, module_daemon
+):
+    module_daemon.client.add_bot("ann")
+    module_daemon.client.set_bot("ann", grant=[base.id])
+    module_daemon.client_for("ann").add("Note", "Words.")
+    assert "Shared with ann" in visitor.get("/").text
+    assert "bases are left out" in visitor.get("/search").text

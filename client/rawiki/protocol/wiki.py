@@ -4,10 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from rawiki.protocol.envelope import Message, Request
+from rawiki.protocol.envelope import Done, Message, Request
 
 
 class ArticleSummary(Message, frozen=True):
+    """`kind` is subject, digest or series, or empty. `more_sources` name it, and are not cited."""
+
     path: str
     title: str
     topic: str
@@ -16,17 +18,25 @@ class ArticleSummary(Message, frozen=True):
     sources: int
     disputed: int
     outdated: int
+    unverified: int = 0
+    kind: str = ""
+    aliases: list[str] = []
+    more_sources: int = 0
 
 
 class ArticleList(Message, frozen=True):
+    """`revision` changes whenever an article does."""
+
     kb: str
     articles: list[ArticleSummary]
+    revision: str = ""
 
 
 class ListArticles(Request[ArticleList], frozen=True):
-    """List a base's articles."""
+    """List a base's articles. While their revision is still the `known` one, none is sent."""
 
     kb: str | None = None
+    known: str | None = None
 
 
 class Citation(Message, frozen=True):
@@ -76,7 +86,10 @@ class Mention(Message, frozen=True):
 
 
 class Claim(Message, frozen=True):
-    """A cited block. `status` is current, disputed, outdated or unverified."""
+    """A cited block. `status` is current, disputed, outdated or unverified.
+
+    `against` is the `id` of the claim that it disputes, and `date` the day that it begins with.
+    """
 
     line: int
     end_line: int
@@ -84,6 +97,10 @@ class Claim(Message, frozen=True):
     status: str
     labels: list[str]
     by_person: bool
+    id: str = ""
+    against: str | None = None
+    date: str = ""
+    unverified: bool = False
 
 
 class ArticleView(Message, frozen=True):
@@ -232,3 +249,11 @@ class CheckWiki(Request[LintResult], frozen=True):
     kb: str | None = None
     path: str | None = None
     text: str | None = None
+
+
+class Mend(Request[Done], frozen=True):
+    """Make a `replacement` in the person's own text, if lint still offers it."""
+
+    path: str
+    replacement: Replacement
+    kb: str | None = None

@@ -1,6 +1,7 @@
 """What the page's buttons do: each posts one of the daemon's own requests, as JSON."""
 
 import os
+import posixpath
 from collections.abc import Awaitable, Callable
 from itertools import accumulate, pairwise
 from typing import Annotated
@@ -13,9 +14,21 @@ from starlette.responses import JSONResponse, Response
 from rawiki.async_client import AsyncClient
 from rawiki.errors import InvalidRequest, LimitExceeded, NotFound, RawikiError
 from rawiki.protocol.bases import AddBot, Init, InitResult, RemoveBase, RemoveBot, SetBase, SetBot
-from rawiki.protocol.compile import Compile, CompileResult
+from rawiki.protocol.compile import Compile, CompileResult, Write, Written
 from rawiki.protocol.daemon import Pause, Resume
 from rawiki.protocol.envelope import AnyRequest, R
+from rawiki.protocol.keeping import (
+    Confirm,
+    Decided,
+    Delete,
+    Dismiss,
+    Exclude,
+    Merge,
+    Reject,
+    Rename,
+    Settle,
+    Undo,
+)
 from rawiki.protocol.sources import (
     Forget,
     Ingest,
@@ -27,8 +40,8 @@ from rawiki.protocol.sources import (
     UploadedFile,
     UploadFiles,
 )
-from rawiki.protocol.wiki import Lint, LintResult
-from rawiki.web.addresses import url
+from rawiki.protocol.wiki import Lint, LintResult, Mend
+from rawiki.web.addresses import file_url, url
 from rawiki.web.language import Language
 from rawiki.web.live import Live
 from rawiki.web.page import HTTP_STATUS, UNAVAILABLE, Page
@@ -51,6 +64,7 @@ _QUICK = (
     Ingest,
     Forget,
     Trash,
+    *(Settle, Reject, Confirm, Dismiss, Merge, Rename, Delete, Exclude, Undo, Write, Mend),
 )
 # These can take hours, so they report to the open tabs and hold no connection.
 _LONG = (Learn, Compile, Lint)
@@ -62,13 +76,17 @@ Outcome = dict[str, str]
 def action(
     act: Callable[[Page], Awaitable[Outcome]],
 ) -> Callable[[HttpRequest], Awaitable[Response]]:
-    """An outcome may hold a `location` to go to, or `html` to show."""
+    """An outcome may hold a `location` to go to, `html` to show, or a `notice` as HTML."""
 
     async def respond(request: HttpRequest) -> Response:
+        page = Page(request)
         try:
-            return JSONResponse(await act(Page(request)))
+            return JSONResponse(await act(page))
         except RawikiError as error:
-            return JSONResponse({"error": error.message}, HTTP_STATUS.get(error.code, UNAVAILABLE))
+            return JSONResponse(
+                {"error": page.language.plain(error.message)},
+                HTTP_STATUS.get(error.code, UNAVAILABLE),
+            )
 
     return respond
 
@@ -90,8 +108,16 @@ async def perform(page: Page) -> Outcome:
         return {"location": url(result.base.id, "wiki")}
     if isinstance(result, IngestResult):
         return _imported(page, result)
-    if isinstance(request, Trash) and request.kb:
-        return {"location": url(request.kb, "raw")}
+    kb = getattr(request, "kb", None) or getattr(result, "kb", "")
+    if isinstance(result, Written):
+        if not result.path:
+            raise NotFound(
+                page.language.text("The sources say too little about it for an article.")
+            )
+        return {"location": file_url(kb, result.path)}
+    if isinstance(result, Decided):
+        notice = render_template("parts/decided.html", page.language, kb=kb, decided=result)
+        return {"notice": notice} | ({"location": file_url(kb, result.path)} if result.path else {})
     return {"location": "/"} if isinstance(request, RemoveBase) else {}
 
 
@@ -100,6 +126,21 @@ async def upload(page: Page) -> Outcome:
     data = await _body(page, UPLOAD_MB)
     request = Upload(query.get("name", ""), data, page.kb, query.get("topic") or None)
     return _imported(page, await page.call(request))
+
+
+async def replace(page: Page) -> Outcome:
+    """Save a file beside a source, and trash that. One of the same name has to make room first."""
+    name, data = page.request.query_params.get("name", ""), await _body(page, UPLOAD_MB)
+    folder, old_name = posixpath.split(page.path)
+    if name == old_name:
+        await page.call(Trash(page.path, page.kb))
+    topic = folder.partition("/")[2] or None
+    (new,) = (await page.call(Upload(name, data, page.kb, topic))).items
+    if not new.path or (new.path == page.path and name != old_name):
+        raise InvalidRequest(new.message or page.language.text("That is the same file."))
+    if name != old_name:
+        await page.call(Trash(page.path, page.kb))
+    return {"location": file_url(page.kb, new.path)}
 
 
 async def upload_files(page: Page) -> Outcome:
@@ -163,7 +204,7 @@ async def _report_later(page: Page, live: Live, request: AnyRequest) -> None:
     try:
         live.tell(("done", _summary(await page.call(request), page.language)))
     except RawikiError as error:
-        live.tell(("error", error.message))
+        live.tell(("error", page.language.plain(error.message)))
 
 
 def _summary(result: LearnResult | CompileResult | LintResult, language: Language) -> str:
@@ -175,7 +216,7 @@ def _summary(result: LearnResult | CompileResult | LintResult, language: Languag
         )
     if isinstance(result, LearnResult):
         return " ".join(
-            report.error
+            language.plain(report.error or "")
             or _(
                 "{kb}: {added} added, {updated} updated, {removed} removed, {failed} failed.",
                 **(msgspec.structs.asdict(report) | {"failed": len(report.failed)}),
@@ -183,7 +224,7 @@ def _summary(result: LearnResult | CompileResult | LintResult, language: Languag
             for report in result.bases
         )
     return " ".join(
-        report.held
+        language.plain(report.held or "")
         or _(
             "Compiled {kb}: {done} done, {pending} pending.",
             kb=report.kb,

@@ -15,7 +15,7 @@ from rawiki.web import actions
 from rawiki.web.guard import Guard
 from rawiki.web.live import Live
 from rawiki.web.page import View, endpoint
-from rawiki.web.views import bases, browse, originals, search, wiki
+from rawiki.web.views import article, bases, browse, originals, search, wiki
 
 _VIEWS: dict[str, View] = {
     "/": bases.home,
@@ -24,13 +24,17 @@ _VIEWS: dict[str, View] = {
     "/b/{kb}/frame": bases.frame,
     "/b/{kb}/manage": bases.manage,
     "/b/{kb}/search": search.search,
+    "/b/{kb}/pick/{path:path}": search.pick,
     "/b/{kb}/tree": browse.tree,
     "/b/{kb}/browse": browse.browse,
     "/b/{kb}/browse/{path:path}": browse.browse,
     "/b/{kb}/file/{path:path}": originals.original,
     "/b/{kb}/follow/{path:path}": originals.follow,
     "/b/{kb}/wiki": wiki.index,
-    "/b/{kb}/read/{path:path}": wiki.article,
+    "/b/{kb}/read/{path:path}": article.article,
+    "/b/{kb}/mentions/{path:path}": article.mentions,
+    "/b/{kb}/titles": article.titles,
+    "/b/{kb}/decide": article.decide,
     "/b/{kb}/links": wiki.links,
     "/b/{kb}/log": wiki.log,
     "/b/{kb}/lint": wiki.lint,
@@ -45,6 +49,7 @@ def build_app(port: int, token: str) -> ASGIApp:
         Route("/do/{operation}", actions.action(actions.perform), methods=["POST"]),
         Route("/b/{kb}/upload", actions.action(actions.upload), methods=["POST"]),
         Route("/b/{kb}/upload-files", actions.action(actions.upload_files), methods=["POST"]),
+        Route("/b/{kb}/replace/{path:path}", actions.action(actions.replace), methods=["POST"]),
         WebSocketRoute("/live", _live),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         Route("/{path:path}", endpoint(bases.nowhere)),
@@ -58,7 +63,7 @@ async def _lifespan(app: Starlette) -> AsyncIterator[dict[str, object]]:
     async with AsyncClient(autostart=False) as client:
         live = Live(client)
         live.start()
-        yield {"client": client, "live": live}
+        yield {"client": client, "live": live, "contents": {}}
         await live.stop()
 
 

@@ -4,9 +4,12 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from starlette.requests import HTTPConnection
+
+from rawiki.web.notes import Notes
 
 LOCALES = Path(__file__).with_name("locales")
 TAGS = {"en": "en", "zh": "zh-Hans"}
@@ -38,11 +41,24 @@ class Language(msgspec.Struct, frozen=True):
         plain = code.replace("_", " ").replace("-", " ")
         return self.terms.get(group, {}).get(code, plain[:1].upper() + plain[1:])
 
+    def plain(self, message: str) -> str:
+        """A message of the daemon, for a place that shows no markup."""
+        return notes_in(self.code).plain(message).replace("`", "")
+
 
 @cache
 def load_language(code: str) -> Language:
-    locale = tomllib.loads((LOCALES / f"{code}.toml").read_text("utf-8"))
-    return msgspec.convert({"code": code, **locale}, Language)
+    return msgspec.convert({"code": code, **locale_file(code)}, Language)
+
+
+@cache
+def notes_in(code: str) -> Notes:
+    notes = locale_file("notes-en") | locale_file(f"notes-{code}")
+    return Notes(notes, space="" if code == "zh" else " ")
+
+
+def locale_file(name: str) -> dict[str, Any]:
+    return tomllib.loads((LOCALES / f"{name}.toml").read_text("utf-8"))
 
 
 def language_of(connection: HTTPConnection) -> Language:

@@ -16,6 +16,8 @@ from rawiki.web.app import build_app
 HOST = "127.0.0.1"
 # A download or a question in flight may hold up Ctrl-C for no longer than this.
 SHUTDOWN_SECONDS = 1
+# Above the longest address that a browser sends, so that the page can say what is wrong with one.
+LONGEST_REQUEST_HEAD = 5 * 1024 * 1024
 
 
 def serve(
@@ -29,6 +31,7 @@ def serve(
         config = uvicorn.Config(
             build_app(port, token),
             ws="websockets-sansio",
+            h11_max_incomplete_event_size=LONGEST_REQUEST_HEAD,
             log_level="warning",
             access_log=False,
             proxy_headers=False,

@@ -9,7 +9,7 @@ from jinja2.filters import do_filesizeformat
 from starlette.requests import Request
 
 from rawiki.web import addresses
-from rawiki.web.language import Language, language_tag, load_language
+from rawiki.web.language import Language, language_tag, load_language, notes_in
 from rawiki.web.render.excerpt import excerpt, lead_in, lead_out
 from rawiki.web.render.marks import aimed
 
@@ -47,6 +47,7 @@ def _environment(code: str) -> jinja2.Environment:
         lead_in=lead_in,
         lead_out=lead_out,
         aimed=aimed,
+        said=notes_in(code).html,
         language_tag=language_tag,
         basename=posixpath.basename,
         size=_size,
@@ -58,7 +59,8 @@ def _environment(code: str) -> jinja2.Environment:
 
 def _changed(request: Request, **query: addresses.QueryValue) -> str:
     """The query string of this page, with some values changed."""
-    return addresses.with_query("", **{**request.query_params, "token": None, **query}) or "?"
+    given = {name: request.query_params.getlist(name) for name in request.query_params}
+    return addresses.with_query("", **{**given, "token": None, **query}) or "?"
 
 
 def _local_time(moment: str) -> str:

@@ -69,6 +69,10 @@ class Views:
                 len(e.sources),
                 e.disputed,
                 e.outdated,
+                e.unverified,
+                e.kind,
+                list(e.aliases),
+                e.more_sources,
             )
             for e in entries
         ]
@@ -87,6 +91,10 @@ class Views:
                 c.status,
                 [one.label for one in c.citations],
                 c.by_person,
+                c.id,
+                c.against,
+                c.date,
+                c.unverified,
             )
             for c in article.claims
             if c.citations or c.status != "current"

@@ -1,19 +1,24 @@
 """An article as HTML: citations that lead to their passage, and claims shown by their status."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from markdown_it.token import Token
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from rawiki.protocol.wiki import ArticleView
+from rawiki.protocol.wiki import ArticleView, Claim
 from rawiki.web.addresses import Range, citation_url
 from rawiki.web.language import Language
 from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
 
 _STATUS = re.compile(r"\*\*Status: (Disputed|Outdated|Unverified)\*\*")
 _HEADER_LINE = re.compile(r"(Raw|Updated):")
+# No author can give an element a class, so no text can pass for one of these.
+_SLOT = re.compile(r'<span class="slot" title="(\d+)"></span>')
+
+# The markup for a claim's end or, if true, for its Unverified mark.
+Tools = Callable[[Claim, bool], Markup]
 
 
 def render_article(
@@ -22,6 +27,7 @@ def render_article(
     language: Language,
     marks: Sequence[Range] = (),
     line: int | None = None,
+    tools: Tools | None = None,
 ) -> Rendered:
     """Leaves out the title, the header and the citations, which the page shows in its own way."""
     citations = {c.label: (number, c) for number, c in enumerate(article.citations, 1)}
@@ -42,7 +48,37 @@ def render_article(
 
     tokens = _body(parse(article.text), set(citations))
     _show_statuses(tokens, article, language)
-    return render(article.text, tokens, replace(linking, footnote=footnote), marks, line)
+    slots = _slots(tokens, article.claims, tools) if tools else []
+    if any(citation.article_line == line for citation in article.citations):
+        line = None
+    rendered = render(article.text, tokens, replace(linking, footnote=footnote), marks, line)
+    html = _SLOT.sub(lambda slot: str(slots[int(slot[1])]), str(rendered.html))
+    return replace(rendered, html=Markup(html))
+
+
+def disputes_in(article: ArticleView) -> dict[str, list[Claim]]:
+    """The sides of each open dispute, by the id of its first."""
+    sides: dict[str, list[Claim]] = {}
+    for claim in article.claims:
+        if claim.status == "disputed":
+            sides.setdefault(claim.against or claim.id, []).append(claim)
+    return sides
+
+
+def _slots(tokens: list[Token], claims: list[Claim], tools: Tools) -> list[Markup]:
+    """Leave places for the tools, which the cleaner would take out of the text."""
+    inlines = {t.map[0] + 1: t for t in reversed(tokens) if t.type == "inline" and t.map}
+    slots: list[Markup] = []
+    for claim in claims:
+        places = [(claim.line, False)]
+        if claim.unverified and claim.status != "outdated":
+            places.append((claim.end_line, True))
+        for line, under in places:
+            if line in inlines and (children := inlines[line].children):
+                children.append(slot := Token("text", "", 0))
+                set_html(slot, f'<span class="slot" title="{len(slots)}"></span>')
+                slots.append(tools(claim, under))
+    return slots
 
 
 def _body(tokens: list[Token], labels: set[str]) -> list[Token]:
@@ -67,11 +103,12 @@ def _is_shown_apart(block: list[Token], labels: set[str], at_top: bool) -> bool:
 
 
 def _show_statuses(tokens: list[Token], article: ArticleView, language: Language) -> None:
-    outdated = {claim.line for claim in article.claims if claim.status == "outdated"}
+    looks = {claim.line: "unverified" for claim in article.claims if claim.unverified}
+    looks |= {claim.line: "outdated" for claim in article.claims if claim.status == "outdated"}
     for place, token in enumerate(tokens):
         if token.type in ("paragraph_open", "list_item_open") and token.map:
-            if token.map[0] + 1 in outdated:
-                token.attrJoin("class", "outdated")
+            if look := looks.get(token.map[0] + 1):
+                token.attrJoin("class", look)
         elif token.type == "inline" and (found := _STATUS.match(token.content)):
             status = found[1].lower()
             if place > 1 and tokens[place - 2].type == "blockquote_open":

@@ -79,12 +79,14 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """Chinese has no spaces, so stars count beside it even where punctuation is on the other side."""
+    """Chinese has no spaces, so stars count beside it even with punctuation on their other side."""
     start, known = state.pos, len(state.delimiters)
     if not emphasis.tokenize(state, silent):
         return False
     before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
-    if state.src[start] == "*" and {"W", "F"} & {*map(unicodedata.east_asian_width, before + after)}:
+    if state.src[start] == "*" and {"W", "F"} & {
+        *map(unicodedata.east_asian_width, before + after)
+    }:
         for delimiter in state.delimiters[known:]:
             delimiter.open |= before.isalnum() and not after.isspace()
             delimiter.close |= after.isalnum() and not before.isspace()

@@ -1,31 +1,32 @@
 """How articles and sources link, as two columns of labelled rows.
 
-Labels in rows never overlap, however large the wiki is. What does not fit is summed up by topic
-and folder, or left for the next page.
+Labels in rows never overlap, however large the wiki is. A long one takes several lines, and the
+articles that do not fit are left for the next page.
 """
 
-import math
-import posixpath
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import accumulate
 
 import msgspec
 
-from rawiki.protocol.wiki import LinkGraph, Node
+from rawiki.protocol.wiki import LinkGraph
 
 LEFT_ROWS = 24
 RIGHT_ROWS = 32
 ROW_HEIGHT = 28
+LINE_HEIGHT = 16
 WIDTH = 1000
 # Arcs lie left of ARC_X, the left labels between it and LEFT_X, and the right ones after RIGHT_X.
 ARC_X, LEFT_X, RIGHT_X = 130, 440, 690
 LABEL_COLUMNS = 36
+_LONGEST_TITLE = 300
 
 
 class Item(msgspec.Struct, frozen=True, order=True):
-    """`kind` is article or source; or topic or folder, which stand for many of those."""
+    """`kind` is article or source."""
 
     kind: str
     key: str
@@ -34,16 +35,18 @@ class Item(msgspec.Struct, frozen=True, order=True):
 
 class Spot(msgspec.Struct, frozen=True):
     item: Item
-    label: str
+    lines: list[str]
     y: float
-    size: int
+
+    @property
+    def height(self) -> int:
+        return _height(self.lines)
 
 
 class Curve(msgspec.Struct, frozen=True):
     """`ends` are places in the picture's `left + right`."""
 
     path: str
-    width: float
     ends: tuple[int, int]
     cites: bool
 
@@ -57,8 +60,17 @@ class Picture(msgspec.Struct, frozen=True):
     left_out: int  # rows of the right column that did not fit
 
 
-def draw(graph: LinkGraph, topic: str | None = None, focus: str = "", offset: int = 0) -> Picture:
-    """The whole wiki, one topic, or the neighbours of the article or source `focus`."""
+def draw(
+    graph: LinkGraph,
+    order: Sequence[str],
+    topic: str | None = None,
+    focus: str = "",
+    offset: int = 0,
+) -> Picture:
+    """The whole wiki, one topic, or the neighbours of the article or source `focus`.
+
+    Articles come in the `order` of their paths.
+    """
     nodes = graph.nodes
     chosen = {i for i, node in enumerate(nodes) if node.kind == "article"}
     if focus:
@@ -66,30 +78,16 @@ def draw(graph: LinkGraph, topic: str | None = None, focus: str = "", offset: in
         chosen &= {i for edge in near for i in edge} | {i for i in chosen if nodes[i].path == focus}
     elif topic is not None:
         chosen = {i for i in chosen if nodes[i].topic == topic}
-    topics = {nodes[i].topic for i in chosen}
-    summed = not focus and len(chosen) > LEFT_ROWS and len(topics) > 1
-    items = [_summed(node) if summed else Item(node.kind, node.path, node.title) for node in nodes]
-    sizes = Counter(items)
+    items = [Item(node.kind, node.path, node.title[:_LONGEST_TITLE]) for node in nodes]
     links = Counter((items[a], items[b]) for a, b in graph.edges if a in chosen)
-    weights: Counter[Item] = Counter()
-    for ends, count in links.items():
-        weights.update(dict.fromkeys(ends, count))
-
-    ranked = sorted(
-        {items[i] for i in chosen}, key=lambda it: (it.key != focus, -sizes[it], -weights[it], it)
-    )
+    rank = {path: place for place, path in enumerate(order)} | {focus: -1}
+    ranked = sorted((items[i] for i in chosen), key=lambda it: (rank.get(it.key, len(rank)), it))
     left = _linked_together(ranked[offset : offset + LEFT_ROWS], links)
     right, left_out = _cited(left, links, focus)
-    height = ROW_HEIGHT * max(len(left), len(right), 3)
-    spots = _spots(left, sizes, height), _spots(right, sizes, height)
+    needed = (sum(_height(_lines(item.title)) for item in column) for column in (left, right))
+    height = max(*needed, 3 * ROW_HEIGHT)
+    spots = _spots(left, height), _spots(right, height)
     return Picture(*spots, _curves(*spots, links), height, len(ranked), left_out)
-
-
-def _summed(node: Node) -> Item:
-    if node.kind == "article":
-        return Item("topic", node.topic, node.topic or "wiki")
-    folder = posixpath.dirname(node.path)
-    return Item("folder", folder, folder.removeprefix("raw/") + "/")
 
 
 def _linked_together(items: list[Item], links: Counter[tuple[Item, Item]]) -> list[Item]:
@@ -110,7 +108,7 @@ def _cited(
     turns: Counter[Item] = Counter()
     turn: dict[Item, int] = {}
     for (a, b), count in links.most_common():
-        if a in rows and b.kind in ("source", "folder"):
+        if a in rows and b.kind == "source":
             citing.setdefault(b, []).extend([rows[a]] * count)
             # Each row gets its first source before any gets its second.
             turn.setdefault(b, -1 if focus in (a.key, b.key) else turns[a])
@@ -120,19 +118,31 @@ def _cited(
     return kept, len(citing) - len(kept)
 
 
-def _spots(items: list[Item], sizes: Counter[Item], height: int) -> list[Spot]:
+def _spots(items: list[Item], height: int) -> list[Spot]:
+    labels = [_lines(item.title) for item in items]
+    heights = list(map(_height, labels))
+    stretch = height / (sum(heights) or 1)
     return [
-        Spot(item, _label(item.title), round((row + 0.5) * height / len(items), 1), sizes[item])
-        for row, item in enumerate(items)
+        Spot(item, lines, round((end - own / 2) * stretch, 1))
+        for item, lines, own, end in zip(items, labels, heights, accumulate(heights), strict=True)
     ]
 
 
-def _label(title: str) -> str:
-    widths: Iterable[float] = (
+def _height(lines: list[str]) -> int:
+    return ROW_HEIGHT + LINE_HEIGHT * (len(lines) - 1)
+
+
+def _lines(title: str) -> list[str]:
+    """Broken between words where that can be done."""
+    widths = (
         2 if unicodedata.east_asian_width(c) in "WF" else 1.3 if c.isupper() else 1 for c in title
     )
     fitting = sum(width <= LABEL_COLUMNS for width in accumulate(widths))
-    return title if fitting == len(title) else title[: fitting - 1] + "…"
+    if fitting == len(title):
+        return [title]
+    end = max((gap.end() for gap in re.finditer("[ _-]", title[:fitting])), default=0)
+    end = end if end > fitting // 2 else fitting
+    return [title[:end], *_lines(title[end:])]
 
 
 def _curves(left: list[Spot], right: list[Spot], links: Counter[tuple[Item, Item]]) -> list[Curve]:
@@ -140,13 +150,12 @@ def _curves(left: list[Spot], right: list[Spot], links: Counter[tuple[Item, Item
     curves = []
     for a, start in enumerate(left):
         for b, end in enumerate(spots[a + 1 :], a + 1):
-            count = max(links[start.item, end.item], links[end.item, start.item])
-            if not count:
+            if not (links[start.item, end.item] or links[end.item, start.item]):
                 continue
             cites = b >= len(left)
             bulge = min(ARC_X * 1.25, 14 + abs(end.y - start.y) * 0.3)
             x0, x1 = (LEFT_X, RIGHT_X) if cites else (ARC_X, ARC_X)
             bend = (x0 + x1) / 2 if cites else ARC_X - bulge
             path = f"M{x0} {start.y}C{bend:.0f} {start.y} {bend:.0f} {end.y} {x1} {end.y}"
-            curves.append(Curve(path, round(1 + math.log(count), 1), (a, b), cites))
+            curves.append(Curve(path, (a, b), cites))
     return curves

@@ -18,13 +18,16 @@ function argumentsOf(element) {
 
 async function act(element) {
   if (element.ariaBusy) return;
-  const { post: address, fills, addsTo } = element.dataset;
+  const { post: address, fills, addsTo, leadsTo } = element.dataset;
   const problem = element.querySelector(".form-error");
   problem?.replaceChildren();
   element.ariaBusy = true;
   try {
     const outcome = await post(address, JSON.stringify(argumentsOf(element)));
-    if (outcome.location) return location.assign(outcome.location); // It stays busy until then.
+    const next = outcome.location ?? leadsTo;
+    if (next) return leave(next, outcome.notice); // It stays busy until then.
+    element.closest("#notices p")?.remove();
+    if (outcome.notice) notify("", "decided").innerHTML = outcome.notice;
     if (fills) document.getElementById(fills).innerHTML = outcome.html;
     else if (addsTo) document.getElementById(addsTo).insertAdjacentHTML("afterbegin", outcome.html);
     else element.closest("dialog")?.close();
@@ -38,6 +41,14 @@ async function act(element) {
   }
   element.ariaBusy = null;
 }
+
+function leave(address, notice) {
+  if (notice) sessionStorage.notice = notice;
+  location.assign(address);
+}
+
+if (sessionStorage.notice) notify("", "decided").innerHTML = sessionStorage.notice;
+delete sessionStorage.notice;
 
 /** Make what was saved the form's default, so that a later change from elsewhere shows. */
 function settle(form) {
@@ -65,11 +76,24 @@ on("keydown", "form[data-on-change]", (form, event) => {
   event.target.blur();
 });
 
+on("change", "[data-replaces]", async (input) => {
+  const [file] = input.files;
+  const button = input.closest(".button");
+  button.ariaBusy = true;
+  try {
+    leave((await post(`${input.dataset.replaces}?${new URLSearchParams({ name: file.name })}`, file)).location);
+  } catch (error) {
+    notify(error.message, "error");
+    [input.value, button.ariaBusy] = ["", null];
+  }
+});
+
 on("focusin", ".renamer input", (field) => field.select());
 
 on("click", "[data-opens]", ({ dataset }) => {
   const dialog = document.getElementById(dataset.opens);
   if ("owner" in dataset) dialog.querySelector("[name=bot]").value = dataset.owner;
+  document.querySelector(".menu[open]")?.removeAttribute("open");
   dialog.showModal();
 });
 

@@ -21,5 +21,6 @@ export function keep(values) {
   history.replaceState({ ...history.state, ...values }, "");
 }
 
-const returned = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-export const kept = (returned && history.state) || {};
+export const kept = history.state ?? {};
+
+addEventListener("popstate", () => ownAddress() !== document.body.dataset.shows && location.reload());

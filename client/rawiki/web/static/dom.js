@@ -15,7 +15,8 @@ export function notify(text, tone = "done") {
   // Shown anew, it lies above a dialog that was opened since.
   notices.togglePopover(false);
   notices.togglePopover(true);
-  setTimeout(() => notice.remove(), tone === "error" ? 2 * NOTICE_MS : NOTICE_MS);
+  setTimeout(() => notice.remove(), tone !== "done" ? 2 * NOTICE_MS : NOTICE_MS);
+  return notice;
 }
 
 /** Post to an action, and give its outcome. A failure is thrown with a message for the person. */

@@ -15,15 +15,17 @@ on("keydown", "body", (_, event) => {
   if (!control) return;
   event.preventDefault();
   if (key === "/" && searchBox()) searchBox().select();
+  else if (control.matches("input")) control.select();
   else control.click();
 });
 
 function step(event) {
   const { key, target } = event;
-  const list = target === searchBox() ? document.querySelector("#hits [data-list]") : target.closest("[data-list]");
+  const unplaced = searchBox() && target.matches("body, main");
+  const list = unplaced || target === searchBox() ? document.querySelector("#hits [data-list]") : target.closest("[data-list]");
   if (!list || target.matches("select")) return;
   const items = [...list.querySelectorAll("[data-item]")];
   event.preventDefault();
   const next = items.indexOf(target) + STEPS[key];
-  (next < 0 ? searchBox() : items[next])?.focus();
+  (next < 0 ? (list.matches(".menu") ? null : searchBox()) : items[next])?.focus();
 }

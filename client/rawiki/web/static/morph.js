@@ -12,6 +12,7 @@ export function morph(old, fresh) {
     old.nodeValue = fresh.nodeValue;
     return;
   }
+  if (fresh.dataset?.loads && !old.dataset.loads) return; // It has been filled since.
   copyAttributes(old, fresh);
   const wanted = [...fresh.childNodes];
   let next = old.firstChild;

@@ -1,7 +1,7 @@
 // The folder tree. The server draws the folders that its address names as open, and a chosen file
 // replaces only the main column, so the tree keeps its folders, scroll position and focus.
 
-import { ownAddress, setAddress } from "./address.js";
+import { setAddress } from "./address.js";
 import { on } from "./dom.js";
 import { morph } from "./morph.js";
 import { fetchPage } from "./prepare.js";
@@ -38,7 +38,6 @@ async function show(link) {
 
 if (tree) {
   tree.dataset.src = addressFor(openFolders(), tree.dataset.at);
-  addEventListener("popstate", () => ownAddress() !== document.body.dataset.shows && location.reload());
 
   on("click", "#tree [data-folder]", (button) => {
     const open = openFolders();

@@ -1,8 +1,12 @@
 """Requests that read and check the wiki."""
 
+import secrets
+import sys
+
 from msgspec.structs import replace
 
-from rawiki.errors import Unavailable
+from rawiki.errors import Conflict, Unavailable
+from rawiki.protocol.envelope import Done
 from rawiki.protocol.wiki import (
     ArticleList,
     ArticleView,
@@ -16,6 +20,7 @@ from rawiki.protocol.wiki import (
     ListArticles,
     Log,
     LogPage,
+    Mend,
     MentionList,
     ReadArticle,
     Resolve,
@@ -28,13 +33,20 @@ from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
+from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.lint.run import mend_line
 from rawikid.wiki.review import review
+
+# Revisions are counted afresh at each start.
+_RUN = secrets.token_hex(4)
 
 
 @handles(ListArticles, long=True)
 def list_articles(caller: Caller, request: ListArticles) -> ArticleList:
     base = caller.read(request.kb)
-    return ArticleList(base.name, base.wiki.list_articles())
+    revision = f"{_RUN}-{base.wiki.changed_since(sys.maxsize)[0]}"
+    articles = [] if request.known == revision else base.wiki.list_articles()
+    return ArticleList(base.name, articles, revision)
 
 
 @handles(ReadArticle, long=True)
@@ -111,6 +123,23 @@ def lint(caller: Caller, request: Lint) -> LintResult:
             requested.learn_paths(base, filter(is_article, fixed), caller.until(base))
         findings += _named(base, found)
     return LintResult(findings, degraded)
+
+
+@handles(Mend, long=True)
+def mend(caller: Caller, request: Mend) -> Done:
+    caller.reach.require_person("change what a person wrote")
+    base = caller.write(holder(caller, request.kb, request.path).id)
+    requested.look(base, until := caller.until(base))
+    if base.held:
+        raise Unavailable(f"{base.held.message} {base.held.remedy}")
+    try:
+        with base.wiki.editing("lint", "1 fixed on request") as editor:
+            mend_line(editor, base.hashes(), request.path, request.replacement)
+    except (Refusal, PutOff) as refusal:
+        raise Conflict(str(refusal)) from None
+    write_index(base, now=True)
+    requested.learn_paths(base, [request.path], until)
+    return Done()
 
 
 def _named(base: OpenBase, findings: list[Finding]) -> list[Finding]:

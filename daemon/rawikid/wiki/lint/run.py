@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from rawiki.protocol.wiki import Finding
+from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.bases.layout import is_article
+from rawikid.text.markdown.blocks import Blocks, rewritten
 from rawikid.wiki.editor import index_page, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
@@ -50,6 +51,27 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
     return grouped(run.placed([*found, *run.whole(fix)]))
 
 
+def mend_line(editor: Editor, sources: Mapping[str, str], path: str, wanted: Replacement) -> None:
+    """The line stays its author's."""
+    run = _Run(editor, sources)
+
+    def offered(article: Article) -> Fault:
+        for fault in run.faults(article):
+            if finding_of(article, fault).replacement == wanted:
+                return fault
+        raise Refusal("missing", "That line has changed since, so it was left as it is.")
+
+    def mend(article: Article) -> Blocks:
+        (patch,) = offered(article).patches
+        text = article.blocks[patch.block].text
+        new = text[: patch.start] + patch.text + text[patch.end :]
+        return rewritten(article.blocks, patch.block, new)
+
+    fault = offered(editor.read(path))
+    step = Step("", fields=(("Fixed", f"{fault.rule}: {fault.fix}"),))
+    editor.session.change(path, mend, step, overrule=True)
+
+
 class _Run:
     def __init__(self, editor: Editor, sources: Mapping[str, str]) -> None:
         self._editor, self._sources, self._session = editor, sources, editor.session
@@ -91,7 +113,7 @@ class _Run:
             return [*index, *orphans, *copies, *shape.uncompiled(self._session, self._sources)]
 
     def findings(self, article: Article) -> list[Finding]:
-        return [finding_of(article, fault) for fault in self._faults(article)]
+        return [finding_of(article, fault) for fault in self.faults(article)]
 
     def recoverable(self, article: Article) -> set[int]:
         """The lines of the outdated claims that can stand again."""
@@ -106,7 +128,7 @@ class _Run:
             for finding in dict.fromkeys(ordered)
         ]
 
-    def _faults(self, article: Article) -> list[Fault]:
+    def faults(self, article: Article) -> list[Fault]:
         with self._store.lock:
             faults = list(self._links.faults(article))
             entry = listing_of(self._layout, article)
@@ -123,7 +145,7 @@ class _Run:
     def _mended(self, article: Article, found: list[Finding]) -> list[Finding]:
         step = Step("", fields=tuple(("Fixed", f"{f.rule}: {f.fix}") for f in found if f.fix))
         try:
-            self._session.change(article.path, lambda now: mended(now, self._faults(now)), step)
+            self._session.change(article.path, lambda now: mended(now, self.faults(now)), step)
         except (Refusal, PutOff, PermissionError) as reason:
             why = f"It was not fixed: {reason}"
             return [replace(f, message=f"{f.message} {why}") if f.fix else f for f in found]

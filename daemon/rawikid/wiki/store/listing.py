@@ -47,6 +47,7 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     kind: str = ""
     more_sources: int = 0
     conflict: int = 0
+    unverified: int = 0
 
 
 def listing_of(layout: Layout, article: Article) -> Listing:
@@ -94,6 +95,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         own,
         () if own else tuple(_traits(article, wikilinks=len(names) > len(links))),
         kind=article.kind,
+        unverified=sum(claim.unverified for claim in standing),
         more_sources=max(map(forms.tally_in, article.blocks), default=0),
     )
 
