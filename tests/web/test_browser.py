@@ -188,7 +188,7 @@ def formats(module_daemon):
 
 def test_a_hit_lands_on_its_words_in_every_format(page, formats, module_daemon):
     made = [name for name in os.listdir(f"{formats.root}/raw") if name.startswith(("a.", "wide"))]
-    sought = dict.fromkeys(made, "zebra") | {f"lease/{name}": "rent" for name in LEASES}
+    sought = dict.fromkeys(made, "zebra") | {f"lease/{name}": "notice" for name in LEASES}
     for name, word in sought.items():
         hit = module_daemon.client.search(word, formats.id, paths=[name], min_score=0).hits[0]
         page.goto(page.url.partition("/b/")[0].rstrip("/") + hit_url(hit))
@@ -253,7 +253,7 @@ def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, modu
     page.get_by_label("law", exact=True).check()
     expect(page.locator(".hit")).to_have_count(1)
     page.fill("[name=q]", "供应商逾期交货的违约金是多少？")
-    page.click("#ask")
+    page.click("#asker")
     page.click("#answer .cite")
     expect(page.locator("#source mark")).to_have_text(QUOTE)
     page.route("**/ask", lambda route: route.abort())

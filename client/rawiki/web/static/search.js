@@ -50,7 +50,7 @@ if (form) {
   form.addEventListener("input", startAfresh);
   form.addEventListener("loaded", () => showTicks());
   on("input", "#search [name=in]", showTicks);
-  on("click", "#ask", ask);
+  on("click", "#asker", ask);
   on("click", "#scope a", (link) => (link.search = queryOf(form).replace(/[?&]in=[^&]*/g, "")));
 
   on("keydown", "#search", (_, event) => {
