@@ -167,9 +167,9 @@ def formats(module_daemon):
     """The word "zebra" lies far down in each of the files that are made here."""
     lines = [*(f"Filler line number {n}." for n in range(150)), "Here is the zebra <b> at last."]
     paragraphs = "".join(f"<p>{line.replace('<', '&lt;')}</p>" for line in lines)
-    head = [f"Column {n}" for n in range(30)]
-    rows = [[f"row{n}c{k}" for k in range(30)] for n in range(700)]
-    rows[-5][27] = "zebra"
+    head = [f"Column {n}" for n in range(12)]
+    rows = [[f"{n:020} " * 6] * 12 for n in range(150)]
+    rows[-5][10] = "zebra"
     files = {
         "a.txt": "\n\n".join(lines),
         "a.md": "\n\n".join(lines),
@@ -195,7 +195,7 @@ def test_a_hit_lands_on_its_words_in_every_format(page, formats, module_daemon):
         expect(page.locator("mark#at"), name).to_have_text(word, ignore_case=True)
         expect(page.locator("mark#at"), name).to_be_in_viewport()
         if name.startswith("wide"):
-            expect(page.get_by_text("Column 27", exact=True)).to_be_in_viewport()
+            expect(page.get_by_text("Column 10", exact=True)).to_be_in_viewport()
             box = page.locator("#source :is(.grid, .prose table)").bounding_box()
             assert box["height"] < page.viewport_size["height"]
         elif name == "a.md":

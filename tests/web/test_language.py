@@ -41,7 +41,7 @@ def test_counts_read_naturally():
 
 def test_chinese_has_each_sentence_of_the_daemon_that_the_page_shows():
     notes = notes_in("zh")
-    lacking = [one for one in daemon_sentences() if notes.worded(one.replace("{}", "X")) is None]
+    lacking = [s for s in daemon_sentences() if notes.worded(s.replace("{}", "checker")) is None]
     assert [one for one in lacking if "`rawiki" not in one and "`lint" not in one] == []
     for form, note in (locale_file("notes-en") | locale_file("notes-zh")).items():
         note.format(*range(form.count("{}")))
