@@ -39,7 +39,7 @@ def test_a_subject_is_found_however_it_is_spelled_and_shows_its_course(page, tea
     expect(page.locator("#overview h3").first).to_contain_text("Sencha")
     page.keyboard.press("f")
     page.keyboard.insert_text("stemed-tea")
-    expect(page.locator("#found h3")).to_have_text("Sencha Steamed tea")
+    expect(page.locator("#found h3")).to_have_text(["Sencha Steamed tea"])
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("#aliases")).to_contain_text("Steamed tea")
