@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rawiki.cli.installation import needs_full_install
 from rawiki.cli.invocation import AnyBase, Invocation, OneBase
 from rawiki.cli.phrases import NO_BASES, count, nearby
 from rawiki.cli.places import any_base, base_and_path, one_base
@@ -13,6 +14,8 @@ from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, red, warn, yellow
 from rawiki.errors import InvalidRequest
 from rawiki.protocol.sources import Ingested, LearnResult
+
+_EXPORT_FOLDER = "rawiki-export"
 
 
 def add_command(
@@ -72,6 +75,7 @@ def ingest_command(
 
 def _ingested_line(item: Ingested, kb: str) -> Line:
     colour = {"saved": green, "failed": red, "skipped": yellow}.get(item.outcome, dim)
+    colour = yellow if item.path and item.code else colour
     label = colour(f"{item.outcome:<10}")
     if item.path is None:
         return [label, nearby(item.target), dim(f": {item.message}")]
@@ -133,10 +137,34 @@ def _learn_lines(result: LearnResult) -> Iterator[Line]:
 
 def export_command(
     ctx: Invocation,
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="Where to.")] = "rawiki-export",
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="Where to.")] = _EXPORT_FOLDER,
     kb: OneBase = None,
+    site: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Write the wiki there, as static pages.")
+    ] = None,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="With --site, add the cited sources.")
+    ] = False,
 ) -> None:
-    """Write a base's chunks and vectors as Parquet."""
+    """Write a base's chunks and vectors as Parquet, or its wiki as a site."""
+    if site is not None and site.strip() and folder == _EXPORT_FOLDER:
+        _export_site(ctx, site, one_base(ctx, kb), sources)
+        return
+    if site is not None or sources:
+        raise InvalidRequest("For a site, write: rawiki export --site DIR [--sources]")
     result = ctx.client.export(folder, one_base(ctx, kb))
     summary = f"Exported {count(result.chunks, 'chunk')} and {count(result.vectors, 'vector')}:"
     ctx.report(result, [summary, *(cyan(f"  {nearby(file)}") for file in result.files)])
+
+
+def _export_site(ctx: Invocation, folder: str, kb: str | None, sources: bool) -> None:
+    with needs_full_install(f"{ctx.command_path} --site"):
+        from rawiki.web.site import export_site
+
+    site = export_site(ctx.client, folder, kb, sources)
+    along = f"and {count(site.sources, 'source')}" if sources else "with their quotations"
+    lines: list[Line] = [
+        [f"Exported {count(site.articles, 'article')} {along}: ", cyan(nearby(site.index))],
+        *([yellow("left out "), path, dim(f": {why}")] for path, why in site.left_out.items()),
+    ]
+    ctx.report(site, lines)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from rawiki.protocol.wiki import ArticleView, Claim
-from rawiki.web.addresses import Range, citation_url
+from rawiki.web.addresses import Range
 from rawiki.web.language import Language
 from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
 
@@ -40,7 +40,7 @@ def render_article(
             '<a class="cite{}" href="{}" data-cite="cite-{}" aria-label="{}">{}</a>'
         ).format(
             "" if citation.found else " lost",
-            citation_url(linking.kb, citation),
+            linking.cited(citation, number),
             number,
             language.text("Citation {n}", n=number),
             number,

@@ -14,7 +14,16 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from rawiki.web.addresses import TARGET, Range, anchored_url, heading_id, media_type, url
+from rawiki.protocol.wiki import Citation
+from rawiki.web.addresses import (
+    TARGET,
+    Range,
+    anchored_url,
+    citation_url,
+    heading_id,
+    media_type,
+    url,
+)
 from rawiki.web.render.embedded import cleaned, embedded_html
 from rawiki.web.render.marks import Marker, aimed
 
@@ -50,15 +59,21 @@ class Linking(msgspec.Struct, frozen=True):
 
     def href(self, link: str, view: str = "browse") -> str | None:
         """The URL of a link inside the base; None for any other."""
-        if link.startswith("[["):
-            anchor = link[2:-2].partition("|")[0].partition("#")[2].removesuffix("\\")
-        else:
-            anchor = unquote(link.partition("#")[2])
+        anchor = anchor_in(link)
         if link.startswith("#"):
             return "#" + quote(heading_id(anchor))
         if (path := self.paths.get(link)) is None:
             return None
         return url(self.kb, view, path) if view == "file" else anchored_url(self.kb, path, anchor)
+
+    def cited(self, citation: Citation, number: int) -> str:
+        return citation_url(self.kb, citation)
+
+
+def anchor_in(link: str) -> str:
+    if link.startswith("[["):
+        return link[2:-2].partition("|")[0].partition("#")[2].removesuffix("\\")
+    return unquote(link.partition("#")[2])
 
 
 def _target(token: Token) -> str:
