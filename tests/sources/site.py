@@ -17,7 +17,7 @@ class _Handler(BaseHTTPRequestHandler):
         if body is None:
             site.closing.wait()
         with suppress(ConnectionError):
-            self.wfile.write(body or b"")
+            self.wfile.write(site.late if body is None else body)
 
     def log_message(self, *_):
         pass
@@ -28,9 +28,10 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.pages, self.requests, self.closing = {}, [], threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.late = b""
 
     def page(self, path, body, media_type="text/html", status=200, **headers):
-        """Gives the page's URL. A `body` of None never comes."""
+        """Gives the page's URL. A `body` of None is `late`, and comes as the site closes."""
         named = {name.replace("_", "-"): value for name, value in headers.items()}
         data = body.encode() if isinstance(body, str) else body
         self.pages[path] = (status, {"Content-Type": media_type, **named}, data)

@@ -102,7 +102,10 @@ class Trash(Request[Done], frozen=True):
 
 
 class Ingested(Message, frozen=True):
-    """`outcome` is saved, duplicate, skipped or failed. The last two have a `code`."""
+    """`outcome` is saved, duplicate, skipped or failed. The last two have a `code`.
+
+    So has a file that is in the base, but that search cannot read.
+    """
 
     target: str
     outcome: str
@@ -178,12 +181,16 @@ class Listing(Message, frozen=True):
 
 
 class Tree(Request[Listing], frozen=True):
-    """List one folder of a base, folders first, or one file. The top, "", holds raw and wiki."""
+    """List one folder of a base, folders first, or one file. The top, "", holds raw and wiki.
+
+    With `name`, only the entries whose name has all those words.
+    """
 
     path: str = ""
     kb: str | None = None
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=5000)] = 500
+    name: str = ""
 
 
 class Shown(Message, frozen=True):

@@ -1,5 +1,6 @@
 """What the page's buttons do: each posts one of the daemon's own requests, as JSON."""
 
+import asyncio
 import os
 import posixpath
 from collections.abc import Awaitable, Callable
@@ -103,11 +104,11 @@ async def perform(page: Page) -> Outcome:
         live: Live = page.request.state.live
         live.run(_report_later(page, live, request))
         return {}
+    if isinstance(request, Ingest):
+        return await _fetch(page, request)
     result = await page.call(request)
     if isinstance(result, InitResult):
         return {"location": url(result.base.id, "wiki")}
-    if isinstance(result, IngestResult):
-        return _imported(page, result)
     kb = getattr(request, "kb", None) or getattr(result, "kb", "")
     if isinstance(result, Written):
         if not result.path:
@@ -194,6 +195,16 @@ def _check(request: AnyRequest, language: Language) -> None:
         for target in request.targets:
             if not target.lower().startswith(("http://", "https://")):
                 raise InvalidRequest(_("Give an address that starts with http:// or https://."))
+
+
+async def _fetch(page: Page, request: Ingest) -> Outcome:
+    """If the browser hangs up, so do we, and the daemon then saves nothing."""
+    fetching = asyncio.ensure_future(page.call(request))
+    hanging_up = asyncio.ensure_future(page.request.receive())
+    done, left = await asyncio.wait([fetching, hanging_up], return_when=asyncio.FIRST_COMPLETED)
+    for task in left:
+        task.cancel()
+    return _imported(page, fetching.result()) if fetching in done else {}
 
 
 def _imported(page: Page, result: IngestResult) -> Outcome:

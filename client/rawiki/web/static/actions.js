@@ -18,7 +18,7 @@ function argumentsOf(element) {
 
 async function act(element) {
   if (element.ariaBusy) return;
-  const { post: address, fills, addsTo, leadsTo } = element.dataset;
+  const { post: address, fills, leadsTo } = element.dataset;
   const problem = element.querySelector(".form-error");
   problem?.replaceChildren();
   element.ariaBusy = true;
@@ -29,10 +29,9 @@ async function act(element) {
     element.closest("#notices p")?.remove();
     if (outcome.notice) notify("", "decided").innerHTML = outcome.notice;
     if (fills) document.getElementById(fills).innerHTML = outcome.html;
-    else if (addsTo) document.getElementById(addsTo).insertAdjacentHTML("afterbegin", outcome.html);
     else element.closest("dialog")?.close();
     if ("onChange" in element.dataset) settle(element);
-    else if (!addsTo) element.reset?.();
+    else element.reset?.();
     refresh();
   } catch (error) {
     if (problem) problem.textContent = error.message;

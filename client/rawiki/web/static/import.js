@@ -1,4 +1,5 @@
 // Files that are chosen, or dropped anywhere on a base's pages, go to the daemon in batches.
+// Each address is fetched by itself, so that a slow one holds up no other.
 
 import { on, post } from "./dom.js";
 
@@ -18,15 +19,16 @@ function nextBatch() {
   return unsent.splice(0, past < 0 ? unsent.length : Math.max(past, 1));
 }
 
+const topic = () => byId("import-form").elements.topic.value.trim();
+
 async function send(batch) {
-  const topic = byId("import-form").elements.topic.value.trim();
-  const address = `${dialog.querySelector("[data-uploads]").dataset.uploads}?${new URLSearchParams({ topic })}`;
+  const address = `${dialog.querySelector("[data-uploads]").dataset.uploads}?${new URLSearchParams({ topic: topic() })}`;
   const listing = JSON.stringify(batch.map(({ path, file }) => [path, file.size]));
+  const retries = batch.map(({ path, file }) => () => add(file, path));
   try {
-    const { html } = await post(address, new Blob([listing, "\n", ...batch.map(({ file }) => file)]));
-    byId("imported").insertAdjacentHTML("afterbegin", html);
+    showOutcomes(await post(address, new Blob([listing, "\n", ...batch.map(({ file }) => file)])), retries);
   } catch (error) {
-    for (const { path } of batch) showFailure(path, error);
+    batch.forEach(({ path }, place) => showRow("failed", path, retries[place], error.message));
   }
   sent += batch.length;
   showProgress();
@@ -38,15 +40,55 @@ async function sendAll() {
   showProgress();
 }
 
-function showFailure(name, error) {
-  const row = byId("import-failure").content.cloneNode(true);
+async function fetchAddress(address) {
+  const stopping = new AbortController();
+  const retry = () => fetchAddress(address);
+  const row = showRow("fetching", address);
+  row.querySelector("button").onclick = () => stopping.abort();
+  const request = { kb: byId("import-form").dataset.kb, targets: [address], topic: topic() || null };
+  try {
+    showOutcomes(await post("/do/ingest", JSON.stringify(request), stopping.signal), [retry]);
+  } catch (error) {
+    if (stopping.signal.aborted) showRow("cancelled", address, retry);
+    else showRow("failed", address, retry, error.message);
+  }
+  row.remove();
+}
+
+/** The daemon tells of the files in the order in which it got them. */
+function showOutcomes({ html }, retries) {
+  const rows = [...Object.assign(document.createElement("ul"), { innerHTML: html }).children];
+  rows.forEach((row, place) => show(row, retries[place]));
+}
+
+function showRow(kind, name, retry, message) {
+  const row = byId(`import-${kind}`).content.firstElementChild.cloneNode(true);
   row.querySelector("div span").textContent = name;
-  row.querySelector("small").textContent = error.message;
+  if (message) row.querySelector("small").textContent = message;
+  return show(row, retry);
+}
+
+function show(row, retry) {
+  row.querySelector("[data-retries]")?.addEventListener("click", () => {
+    row.remove();
+    count(row, -1);
+    retry();
+  });
   byId("imported").prepend(row);
+  count(row, 1);
+  return row;
+}
+
+function count(row, step) {
+  const total = dialog.querySelector(`[data-counts="${row.dataset.outcome}"] b`);
+  if (!total) return;
+  total.textContent = Number(total.textContent) + step;
+  total.parentElement.hidden = total.textContent === "0";
 }
 
 function showProgress() {
-  Object.assign(byId("import-progress"), { hidden: !waiting, max: waiting || 1, value: sent });
+  byId("import-progress").hidden = !waiting;
+  Object.assign(byId("import-progress").firstElementChild, { max: waiting || 1, value: sent });
 }
 
 function add(file, path = file.name) {
@@ -66,7 +108,7 @@ async function addEntry(entry, path) {
       for (const each of batch) if (!UNREAD.test(each.name)) await addEntry(each, `${path}/${each.name}`);
     }
   } catch (error) {
-    showFailure(path, error);
+    showRow("failed", path, () => addEntry(entry, path), error.message);
   }
 }
 
@@ -80,8 +122,19 @@ function onFileDrag(type, handle) {
 
 if (dialog) {
   on("change", "[data-uploads]", (input) => {
-    for (const file of input.files) add(file);
+    for (const file of input.files) {
+      const path = file.webkitRelativePath || file.name;
+      if (!path.split("/").slice(1).some((name) => UNREAD.test(name))) add(file, path);
+    }
     input.value = "";
+  });
+  on("submit", "#import-form", ({ elements }, event) => {
+    event.preventDefault();
+    fetchAddress(elements.url.value.trim());
+    elements.url.value = "";
+  });
+  on("click", "#import-progress button", () => {
+    for (const { file, path } of unsent.splice(0)) showRow("cancelled", path, () => add(file, path));
   });
   onFileDrag("dragover", () => (byId("dropping").hidden = false));
   onFileDrag("dragleave", (event) => (byId("dropping").hidden = !event.relatedTarget));

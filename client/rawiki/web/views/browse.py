@@ -22,6 +22,7 @@ MOST_OPEN_FOLDERS = 100
 # One preview holds this much text, and so renders in a fraction of a second.
 STRETCH_CHARS = 200_000
 LEAD_CHARS = 20_000
+_LONGEST_FILTER = 200
 _BACK_CHARS = 2_000_000
 _TABLES = (".csv", ".tsv")
 
@@ -49,14 +50,23 @@ async def browse(page: Page) -> Response:
     if [entry.path for entry in listing.entries] == [page.path]:
         template, values = "source.html", await _preview(page, listing.entries[0], place)
     else:
-        if place.offset:
-            listing = await page.call(Tree(page.path, page.kb, place.offset, FOLDER_PAGE))
-        template, values = "folder.html", {"listing": listing}
+        template, values = "folder.html", await _folder(page, listing, place)
     parts = page.path.split("/")
     trail = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
     top = await _branch(page, "", trail, page.path)
     values |= {"top": top, "at": page.path, "trail": trail, "folder_page": FOLDER_PAGE}
     return await page.whole(template, **{"place": place, **values})
+
+
+async def _folder(page: Page, whole: Listing, place: Place) -> dict[str, object]:
+    name, listing = page.request.query_params.get("q", "")[:_LONGEST_FILTER], whole
+    if name:
+        listing = await page.call(Tree(page.path, page.kb, 0, FOLDER_PAGE, name))
+    pages = max(1, -(-listing.total // FOLDER_PAGE))
+    if (number := min(place.page or place.offset // FOLDER_PAGE + 1, pages)) > 1:
+        offset = (number - 1) * FOLDER_PAGE
+        listing = await page.call(Tree(page.path, page.kb, offset, FOLDER_PAGE, name))
+    return {"listing": listing, "total": whole.total, "q": name, "number": number, "pages": pages}
 
 
 async def _branch(page: Page, folder: str, opened: Collection[str], at: str) -> Branch:

@@ -24,6 +24,7 @@ from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.sources.document import Document
 from rawikid.sources.scan import Scan, scan_folder
+from rawikid.text.plain import folded
 
 
 def _look(base: OpenBase, path: str) -> Scan:
@@ -61,8 +62,13 @@ def tree(caller: Caller, request: Tree) -> Listing:
     files = found.files.keys() | found.others.keys() | found.skipped.keys()
     if not files and not found.folders and path != WIKI and not _is_folder(base, path):
         raise NotFound(f"There is no {path} in {base.name!r}.")
-    folders = sorted(found.folders, key=str.casefold)
-    paths = folders + sorted(files, key=str.casefold)
+    words = folded(request.name).split()
+
+    def wanted(each: str) -> bool:
+        return each == path or all(word in folded(each.rpartition("/")[2]) for word in words)
+
+    folders = sorted(filter(wanted, found.folders), key=str.casefold)
+    paths = folders + sorted(filter(wanted, files), key=str.casefold)
     records = base.records()
     entries = [
         Entry(each.rpartition("/")[2], each, True)

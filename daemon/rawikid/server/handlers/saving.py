@@ -28,6 +28,7 @@ from rawikid.server.routes import handles
 from rawikid.sources import inbox
 from rawikid.sources import ingest as ingesting
 from rawikid.sources.trash import trash_source
+from rawikid.wiki.errors import Interrupted
 
 _MOST_TARGETS = 10_000
 
@@ -132,6 +133,8 @@ def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:
 
     @cache
     def paths() -> dict[str, str]:
+        if caller.stop():  # as after a slow download that nobody waits for any more
+            raise Interrupted
         requested.look(base, caller.until(base))
         hashes = base.hashes(failed_too=True)
         return {hashes[path]: path for path in sorted(hashes, reverse=True)}
@@ -142,8 +145,13 @@ def _stored(caller: Caller, base: OpenBase) -> ingesting.Stored:
 def _learned(caller: Caller, base: OpenBase, items: list[Ingested]) -> IngestResult:
     requested.learn_paths(base, {item.path for item in items if item.path}, caller.until(base))
     for number, item in enumerate(items):
+        record = base.records().get(item.path or "")
         if item.path and (trouble := requested.why_unlearned(base, item.path)):
-            items[number] = replace(
-                item, message=f"{item.message} Search lacks it. {trouble}".strip()
-            )
+            code = record.error.code if record and record.error else "unlearned"
+        elif record and not record.chunks:
+            code, trouble = "empty", "It has no text."
+        else:
+            continue
+        message = f"{item.message} Search lacks it. {trouble}".strip()
+        items[number] = replace(item, code=code, message=message)
     return IngestResult(base.name, base.id, items)
