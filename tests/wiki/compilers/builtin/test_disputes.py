@@ -52,6 +52,20 @@ def test_a_later_figure_is_news_and_a_retelling_is_no_dispute(exchange):
     assert not any(compiled(exchange, *notes))
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Order #2190 removed the brass lid from the Leafline kettle.", "#5058"),
+        ("Leafline 22.11rc3 was the candidate for the copper kettle firmware.", "22.11rc2"),
+        ("Hashleaf is a roasting cooperative built on the Anxi charcoal method.", "Demandleaf"),
+    ],
+)
+def test_two_things_of_a_kind_are_not_even_put_to_the_checker(harness, one, other):
+    own = next(word for word in one.split() if word[0] == other[0] or word.endswith(other[-4:]))
+    compiled(harness, ("raw/a.md", one), ("raw/b.md", one.replace(own, other)))
+    assert not harness.compiler.subjects.is_behind(harness.wiki.compiled())
+
+
 def test_without_a_checker_the_comparison_stays_due(harness):
     other = FOUNDED.replace("Hangzhou", "Lisbon")
     assert not any(compiled(harness, ("raw/a.md", FOUNDED), ("raw/b.md", other)))

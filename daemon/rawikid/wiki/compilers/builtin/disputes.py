@@ -18,9 +18,14 @@ log = structlog.get_logger()
 
 # The checker's budget for each source.
 MOST_PAIRS = 4
-# How sure it must be, in both directions: of nearly the same words, and of others.
-SURE = 0.9
-SURE_OF_OTHER_WORDS = 0.98
+# How sure it must be of a contradiction, in its surer direction and in the other.
+# By whether the two are in nearly the same words, and whether their sources are `apart`.
+SURE = {
+    (True, False): (0.85, 0.5),
+    (False, False): (0.85, 0.2),
+    (True, True): (0.95, 0.9),
+    (False, True): (0.98, 0.98),
+}
 _LOADING_SECONDS = 60.0
 
 
@@ -41,9 +46,12 @@ def dispute_steps(editor: Editor, store: TermStore, judge: Judge) -> Iterator[No
 
 
 def contradicts(judge: Judge, pair: Rivals) -> bool:
-    sure = SURE if pair.overlap >= SAME_WORDS else SURE_OF_OTHER_WORDS
     texts = pair.old.sentence, pair.new.sentence
-    return all(judge.weigh([one])[0].contradiction >= sure for one in (texts, texts[::-1]))
+    surer, other = SURE[pair.overlap >= SAME_WORDS, pair.apart]
+    if (there := judge.weigh([texts])[0].contradiction) < other:
+        return False
+    back = judge.weigh([(texts[1], texts[0])])[0].contradiction
+    return back >= other and max(there, back) >= surer
 
 
 def _mark(editor: Editor, pair: Rivals) -> None:
