@@ -8,6 +8,7 @@ import msgspec
 
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.aliases import RARE, Aliases
+from rawikid.wiki.subjects.mentions import DEFINING
 from rawikid.wiki.subjects.ordinary import frequency
 from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
@@ -17,6 +18,12 @@ from rawikid.wiki.subjects.titles import subject_key
 FEWEST_SOURCES = 3
 # Vocabulary grows with the root of a corpus's words, and so does the number of its subjects.
 SUBJECTS_PER_ROOT = 0.78
+# A thing with a source of its own has an article already, and takes some of that room.
+TAKEN_BY_HOME = 0.5
+LEAST_ROOM = 0.55
+# A name gains this share for each point by which its best passage does more than mention it.
+MENTIONED = 1.5
+EXPLAINED = 0.35
 LEAST_SCORE = 12.0
 MOST_ALIASES = 6
 # A phrase that comes among the same words in most of its sources is part of a formula.
@@ -56,10 +63,12 @@ class Choice:
         self._scores = {
             key: one for key, term in terms.items() if (one := score(term, self.corpus))
         }
-        self.room = round(SUBJECTS_PER_ROOT * self.corpus.words**0.5)
+        room = SUBJECTS_PER_ROOT * self.corpus.words**0.5
+        self.room = round(max(room - TAKEN_BY_HOME * store.homes(), LEAST_ROOM * room))
         for key in nlargest(3 * self.room, self._scores, key=lambda key: (self._scores[key], key)):
-            variety = store.settings(key) / terms[key].usage.sources
-            self._scores[key] *= min(1.0, variety / VARIED) ** 2
+            settings, best = store.telling(key)
+            self._scores[key] *= min(1.0, settings / terms[key].usage.sources / VARIED) ** 2
+            self._scores[key] *= 1 + EXPLAINED * min(max(best - MENTIONED, 0), DEFINING)
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
         for names in sorted(decided.same):
             self._aliases.unite({subject_key(name): name for name in names})
@@ -88,8 +97,7 @@ class Choice:
         for name in names:
             unique.setdefault(name.casefold(), name)
         title, *aliases = unique.values()
-        plain = title.partition(" ")[0].replace("-", "")
-        title = title[0].upper() + title[1:] if plain.islower() and plain.isalpha() else title
+        title = title[0].upper() + title[1:] if _takes_capital(title, subject.terms[0]) else title
         return [title, *aliases[:MOST_ALIASES]]
 
     def is_telling(self, key: str) -> bool:
@@ -129,3 +137,10 @@ class Choice:
         full *= len(term.key) > 1 or term.key.isascii()
         full *= 3 if 3 * term.usage.marked > term.usage.sources and len(term.words) > 1 else 1
         return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key
+
+
+def _takes_capital(title: str, term: Term) -> bool:
+    """Not the name of a command or a setting, which its sources never give one."""
+    first = title.partition(" ")[0]
+    is_code = term.usage.lower == term.usage.uses and ("-" in first or frequency(first) < RARE)
+    return first.islower() and first.replace("-", "").isalpha() and not is_code

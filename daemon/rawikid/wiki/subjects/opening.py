@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from rawikid.text import lexicon
+from rawikid.text.wording import length
 from rawikid.wiki.subjects.mentions import DEFINING, whole_uses
 from rawikid.wiki.subjects.store import Evidence
 from rawikid.wiki.subjects.words import name_key
@@ -19,11 +20,17 @@ EARLY = 0.5
 CARRIES_ON = -0.8
 TICKET = -0.7
 DEFINES = 0.5
+IN_TITLE = 0.7
+OPENS_SOURCE = 0.6
+TERSE = -1.0
+TERSE_WORDS = 14
+POINTS_BACK = -0.6
 
 _DESCRIBED_AFTER = lexicon.pattern("described_after")
 _DEFINED_AFTER = lexicon.pattern("defined_after")
 _NAMED_BEFORE = lexicon.pattern("named_before")
 _CARRYING_ON = lexicon.pattern("carrying_on")
+_POINTS_BACK = lexicon.pattern("points_back")
 _INTRODUCES = lexicon.pattern("introduces")
 _TICKET = re.compile(r"#\d{2}|\d\.\d+\.\d")
 
@@ -45,6 +52,10 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
             + INTRODUCES * bool(_INTRODUCES.search(text))
             + EARLY * (1 - dates.index(date) / len(dates) if date else 0.5)
             + CARRIES_ON * bool(_CARRYING_ON.search(first.text))
+            + POINTS_BACK * bool(_POINTS_BACK.search(first.text))
+            + TERSE * max(0.0, 1 - length(text) / TERSE_WORDS) * (one.score < DEFINING)
+            + IN_TITLE * (key in name_key(one.source.title))
+            + OPENS_SOURCE * (len(first.headings) <= 1 and not (date or first.depth))
             + TICKET * bool(_TICKET.search(first.text))
             + DEFINES * (one.score >= DEFINING)
         )

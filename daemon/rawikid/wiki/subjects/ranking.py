@@ -97,7 +97,7 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     everyday = len(term.words) == 1 and not term.is_proper and frequency(last) > EVERYDAY
     if everyday and usage.marked < MARKED_BY:
         return False
-    if last[0].isdigit() and "." in last:
+    if last.removeprefix("v")[:1].isdigit() and "." in last:
         return False
     if usage.marked > max(TEMPLATE_SOURCES, corpus.sources / 3) and usage.uses < 2 * usage.marked:
         return False
