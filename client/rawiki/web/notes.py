@@ -10,7 +10,8 @@ from itertools import count
 
 from markupsafe import Markup, escape
 
-_BETWEEN = re.compile(r"(?<=\.) (?=\S)|(?<=”) (?=[A-Z])")
+# A numbered file, as in "1. Intro.md", ends no sentence.
+_BETWEEN = re.compile(r"(?<=\.)(?!(?<=\d\.) [^./]*\.\w) (?=\S)|(?<=”) (?=[A-Z])")
 _COMMAND = re.compile(r"`(?:rawiki|lint|sudo|pip) |(?<!\S)--[a-z]")
 _CODE = re.compile(r"`([^`\n]+)`")
 _HIDDEN = re.compile("“\0(\\d+)”")
