@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rawikid.sources.document import Document, Source
 from rawikid.wiki.answer.documents import Documents
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.editor.quotations import Quote, Row, Statement
 from rawikid.wiki.editor.support.figures import with_sources_figures
 from rawikid.wiki.editor.support.grounds import Grounds
 from rawikid.wiki.errors import Refusal
@@ -224,3 +224,15 @@ def test_any_sentence_bears_out_its_own_figures(parts):
     text = f"It is {''.join(parts)} so"
     ground = Grounds(Source("raw/a.txt", "", Document(text))).of(0, len(text), text)
     with_sources_figures(text, [ground])
+
+
+@pytest.mark.parametrize(("answer", "stands"), [("No", True), ("Yes", False)])
+def test_a_cell_that_says_yes_or_no_is_judged_as_a_statement(harness, answer, stands):
+    harness.write("raw/plans.md", said := "The basic plan does not include phone support.")
+    row = Row(("Basic plan", answer), (Quote(said, "raw/plans.md"),))
+    table = Statement("Support", (), columns=("Plan", "Phone support"), rows=(row,))
+    with harness.wiki.editing("edit", "table") as editor:
+        try:
+            assert editor.check(table).stands == stands
+        except Refusal as refusal:
+            assert (refusal.code, stands) == ("contradicted", False)
