@@ -97,6 +97,20 @@ def test_any_history_of_edits_searches_like_a_fresh_build(harness, tmp_path, see
     fresh.close()
 
 
+def test_groups_learned_side_by_side_search_like_one(harness, tmp_path, monkeypatch):
+    harness.write({"old.md": "plums"})
+    monkeypatch.setattr("rawikid.projection.projection._GROUP_FILES", 4)
+    files = {f"{n}.md": f"plums {'and pears ' * n}" for n in range(22)}
+    assert sorted(harness.write(files | {"old.md": None}).values()) == ["added"] * 22 + ["removed"]
+    monkeypatch.undo()
+    fresh = Harness(harness.root, tmp_path / "fresh")
+    fresh.learn()
+    assert harness.projection.totals() == fresh.projection.totals()
+    asked = {"query": "plums", "top_k": 30, "min_score": 0}
+    assert harness.search(**asked).hits == fresh.search(**asked).hits
+    fresh.close()
+
+
 def test_an_export_is_plain_parquet(harness, tmp_path):
     models = WordVectors()
     harness.write(FILES)

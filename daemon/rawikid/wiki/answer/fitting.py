@@ -1,6 +1,7 @@
 """Whether a piece speaks of the very thing that a question names, and is the kind of answer."""
 
 import re
+import string
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -27,6 +28,8 @@ _WORD_PAIR = re.compile(r"\b(\w+)[ -](?=(\w+))")
 _BASELINE = re.compile(
     rf"(?:\b(?:from|since|than|versus|compared)\b|[较比自]).{{0,30}}?{YEAR.pattern}"
 )
+# 10年 is more often a span of time than a year.
+_OLD_DATE = re.compile(r"\d{3}年|(?:公元前?|民国) ?\d|世纪|century")
 _MONEY = {"dollars", "euros", "pounds", "yuan"}
 _TIMES = {"year", "month", "day", "clock", "weekday", "time"}
 _STOP_WORDS = lexicon.words("stop")
@@ -129,7 +132,10 @@ def holds(text: str, mark: Mark) -> bool:
             letters = folded_words(mark.key).replace(" ", "").rstrip("省市县")
             return bool(re.search(".?".join(map(re.escape, letters)), folded_words(text)))
         words = terms(text)
-        return set(terms(mark.key)) <= {*words, *(p for w in words for p in re.split("[._]", w))}
+        return set(terms(mark.key)) <= {
+            *words,
+            *(p for w in words for p in re.split(r"[._]|\d+$", w)),
+        }
     keys = _keys(text)
     if mark.kind == "version":
         return not keys.isdisjoint({mark.key, mark.key.removesuffix(".0")})
@@ -143,6 +149,9 @@ def said(asked: Asked, text: str) -> set[str]:
     """The terms of the question that a text has, as they are or in other words."""
     shared = senses_in(text, {group for group, _ in asked.senses}).intersection(asked.senses)
     held = set(base_terms(text)).union(*(asked.senses[sense] for sense in shared))
+    # BIP379 is a BIP, and the stems of "specifies" and "specification" differ by a letter.
+    held |= {term.rstrip(string.digits) for term in held}
+    held |= {f"{term}i" for term in held if term.endswith("if")}
     folded = folded_words(text) if _HAN.search(asked.text) else ""
     return {term for term in asked.terms if term in held or (_HAN.match(term) and term in folded)}
 
@@ -176,7 +185,7 @@ def is_of_kind(asked: Asked, place: Place) -> bool:
 
 
 def has_date(text: str) -> bool:
-    return bool(find_dates(text) or YEAR.search(text) or re.search(r"\d年|世纪|century", text))
+    return bool(find_dates(text) or YEAR.search(text) or _OLD_DATE.search(text))
 
 
 def _speaks_of_money(place: Place) -> bool:
