@@ -1,14 +1,15 @@
 """The candidates of the training queries with their signals and labels, for `bench.tune`."""
 
 import pickle
-from contextlib import closing
-from functools import partial
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from bench.sets import strangers
+from bench.sets import small_bases, strangers
 from rawiki.evaluation.dataset import Question, read_questions, write_sources
 from rawiki.paths import Paths
 from rawikid.bases.layout import Layout
@@ -37,6 +38,7 @@ class Sample(msgspec.Struct):
     signals: Signals
     documents: list[str]
     texts: list[str]
+    small: bool = False
 
 
 def open_models() -> closing[Models]:
@@ -44,30 +46,56 @@ def open_models() -> closing[Models]:
 
 
 def collect(data: Path, name: str, keep: Path, models: Models) -> list[Sample]:
-    layout, limits = Layout(keep / name), Settings().limits
+    """In the whole corpus, and in small bases, where less matches by chance."""
+    layout, index = Layout(keep / name), keep / name / "index"
     ids = write_sources(data / name, layout.raw)
-    reader = Reader(limits)
-    projection = Projection(keep / name / "index", lambda: layout, reader, limits, article_text)
-    files = scan(layout, limits.nesting).files.values()
-    projection.learn([stat for stat in files if not projection.is_current(stat)], [])
-    while projection.embed(models, 256):
-        pass
-    target = Target(name, name, layout, projection)
-    asked = [(name, each) for each in read_questions(data / name, "train")[:REAL_QUERIES]]
-    for other in strangers(name):
-        for each in read_questions(data / other, "train")[:STRANGE_QUERIES]:
-            asked.append((other, msgspec.structs.replace(each, grades={})))
+    real = read_questions(data / name, "train")[:REAL_QUERIES]
+    strange = [
+        (other, msgspec.structs.replace(each, grades={}))
+        for other in strangers(name)
+        for each in read_questions(data / other, "train")[:STRANGE_QUERIES]
+    ]
+    embed = cache(lambda text: models.embed_query(text, _LOADING_SECONDS))
     samples = []
-    for origin, question in asked:
-        vector = QueryVector(models.embedder(), models.embed_query(question.text, _LOADING_SECONDS))
-        pool = projection.read(
-            partial(gather, target, parse(question.text), vector, "hybrid", Filters())
-        )
-        rows = [passage.row for passage in pool.passages]
-        texts = [embedded_text(row.title, row) for row in rows]
-        samples.append(Sample(question, origin, pool.signals, [ids[r.path] for r in rows], texts))
-    projection.close()
+    bases = [(set(ids.values()), real), *small_bases(real)]
+    for number, (documents, questions) in enumerate(bases):
+        asked = [(name, each) for each in questions]
+        asked += strange[number - 1 :: len(bases) - 1] if number else strange
+        files = {path: document for path, document in ids.items() if document in documents}
+        with _learned(layout, index, files, models) as target:
+            for origin, question in asked:
+                vector = QueryVector(models.embedder(), embed(question.text))
+                samples.append(sample(target, files, origin, question, vector, bool(number)))
     return samples
+
+
+def sample(
+    target: Target,
+    ids: dict[str, str],
+    origin: str,
+    question: Question,
+    vector: QueryVector,
+    small: bool,
+) -> Sample:
+    pool = target.projection.read(
+        partial(gather, target, parse(question.text), vector, "hybrid", Filters())
+    )
+    rows = [passage.row for passage in pool.passages]
+    texts = [embedded_text(row.title, row) for row in rows]
+    return Sample(question, origin, pool.signals, [ids[row.path] for row in rows], texts, small)
+
+
+@contextmanager
+def _learned(layout: Layout, index: Path, ids: dict[str, str], models: Models) -> Iterator[Target]:
+    """A reset keeps the vectors, so nothing is embedded twice."""
+    limits = Settings().limits
+    with closing(Projection(index, lambda: layout, Reader(limits), limits, article_text)) as built:
+        built.reset()
+        files = scan(layout, limits.nesting).files
+        built.learn([files[path] for path in ids], [])
+        while built.embed(models, 256):
+            pass
+        yield Target("set", "set", layout, built)
 
 
 class Verdicts:

@@ -24,6 +24,9 @@ from rawikid.settings import EmbedderSettings
 
 WORDS = ["bm25", "nearby", "adjacent"]
 KEPT, KEPT_ACROSS = 0.963, 0.895
+# The small bases have too few questions for so fine a share.
+KEPT_IN_SMALL = 0.9
+BY_CHANCE = 0.05
 # No training question is a quotation, so this weight is chosen, as a share of bm25's.
 PHRASE_SHARE = 0.3
 # Flattens the regression's log odds, or all good hits would score 1.00 alike.
@@ -46,6 +49,10 @@ class Query(msgspec.Struct):
         return self.sample.origin == self.corpus
 
     @property
+    def base(self) -> str:
+        return f"{self.corpus}, small" if self.sample.small else self.corpus
+
+    @property
     def right(self) -> np.ndarray:
         return np.array([each in self.sample.question.grades for each in self.documents])
 
@@ -54,7 +61,9 @@ class Query(msgspec.Struct):
 
 
 def fit_order(queries: list[Query], names: list[str]) -> Table:
-    usable = [query for query in queries if query.real and query.right.any()]
+    usable = [
+        query for query in queries if query.real and query.right.any() and not query.sample.small
+    ]
     rows = np.concatenate([np.stack([q.values[name] for name in names], 1) for q in usable])
     right = np.concatenate([query.right for query in usable])
     sizes = np.array([len(query.documents) for query in usable])
@@ -81,9 +90,12 @@ def calibrate(queries: list[Query], order: Table, context: list[str], kept: floa
     scale, *rest = SOFTNESS * LogisticRegression(C=10, max_iter=2000).fit(rows, real).coef_[0]
     table = {name: scale * weight for name, weight in order.items()}
     table |= dict(zip(context, rest, strict=True))
+    shares = {
+        q.base: min(kept, KEPT_IN_SMALL) if q.sample.small else kept for q in queries if q.real
+    }
     floors = [
-        np.quantile([q.odds(table).max() for q in queries if q.real and q.corpus == name], 1 - kept)
-        for name in {query.corpus for query in queries if query.real}
+        np.quantile([q.odds(table).max() for q in queries if q.real and q.base == base], 1 - share)
+        for base, share in shares.items()
     ]
     if "bm25" in table:
         table["phrase"] = PHRASE_SHARE * table["bm25"]
@@ -100,6 +112,19 @@ def by_script(queries: list[Query]) -> tuple[list[Query], list[Query]]:
     )
 
 
+def beyond_chance(queries: list[Query]) -> Table:
+    """Weights whose sum is positive for a `meaning` that few unrelated questions reach."""
+
+    def reached(small: bool) -> float:
+        strange = [q for q in queries if not q.real and q.sample.small == small]
+        bases = {query.base for query in strange}
+        closest = ([q.values["topic"][0] for q in strange if q.base == base] for base in bases)
+        return max(float(np.quantile(each, 1 - BY_CHANCE)) for each in closest)
+
+    rise = (reached(False) - reached(True)) / max(q.values["size"][0] for q in queries)
+    return {"meaning": 1, "size": round(-float(rise), 3), "bias": round(-reached(True), 3)}
+
+
 def fit_plain(queries: list[Query]) -> dict[str, Table]:
     native, foreign = by_script(queries)
     order = fit_order(native, [*WORDS, "meaning", "length"])
@@ -112,8 +137,9 @@ def fit_plain(queries: list[Query]) -> dict[str, Table]:
     across |= {name: share * weight for name, weight in words.items()}
     return {
         "keyword": calibrate(native, fit_order(native, WORDS), ["terms"], KEPT),
-        "hybrid": calibrate(native, order, ["terms", "topic"], KEPT),
-        "foreign": calibrate(foreign, across, ["crowd"], KEPT_ACROSS),
+        "hybrid": calibrate(native, order, ["terms", "crowd", "size"], KEPT),
+        "foreign": calibrate(foreign, across, ["crowd", "terms"], KEPT_ACROSS),
+        "paraphrase": beyond_chance(native),
         "semantic": calibrate(native + foreign, {"meaning": 1}, [], KEPT_ACROSS),
     }
 
@@ -138,8 +164,8 @@ def fit_deep(queries: list[Query]) -> dict[str, Table]:
 
 
 def report(label: str, queries: list[Query], odds: list[np.ndarray]) -> None:
-    for name in SETS:
-        own = [(q, each) for q, each in zip(queries, odds, strict=True) if q.corpus == name]
+    for base, name in {query.base: query.corpus for query in queries}.items():
+        own = [(q, each) for q, each in zip(queries, odds, strict=True) if q.base == base]
         real = [(query, each) for query, each in own if query.real]
         rankings = [[query.documents[at] for at in np.argsort(-each)] for query, each in real]
         ndcg = score([query.sample.question for query, _ in real], rankings).ndcg
@@ -148,7 +174,7 @@ def report(label: str, queries: list[Query], odds: list[np.ndarray]) -> None:
             for origin in (name, *strangers(name))
         }
         shares = ", ".join(f"{origin} {share:.2f}" for origin, share in shown.items())
-        print(f"{label:7} {name:12} nDCG {ndcg:.4f}; questions with hits: {shares}")
+        print(f"{label:7} {base:18} nDCG {ndcg:.4f}; questions with hits: {shares}")
 
 
 def tune(samples: dict[str, list[Sample]], verdicts: Verdicts) -> dict[str, Table]:
@@ -164,7 +190,7 @@ def tune(samples: dict[str, list[Sample]], verdicts: Verdicts) -> dict[str, Tabl
         reranked(query, tables, verdicts)
         for name in SETS
         for origin in SETS
-        for query in [q for q in queries if (q.corpus, q.sample.origin) == (name, origin)][
+        for query in [q for q in queries if (q.base, q.sample.origin) == (name, origin)][
             : DEEP_REAL if name == origin else DEEP_STRANGE
         ]
     ]

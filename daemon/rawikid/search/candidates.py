@@ -81,18 +81,20 @@ def gather(
     articles = [view.files[path] for path in view.named.get(terms_key(question.sequence), ())]
     named = _openings(articles[:BY_PHRASE], lookup, within.scope)
     passages += named
-    near, meaning = None, None
+    near, meaning, searched = None, None, 0
     if query and (segments := target.projection.segments(query.embedder)):
         # Where words find little, as across languages, meaning fills the pool.
         count = max(BY_MEANING, BY_WORDS - len(passages))
-        found = nearest(segments, query.vector, centre(query.embedder), within.digests(), count)
+        allowed = within.digests()
+        found = nearest(segments, query.vector, centre(query.embedder), allowed, count)
+        searched = 0 if filters.phrases else min(len(allowed), sum(one.size for one in segments))
         passages = _distinct(passages + lookup.with_digests(found.tolist(), within.scope, _COPIES))
         digests = np.array([passage.row.digest for passage in passages], np.int64)
         near = similarity(segments, query.vector, digests)
         meaning = query.embedder, near
     else:
         passages = _distinct(passages)
-    signals = measure(question, weights, lookup.mean_length, passages, meaning, mode)
+    signals = measure(question, weights, lookup.mean_length, passages, meaning, mode, searched)
     keys = frozenset(passage.key for passage in named)
     return Pool(target, view, question, weights, passages, signals, near, keys)
 

@@ -20,9 +20,8 @@ _TABLES: dict[str, dict[str, Table]] = {
 }
 # The passages that the cross-encoder reads. Each takes 30 to 60 ms on two cores.
 RERANKED = 12
-# A passage as close in meaning as a typical answer is a hit even if it shares no word. It then
+# A passage that is closer in meaning than chance comes is a hit even if it shares no word. It then
 # scores 0.22, and the rest of its base rises with it, so that the order stays.
-_PARAPHRASE_MEANING = 0.9
 _PARAPHRASE_ODDS = -1.25
 
 
@@ -43,7 +42,7 @@ def parts(signals: Signals, tables: dict[str, Table] | None = None) -> dict[str,
         for name, value in signals.values.items()
     }
     meaning = signals.values["meaning"]
-    if meaning.size and meaning.max() >= _PARAPHRASE_MEANING:
+    if (total(_weighed(signals.values, tables["paraphrase"])) >= 0).any():
         short = _PARAPHRASE_ODDS - total(found)[meaning.argmax()]
         found["paraphrase"] = max(short, 0) * (kind == 1)
     if (kind == 1).any() and (kind == 2).any():

@@ -24,6 +24,8 @@ _SHORTEST = 0.25
 _FEWEST_TERMS = 6
 # The passage of this rank by meaning shows what chance alone reaches in a base.
 _CROWD_RANK = 20
+# Between these numbers of chunks, a base goes from few matches by chance to many.
+_SMALL, _LARGE = 50, 300
 
 
 class Signals(msgspec.Struct, frozen=True):
@@ -43,7 +45,9 @@ def measure(
     passages: Sequence[Passage],
     vectors: tuple[Embedder, Similarity] | None,
     mode: Mode,
+    searched: int = 0,
 ) -> Signals:
+    """`searched` counts the texts among which the closest in meaning were looked for."""
     matches = match(passages, weights)
     counts = with_implied(matches.counts.sum(axis=1), weights)
     worded = (counts * weights.makes).any(axis=1)
@@ -66,6 +70,7 @@ def measure(
         "terms": ones * np.log(max(len(question.terms), _FEWEST_TERMS)),
         "topic": ones * closest[0],
         "crowd": ones * closest[_CROWD_RANK - 1],
+        "size": ones * np.log(min(max(searched, _SMALL), _LARGE) / _SMALL),
         "bias": ones,
     }
     name = vectors[0].key.rpartition("@")[0] if vectors else ""
