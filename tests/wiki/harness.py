@@ -151,5 +151,8 @@ class Harness:
     def lint(self, **options):
         return self.wiki.lint(self.hashes(), **options)
 
+    def check_all(self):
+        return self.wiki.check_all(self.hashes, [object()])
+
     def rules(self, **options):
         return [(one.rule, one.fixed) for one in self.lint(**options)]

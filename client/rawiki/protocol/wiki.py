@@ -243,12 +243,14 @@ class Lint(Request[LintResult], frozen=True):
 class CheckWiki(Request[LintResult], frozen=True):
     """Get lint's findings, of a base or of one article, and write nothing, not even the log.
 
-    `text` stands in for the file at `path`.
+    `text` stands in for the file at `path`. Without `scan`, a file that has just been saved may
+    be missed.
     """
 
     kb: str | None = None
     path: str | None = None
     text: str | None = None
+    scan: bool = True
 
 
 class Mend(Request[Done], frozen=True):

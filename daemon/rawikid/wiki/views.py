@@ -1,7 +1,9 @@
 """The wiki as the web page and the language server show it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+
+from cachetools import LRUCache
 
 from rawiki.errors import InvalidRequest, NotFound
 from rawiki.protocol import wiki as wire
@@ -25,6 +27,7 @@ from rawikid.wiki.store.ownership import parse_owned
 # About a paragraph on each side of a quotation.
 _CONTEXT_CHARS = 300
 _MENTION_CHARS = 400
+_REMEMBERED_MENTIONS = 4000
 # Programs know these by the one name that the first release gave them all.
 _EDITS = ("remove", "return", "rename", "move")
 
@@ -55,6 +58,8 @@ class Views:
         self._session = session
         self._store = session.store
         self._read = read
+        self._mentioned: LRUCache[object, list[wire.Mention]] = LRUCache(_REMEMBERED_MENTIONS)
+        self._last_page: tuple[object, wire.LogPage] | None = None
 
     def list_articles(self) -> list[wire.ArticleSummary]:
         with self._store.lock:
@@ -121,14 +126,18 @@ class Views:
         mentions: list[wire.Mention] = []
         with self._store.lock:
             resolver = self._resolver()
-            for entry in sorted(self._store.catalog.entries.values(), key=lambda one: one.path):
-                named = entry.names and path in resolver.targets(entry)
-                if entry.path != path and (named or path in entry.links or path in entry.sources):
+            for entry in self._store.catalog.mentioning(path):
+                # Where a wikilink leads depends on other articles too.
+                revision = self._store.catalog.revision if entry.names else 0
+                key = path, entry.path, entry.stamp, revision
+                if (found := self._mentioned.get(key)) is None:
                     article = self._session.find(entry.path)
-                    mentions += self._mentions(article, path, resolver) if article else []
+                    found = self._mentions(article, path, resolver) if article else []
+                    self._mentioned[key] = found
+                mentions += found
         return mentions
 
-    def resolve(self, path: str, targets: list[str], sources: set[str]) -> list[str | None]:
+    def resolve(self, path: str, targets: list[str], sources: Collection[str]) -> list[str | None]:
         written = (one if one.startswith("[[") else f"[](<{one}>)" for one in targets)
         links = [inline.links(one) for one in written]
         with self._store.lock:
@@ -171,6 +180,12 @@ class Views:
         return day, found
 
     def log_page(self, limit: int, offset: int) -> wire.LogPage:
+        key, last = (self._session.log_file.signature, limit, offset), self._last_page
+        if last is None or last[0] != key:
+            last = self._last_page = key, self._read_log_page(limit, offset)
+        return last[1]
+
+    def _read_log_page(self, limit: int, offset: int) -> wire.LogPage:
         with self._store.lock:
             text = self._session.log_file.text()
         headings = list(log_entry.HEADING.finditer(text))

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -28,7 +28,8 @@ from rawikid.wiki.editor.upholding import Upholder
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import Article
-from rawikid.wiki.lint.run import check_wiki, lint_wiki
+from rawikid.wiki.lint.kept import KeptFindings
+from rawikid.wiki.lint.run import check_article, lint_wiki
 from rawikid.wiki.log.adoption import adoptable, adoption_entry
 from rawikid.wiki.log.changes import Change, pending_changes, with_exclusions
 from rawikid.wiki.log.file import LogFile
@@ -72,6 +73,7 @@ class Wiki:
         self._views = Views(self._session(lambda step: None), read)
         self._other_endings = OtherEndings(layout)
         self._indexed = -1
+        self._findings = KeptFindings()
 
     def is_foreign(self) -> bool:
         with self._store.lock:
@@ -298,7 +300,7 @@ class Wiki:
     def citing(self, path: str) -> list[Mention]:
         return self._views.citing(path)
 
-    def resolve(self, path: str, targets: list[str], sources: set[str]) -> list[str | None]:
+    def resolve(self, path: str, targets: list[str], sources: Collection[str]) -> list[str | None]:
         return self._views.resolve(path, targets, sources)
 
     def graph(self) -> LinkGraph:
@@ -308,12 +310,20 @@ class Wiki:
         return self._views.log_page(limit, offset)
 
     def check(
-        self, sources: Mapping[str, str], path: str | None = None, text: str | None = None
+        self, sources: Mapping[str, str], path: str, text: str | None = None
     ) -> list[Finding]:
-        """Lint's findings, of one article or of all. Nothing is written."""
+        """Lint's findings of one article. Nothing is written."""
+        return check_article(self._reader(), sources, path, text)
+
+    def check_all(
+        self, hashes: Callable[[], Mapping[str, str]], files: Sequence[object]
+    ) -> list[Finding]:
+        """`files` are objects that stay the same for as long as the sources' `hashes` do."""
+        return self._findings.of(self._reader(), files, hashes)
+
+    def _reader(self) -> Editor:
         judge = Judge(self.checker, asks=False)
-        editor = Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
-        return check_wiki(editor, sources, path, text)
+        return Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
 
     def lint(
         self,
@@ -335,6 +345,7 @@ class Wiki:
             if steps:  # the log alone keeps what was pruned
                 self.log("lint", "interrupted", step_fields(steps))
             raise
+        self._findings.note(findings)
         fixed = sum(finding.fixed for finding in findings)
         counts = Counter(finding.rule for finding in findings if not finding.fixed)
         fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]

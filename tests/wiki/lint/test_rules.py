@@ -23,7 +23,7 @@ def line_of(shop, finding):
 def test_a_fresh_wiki_is_clean_and_a_run_changes_only_the_log(shop):
     shop.add("raw/tea/storing.md", STORING)
     before = shop.snapshot()
-    assert shop.wiki.check(shop.hashes()) == [] and shop.snapshot() == before
+    assert shop.check_all() == [] and shop.snapshot() == before
     assert shop.lint(fix=True, prune=True) == []
     after = shop.snapshot()
     added = after.pop("wiki/log.md").removeprefix(before.pop("wiki/log.md")).decode()

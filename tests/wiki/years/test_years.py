@@ -45,7 +45,9 @@ def overruled(clone):
 def untold_faults(harness):
     sources = {path: squeezed(harness.text(path)) for path in harness.paths("raw/**/*")}
     articles = [harness.wiki.article(path) for path in harness.articles()]
-    found = (one for one in harness.lint() if one.rule not in _NO_FAULTS or one.fix)
+    if harness.check_all() != (findings := harness.lint()):
+        yield f"the kept findings differ in {set(findings) ^ set(harness.check_all())}"
+    found = (one for one in findings if one.rule not in _NO_FAULTS or one.fix)
     told = {one.path for one in found if "My own remark" not in one.message}
     for article in articles:
         standing = (one for one in article.claims if one.status != "outdated")

@@ -164,7 +164,8 @@ def _export_site(ctx: Invocation, folder: str, kb: str | None, sources: bool) ->
     site = export_site(ctx.client, folder, kb, sources)
     along = f"and {count(site.sources, 'source')}" if sources else "with their quotations"
     lines: list[Line] = [
-        [f"Exported {count(site.articles, 'article')} {along}: ", cyan(nearby(site.index))],
-        *([yellow("left out "), path, dim(f": {why}")] for path, why in site.left_out.items()),
+        [f"Exported {count(site.articles, 'article')} {along}: ", cyan(nearby(site.index))]
     ]
+    for path, why in site.left_out.items():
+        lines.append([yellow("left out "), path, dim(f": {why}")])
     ctx.report(site, lines)

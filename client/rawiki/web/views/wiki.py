@@ -62,7 +62,7 @@ async def log(page: Page) -> Response:
 
 async def lint(page: Page) -> Response:
     """When fixes have emptied the chosen rule or page, what is left is shown."""
-    result, wanted = await page.call(CheckWiki(page.kb)), page.query(Filter)
+    result, wanted = await page.call(CheckWiki(page.kb, scan=False)), page.query(Filter)
     rules = Counter(finding.rule for finding in result.findings)
     rule = wanted.rule if wanted.rule in rules else ""
     found = [finding for finding in result.findings if rule in ("", finding.rule)]

@@ -67,8 +67,7 @@ def citing(caller: Caller, request: Citing) -> MentionList:
 def resolve(caller: Caller, request: Resolve) -> Resolved:
     base = holder(caller, request.kb, request.path)
     base.layout.absolute(request.path)  # refuses a malformed path
-    sources = {path for path in base.records() if not is_article(path)}
-    return Resolved(base.wiki.resolve(request.path, request.targets, sources))
+    return Resolved(base.wiki.resolve(request.path, request.targets, base.records()))
 
 
 @handles(Graph, long=True)
@@ -91,10 +90,13 @@ def check_wiki(caller: Caller, request: CheckWiki) -> LintResult:
         bases = [holder(caller, request.kb, request.path)]
         bases[0].layout.resolve(request.path)
     for base in bases:
-        if request.path is None or not base.inventory.complete:
+        if (request.path is None and request.scan) or not base.inventory.complete:
             requested.look(base, caller.until(base))
-        if base.online:
+        if base.online and request.path is not None:
             findings += _named(base, base.wiki.check(base.hashes(), request.path, request.text))
+        elif base.online:
+            files = base.inventory.files, base.records()
+            findings += _named(base, base.wiki.check_all(base.hashes, files))
         else:
             degraded.append(f"{base.name}: the base is offline, so its wiki was not checked.")
     return LintResult(findings, degraded)

@@ -21,23 +21,21 @@ from rawikid.wiki.lint.linking import Links
 from rawikid.wiki.lint.meaning import meaning_faults
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver
-from rawikid.wiki.store.listing import listing_of
+from rawikid.wiki.store.listing import Listing, listing_of
 from rawikid.wiki.views import article_at
 
 
-def check_wiki(
-    editor: Editor, sources: Mapping[str, str], path: str | None, text: str | None
+def check_article(
+    editor: Editor, sources: Mapping[str, str], path: str, text: str | None
 ) -> list[Finding]:
-    """The findings of the whole wiki, or those that one article shows by itself."""
-    run = _Run(editor, sources)
-    if path is None:
-        return grouped(run.placed([*run.articles(fix=False), *run.whole(fix=False)]))
+    """The findings that one article shows by itself."""
+    run = Run(editor, sources)
     return run.placed(run.findings(article_at(editor.session, path, text)))
 
 
 def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool) -> list[Finding]:
     """Mending comes first, since a claim that can be cited again is no longer one to prune."""
-    run = _Run(editor, sources)
+    run = Run(editor, sources)
     found = list(run.articles(fix)) if fix or not prune else []
     if prune:
         found = [
@@ -46,14 +44,14 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
         ]
         with editor.session.store.lock:
             index_page.write_index(editor.session.store, lambda entry: False)
-        run = _Run(editor, sources)
+        run = Run(editor, sources)
         found += run.articles(fix=False)
     return grouped(run.placed([*found, *run.whole(fix)]))
 
 
 def mend_line(editor: Editor, sources: Mapping[str, str], path: str, wanted: Replacement) -> None:
     """The line stays its author's."""
-    run = _Run(editor, sources)
+    run = Run(editor, sources)
 
     def offered(article: Article) -> Fault:
         for fault in run.faults(article):
@@ -72,7 +70,9 @@ def mend_line(editor: Editor, sources: Mapping[str, str], path: str, wanted: Rep
     editor.session.change(path, mend, step, overrule=True)
 
 
-class _Run:
+class Run:
+    """`read` gathers the articles that were opened for the sake of a link to them."""
+
     def __init__(self, editor: Editor, sources: Mapping[str, str]) -> None:
         self._editor, self._sources, self._session = editor, sources, editor.session
         self._store, self._layout = editor.session.store, editor.session.store.layout()
@@ -80,22 +80,36 @@ class _Run:
             catalog, log_state = self._store.catalog, self._session.log_file.log_state
         self._doubted = log_state.doubted
         self._resolver = Resolver(self._layout, catalog, sources)
-        self._links = Links(self._layout, catalog, self._resolver, self._session.find)
+        self._links = Links(self._layout, catalog, self._resolver, self._linked)
+        self.read: set[str] = set()
         self._citations = Citations(self._layout, editor.sources, sources, log_state)
 
     def articles(self, fix: bool) -> Iterator[Finding]:
         duplicates = shape.Duplicates()
         for entry in self._editor.entries():
-            self._session.check_stop()
-            if entry.problem:
-                yield Finding("unreadable", entry.path, 1, entry.problem)
-            elif entry.conflict:
-                yield shape.conflict(entry.path, entry.conflict)
-            elif article := self._session.find(entry.path):
-                found = self.findings(article)
-                if fix and any(finding.fix for finding in found):
-                    found = self._mended(article, found)
-                yield from (*found, *duplicates.findings(article))
+            yield from self.article(entry, fix, duplicates)
+        yield from duplicates.findings()
+
+    def article(self, entry: Listing, fix: bool, duplicates: shape.Duplicates) -> Iterator[Finding]:
+        self._session.check_stop()
+        if entry.problem:
+            yield Finding("unreadable", entry.path, 1, entry.problem)
+        elif entry.conflict:
+            yield shape.conflict(entry.path, entry.conflict)
+        elif article := self._session.find(entry.path):
+            found = self.findings(article)
+            if fix and any(finding.fix for finding in found):
+                found = self._mended(article, found)
+            duplicates.put(article)
+            yield from found
+
+    def targets(self, entry: Listing) -> list[str]:
+        with self._store.lock:
+            return self._resolver.targets(entry)
+
+    def _linked(self, path: str) -> Article | None:
+        self.read.add(path)
+        return self._session.find(path)
 
     def whole(self, fix: bool) -> list[Finding]:
         with self._store.lock:

@@ -1,6 +1,6 @@
 """Faults of the wiki as a whole: its index, its orphans and duplicates, and what it lacks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -93,21 +93,35 @@ def uncompiled(session: EditSession, hashes: Mapping[str, str]) -> Iterator[Find
 
 
 class Duplicates:
-    """Compares each article with those that it was given before."""
+    """Compares each article with the others that it was given. The later path is reported."""
 
     def __init__(self) -> None:
         self._profiles = Profiles()
+        self._alike: dict[str, dict[str, float]] = {}
 
-    def findings(self, article: Article) -> Iterator[Finding]:
+    def put(self, article: Article) -> None:
+        self._drop(article.path)
         profile = profile_of("", (claim.text for claim in article.claims))
         namesakes = self._profiles.titled(article.title)
-        cosines = self._profiles.nearest(profile, namesakes)
-        for path in sorted(cosines, key=lambda path: (-cosines[path], path)):
+        alike = self._alike[article.path] = {}
+        for path, cosine in self._profiles.nearest(profile, namesakes).items():
             shared = overlap(profile, self._profiles.terms_of(path))
-            if min(shared, cosines[path]) >= (
-                _DUPLICATE_NAMESAKE if path in namesakes else _DUPLICATE
-            ):
-                message = f"This says much the same as {path}. Merge the two, or tell them apart."
-                yield Finding("duplicate", article.path, 1, message)
-                break
+            if min(shared, cosine) >= (_DUPLICATE_NAMESAKE if path in namesakes else _DUPLICATE):
+                alike[path] = self._alike[path][article.path] = cosine
         self._profiles.put(article.path, [article.title], profile)
+
+    def keep_only(self, paths: Set[str]) -> None:
+        for path in self._alike.keys() - paths:
+            self._drop(path)
+
+    def findings(self) -> Iterator[Finding]:
+        for path, alike in self._alike.items():
+            if earlier := [(-cosine, other) for other, cosine in alike.items() if other < path]:
+                other = min(earlier)[1]
+                message = f"This says much the same as {other}. Merge the two, or tell them apart."
+                yield Finding("duplicate", path, 1, message)
+
+    def _drop(self, path: str) -> None:
+        self._profiles.drop(path)
+        for other in self._alike.pop(path, ()):
+            del self._alike[other][path]

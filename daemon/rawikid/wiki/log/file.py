@@ -52,6 +52,10 @@ class LogFile:
         return self._log_state
 
     @property
+    def signature(self) -> disk.Signature | None:
+        return disk.signature(self._store.layout().root / own_file(self._store, PATH))
+
+    @property
     def is_foreign(self) -> bool:
         """Whether another writer began this wiki."""
         if self.log_state.entries or self._version:

@@ -28,6 +28,7 @@ class Catalog:
         self._changed: dict[str, int] = {}
         self._by_name: dict[str, tuple[str, ...]] = {}
         self._by_source: dict[str, tuple[str, ...]] = {}
+        self._by_link: dict[str, tuple[str, ...]] = {}
 
     def put(self, entry: Listing) -> None:
         if self.entries.get(entry.path) != entry:
@@ -45,6 +46,13 @@ class Catalog:
 
     def citing(self, source: str) -> list[str]:
         return sorted(self._by_source.get(source, ()))
+
+    def mentioning(self, path: str) -> list[Listing]:
+        """The articles that cite or link to a file, and those with a wikilink that may mean it."""
+        entry = self.entries.get(path)
+        names = map(_wikilink_key, (path, *((entry.title, *entry.aliases) if entry else ())))
+        linking = (one for key in (path, *names) for one in self._by_link.get(key, ()))
+        return [self.entries[one] for one in sorted({*linking, *self.citing(path)} - {path})]
 
     def followed(self, path: str) -> str | None:
         """Where an article is now, after any moves."""
@@ -64,12 +72,17 @@ class Catalog:
         names = {folded(name) for name in (places.stem_of(entry.path), entry.title, *entry.aliases)}
         _index(self._by_name, names, entry.path, step)
         _index(self._by_source, entry.sources, entry.path, step)
+        _index(self._by_link, {*entry.links, *map(_wikilink_key, entry.names)}, entry.path, step)
         self.topics[entry.topic] += step
         self.by_others += step * (not entry.own)
         for trait in entry.traits:
             self.traits[trait] += step
         self._changed.pop(entry.path, None)
         self._changed[entry.path] = self.revision = next(_revisions)
+
+
+def _wikilink_key(name: str) -> str:
+    return f"[[{folded(places.name_of(name)).removesuffix('.md')}"
 
 
 def _index(index: dict[str, tuple[str, ...]], keys: Iterable[str], path: str, step: int) -> None:

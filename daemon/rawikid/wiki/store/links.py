@@ -5,11 +5,12 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 import msgspec
 
-from rawikid.bases.layout import WIKI, Layout
+from rawikid.bases.layout import WIKI, Layout, is_article
 from rawikid.sources.names import slug
 from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Blocks, first_lines
@@ -133,7 +134,7 @@ class Resolver:
         if path is None:
             return None
         for one in (path, f"{path}.md"):
-            if one in self._catalog.entries or one in self._sources:
+            if one in (self._catalog.entries if is_article(one) else self._sources):
                 return one
         on_disk = (p for p in (path, f"{path}.md") if os.path.exists(self._layout.absolute(p)))
         return next(on_disk, None)
@@ -141,7 +142,7 @@ class Resolver:
     @cached_property
     def _files_by_name(self) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
-        for path in (*self._catalog.attachments, *self._sources):
+        for path in (*self._catalog.attachments, *filterfalse(is_article, self._sources)):
             files.setdefault(folded(places.name_of(path).removesuffix(".md")), []).append(path)
         return files
 
