@@ -88,8 +88,8 @@ def composed(
 
 def _leaving(article: Article, ids: frozenset[str]) -> dict[str, Claim]:
     """The sides of a dispute go together or not at all."""
-    free = {one.id for one in article.claims if one.id in ids and is_replaceable(article, one)}
-    held = {one.against or one.id for one in article.claims if one.id not in free}
+    stay = (one for one in article.claims if one.id not in ids or not is_replaceable(article, one))
+    held = {one.against or one.id for one in stay}
     return {one.id: one for one in article.claims if (one.against or one.id) not in held}
 
 

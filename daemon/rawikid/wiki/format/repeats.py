@@ -1,4 +1,4 @@
-"""The editor's blocks that stand twice in one section, as after keeping both sides of a merge."""
+"""The editor's blocks that stand twice, as after keeping both sides of a merge."""
 
 from itertools import permutations
 
@@ -8,10 +8,10 @@ from rawikid.wiki.format.article import Article, Claim, is_listed_link
 
 
 def repeated_claims(article: Article) -> list[Claim]:
-    """Each standing claim whose words an earlier one of its section has."""
-    first: dict[tuple[str, str], Claim] = {}
+    """Each standing claim whose words an earlier one has."""
+    first: dict[str, Claim] = {}
     standing = (one for one in article.claims if one.status != "outdated" and one.citations)
-    return [one for one in standing if first.setdefault((one.heading, one.id), one) is not one]
+    return [one for one in standing if first.setdefault(one.id, one) is not one]
 
 
 def needless(article: Article) -> list[int]:
