@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable, Sequence
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from rawiki.protocol.sources import FileProblem
 from rawikid.bases.layout import RAW, WIKI, Layout, within
@@ -121,10 +121,7 @@ def _read_file(
     ]
     is_note = document.markdown and document.own_lines
     title = document.title
-    rows = [
-        Row(*astuple(chunk), stat.path, title, version, digest(embedded_text(title, chunk)))
-        for chunk in chunks
-    ]
+    rows = [_row(chunk, stat.path, title, version) for chunk in chunks]
     record = replace(
         record,
         sha256=sha256,
@@ -161,3 +158,8 @@ def _within_tick(mtime_ns: int, tick_ns: int) -> bool:
 
 def _checksum(limits: Limits) -> int:
     return zlib.crc32(msgspec.msgpack.encode(limits))
+
+
+def _row(chunk: Chunk, path: str, title: str, version: int) -> Row:
+    embedded = digest(embedded_text(title, chunk))
+    return Row(**asdict(chunk), path=path, title=title, version=version, digest=embedded)
