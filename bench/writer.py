@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.compiling import compile_all, false_quotations, open_models, unpack_newsletters
 from rawikid.models.chat import Chat
 from rawikid.settings import ChatSettings
-from rawikid.wiki.compilers.builtin.gathering import is_extract
+from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 
 SAMPLE = 60
 
@@ -39,7 +39,7 @@ def main() -> None:
         wiki = compile_all(root, models, chat=Chat(settings, root))
     articles = [wiki.article(one.path) for one in wiki.list_articles()]
     claims = [claim for one in articles if one.kind == "subject" for claim in one.claims]
-    worded = [claim for claim in claims if not is_extract(claim)]
+    worded = [claim for claim in claims if not keeps_wording(claim)]
     print(
         f"{len(wiki.compiled())} of {options.sources} sources, {time.monotonic() - started:.0f} s"
     )

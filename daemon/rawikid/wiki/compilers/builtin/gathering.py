@@ -29,7 +29,7 @@ def is_gathered(article: Article, claim: Claim, own_sources: Collection[str]) ->
     return placed and bool(claim.citations) and claim.sources.isdisjoint(own_sources)
 
 
-def is_extract(claim: Claim) -> bool:
+def keeps_wording(claim: Claim) -> bool:
     """What an assistant or a model has put in other words is not this compiler's to replace."""
     first = (one.quote for one in claim.citations if one.path == claim.citations[0].path)
     own, quoted = terms(claim.text), terms(as_read(" ".join(first), markdown=True))
@@ -66,7 +66,7 @@ def gathered(
         if article is None
         or claim.status != "current"
         or not (is_gathered(article, claim, homes) and is_replaceable(article, claim))
-        or not (reworded or is_extract(claim))
+        or not (reworded or keeps_wording(claim))
     ]
     own = [one for one in kept if article and not is_gathered(article, one, homes)]
     beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))

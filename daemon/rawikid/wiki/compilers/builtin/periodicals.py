@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rawikid.wiki.compilers.builtin.gathering import is_extract
+from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 from rawikid.wiki.editor.composition import Composition
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format.article import DIGEST, SERIES, Article
@@ -27,7 +27,9 @@ def digest_folder(reading: Reading) -> str:
 def digest(reading: Reading, article: Article | None) -> Composition:
     chosen = sorted(reading.key_passages[:DIGEST_CLAIMS], key=lambda one: one.first.offset)
     own = (one for one in article.claims if one.status == "current") if article else ()
-    replacing = (one.id for one in own if one.sources == {reading.source.path} and is_extract(one))
+    replacing = (
+        one.id for one in own if one.sources == {reading.source.path} and keeps_wording(one)
+    )
     return Composition(
         [one.statement() for one in chosen], replacing=frozenset(replacing), kind=DIGEST
     )
@@ -62,7 +64,7 @@ def series(reading: Reading, store: TermStore, article: Article) -> Composition:
             dated.update(statements[-1:] if source.date else ())
     homes = store.homed([reading.key])
     own = (one for one in article.claims if one.citations and one.sources <= homes)
-    replacing = frozenset(one.id for one in own if is_extract(one))
+    replacing = frozenset(one.id for one in own if keeps_wording(one))
     return Composition(
         statements[::-1], frozenset(dated), replacing, (), SERIES, frozenset(homes), reading.chinese
     )
