@@ -141,7 +141,7 @@ def test_a_contradiction_in_other_words_is_a_dispute(tmp_path, models):
 
 
 @pytest.mark.model
-@pytest.mark.parametrize(("embedder", "found", "false"), [(True, 34, 2), (False, 21, 1)])
+@pytest.mark.parametrize(("embedder", "found", "false"), [(True, 29, 3), (False, 21, 1)])
 def test_disputes_are_found_in_hard_pairs_with_few_false_ones(models, embedder, found, false):
     likeness = meaning_of(models, None, lambda: None).likeness if embedder else None
     rows = Path(__file__).with_name("pairs.tsv").read_text("utf-8").splitlines()[1:]

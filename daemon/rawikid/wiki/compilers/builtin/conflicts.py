@@ -27,8 +27,8 @@ DETAILED = 0.6
 WORDS_ALONE = 0.7
 DENIAL_OVERLAP = 0.75
 # The likeness of two words that mean the same, and of two sentences that do.
-SYNONYMS = 1.0
-PARAPHRASES = 0.9
+SYNONYMS = 0.6
+PARAPHRASES = 0.5
 # Between articles, a sentence with fewer words leaves its subject to its title.
 SELF_CONTAINED_WORDS = 3
 

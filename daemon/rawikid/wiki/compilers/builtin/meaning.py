@@ -38,10 +38,7 @@ class Meaning:
         return float(rows[0] @ unit(rows[1:].mean(axis=0)))
 
     def likeness(self, one: str, other: str) -> float:
-        """0 for unrelated texts, and 1 for those as alike as a question and its answer."""
-        first, second = self.vectors([one, other])
-        background = self.embedder.background
-        return (float(first @ second) - background) / (self.embedder.related - background)
+        return self.closeness(one, [other])
 
 
 def meaning_of(
