@@ -21,7 +21,7 @@ FILES = {
     "法务/合同.txt": "采购要点\n\n签订合同之前，供应商应当提供样品。\n",
     "terms.pdf": pdf(pdf_lines("Cover"), pdf_lines("Postage is refunded in full.")),
     "cut.pdf": b"%PDF-1.4",
-    "old.doc": "x",
+    "old.ppt": "x",
 }
 
 
@@ -74,7 +74,7 @@ def test_a_terminal_gets_the_match_highlighted(module_daemon, shop):
 def test_files_that_are_left_out_are_named_with_the_reason(say):
     for text in (say("status"), say("tree", "raw"), say("learn")):
         assert re.search(r"cut\.pdf.*cut off", text)
-        assert re.search(r"old\.doc.*Save it as \.docx", text)
+        assert re.search(r"old\.ppt.*Save it as \.pptx", text)
     assert re.search(r"✗ .*shop.*\n +→ ", say("doctor", status=1))
 
 
@@ -171,7 +171,7 @@ def test_the_shell_completes_commands_and_bases(say, module_daemon):
         words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
         return say(env=module_daemon.env | words | {"_RAWIKI_COMPLETE": "complete_bash"}).split()
 
-    assert completed("rawiki se") == ["search", "set", "service"]
+    assert completed("rawiki se") == ["search", "set", "settle", "service"]
     assert completed("rawiki search --kb sh") == ["shop"]
 
 
@@ -190,7 +190,9 @@ def test_a_command_starts_the_daemon_and_wrong_settings_are_named(tmp_path):
 
 
 def test_the_manual_names_every_command_and_option():
-    manual = (PROJECT / "docs/commands.md").read_text()
+    manual = "".join(
+        (PROJECT / f"docs/{page}.md").read_text() for page in ("commands", "decisions")
+    )
     words = []
     for name in PLACES:
         top = root_command().get_command(None, name)

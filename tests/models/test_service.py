@@ -76,11 +76,12 @@ class TestDefaultModels:
 @pytest.mark.model
 def test_e5_gets_its_prefixes_and_its_own_background():
     cache, name = Paths.resolve().models, "intfloat/e5-small-v2"
-    with open_models(cache, embedder={"model": name}) as models:
+    unexported = {"runtime": "torch"}
+    with open_models(cache, embedder={"model": name}, models=unexported) as models:
         facts, vectors = models.embedder(), models.embed_texts(PASSAGES)
         query = models.embed_query("return policy", LOAD_SECONDS)
     bare = {"model": name, "query_prefix": "", "passage_prefix": ""}
-    with open_models(cache, embedder=bare) as models:
+    with open_models(cache, embedder=bare, models=unexported) as models:
         assert models.embedder().key != facts.key
         assert np.array_equal(models.embed_query("query: return policy", LOAD_SECONDS), query)
         assert np.array_equal(models.embed_texts([f"passage: {PASSAGES[0]}"])[0], vectors[0])

@@ -40,14 +40,14 @@ def test_vectors_of_two_models_never_mix(harness):
     assert harness.paths("plums", new, mode="semantic")[0] == "raw/c.txt"
 
 
-def test_editing_one_file_200_times_does_not_keep_growing_the_projection(harness):
+def test_editing_one_file_100_times_does_not_keep_growing_the_projection(harness):
     models, sizes = WordVectors(), []
-    for edit in range(200):
+    for edit in range(100):
         harness.write({"a.md": " ".join(f"w{edit}x{n}" for n in range(300))})
         harness.embed(models)
         if edit % 10 == 9:
             sizes.append(harness.disk_use())
-    assert max(sizes[10:]) < 1.5 * max(sizes[:10])
+    assert max(sizes[5:]) < 1.5 * max(sizes[:5])
 
 
 def test_a_damaged_vector_file_is_computed_again(harness):

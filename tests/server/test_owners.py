@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from rawiki.errors import Forbidden, MemoryOff, NotFound, RawikiError, UnknownBot
+from rawiki.protocol.sources import UploadedFile
 from rawikid.server.handlers import ROUTES
 from tests.daemons import write_files
 
@@ -62,6 +63,14 @@ def attempts(request, world):
         "title": ["../../../../alice/vault/raw/x"],
         "content": ["Planted."],
         "data": [b"Planted."],
+        "files": [[UploadedFile(place, b"Planted.")] for place in places],
+        "into": places,
+        "pattern": ["*", *places],
+        "other": ["Lighthouse"],
+        "subject": ["Lighthouse"],
+        "claim": ["vault"],
+        "id": ["1"],
+        "replacement": [world.saved.absolute_path],
     }
     fields = msgspec.structs.fields(request)
     assert {field.name for field in fields if field.required} <= values.keys()

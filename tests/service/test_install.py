@@ -42,7 +42,8 @@ def test_a_client_starts_the_service_and_no_daemon_of_its_own(home):
     target = service.service_for(home.paths)
     target.file.parent.mkdir(parents=True)
     target.file.write_text(target.text())
-    assert launcher.start_daemon(home.paths).pid == service.inspect(target).pid
+    launcher.await_socket(home.paths, spawn=True)
+    assert home.client.hello().pid == service.inspect(target).pid
 
 
 def test_without_a_supervisor_nothing_is_installed(home, monkeypatch):

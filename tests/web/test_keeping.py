@@ -100,6 +100,7 @@ def test_articles_are_renamed_merged_and_asked_for(page, teas, module_daemon):
             page.click(f"#{dialog} .primary")
         expect(page.locator("h1")).to_have_text(typed)
     expect(page.locator("#prose")).to_contain_text(SENCHA)
+    page.wait_for_selector("body[data-connected]")
     page.visit(teas, "wiki?q=sourdough")
     page.get_by_role("button", name="Write one").click()
     expect(page.locator("#notices")).to_contain_text("too little")

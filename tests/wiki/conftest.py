@@ -5,7 +5,7 @@ import pytest
 from tests.wiki.harness import RETURNS, Harness, open_models
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def checking():
     """Models of which only the checker is on."""
     with closing(open_models(embedder=False, checker=True)) as models:

@@ -121,7 +121,7 @@ def test_a_false_claim_is_refused(bank, text, quote, code):
         ("The bank was formed in the 1930s.", "formed the bank in 1931"),
         ("The stake was 36.5%.", "the stake was 36 1/2%"),
         ("The fire fund had reserves of $7.4 million in 2023.", "| Fire | $7,412 |"),
-        ("The harbour branch does not open on Sundays.", "It is closed on Sundays."),
+        ("The harbour branch is shut on Sundays.", "It is closed on Sundays."),
         ("港口银行创办于1931年。", "于1931年成立"),
         ("The bank offers no car loans.", "不提供汽车贷款"),
     ],
@@ -184,7 +184,7 @@ def test_with_no_model_a_paraphrase_is_unverified_until_lint_can_check_it(bank, 
 
 
 def test_lint_marks_what_a_changed_source_no_longer_bears_out(bank):
-    create(bank, ("The harbour branch does not open on Sundays.", "closed on Sundays"))
+    create(bank, ("The harbour branch is shut on Sundays.", "closed on Sundays"))
     bank.write(SOURCE, REPORT.replace("It is closed", "It is never closed"))
     assert rules(bank) == [("meaning", False)]
     assert rules(bank, fix=True) == [("meaning", True), ("unverified", False)]
@@ -227,11 +227,11 @@ def test_any_sentence_bears_out_its_own_figures(parts):
 
 
 @pytest.mark.parametrize(("answer", "stands"), [("No", True), ("Yes", False)])
-def test_a_cell_that_says_yes_or_no_is_judged_as_a_statement(harness, answer, stands):
-    harness.write("raw/plans.md", said := "The basic plan does not include phone support.")
+def test_a_cell_that_says_yes_or_no_is_judged_as_a_statement(bank, answer, stands):
+    bank.write("raw/plans.md", said := "The basic plan does not include phone support.")
     row = Row(("Basic plan", answer), (Quote(said, "raw/plans.md"),))
     table = Statement("Support", (), columns=("Plan", "Phone support"), rows=(row,))
-    with harness.wiki.editing("edit", "table") as editor:
+    with bank.wiki.editing("edit", "table") as editor:
         try:
             assert editor.check(table).stands == stands
         except Refusal as refusal:
