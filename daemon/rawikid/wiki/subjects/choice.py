@@ -8,7 +8,6 @@ import msgspec
 
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.aliases import RARE, Aliases
-from rawikid.wiki.subjects.mentions import DEFINING
 from rawikid.wiki.subjects.ordinary import frequency
 from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
@@ -21,9 +20,6 @@ SUBJECTS_PER_ROOT = 0.78
 # A thing with a source of its own has an article already, and takes some of that room.
 TAKEN_BY_HOME = 0.5
 LEAST_ROOM = 0.55
-# A name gains this share for each point by which its best passage does more than mention it.
-MENTIONED = 1.5
-EXPLAINED = 0.35
 LEAST_SCORE = 12.0
 MOST_ALIASES = 6
 # A phrase that comes among the same words in most of its sources is part of a formula.
@@ -66,9 +62,8 @@ class Choice:
         room = SUBJECTS_PER_ROOT * self.corpus.words**0.5
         self.room = round(max(room - TAKEN_BY_HOME * store.homes(), LEAST_ROOM * room))
         for key in nlargest(3 * self.room, self._scores, key=lambda key: (self._scores[key], key)):
-            settings, best = store.telling(key)
-            self._scores[key] *= min(1.0, settings / terms[key].usage.sources / VARIED) ** 2
-            self._scores[key] *= 1 + EXPLAINED * min(max(best - MENTIONED, 0), DEFINING)
+            variety = store.settings(key) / terms[key].usage.sources
+            self._scores[key] *= min(1.0, variety / VARIED) ** 2
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
         for names in sorted(decided.same):
             self._aliases.unite({subject_key(name): name for name in names})

@@ -99,8 +99,10 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
     marked = signs.marked_names(document, [one for run in found for one in run.sentences])
     mentions: dict[str, Mention] = {}
     declared = [(title, alias) for alias in signs.declared_aliases(document) if title]
-    in_title = dict(signs.name_pairs(title, words_in(title)))
-    pairs = dict.fromkeys([*declared, *in_title], DECLARED)
+    pairs = dict(signs.name_pairs(title, words_in(title)))
+    # At the end of a long title, the name in brackets may be that of all of it.
+    declared += (pair for pair in pairs if title.find(pair[0]) <= len(pair[0]))
+    pairs |= dict.fromkeys(declared, DECLARED)
     scores: dict[str, list[tuple[float, int, tuple[str, ...]]]] = {}
     headed: dict[tuple[str, ...], set[str]] = {}
     total = 0

@@ -16,7 +16,7 @@ from rawikid.wiki.subjects.passages import Run
 from rawikid.wiki.subjects.reading import Reading
 
 # Raise this with any change to what is counted. Other versions' files are removed.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _FILE = f"terms-{FORMAT_VERSION}.sqlite"
 # Of each source, so many key passages are kept, for the article of a series.
 SUMMARY_PASSAGES = 10
@@ -185,16 +185,14 @@ class TermStore:
         query = "SELECT form, count(*) FROM mentions WHERE key = ? GROUP BY form ORDER BY form"
         return Counter(dict(self._database.execute(query, [key])))
 
-    def telling(self, key: str) -> tuple[int, float]:
-        """Among how many different words the sources first use a phrase, and the score of the
-        passage that says most about it."""
-        query = "SELECT count(DISTINCT setting), max(score) FROM mentions WHERE key = ?"
-        settings, best = self._database.execute(query, [key]).fetchone()
-        return settings, best
+    def settings(self, key: str) -> int:
+        """Among how many different words the sources first use a phrase."""
+        query = "SELECT count(DISTINCT setting) FROM mentions WHERE key = ?"
+        return int(self._database.execute(query, [key]).fetchone()[0])
 
     def homes(self) -> int:
-        """The number of things that have a source of their own."""
-        query = "SELECT count(DISTINCT home) FROM sources WHERE home != ''"
+        """The number of things that have a source of their own. A dated one tells of events."""
+        query = "SELECT count(DISTINCT home) FROM sources WHERE home != '' AND date = ''"
         return int(self._database.execute(query).fetchone()[0])
 
     def pairs(self) -> list[tuple[str, str, int]]:
