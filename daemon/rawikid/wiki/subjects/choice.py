@@ -16,11 +16,14 @@ from rawikid.wiki.subjects.titles import subject_key
 
 FEWEST_SOURCES = 3
 # Vocabulary grows with the root of a corpus's words, and so does the number of its subjects.
-SUBJECTS_PER_ROOT = 0.78
+SUBJECTS_PER_ROOT = 0.72
 # A thing with a source of its own has an article already, and takes some of that room.
 TAKEN_BY_HOME = 0.5
 LEAST_ROOM = 0.55
 LEAST_SCORE = 12.0
+# What is left of a phrase of ordinary words if no passage scores enough to be about it.
+IN_PASSING = 0.4
+ABOUT = 1.5
 MOST_ALIASES = 6
 # A phrase that comes among the same words in most of its sources is part of a formula.
 VARIED = 0.7
@@ -62,8 +65,9 @@ class Choice:
         room = SUBJECTS_PER_ROOT * self.corpus.words**0.5
         self.room = round(max(room - TAKEN_BY_HOME * store.homes(), LEAST_ROOM * room))
         for key in nlargest(3 * self.room, self._scores, key=lambda key: (self._scores[key], key)):
-            variety = store.settings(key) / terms[key].usage.sources
-            self._scores[key] *= min(1.0, variety / VARIED) ** 2
+            settings, best = store.telling(key)
+            self._scores[key] *= min(1.0, settings / terms[key].usage.sources / VARIED) ** 2
+            self._scores[key] *= IN_PASSING if best < ABOUT and _is_plain(terms[key]) else 1
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
         for names in sorted(decided.same):
             self._aliases.unite({subject_key(name): name for name in names})
@@ -128,7 +132,8 @@ class Choice:
 
         Best is one that the sources set off or abbreviate.
         """
-        full = 6 if len(term.words) > 1 or len(term.key) > 6 or is_unspaced(term.key) else 1
+        is_long = len(term.key) > 6 and 4 * term.usage.personal <= term.usage.sources
+        full = 6 if len(term.words) > 1 or is_long or is_unspaced(term.key) else 1
         full *= len(term.key) > 1 or term.key.isascii()
         full *= 3 if 3 * term.usage.marked > term.usage.sources and len(term.words) > 1 else 1
         return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key
@@ -137,5 +142,9 @@ class Choice:
 def _takes_capital(title: str, term: Term) -> bool:
     """Not the name of a command or a setting, which its sources never give one."""
     first = title.partition(" ")[0]
-    is_code = term.usage.lower == term.usage.uses and ("-" in first or frequency(first) < RARE)
+    is_code = first == title and term.usage.lower == term.usage.uses and frequency(first) < RARE
     return first.islower() and first.replace("-", "").isalpha() and not is_code
+
+
+def _is_plain(term: Term) -> bool:
+    return not (term.usage.marked or term.is_proper) and min(map(frequency, term.words)) > RARE

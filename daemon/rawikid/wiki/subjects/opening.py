@@ -14,12 +14,15 @@ CANDIDATES = 40
 WHOLE_NAME = 0.6
 FULL_NAME = 0.9
 DESCRIBED = 0.8
+ITS_SUBJECT = 1.2
+IN_PASSING = -0.7
+EARLY_WORDS = 10
 OPENS_PARAGRAPH = 0.6
 INTRODUCES = 0.6
 EARLY = 0.5
 CARRIES_ON = -0.8
 TICKET = -0.7
-DEFINES = 0.5
+DEFINES = 1.2
 IN_TITLE = 0.7
 OPENS_SOURCE = 0.6
 TERSE = -1.0
@@ -32,6 +35,8 @@ _NAMED_BEFORE = lexicon.pattern("named_before")
 _CARRYING_ON = lexicon.pattern("carrying_on")
 _POINTS_BACK = lexicon.pattern("points_back")
 _INTRODUCES = lexicon.pattern("introduces")
+_AFTER_LABEL = re.compile(": |： ?")
+_ARTICLE = re.compile(r"(an? |the |一[个种笔] ?)?[`“]?", re.IGNORECASE)
 _TICKET = re.compile(r"#\d{2}|\d\.\d+\.\d")
 
 
@@ -43,8 +48,13 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
     def fitness(one: Evidence) -> float:
         text, first, date = one.passage.text, one.passage.first, one.source.date
         uses = list(whole_uses(first.text, keys))
+        # A run-in label, as in "Splicing: …", is no part of the sentence.
+        leads = [(_AFTER_LABEL.split(before)[-1], after) for _, before, after in uses]
+        predicates = [after for before, after in leads if _ARTICLE.fullmatch(before)]
         return (
             one.score
+            + ITS_SUBJECT * any(_is_described("", after) for after in predicates)
+            + IN_PASSING * all(length(before) > EARLY_WORDS for before, _ in leads)
             + WHOLE_NAME * bool(uses)
             + FULL_NAME * any(found == key for found, _, _ in uses)
             + DESCRIBED * any(_is_described(before, after) for _, before, after in uses)
@@ -57,7 +67,7 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
             + IN_TITLE * (key in name_key(one.source.title))
             + OPENS_SOURCE * (len(first.headings) <= 1 and not (date or first.depth))
             + TICKET * bool(_TICKET.search(first.text))
-            + DEFINES * (one.score >= DEFINING)
+            + DEFINES * any(_DEFINED_AFTER.match(after) for after in predicates)
         )
 
     return max(candidates, key=fitness, default=None)

@@ -185,10 +185,12 @@ class TermStore:
         query = "SELECT form, count(*) FROM mentions WHERE key = ? GROUP BY form ORDER BY form"
         return Counter(dict(self._database.execute(query, [key])))
 
-    def settings(self, key: str) -> int:
-        """Among how many different words the sources first use a phrase."""
-        query = "SELECT count(DISTINCT setting) FROM mentions WHERE key = ?"
-        return int(self._database.execute(query, [key]).fetchone()[0])
+    def telling(self, key: str) -> tuple[int, float]:
+        """Among how many different words the sources first use a phrase, and the score of the
+        passage that says most about it."""
+        query = "SELECT count(DISTINCT setting), max(score) FROM mentions WHERE key = ?"
+        settings, best = self._database.execute(query, [key]).fetchone()
+        return settings, best
 
     def homes(self) -> int:
         """The number of things that have a source of their own. A dated one tells of events."""
