@@ -1,7 +1,6 @@
 """The measurements of subject articles that `bench.wiki` offers."""
 
 import json
-import os
 import random
 import re
 import shutil
@@ -13,10 +12,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from bench.compiling import compile_all, false_quotations, open_models, unpack, unpack_newsletters
+from bench.release import both_releases, running
 from rawikid.wiki.format.article import Article
 from rawikid.wiki.wiki import Wiki
 
-RELEASE = "456de59"
 # A subject article cites so many sources, and a topic counts if its editors list so many.
 CITED = 3
 LISTED = 8
@@ -89,20 +88,16 @@ def orders(data: Path, out: Path) -> None:
 
 
 def speed(data: Path, out: Path) -> None:
-    here, release = Path(__file__).parents[1], out / "release"
-    release.mkdir(parents=True)
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=here, capture_output=True, check=True)
-    subprocess.run(["tar", "-x"], cwd=release, input=archive.stdout, check=True)
+    releases = both_releases(out / "release")
     unpack_newsletters(data, "en", out / "newsletters")
     unpack(data / "corpora/tidb-docs-zh.tar.xz", out)
     for corpus in ("newsletters", "tidb-docs-zh"):
         seconds = []
-        for code in (here, release):
+        for code in releases:
             root = out / f"{corpus}-{len(seconds)}"
             shutil.copytree(out / corpus, root / "raw")
-            path = os.pathsep.join(str(code / one) for one in ("", "client", "daemon"))
-            command = [sys.executable, "-c", _TIMED, str(root)]
-            said = subprocess.check_output(command, cwd=code, env=os.environ | {"PYTHONPATH": path})
+            with running(code):
+                said = subprocess.check_output([sys.executable, "-c", _TIMED, str(root)], cwd=code)
             seconds.append(float(said.split()[-1]))
         now, then = seconds
         print(f"{corpus}: {now:.0f} s, {now / then:.2f} of the release's {then:.0f} s", flush=True)

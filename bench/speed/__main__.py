@@ -5,12 +5,13 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from bench.speed import checking, embedding, learning, queries
+from bench.speed import checking, embedding, learning, queries, upgrade
 
 PARTS = {
     "learn": learning.against_qmd,
     "scaling": learning.scaling,
     "embedding": embedding.against_plain,
+    "upgrade": upgrade.against_release,
     "checking": checking.against_pytorch,
     "queries": queries.against_lancedb,
     "million": queries.million,

@@ -1,6 +1,6 @@
 """The release number, shared by the client and the daemon."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 RESTART_ADVICE = "Run `rawiki daemon stop`; the next command starts the installed release."
 
