@@ -22,7 +22,8 @@ _stem = Stemmer.Stemmer("english").stemWords
 
 
 def plain_embedder() -> SentenceTransformer:
-    return SentenceTransformer(Settings().embedder.model, device="cpu")
+    """In float, since the published half precision is slower on most processors."""
+    return SentenceTransformer(Settings().embedder.model, device="cpu").float()
 
 
 def terms(text: str) -> list[str]:
