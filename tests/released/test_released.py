@@ -47,3 +47,13 @@ def test_a_stored_home_and_its_bases_open_whole(release, daemon):
     (article,) = client.compile().bases[0].compiled[0].articles
     text = (root / article).read_text()
     assert ("60 days" in text, "30 days" in text, "My own note." in text) == (True, False, True)
+
+    # The decisions of a release that had them outlast a new compile.
+    if (root / "wiki/.rawiki/decisions.jsonl").exists():
+        client.compile(redo=True)
+        wiki = "".join(file.read_text() for file in root.glob("wiki/*/*.md"))
+        assert ("Tieguanyin" in wiki, "sold better" in wiki, "wages" in wiki) == (
+            True,
+            False,
+            False,
+        )
