@@ -1,14 +1,14 @@
 """Which of the passages that mention a subject its article has, and in which order."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import log2
 
 import msgspec
 
 from rawikid.text.terms import overlap, share, terms
 from rawikid.wiki.subjects.aspects import headings_of, in_order, over_time
-from rawikid.wiki.subjects.mentions import DEFINING
+from rawikid.wiki.subjects.opening import defines
 from rawikid.wiki.subjects.store import Evidence
 from rawikid.wiki.subjects.words import wording_key
 
@@ -77,13 +77,15 @@ def best_of(
     return chosen
 
 
-def arranged(chosen: Sequence[tuple[Evidence, ...]], elsewhere: str, chinese: bool) -> list[Point]:
+def arranged(
+    chosen: Sequence[tuple[Evidence, ...]], keys: Collection[str], elsewhere: str, chinese: bool
+) -> list[Point]:
     """The lead, a section for each aspect, and what is dated in order of time.
 
     With a heading `elsewhere`, the article has its own lead and aspects.
     """
     lead = [] if elsewhere else [*chosen[:1]]
-    lead += [one for one in chosen[1:] if lead and one[0].score >= DEFINING][: MOST_IN_LEAD - 1]
+    lead += [one for one in chosen[1:] if lead and defines(one[0], keys)][: MOST_IN_LEAD - 1]
     rest = [one for one in chosen if one not in lead]
     timeless = [one for one in rest if not one[0].source.date]
     dated = sorted((one for one in rest if one[0].source.date), key=_in_time)
@@ -91,7 +93,7 @@ def arranged(chosen: Sequence[tuple[Evidence, ...]], elsewhere: str, chinese: bo
     order = in_order(headings)
     sections = sorted(zip(timeless, headings, strict=True), key=lambda one: order.index(one[1]))
     return [
-        *(Point(one, "", bool(one[0].source.date) and one[0].score < DEFINING) for one in lead),
+        *(Point(one, "", bool(one[0].source.date) and not defines(one[0], keys)) for one in lead),
         *(Point(one, heading, False) for one, heading in sections),
         *(Point(one, over_time(chinese), True) for one in dated),
     ]

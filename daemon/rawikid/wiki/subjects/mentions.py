@@ -23,8 +23,6 @@ BEST_PASSAGES = 3
 
 # Two names in a title or in front matter count as much as this many sources that pair them.
 DECLARED = 100
-# Only a passage that says what a thing is scores this much.
-DEFINING = 3.3
 
 # What makes a passage one about a phrase.
 DEFINES = 2.4

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.wording import length
-from rawikid.wiki.subjects.mentions import DEFINING, whole_uses
+from rawikid.wiki.subjects.mentions import whole_uses
 from rawikid.wiki.subjects.store import Evidence
 from rawikid.wiki.subjects.words import name_key
 
@@ -31,6 +31,7 @@ POINTS_BACK = -0.6
 
 _DESCRIBED_AFTER = lexicon.pattern("described_after")
 _DEFINED_AFTER = lexicon.pattern("defined_after")
+_PURPOSE_AFTER = lexicon.pattern("purpose_after")
 _NAMED_BEFORE = lexicon.pattern("named_before")
 _CARRYING_ON = lexicon.pattern("carrying_on")
 _POINTS_BACK = lexicon.pattern("points_back")
@@ -48,13 +49,11 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
     def fitness(one: Evidence) -> float:
         text, first, date = one.passage.text, one.passage.first, one.source.date
         uses = list(whole_uses(first.text, keys))
-        # A run-in label, as in "Splicing: …", is no part of the sentence.
-        leads = [(_AFTER_LABEL.split(before)[-1], after) for _, before, after in uses]
-        predicates = [after for before, after in leads if _ARTICLE.fullmatch(before)]
+        clauses = _clauses(first.text, keys)
         return (
             one.score
-            + ITS_SUBJECT * any(_is_described("", after) for after in predicates)
-            + IN_PASSING * all(length(before) > EARLY_WORDS for before, _ in leads)
+            + ITS_SUBJECT * any(_is_described("", after) for after in _predicates(clauses))
+            + IN_PASSING * all(length(before) > EARLY_WORDS for before, _ in clauses)
             + WHOLE_NAME * bool(uses)
             + FULL_NAME * any(found == key for found, _, _ in uses)
             + DESCRIBED * any(_is_described(before, after) for _, before, after in uses)
@@ -63,14 +62,32 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
             + EARLY * (1 - dates.index(date) / len(dates) if date else 0.5)
             + CARRIES_ON * bool(_CARRYING_ON.search(first.text))
             + POINTS_BACK * bool(_POINTS_BACK.search(first.text))
-            + TERSE * max(0.0, 1 - length(text) / TERSE_WORDS) * (one.score < DEFINING)
+            + TERSE * max(0.0, 1 - length(text) / TERSE_WORDS) * (not defines(one, keys))
             + IN_TITLE * (key in name_key(one.source.title))
             + OPENS_SOURCE * (len(first.headings) <= 1 and not (date or first.depth))
             + TICKET * bool(_TICKET.search(first.text))
-            + DEFINES * any(_DEFINED_AFTER.match(after) for after in predicates)
+            + DEFINES * defines(one, keys)
         )
 
     return max(candidates, key=fitness, default=None)
+
+
+def defines(evidence: Evidence, keys: Collection[str]) -> bool:
+    """Whether a passage begins by saying what the subject is or is for, which needs no date."""
+    return any(
+        (_DEFINED_AFTER.match(after) or _PURPOSE_AFTER.match(after))
+        and not after.startswith((" was ", " were "))
+        for after in _predicates(_clauses(evidence.passage.first.text, keys))
+    )
+
+
+def _clauses(text: str, keys: Collection[str]) -> list[tuple[str, str]]:
+    """What stands before and after each use of a name, without a label such as "Brewing: "."""
+    return [(_AFTER_LABEL.split(before)[-1], after) for _, before, after in whole_uses(text, keys)]
+
+
+def _predicates(clauses: list[tuple[str, str]]) -> list[str]:
+    return [after for before, after in clauses if _ARTICLE.fullmatch(before)]
 
 
 def _is_described(before: str, after: str) -> bool:

@@ -88,7 +88,7 @@ def gathered(
             evidence, said, room, fewest_sources, WORTHWHILE, opening(evidence, title, keys)
         )
     chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
-    points = arranged(chosen, aspects.elsewhere(chinese) * beside, chinese)
+    points = arranged(chosen, keys, aspects.elsewhere(chinese) * beside, chinese)
     statements = list(map(_statement, points))
     return Composition(
         statements,
