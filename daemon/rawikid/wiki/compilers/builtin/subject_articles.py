@@ -176,6 +176,7 @@ class SubjectArticles:
             gaining = [key for key in gaining if not touched.isdisjoint(self._keys([key]))]
             losing = [path for path in losing if not touched.isdisjoint(born[path])]
         self._retire(editor, losing)
+        entries = editor.entries() if losing else entries
         due = (one for one in entries if not touched.isdisjoint(self._keys(keys_of(one))))
         keys = [title_keys(one)[0] for one in due if one.kind not in (DIGEST, SERIES)]
         store.mark(Mark.WRITE, [*gaining, *keys])
