@@ -36,6 +36,7 @@ FILES = {
     "茶园法.txt": law("茶园法", "四十七", "2008年1月1日"),
     "茶园法实施细则.txt": law("茶园法实施细则", "五十", "2009年3月1日"),
     "茶会法.txt": "茶会法\n\n第一条 茶会法施行前工作满10年的，应当登记。\n",
+    "till.md": "# Till 7.1.1\n\nIt was released on 24 July 2023.\n",
     "specs.md": "# Specs\n\nTEA379 has the specification of the kettle.\n",
     "shipping.md": "# Shipping\n\nA parcel takes 9 days to reach Europe. #post\n",
     "wholesale.md": "# Wholesale\n\nThe minimum wholesale order is 5 kilograms.\n",
@@ -64,6 +65,7 @@ def ask(module_daemon):
         ("Compare the prices of TG-201 and DH-205.", ["96", "158"]),
         ("What is the default of gc_size?", ["(`gc_size`) Default: 64"]),
         ("Which TEA specifies the kettle?", ["TEA379"]),
+        ("When was Till 7.1 released?", ["24 July 2023"]),
         ("What is matcha?", ["Matcha is a powder"]),
     ],
 )
@@ -84,6 +86,7 @@ def test_the_answer_has_what_was_asked_and_nothing_more(ask, question, statement
         "茶园法第50条规定了什么？",
         "Compare the prices of TG-201 and DH-206.",
         "What is the default of gc_count?",
+        "When was Till 7.1.0 released?",
         "How much does a parcel to Europe cost?",
     ],
 )

@@ -137,8 +137,9 @@ def holds(text: str, mark: Mark) -> bool:
             *(p for w in words for p in re.split(r"[._]|\d+$", w)),
         }
     keys = _keys(text)
-    if mark.kind == "version":
-        return not keys.isdisjoint({mark.key, mark.key.removesuffix(".0")})
+    if mark.kind == "version":  # 7.1.0 is 7.1, and no other of its releases
+        short = mark.key.removesuffix(".0")
+        return mark.key in keys or any(one.key == short for one in spelled_things(text))
     if mark.kind == "identifier":  # "BIPs 328, 390 and 373" has BIP390
         letters, _, number = mark.key.partition(":")
         return mark.key in keys or (len(number) > 2 and {*terms(letters), number} <= {*terms(text)})
