@@ -90,7 +90,9 @@ def planted_disputes(root: Path, models: Models) -> None:
         (root / "raw/planted").mkdir(exist_ok=True)
         (root / f"raw/planted/{number}.md").write_text(text, "utf-8")
     wiki = compile_all(root, models, list(notes))
-    found = sum("disputed" in entry.verdicts for entry in wiki.log_page(PLANTED).entries)
+    articles = (wiki.article(one.path) for one in wiki.list_articles() if one.disputed)
+    sides = (claim for one in articles for claim in one.claims if claim.status == "disputed")
+    found = len({path for claim in sides for path in claim.sources} & notes.keys())
     print(f"{found} of {PLANTED} planted contradictions are marked as disputed")
 
 
