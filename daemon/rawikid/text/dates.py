@@ -10,6 +10,7 @@ from rawikid.text.numerals import whole_number
 _NAMES = "January February March April May June July August September October November December"
 MONTHS = _NAMES.split()
 MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
+_AFTER_INITIAL = "|".join(name[1:] for name in MONTH.split("|"))
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 
 _YEAR = r"(?P<y>[12１２]\d{3})"
@@ -24,7 +25,7 @@ _HAN_DAY = r" ?(?P<d>\d\d?(?!\d)|[二三]?十[一二三四五六七八九]?|[一
 _OPEN, _CLOSE = r"(?<![\dA-Za-z])(?<!\d[.,])", r"(?!\d|\.\d)"
 # Each spelling with something that it cannot be without, the fuller ones first.
 _SPELLINGS = {
-    re.compile(r"\d[-/._]\d|\d{8}"): [
+    re.compile(r"[12１２]\d{3}(?:[-/._]\d|\d{4}|(?<=\d[-/.]\d{4}))"): [
         rf"(?<!\d)(?<!\d\.){_YEAR}(?P<s>[-/._])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?){_CLOSE}",
         rf"{_OPEN}(?P<a>\d\d?)(?P<s>[-/.])(?P<b>\d\d?)(?P=s){_YEAR}{_CLOSE}",
         rf"{_OPEN}(?P<y>19\d\d|20\d\d)(?P<m>\d\d)(?P<d>\d\d){_CLOSE}",
@@ -34,7 +35,7 @@ _SPELLINGS = {
         rf"(?<!\d){_HAN_YEAR}{_HAN_MONTH}(?:{_HAN_DAY}(?: ?[日号號]|(?<=\d)(?![\w%]|\.\d)))?",
         rf"(?<![\d十]){_HAN_MONTH}{_HAN_DAY} ?[日号號]",
     ],
-    re.compile("(?ai:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"): [
+    re.compile(f"[JFMASONDjfmasond](?ai:{_AFTER_INITIAL})(?![A-Za-z])"): [
         rf"{_OPEN}{_NAME}{_GAP}{_DAY}(?:,?{_GAP}|,){_YEAR}{_CLOSE}",
         rf"{_OPEN}{_DAY}{_GAP}?(?:of )?{_NAME},?{_GAP}?{_YEAR}{_CLOSE}",
         rf"{_OPEN}{_YEAR}-{_NAME}-{_DAY}{_CLOSE}",
@@ -47,6 +48,8 @@ _PATTERNS = {sign: list(map(re.compile, spellings)) for sign, spellings in _SPEL
 _DIGIT_OR_MONTH = re.compile(r"[\d月]")
 _ANY_YEAR = re.compile(r"\d{4}|年")
 _LEAP_YEAR = 2000
+# No spelling, with what it must not touch, reaches further than this from its sign.
+_REACH = 48
 
 
 class Date(msgspec.Struct, frozen=True):
@@ -71,17 +74,36 @@ class Date(msgspec.Struct, frozen=True):
 def find_dates(text: str) -> list[Date]:
     """In order. 3/4/2026 is left out, since it means two days; 25/3/2026 and 3.4.2026 are not."""
     dates: list[Date] = []
+    for sign, patterns in _PATTERNS.items() if _DIGIT_OR_MONTH.search(text) else ():
+        parts, done = [], 0
+        for start, end in _stretches(sign, text):
+            parts += [text[done:start], _taken_out(text[start:end], start, patterns, dates)]
+            done = end
+        text = "".join([*parts, text[done:]])
+    return sorted(dates, key=lambda date: date.start)
+
+
+def _stretches(sign: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    stretches: list[tuple[int, int]] = []
+    for found in sign.finditer(text):
+        start = max(0, found.start() - _REACH)
+        if stretches and start <= stretches[-1][1]:
+            start, _ = stretches.pop()
+        stretches.append((start, found.end() + _REACH))
+    return stretches
+
+
+def _taken_out(text: str, offset: int, patterns: list[re.Pattern[str]], dates: list[Date]) -> str:
+    """The text with its dates blanked, and added to `dates`."""
 
     def take(found: re.Match[str]) -> str:
-        if date := _date(found):
+        if date := _date(found, offset):
             dates.append(date)
         return "\0" * len(found[0]) if date else found[0]
 
-    if _DIGIT_OR_MONTH.search(text):
-        for sign, patterns in _PATTERNS.items():
-            for pattern in patterns if sign.search(text) else ():
-                text = pattern.sub(take, text)
-    return sorted(dates, key=lambda date: date.start)
+    for pattern in patterns:
+        text = pattern.sub(take, text)
+    return text
 
 
 def date_in_name(path: str) -> str | None:
@@ -101,7 +123,7 @@ def month_number(name: str) -> int:
     return _MONTH_NUMBERS[name[:3].lower()]
 
 
-def _date(found: re.Match[str]) -> Date | None:
+def _date(found: re.Match[str], offset: int) -> Date | None:
     parts = found.groupdict()
     if "a" in parts:
         day, month = int(parts["a"]), int(parts["b"])
@@ -118,4 +140,4 @@ def _date(found: re.Match[str]) -> Date | None:
         datetime.date(year or _LEAP_YEAR, month, 1 if of_month is None else of_month)
     except ValueError:
         return None
-    return Date(*found.span(), year, month, of_month)
+    return Date(offset + found.start(), offset + found.end(), year, month, of_month)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -19,7 +20,7 @@ _DIVISION = re.compile(
     r"(?:(?<![A-Za-z])(?:(?=[AaCcSs])((?ai:article|chapter|section|art|ch|sec))\.?)|§)"
     r"\s{0,9}(\d{1,5})(?!\d|\.\d)"
 )
-_VERSION = re.compile(r"(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}(?!\d|\.\d)")
+_VERSION = re.compile(r"\d(?<![\d.]\d)\d{0,8}(?:\.\d{1,9}){1,5}(?!\d|\.\d)")
 # A space joins letters to a number only after capitals or before a #, or "on 12" would be an id.
 _IDENTIFIER = re.compile(
     r"(?<![A-Za-z\d])([A-Za-z]{1,12}+)(?:[-_]?|(?<=[A-Z]{2}) | ?#)(\d{1,12}+)(?![A-Za-z]|\.\d)"
@@ -57,10 +58,16 @@ def spelled_things(text: str, *, loosely: bool = False) -> list[Spelled]:
 def humps(text: str) -> Iterator[tuple[int, int]]:
     """The ranges of the words within names such as refreshInvoiceCache. TiDB and mRNA have none."""
     for name in _HUMPED.finditer(text):
-        spans = [found.span() for found in _HUMP.finditer(text, *name.span())]
-        sizes = sorted(end - start for start, end in spans)
-        if len(sizes) > 1 and (sizes[-1] >= 4 or sizes[-2] >= 3):
-            yield from ((start, end) for start, end in spans if end - start > 1)
+        at = name.start()
+        yield from ((at + start, at + end) for start, end in _humps_of(name[0]))
+
+
+@lru_cache(maxsize=1024)
+def _humps_of(name: str) -> list[tuple[int, int]]:
+    spans = [found.span() for found in _HUMP.finditer(name)]
+    sizes = sorted(end - start for start, end in spans)
+    is_humped = len(sizes) > 1 and (sizes[-1] >= 4 or sizes[-2] >= 3)
+    return [(start, end) for start, end in spans if is_humped and end - start > 1]
 
 
 def _narrow(digits: str) -> str:
