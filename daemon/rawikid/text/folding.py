@@ -82,7 +82,7 @@ _spellings = _Spellings({ord(mark): mark for mark in "._"})
 
 def folded_words(text: str) -> str:
     """As `fold`, for a short text whose offsets do not matter. Dots and underscores stay."""
-    return _CLUSTER.sub(_composed, text).translate(_spellings)
+    return (text if text.isascii() else _CLUSTER.sub(_composed, text)).translate(_spellings)
 
 
 def _look_up(points: Codes) -> Codes:

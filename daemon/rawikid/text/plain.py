@@ -20,7 +20,8 @@ def well_formed(text: str) -> str:
 
 
 def squeezed(text: str) -> str:
-    return _IGNORED.sub("", text)
+    bare = "".join(text.split())
+    return bare.replace("\\", "") if bare.isprintable() else _IGNORED.sub("", bare)
 
 
 def folded(name: str) -> str:

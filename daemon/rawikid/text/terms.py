@@ -16,11 +16,16 @@ _TOKEN = re.compile(rf"([{UNSPACED}]+)|{WORD}")
 _PARTICLES = re.compile(
     "|".join(sorted(lexicon.words("common")) + sorted(lexicon.words("particles")))
 )
+_SENTENCE_CHARS = 400
 _STOP_WORDS = frozenset(map(folded_words, lexicon.words("stop")))
 
 
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, and pairs of Chinese characters, in order."""
+    return list(_remembered(text)) if len(text) <= _SENTENCE_CHARS else _terms(text)
+
+
+def _terms(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.finditer(folded_words(signs_as_letters(text))):
         if not token[1]:
@@ -30,6 +35,10 @@ def terms(text: str) -> list[str]:
         for run in _PARTICLES.split(token[1]):
             found += [run] if len(run) == 1 else map(str.__add__, run, run[1:])
     return found
+
+
+# A compile compares the same claims again and again.
+_remembered = lru_cache(maxsize=2048)(_terms)
 
 
 @lru_cache(maxsize=20_000)

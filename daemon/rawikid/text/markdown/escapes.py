@@ -21,7 +21,7 @@ _UNSAFE_IN_TARGET = re.compile(rf"[\s{_CONTROLS}%#?()<>\[\]\\\"'`&|^:*$]")
 
 
 def one_line(text: str) -> str:
-    return _BLANKS.sub(" ", text).strip()
+    return " ".join(text.split()) if text.isprintable() else _BLANKS.sub(" ", text).strip()
 
 
 def code_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -22,7 +22,7 @@ _INSIDE_A_WORD = re.compile(
     r"|(?<=[-−–])(?<![\w%)].)(?=\d)|(?<=[^\x00-\x7f\d][-−–])(?<!\d..)(?=\d)|(?<=零下)(?=\d)"
 )
 # Offsets are mapped piece by piece, so that a long source needs no table for each character.
-_PIECE = 512
+_PIECE = 128
 # A source that repeats a phrase more often than this, each time inside a word, does not hold it.
 _MOST_TRIES = 1000
 _HINT_CHARS = 60

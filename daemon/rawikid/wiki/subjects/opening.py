@@ -1,7 +1,7 @@
 """The passage that opens a subject's article: the one that a stranger can best start with."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.wording import length
@@ -49,7 +49,8 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
     def fitness(one: Evidence) -> float:
         text, first, date = one.passage.text, one.passage.first, one.source.date
         uses = list(whole_uses(first.text, keys))
-        clauses = _clauses(first.text, keys)
+        clauses = _clauses(uses)
+        is_definition = _defines(clauses)
         return (
             one.score
             + ITS_SUBJECT * any(_is_described("", after) for after in _predicates(clauses))
@@ -62,11 +63,11 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
             + EARLY * (1 - dates.index(date) / len(dates) if date else 0.5)
             + CARRIES_ON * bool(_CARRYING_ON.search(first.text))
             + POINTS_BACK * bool(_POINTS_BACK.search(first.text))
-            + TERSE * max(0.0, 1 - length(text) / TERSE_WORDS) * (not defines(one, keys))
+            + TERSE * max(0.0, 1 - length(text) / TERSE_WORDS) * (not is_definition)
             + IN_TITLE * (key in name_key(one.source.title))
             + OPENS_SOURCE * (len(first.headings) <= 1 and not (date or first.depth))
             + TICKET * bool(_TICKET.search(first.text))
-            + DEFINES * defines(one, keys)
+            + DEFINES * is_definition
         )
 
     return max(candidates, key=fitness, default=None)
@@ -74,16 +75,20 @@ def opening(evidence: Sequence[Evidence], title: str, keys: Collection[str]) -> 
 
 def defines(evidence: Evidence, keys: Collection[str]) -> bool:
     """Whether a passage begins by saying what the subject is or is for, which needs no date."""
+    return _defines(_clauses(whole_uses(evidence.passage.first.text, keys)))
+
+
+def _defines(clauses: list[tuple[str, str]]) -> bool:
     return any(
         (_DEFINED_AFTER.match(after) or _PURPOSE_AFTER.match(after))
         and not after.startswith((" was ", " were "))
-        for after in _predicates(_clauses(evidence.passage.first.text, keys))
+        for after in _predicates(clauses)
     )
 
 
-def _clauses(text: str, keys: Collection[str]) -> list[tuple[str, str]]:
+def _clauses(uses: Iterable[tuple[str, str, str]]) -> list[tuple[str, str]]:
     """What stands before and after each use of a name, without a label such as "Brewing: "."""
-    return [(_AFTER_LABEL.split(before)[-1], after) for _, before, after in whole_uses(text, keys)]
+    return [(_AFTER_LABEL.split(before)[-1], after) for _, before, after in uses]
 
 
 def _predicates(clauses: list[tuple[str, str]]) -> list[str]:

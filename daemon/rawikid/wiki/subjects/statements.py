@@ -39,6 +39,7 @@ _NOT_PROSE = re.compile(
     r"\$\$|\\[a-z]{2,}[{ _^]|\{\{|\}\}|[∑∫∏√∂∈∀]|\s\|\s|</?\w+>"
     r"|[;{]\s*\}|\w\(\);|\ufffd|(?:=[^=]*){3}"
 )
+_NO_LETTER = re.compile(r"[^A-Za-z \x80-\U0010ffff]")
 _LABEL = re.compile(r"\s*\*\*([^*]{1,160})\*\*")
 _LINK_ALONE = re.compile(r"\W*\[[^\[\]]*\]\([^()]*\)\W*")
 _LINK_ITEM = re.compile(r"^[ \t]*+[-*+] \[[^\n\[\]]{1,200}\]\([^\n()]{1,500}\)$", re.MULTILINE)
@@ -162,7 +163,7 @@ def _says_something(text: str) -> bool:
     if _NOT_PROSE.search(prose) or _POINTING.search(prose) or _BOILERPLATE.search(prose):
         return False
     # Vowel signs of Indic scripts are no letters to Python, so count what is plainly not one.
-    others = sum(char.isascii() and not char.isalpha() for char in prose if char != " ")
+    others = len(_NO_LETTER.findall(prose))
     if others > (1 - LETTERS) * len(prose) or length(prose) < SHORTEST:
         return False
     if is_unspaced(prose):

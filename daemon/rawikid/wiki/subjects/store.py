@@ -23,6 +23,7 @@ SUMMARY_PASSAGES = 10
 _COUNTS = Usage.__struct_fields__
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;
+PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 0;
 CREATE TABLE IF NOT EXISTS sources (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT, title TEXT, home TEXT, date TEXT,
     words INTEGER, summary BLOB, usage BLOB);

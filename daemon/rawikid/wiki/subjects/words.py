@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
 
 import msgspec
 
@@ -23,7 +24,7 @@ _TOKEN = re.compile(
     rf"([{UNSPACED}]+)|{_LETTER}++(?:(?:[.&]|['’](?!s\b)){_LETTER}++)*+"
     r"(?:\+\+|#(?!\w)|(?<=[a-z])['’]s(?= [A-Z][a-z]))?"
 )
-_NO_BREAK = re.compile(r"`?[ \-‑·]?`?")
+_NO_BREAKS = frozenset(map("".join, product(("", "`"), ("", *" -‑·"), ("", "`"))))
 _NUMERAL = re.compile(
     "第|[一二两三四五六七八九十百千万亿][十百千万亿一二三四五六七八九条款项日个笔种次份位]"
 )
@@ -90,7 +91,7 @@ def words_in(text: str) -> list[Word]:
     end = -1
     for token in _TOKEN.finditer(text):
         start = token.start()
-        joined = end >= 0 and _NO_BREAK.fullmatch(text, end, start) is not None
+        joined = end >= 0 and text[end:start] in _NO_BREAKS
         end = token.end()
         if token[1]:
             words += _unspaced(token[1], start, joined)
