@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from unittest.mock import patch
 
 from bench.prose import report
+from rawikid.text.plain import squeezed
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.store import fingerprints
@@ -135,7 +136,11 @@ class Person:
         path, claim = self._claim("disputed")
         both = self.chance.random() < 0.3
         self._remember(self.here.keeper.settle(path, claim.id, both).decisions)
-        assert self.here.wiki.article(path).find(claim.id).status == "current"
+        assert self.here.wiki.article(path).find(claim.id).status == "current", (
+            path,
+            claim.text,
+            both,
+        )
         return f"{path} {claim.text}"
 
     def do_undo(self):
@@ -161,7 +166,10 @@ class Person:
     def do_rewrap(self):
         formatter = self.chance.choice([formatted, wrapped])
         for path in self.here.articles():
-            self.here.write(path, formatter(self.here.text(path)))
+            new = formatter(old := self.here.text(path))
+            # Of two footnotes with one label, mdformat drops the first, and the lines below it.
+            if all(squeezed(line) in squeezed(new) for line in self.at.lines if line in old):
+                self.here.write(path, new)
         return formatter.__name__
 
     def do_redo(self):
@@ -193,6 +201,7 @@ class Person:
         for path in conflicts:
             if (self.here.root / path).exists():
                 keep_both(self.here, path)
+        self.here.wiki.flush()
         self.at.learn_from(other)
         return conflicts
 
@@ -246,6 +255,7 @@ class Person:
                 for article in articles
                 for claim in article.claims
                 if claim.status in (statuses or ("current", "disputed")) and not claim.by_person
+                if sum(one.id == claim.id for one in article.claims) == 1
             ]
         )
 

@@ -57,7 +57,7 @@ def untold_faults(harness):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
         if article.path not in told:
             yield from (f"{article.path}: {fault}" for fault in faults_of(article, sources))
-    yield from unsaid(harness, articles)
+    yield from unsaid(harness, articles, told)
 
 
 def faults_of(article, sources):
@@ -71,13 +71,14 @@ def faults_of(article, sources):
     yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
 
 
-def unsaid(harness, articles):
+def unsaid(harness, articles, told):
     """A source that is about one thing is in the wiki whole, but for what was ever rejected."""
     claims = [one for article in articles for one in article.claims if one.status != "outdated"]
     decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
-    known = " ".join([*(claim.text for claim in claims), *map(harness.text, decisions)])
+    known = [*(claim.text for claim in claims), *map(harness.text, [*decisions, *told])]
+    known = squeezed(" ".join(known))
     for path in harness.paths("raw/**/*"):
         title, *facts = filter(None, harness.text(path).splitlines())
         if title[2:].lower() in THINGS:
-            lacking = (one for one in facts if one.endswith(".") and one not in known)
+            lacking = (one for one in facts if one.endswith(".") and squeezed(one) not in known)
             yield from (f"“{fact}” of {path} is in no article" for fact in lacking)

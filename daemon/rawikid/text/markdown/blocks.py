@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
 import msgspec
@@ -234,6 +235,20 @@ def joined(row: Sequence[Block], newline: str) -> Blocks:
         if gap != block.gap:
             blocks[index] = replace(block, gap=gap)
     return tuple(blocks)
+
+
+def set_apart(blocks: Blocks) -> Blocks:
+    """With a blank line wherever other readers would take two of the editor's blocks for one."""
+    fused = [
+        index
+        for index, (block, following) in enumerate(pairwise(blocks))
+        if following.kind is Kind.PARAGRAPH and block.kind is not Kind.HEADING
+        if block.own and following.own and block.gap.count("\n") < 2
+    ]
+    if not fused:
+        return blocks
+    gap = newline_of(blocks) * 2
+    return tuple(replace(one, gap=gap) if at in fused else one for at, one in enumerate(blocks))
 
 
 def is_same(block: Block, text: str) -> bool:

@@ -15,7 +15,7 @@ from rawikid.wiki.editor.outdated import SourceState, settled, stands
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.editor.support.meaning import Judge
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.format import log_entry
 from rawikid.wiki.format.article import Claim
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
@@ -77,12 +77,8 @@ class Compilation:
         """The articles that earlier versions of the source went into, and a person deleted."""
         with self._session.store.lock:
             log_state, catalog = self._session.log_file.log_state, self._session.store.catalog
-            return [
-                path
-                for path in (() if self.change.kind == "redo" else self._state.articles)
-                if not catalog.followed(path)
-                and path in log_state.articles_named(places.stem_of(path))
-            ]
+            paths = () if self.change.kind == "redo" else self._state.articles
+            return [path for path in paths if naming.is_deleted(catalog, log_state, path)]
 
     @property
     def earned(self) -> list[str]:

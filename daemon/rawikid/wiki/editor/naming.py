@@ -76,10 +76,16 @@ def _exists(path: str) -> Refusal:
     return Refusal("exists", f"{path} has this title. Read it, and add to it instead.", path)
 
 
+def is_deleted(catalog: Catalog, log_state: LogState, path: str) -> bool:
+    """Whether an article is gone, and the log does not say that we removed it."""
+    last = catalog.last_path(path)
+    return last not in catalog.entries and last in log_state.articles_named(places.stem_of(last))
+
+
 def require_not_deleted(catalog: Catalog, log_state: LogState, path: str) -> None:
     """Under another topic, a deleted article would be back all the same."""
     written = log_state.articles_named(places.stem_of(path))
-    deleted = [one for one in written if not catalog.followed(one)]
+    deleted = [one for one in written if is_deleted(catalog, log_state, one)]
     if folded(path) in map(folded, deleted) or (deleted and len(deleted) == len(written)):
         raise Refusal(
             "deleted",

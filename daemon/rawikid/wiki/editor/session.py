@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rawiki.errors import RawikiError
 from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import Blocks, render
+from rawikid.text.markdown.blocks import Blocks, render, set_apart
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import forms, labels, outline, repeats
 from rawikid.wiki.format.article import Article, read_article
@@ -127,9 +127,12 @@ class EditSession:
         with self.store.lock:
             alone = [one for one in self.store.alone(article) if article.blocks[one.block].own]
         copies = repeats.needless(article)
-        if loaded.conflict or not (alone or copies or article.namesakes):
+        blocks = outline.without_repeated_keys(set_apart(article.blocks))
+        if loaded.conflict or not (
+            alone or copies or article.namesakes or blocks != article.blocks
+        ):
             return article
-        blocks = labels.untangled(article.blocks, article.namesakes)
+        blocks = labels.untangled(blocks, article.namesakes)
         for claim in alone:
             plain = forms.claim(forms.prose_of(blocks[claim.block]))
             blocks = outline.with_block(blocks, claim.block, plain)
@@ -148,6 +151,7 @@ class EditSession:
         with self.store.lock:
             if implied := [replace(one, date=self.today) for one in self.store.implied()]:
                 self.store.decisions.add(implied)
+                self.store.revocable.update(one.id for one in implied)
                 steps = (Step(one.article, fields=(("Decided", one.told),)) for one in implied)
                 self.log_file.append(LogEntry("decide", "By hand", tuple(step_fields(steps))))
 

@@ -146,13 +146,13 @@ def read_article(layout: Layout, path: str, blocks: Blocks, alone: Container[str
 
 
 def citations_of(block: Block, article: Article) -> tuple[Citation, ...]:
-    def meant(label: str) -> Citation | None:
+    def meant(label: str) -> list[Citation | None]:
         if footnotes := article.namesakes.get(label):
-            return footnotes[labels.meant_by(block, article.blocks, list(footnotes))]
-        return article.citations.get(label)
+            return [footnotes[at] for at in labels.meant_by(block, article.blocks, footnotes)]
+        return [article.citations.get(label)]
 
     marks = dict.fromkeys(mark[1] for mark in inline.marks(block.text))
-    return tuple(filter(None, map(meant, marks)))
+    return tuple(one for label in marks for one in meant(label) if one)
 
 
 def updated_in(blocks: Sequence[Block], front_matter: dict[str, object]) -> str | None:
@@ -237,12 +237,16 @@ def _doubted(claim: Claim, mark: Block) -> Claim:
 
 
 def _is_no_claim(block: Block) -> bool:
-    return forms.is_header(block) or forms.tally_in(block) > 0 or is_listed_link(block)
+    return forms.is_header(block) or forms.tally_in(block) > 0 or _is_lone_link(block)
 
 
 def is_listed_link(block: Block) -> bool:
     """An item of the editor's that is one link and no more, wherever a merge has left it."""
-    if not block.own or block.kind is not Kind.ITEM or not (links := links_in(block)):
+    return block.own and _is_lone_link(block)
+
+
+def _is_lone_link(block: Block) -> bool:
+    if block.kind is not Kind.ITEM or not (links := links_in(block)):
         return False
     return len(block.text[: links[0].start].split()) == 1 and not block.text[links[0].end :].strip()
 

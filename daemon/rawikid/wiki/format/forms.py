@@ -112,6 +112,10 @@ def label_for(citation: Citation, taken: Container[str]) -> str:
     return next(label for label in labels if label not in taken)
 
 
+def is_made_label(label: str) -> bool:
+    return len(label) == _LABEL_LETTERS and set(label) <= set(_LETTERS)
+
+
 def cited_row(row: Block, labels: Sequence[str]) -> Block:
     """A table's row with marks at the end of its last cell."""
     marks = "".join(f"[^{label}]" for label in labels)

@@ -1,6 +1,6 @@
 """Footnote labels that stand for two things, as after a merge or a paste."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten
@@ -24,29 +24,39 @@ def repeated(blocks: Blocks) -> dict[str, list[int]]:
     }
 
 
-def meant_by(block: Block, blocks: Blocks, footnotes: Sequence[int]) -> int:
-    """The footnote that holds most of a claim's words, or else the one by the same writer."""
+def meant_by(block: Block, blocks: Blocks, footnotes: Mapping[int, Citation | None]) -> list[int]:
+    """The footnote that holds most of a claim's words, or else the one by the same writer.
+
+    With it come those that quote the same from another path: either may be the source's now.
+    """
     words = terms(inline.plain(block.text))
 
     def fit(index: int) -> tuple[float, bool]:
         return share(words, terms(blocks[index].text)), blocks[index].own == block.own
 
-    return max(footnotes, key=fit)
+    best = max(footnotes, key=fit)
+    if not (first := footnotes[best]):
+        return [best]
+    same = (at for at, one in footnotes.items() if one and one.quote == first.quote)
+    return [best, *(at for at in same if (one := footnotes[at]) and one.path != first.path)]
 
 
 def untangled(blocks: Blocks, namesakes: Namesakes) -> Blocks:
     """The blocks with a label of its own for each of the editor's footnotes that only it uses."""
     taken, result = forms.labels_in(blocks), blocks
     for label, footnotes in namesakes.items():
-        users: dict[int, list[int]] = {index: [index] for index in footnotes}
+        meant = {index: [index] for index in footnotes}
         for index, block in enumerate(blocks):
             if block.kind is not Kind.FOOTNOTE and label in forms.labels_in([block]):
-                users[meant_by(block, blocks, list(footnotes))].append(index)
+                meant[index] = meant_by(block, blocks, footnotes)
+        new = dict.fromkeys(footnotes, label)
         for index, citation in footnotes.items():
-            if citation and all(blocks[user].own for user in users[index]):
-                taken.add(new := forms.label_for(citation, taken))
-                for user in users[index]:
-                    result = rewritten(result, user, relabelled(result[user].text, {label: new}))
+            if citation and all(blocks[user].own for user in meant if index in meant[user]):
+                new[index] = forms.label_for(citation, taken)
+                taken.add(new[index])
+        for user, places in meant.items():
+            marks = "][^".join(dict.fromkeys(new[index] for index in places))
+            result = rewritten(result, user, relabelled(result[user].text, {label: marks}))
     return result
 
 

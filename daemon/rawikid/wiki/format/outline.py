@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes, inline
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, rewritten, spliced
+from rawikid.text.markdown.blocks import (
+    Block,
+    Blocks,
+    Kind,
+    is_same,
+    newline_of,
+    rewritten,
+    spliced,
+)
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.plain import folded
 from rawikid.wiki.format import forms, places
@@ -15,6 +23,7 @@ from rawikid.wiki.format.article import is_listed_link, links_in, role_of
 from rawikid.wiki.format.style import Style
 
 _PROPERTIES = ("aliases:", "type:")
+_ENTRY = re.compile(r"\n(?=\w[^\n:]*+:(?:\s|$))")
 
 
 def started(title: str, style: Style) -> Blocks:
@@ -137,7 +146,21 @@ def _properties(front_matter: Block) -> list[str]:
 def _entries(front_matter: Block) -> list[str]:
     """Each key with its value, which a formatter may have spread over several lines."""
     body = "\n".join(front_matter.text.splitlines()[1:-1])
-    return re.split(r"\n(?=\w)", body) if body else []
+    return _ENTRY.split(body) if body else []
+
+
+def without_repeated_keys(blocks: Blocks) -> Blocks:
+    """A merge leaves the lines of both sides in the front matter, which is then no valid YAML."""
+    if not blocks or not blocks[0].own or blocks[0].kind is not Kind.FRONT_MATTER:
+        return blocks
+    entries = _entries(blocks[0])
+    last = {entry.partition(":")[0]: entry for entry in entries}
+    if len(last) == len(entries):
+        return blocks
+    each = (split_front_matter(f"---\n{entry}\n---\n")[0] for entry in entries)
+    names = [name for values in each for name in strings_in(values.get("aliases"))]
+    text = "\n".join(["---", *last.values(), "---"]).replace("\n", newline_of(blocks))
+    return with_aliases((replace(blocks[0], text=text), *blocks[1:]), names)
 
 
 def _yaml(values: dict[str, object], flow: bool | None) -> list[str]:

@@ -14,6 +14,14 @@ def repeated_claims(article: Article) -> list[Claim]:
     return [one for one in standing if first.setdefault(one.id, one) is not one]
 
 
+def repeated_headers(article: Article) -> list[int]:
+    """The places of the headers, if there are several and one is not as the editor left it."""
+    places = [at for at, block in enumerate(article.blocks) if forms.is_header(block)]
+    lists = sum(article.blocks[at].text.count("Raw: ") for at in places)
+    is_whole = len(places) == 1 and article.blocks[places[0]].own
+    return places if lists > 1 and not is_whole and any(b.own for b in article.blocks) else []
+
+
 def needless(article: Article) -> list[int]:
     """The places of the copies and stray marks that can go with nothing lost."""
     blocks, places = article.blocks, []
@@ -34,6 +42,9 @@ def needless(article: Article) -> list[int]:
     for claim in article.claims:
         groups += [] if claim.against and groups else [[]]
         groups[-1].append(claim)
+    for first, *sides in groups:
+        twins = (one for one in sides if _said([one]) <= _said([first]) and one.mark is None)
+        places += (one.block for one in twins if not one.by_person and one.end == one.block)
     for kept, copy in permutations(groups, 2):
         ends = (one.end if one.mark is None else one.mark for one in copy)
         span = range(copy[0].block, max(ends) + 1)

@@ -29,6 +29,11 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
         if undefined := [label for label in marks if label not in labels]:
             message = f"{shown(claim.text)} has the mark [^{undefined[0]}], but no such footnote."
             yield Fault("uncited", claim.line, message)
+        elif damaged := [
+            one for one in marks if one not in article.citations and forms.is_made_label(one)
+        ]:
+            message = f"The footnote [^{damaged[0]}] of {shown(claim.text)} has lost its quotation."
+            yield Fault("uncited", claim.line, message)
         elif article.citations and not marks and _states(claim):
             linked = (places.source_at(layout, article.path, one.name) for one in links_in(block))
             if not any(linked):
@@ -50,6 +55,11 @@ def _repeats(article: Article) -> Iterator[Fault]:
         twins = (one for one in article.claims if one.id == claim.id)
         mend = ("Remove the copy.", patches) if any(c.block in copies for c in twins) else ("", ())
         yield Fault("repeated", claim.line, f"{shown(claim.text)} stands here again.", *mend)
+    if headers := repeats.repeated_headers(article):
+        spare = [at for at in repeats.needless(article) if at in headers]
+        mend = ("Remove the copy.", tuple(whole(article, at, "") for at in spare))
+        line = first_lines(article.blocks)[headers[-1]]
+        yield Fault("repeated", line, "The header stands here again.", *(mend if spare else ()))
 
 
 def _namesakes(article: Article) -> Iterator[Fault]:

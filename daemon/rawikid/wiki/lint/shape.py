@@ -1,6 +1,7 @@
 """Faults of the wiki as a whole: its index, its orphans and duplicates, and what it lacks."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.links import Resolver, placed_links
 from rawikid.wiki.store.listing import Listing
-from rawikid.wiki.subjects.profiles import Profiles, profile_of
+from rawikid.wiki.subjects.profiles import Profiles, cosine, profile_of
 
 # Two articles are near-duplicates when they share this much of their words, rare and common.
 _DUPLICATE = 0.85
@@ -104,10 +105,10 @@ class Duplicates:
         profile = profile_of("", (claim.text for claim in article.claims))
         namesakes = self._profiles.titled(article.title)
         alike = self._alike[article.path] = {}
-        for path, cosine in self._profiles.nearest(profile, namesakes).items():
-            shared = overlap(profile, self._profiles.terms_of(path))
-            if min(shared, cosine) >= (_DUPLICATE_NAMESAKE if path in namesakes else _DUPLICATE):
-                alike[path] = self._alike[path][article.path] = cosine
+        for path in self._profiles.nearest(profile, namesakes):
+            least = _DUPLICATE_NAMESAKE if path in namesakes else _DUPLICATE
+            if overlap(profile, self._profiles.terms_of(path)) >= least:
+                alike[path] = self._alike[path][article.path] = least
         self._profiles.put(article.path, [article.title], profile)
 
     def keep_only(self, paths: Set[str]) -> None:
@@ -115,8 +116,11 @@ class Duplicates:
             self._drop(path)
 
     def findings(self) -> Iterator[Finding]:
+        """Words are weighed last, since how rare they are changes with every article."""
+        weights = cache(self._profiles.weights_of)
         for path, alike in self._alike.items():
-            if earlier := [(-cosine, other) for other, cosine in alike.items() if other < path]:
+            scored = ((-cosine(weights(path), weights(one)), one) for one in alike if one < path)
+            if earlier := [(score, one) for score, one in scored if -score >= alike[one]]:
                 other = min(earlier)[1]
                 message = f"This says much the same as {other}. Merge the two, or tell them apart."
                 yield Finding("duplicate", path, 1, message)

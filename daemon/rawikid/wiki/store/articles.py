@@ -63,6 +63,9 @@ class ArticleStore:
         self.lock = threading.RLock()
         self.decisions = DecisionFile(layout)
         self.hand_edits: dict[str, HandEdit] = {}
+        # The decisions by hand that a claim's return takes back: those since the start or the last
+        # merge. What a merge brings back was never meant, and one may happen while we are off.
+        self.revocable: set[str] = set()
         self._rulings: tuple[object, Rulings] | None = None
         self._on_write = on_write
         self._catalog: Catalog | None = None
@@ -95,7 +98,8 @@ class ArticleStore:
     def implied(self) -> list[Decision]:
         """The decisions in people's edits that the file of decisions still lacks."""
         standing = self.decisions.standing
-        named = map(self.decisions.named, by_hand.implied(self.hand_edits, standing))
+        revocable = (one for one in standing if one.id in self.revocable)
+        named = map(self.decisions.named, by_hand.implied(self.hand_edits, revocable))
         return [one for one in named if all(one.id != other.id for other in standing)]
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
@@ -133,7 +137,10 @@ class ArticleStore:
         records = list(filter(None, map(fingerprints.read_record, files)))
         record = min(records, key=lambda one: bool(one.moved), default=Record(path))
         (self._vacated.add if record.moved else self._vacated.discard)(path)
-        return replace(record, moved=None)
+        # Git follows a move with what another clone wrote, but not with the fingerprints of that.
+        files = (fingerprints.record_file(self.layout(), one) for one in record.origins)
+        later = [one.blocks for one in map(fingerprints.read_record, files) if one and one.written]
+        return replace(record, moved=None, blocks=record.blocks.union(*later))
 
     def article(self, loaded: Loaded) -> Article:
         """The article in a file that was just loaded or written. The catalog learns of it."""
@@ -144,6 +151,8 @@ class ArticleStore:
 
     def _take_in(self, loaded: Loaded, article: Article) -> Article:
         edit = None if loaded.conflict else by_hand.hand_edit(article, loaded.record)
+        if loaded.conflict or loaded.record.merged:
+            self.revocable.clear()
         if edit and edit.alone:
             article = read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
         self._note_hand_edit(loaded.path, edit)
@@ -184,7 +193,7 @@ class ArticleStore:
             if old.stored is None
             else tuple(one for one in old.record.held or () if one in now)
         )
-        record = Record(path, own.union(formerly), written, held=both)
+        record = Record(path, own.union(formerly), written, held=both, origins=old.record.origins)
         fingerprints.write_record(layout, record)
         file, expected = layout.resolve(path), old.stored.data if old.stored else None
         if expected is not None and not blocks:
@@ -193,7 +202,7 @@ class ArticleStore:
             return False
         if is_article(path) and (record.blocks, {*both}) != (own, now):
             # Old wording that a person types in again is theirs.
-            fingerprints.write_record(layout, record := Record(path, own, written, held=held))
+            fingerprints.write_record(layout, record := replace(record, blocks=own, held=held))
         if article:
             self._remember(file, data, record, article)
         self._on_write(path)
@@ -201,13 +210,16 @@ class ArticleStore:
 
     def settle_move(self, old: str, new: str) -> None:
         """Hand the fingerprints over to an article's new path, for good."""
-        record = self.record(new)
-        fingerprints.write_record(self.layout(), replace(record, article=new))
-        self.forward(record, old, new)
+        self.forward(self.record(new), old, new)
         self.catalog.moves.pop(old, None)
 
     def forward(self, record: Record, old: str, new: str) -> None:
         """The fingerprints stay, since a merge with another clone may bring the article back."""
+        now = self.record(new)
+        origins = {old, *record.origins, *now.origins} - {new}
+        fingerprints.write_record(
+            self.layout(), replace(now, article=new, origins=frozenset(origins))
+        )
         fingerprints.write_record(self.layout(), Record(old, record.blocks, moved=new))
         self.catalog.forwards[old] = new
 
@@ -217,7 +229,7 @@ class ArticleStore:
             loaded = self.load(path)
             held = by_hand.held_in(article := self.article(loaded))
             edit, record = self.hand_edits.get(path), loaded.record
-            is_due = edit and (edit.decided or (record.held is not None and record.held != held))
+            is_due = edit and (edit.decided or record.merged or record.held not in (None, held))
             # A side that is left alone has to be written as a plain claim first.
             if is_due and not any(article.blocks[c.block].own for c in self.alone(article)):
                 fingerprints.write_record(self.layout(), replace(record, held=held))

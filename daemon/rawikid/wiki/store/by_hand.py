@@ -1,6 +1,6 @@
 """The decisions that a person makes by deleting, moving or restoring a claim in an editor."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -50,7 +50,7 @@ def hand_edit(article: Article, record: Record) -> HandEdit | None:
     typed = frozenset(one.id for one in came if one.by_person)
     return (
         HandEdit(decided, frozenset(one.id for one in came), typed, _alone(before, decided))
-        if decided or came
+        if decided or came or record.merged
         else None
     )
 
@@ -102,15 +102,15 @@ def _decided(article: Article, held: Sequence[Held]) -> Iterator[Decision]:
             )
 
 
-def implied(edits: Mapping[str, HandEdit], standing: Sequence[Decision]) -> list[Decision]:
+def implied(edits: Mapping[str, HandEdit], revocable: Iterable[Decision]) -> list[Decision]:
     """A claim that is back was not meant to go, and one that is elsewhere was moved."""
     typed = {id for edit in edits.values() for id in edit.typed}
     found = []
     for one in (one for edit in edits.values() for one in edit.decided):
         moved = one.kind == "reject" and one.claim in typed
         found.append(replace(one, kind="leave_out" if moved else one.kind, by_hand=True))
-    for one in standing:
-        if one.by_hand and one.kind in ("reject", "leave_out"):
+    for one in revocable:
+        if one.kind in ("reject", "leave_out"):
             is_back = one.article in edits and one.claim in edits[one.article].came
             if is_back or (one.kind == "reject" and one.claim in typed):
                 found.append(Decision("undo", text=one.text, by_hand=True, undoes=one.id))

@@ -56,13 +56,15 @@ class Catalog:
 
     def followed(self, path: str) -> str | None:
         """Where an article is now, after any moves."""
-        for _ in range(len(self.forwards) + 1):
-            if path in self.entries:
-                return path
-            path = self.forwards.get(path, "")
-            if not path:
+        return last if (last := self.last_path(path)) in self.entries else None
+
+    def last_path(self, path: str) -> str:
+        """Where an article is now, or was when it went."""
+        for _ in self.forwards:
+            if path in self.entries or path not in self.forwards:
                 break
-        return None
+            path = self.forwards[path]
+        return path
 
     def changed_since(self, revision: int) -> list[str]:
         newest_first = reversed(self._changed)

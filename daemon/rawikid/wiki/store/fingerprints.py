@@ -20,7 +20,9 @@ FOLDER = f"{OWN_FOLDER}/blocks"
 
 # Read line by line, so that both sides of a merge conflict still count.
 _VERSION = re.compile(r"^rawiki blocks (\d{1,9})", re.MULTILINE)
-_PATH = re.compile(r'^(article|moved) ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")', re.M)
+_PATH = re.compile(
+    r'^(article|moved|from) ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")', re.M
+)
 _HELD = re.compile(r"^held ([^\r\n]*)", re.MULTILINE)
 _FINGERPRINTS = re.compile(r"^(written )?([0-9a-f]{16}(?: [0-9a-f]{16})*)\b", re.MULTILINE)
 
@@ -37,9 +39,9 @@ class Held(msgspec.Struct, frozen=True, array_like=True):
 class Record(msgspec.Struct, frozen=True):
     """`written` are fingerprints of the whole file, which tell a person's save from the editor's.
 
-    The record of an article that a person moved says where it was `moved` to. `held`
-    are the claims that the editor left in the article, which format 1 does not tell. Where git
-    has `merged` two records, that has the claims of either.
+    The record of an article that a person moved says where it was `moved` to, and the new one
+    has its `origins`. `held` are the claims that the editor left in the article, which format 1
+    does not tell. Where git has `merged` two records, that has the claims of either.
     """
 
     article: str
@@ -49,6 +51,7 @@ class Record(msgspec.Struct, frozen=True):
     version: int = FORMAT_VERSION
     held: tuple[Held, ...] | None = None
     merged: frozenset[str] = frozenset()
+    origins: frozenset[str] = frozenset()
 
 
 def key_of(path: str) -> str:
@@ -70,14 +73,15 @@ def read_record(file: Path) -> Record | None:
 
 @lru_cache(maxsize=32)
 def _record_in(text: str) -> Record:
-    paths = {key: json.loads(value) for key, value in _PATH.findall(text)}
+    named = [(key, json.loads(value)) for key, value in _PATH.findall(text)]
+    paths, origins = dict(named), frozenset(path for key, path in named if key == "from")
     version = max(map(int, _VERSION.findall(text)), default=FORMAT_VERSION)
     if version > FORMAT_VERSION:
         return Record(paths.get("article", ""), version=version)
     found = [(whole, name) for whole, line in _FINGERPRINTS.findall(text) for name in line.split()]
     blocks = frozenset(name for whole, name in found if not whole)
     written = frozenset(name for whole, name in found if whole)
-    record = Record(paths.get("article", ""), blocks, written, paths.get("moved"))
+    record = Record(paths.get("article", ""), blocks, written, paths.get("moved"), origins=origins)
     return _with_held(record, text)
 
 
@@ -105,7 +109,8 @@ def require_known(what: str, version: int, known: int) -> None:
 
 def write_record(layout: Layout, record: Record) -> None:
     lines = [f"rawiki blocks {FORMAT_VERSION}"]
-    for key, path in (("article", record.article), ("moved", record.moved)):
+    origins = (("from", path) for path in sorted(record.origins))
+    for key, path in (("article", record.article), ("moved", record.moved), *origins):
         lines += [f"{key} {json.dumps(path, ensure_ascii=False)}"] if path else []
     if record.held is not None:
         lines.append(f"held {msgspec.json.encode(record.held).decode()}")

@@ -11,13 +11,13 @@ from rawikid.text.markdown.blocks import Block, Blocks, Kind, fingerprint, parse
 from rawikid.text.wrapping import unwrap
 from rawikid.wiki.format import forms
 
-# A tool that wraps lines without knowing Markdown cuts one block into at most so many.
-_MOST_PIECES = 12
-# A merge leaves no blank line between the last block of one side and the first of the other.
-_MOST_FUSED_LINES = 40
+# A tool that wraps lines without knowing Markdown cuts one block into several, and a merge leaves
+# no blank line between the blocks of its two sides. So many lines are looked at together.
+_MOST_LINES = 40
 # The editor writes these more than once in a file. A copy of any other in a later section is a
 # person's. One in the same section is what a merge leaves.
 _REPEATED = ("#", "|", "[^", "> **Status: Outdated**", "> **Status: Unverified**")
+_HEADER_LINE = re.compile("(?=Raw: |Updated: )")
 _ENCODED = re.compile(r"(?:%[89A-F][0-9A-F])+")
 
 
@@ -41,13 +41,15 @@ class _Owner:
                 self._in_section = set()
             if self._claim(block):
                 yield replace(block, own=True)
-            elif pieces := self._cut_apart(blocks[index : index + _MOST_PIECES]):
-                taken = len(pieces)
-                yield replace(_joined(pieces), own=True)
-            elif self._is_merged_header(block):
-                yield replace(block, own=True)
+            elif found := self._regrouped(blocks[index : index + _MOST_LINES]):
+                taken, parts = found
+                yield from (replace(part, own=self._claim(part)) for part in parts)
+            elif lines := self._merged_header(blocks[index : index + _MOST_LINES]):
+                taken = len(lines)
+                text = render(lines[:-1]) + lines[-1].text
+                yield Block(Kind.QUOTE, text, lines[-1].gap, own=True)
             else:
-                yield from self._fused(block) or [block]
+                yield block
             index += taken
 
     def _name(self, block: Block) -> str | None:
@@ -63,43 +65,41 @@ class _Owner:
             self._in_section.add(name)
         return name is not None
 
-    def _cut_apart(self, blocks: Blocks) -> Blocks:
-        for end in range(2, len(blocks) + 1):
-            last = blocks[end - 1]
-            if blocks[end - 2].gap.count("\n") > 1 or last.kind in (Kind.ROW, Kind.FOOTNOTE):
+    def _regrouped(self, blocks: Blocks) -> tuple[int, list[Block]] | None:
+        """The editor's blocks that the lines of the first few consist of, and how many those are."""
+        parts, held, kind = [], "", blocks[0].kind
+        for taken, block in enumerate(blocks, 1):
+            lines = (block.text + block.gap).splitlines(keepends=True)
+            starts_anew = block.kind in (Kind.ROW, Kind.FOOTNOTE) or block.kind is kind is Kind.ITEM
+            if (held and starts_anew) or len(lines) > _MOST_LINES or block.kind is Kind.VERBATIM:
                 break
-            if last.kind is blocks[0].kind is Kind.ITEM:
+            kind = kind if held else block.kind
+            for line in lines:
+                held += line
+                text = held.rstrip("\r\n")
+                if not text.strip() and parts:
+                    parts[-1], held = replace(parts[-1], gap=parts[-1].gap + held), ""
+                elif line.strip() and self._name(part := Block(kind, text, held[len(text) :])):
+                    parts.append(part)
+                    held, kind = "", block.kind
+            if not held:
+                return taken, parts
+            if block.gap.count("\n") > 1:
                 break
-            if self._claim(_joined(blocks[:end])):
-                return blocks[:end]
-        return ()
+        return None
 
-    def _is_merged_header(self, block: Block) -> bool:
-        if not forms.is_header(block):
-            return False
-        lines = block.text.splitlines()
+    def _merged_header(self, blocks: Blocks) -> Blocks:
+        """The first blocks, if they are lines of the editor's headers and nothing else."""
+        if not forms.is_header(blocks[0]):
+            return ()
+        ends = (at for at, block in enumerate(blocks, 1) if block.gap.count("\n") > 1)
+        blocks = blocks[: next(ends, 1)]
+        words = " ".join(map(forms.prose_of, blocks))
+        lines = [f"> {line.strip()}" for line in _HEADER_LINE.split(words) if line.strip()]
         dates = [line for line in lines if line.startswith("> Updated:")]
         pairs = product((line for line in lines if line not in dates), dates)
         known = [pair for pair in pairs if self._name(Block(Kind.QUOTE, "\n".join(pair)))]
-        return set(lines) == {line for pair in known for line in pair}
-
-    def _fused(self, block: Block) -> list[Block]:
-        """The editor's paragraphs that one consists of, if it holds nothing else."""
-        lines = block.text.splitlines(keepends=True)
-        if block.kind is not Kind.PARAGRAPH or not 1 < len(lines) <= _MOST_FUSED_LINES:
-            return []
-        parts, held = [], ""
-        for line in lines:
-            held += line
-            text = held.rstrip("\r\n")
-            if self._name(part := Block(block.kind, text, held[len(text) :] or block.gap)):
-                parts.append(part)
-                held = ""
-        return [] if held else [replace(part, own=self._claim(part)) for part in parts]
-
-
-def _joined(blocks: Blocks) -> Block:
-    return Block(blocks[0].kind, render(blocks[:-1]) + blocks[-1].text, blocks[-1].gap)
+        return blocks if set(lines) == {line for pair in known for line in pair} else ()
 
 
 def _decoded(found: re.Match[str]) -> str:

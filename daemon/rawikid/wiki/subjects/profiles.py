@@ -71,16 +71,19 @@ class Profiles:
                 for path in holders:
                     rough[path] = rough.get(path, 0) + gain
         paths = heapq.nlargest(SHORTLIST, rough, key=lambda path: (rough[path], path))
-        cosines = {}
-        for path in (*paths, *also):
-            own = self._weighted(zip(*self._profiles[path], strict=True))
-            cosines[path] = fsum(own[term] * wanted[term] for term in own.keys() & wanted.keys())
-        return cosines
+        return {path: cosine(self.weights_of(path), wanted) for path in (*paths, *also)}
+
+    def weights_of(self, path: str) -> dict[str, float]:
+        return self._weighted(zip(*self._profiles[path], strict=True))
 
     def _weighted(self, counts: Iterable[tuple[str, int]]) -> dict[str, float]:
         weights = {term: (1 + log(count)) * self.rarity(term) for term, count in counts}
         norm = hypot(*weights.values()) or 1
         return {term: weight / norm for term, weight in weights.items()}
+
+
+def cosine(one: dict[str, float], other: dict[str, float]) -> float:
+    return fsum(one[term] * other[term] for term in one.keys() & other.keys())
 
 
 def _name_key(title: str) -> str:

@@ -139,7 +139,8 @@ class BuiltinCompiler:
             editor.create_composed(reading.title.text, folder, composition)
         except Refusal as refusal:
             if refusal.code == "exists" and refusal.path:
-                editor.add(refusal.path, composition.statements)
+                path = refusal.path
+                editor.add(path, [s for s in composition.statements if not editor.rejects(path, s)])
             elif refusal.code == "deleted":
                 compilation.note(f"A person deleted {refusal.path}, so it is not written again.")
             elif refusal.code == "rejected":

@@ -1,6 +1,6 @@
 """A source about many things gets a short digest. Sources that share a title are a series."""
 
-from collections import Counter
+from msgspec.structs import replace
 
 from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 from rawikid.wiki.editor.composition import Composition
@@ -13,6 +13,8 @@ from rawikid.wiki.subjects.words import wording_key
 
 DIGEST_CLAIMS = 3
 SERIES_CLAIMS = 40
+# With further citations, what several sources repeat outlives the latest of them.
+SERIES_CITATIONS = 3
 # Under a title that is no periodical's, so many sources, or so many dates, make a series.
 SERIES_SOURCES = 8
 SERIES_DATES = 4
@@ -54,13 +56,18 @@ def series(reading: Reading, store: TermStore, article: Article) -> Composition:
     each, heading = max(1, SERIES_CLAIMS // len(latest)), over_time(reading.chinese)
     summaries = [(source, store.summary(source)) for source in latest]
     seen, statements, dated = set[str](), [], set[Statement]()
-    recurring = Counter(wording_key(one.text) for _, own in summaries for one in own)
+    saying: dict[str, list[Statement]] = {}
+    for source, summary in summaries:
+        for one in summary:
+            saying.setdefault(wording_key(one.text), []).append(one.statement(heading, source.path))
     for source, summary in summaries:
         fresh = [one for one in summary if wording_key(one.text) not in seen]
-        fresh.sort(key=lambda one: recurring[wording_key(one.text)] > 1)
+        fresh.sort(key=lambda one: len(saying[wording_key(one.text)]) > 1)
         for one in sorted(fresh[:each], key=lambda one: -one.first.offset):
             seen.add(wording_key(one.text))
-            statements.append(one.statement(heading, source.path))
+            same = saying[wording_key(one.text)][:SERIES_CITATIONS]
+            quotes = tuple(quote for each in same for quote in each.quotes)
+            statements.append(replace(same[0], quotes=quotes))
             dated.update(statements[-1:] if source.date else ())
     homes = store.homed([reading.key])
     own = (one for one in article.claims if one.citations and one.sources <= homes)

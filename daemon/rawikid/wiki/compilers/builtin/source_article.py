@@ -116,7 +116,8 @@ class SourceArticle:
 
     def _drop_boilerplate(self, others: list[str]) -> None:
         """A sentence that one article after another has is about none of them."""
-        holders = Counter(claim.id for path in others for claim in self._editor.read(path).claims)
+        claims = (claim for path in others for claim in self._editor.read(path).claims)
+        holders = Counter(claim.id for claim in claims if claim.status != "outdated")
         own = [one for one in self._chosen if holders[claim_id(one.text)] < BOILERPLATE]
         self._chosen = own or self._chosen
 
