@@ -248,14 +248,15 @@ class Person:
             self.at.rejected[decisions[-1].id] = path, claim.text
 
     def _claim(self, *statuses):
+        """None of an article in which a claim stands twice: lint has asked for that to be mended."""
         articles = map(self.here.wiki.article, self.here.articles())
         return self._pick(
             [
                 (article.path, claim)
                 for article in articles
+                if len({one.id for one in article.claims}) == len(article.claims)
                 for claim in article.claims
                 if claim.status in (statuses or ("current", "disputed")) and not claim.by_person
-                if sum(one.id == claim.id for one in article.claims) == 1
             ]
         )
 

@@ -48,16 +48,23 @@ def untold_faults(harness):
     if harness.check_all() != (findings := harness.lint()):
         yield f"the kept findings differ in {set(findings) ^ set(harness.check_all())}"
     found = (one for one in findings if one.rule not in _NO_FAULTS or one.fix)
-    told = {one.path for one in found if "My own remark" not in one.message}
+    told = {one.path for one in found if "“My own remark" not in one.message}
     for article in articles:
         standing = (one for one in article.claims if one.status != "outdated")
         for claim in (one for one in standing if not one.text.startswith("My own remark")):
-            own = [one for one in claim.citations if squeezed(one.quote) in squeezed(claim.text)]
+            own = [one for one in claim.citations if says(claim, one.quote)]
             if not own and (article.path not in told or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
         if article.path not in told:
             yield from (f"{article.path}: {fault}" for fault in faults_of(article, sources))
     yield from unsaid(harness, articles, told)
+
+
+def says(claim, quote):
+    """To keep both sides of a wrapped paragraph repeats some of its words, and makes it theirs."""
+    if claim.by_person:
+        return set(quote.split()) <= set(claim.text.split())
+    return squeezed(quote) in squeezed(claim.text)
 
 
 def faults_of(article, sources):
@@ -67,7 +74,9 @@ def faults_of(article, sources):
             yield f"“{claim.text}” is true, and marked outdated"
         if claim.status != "outdated" and not all(held):
             yield f"“{claim.text}” cites a source that does not say so"
-    times = Counter(claim.text for claim in article.claims if claim.status != "outdated")
+    times = Counter(
+        one.text for one in article.claims if one.status != "outdated" and one.citations
+    )
     yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
 
 

@@ -152,11 +152,15 @@ def extent(lines: list[str], start: int) -> tuple[Kind, int]:
     kind = Kind[opener or "PARAGRAPH"]
     if kind in (Kind.HEADING, Kind.ROW):
         return kind, end
+    quotes = first.count('"')
     while end < len(lines) and (line := lines[end]):
         if kind is Kind.PARAGRAPH and _UNDERLINE.match(line):
             return Kind.HEADING, end + 1
-        if not _continues(kind, line):
+        # A footnote goes on with no indent only until its quotation ends.
+        is_open = kind is Kind.FOOTNOTE and (quotes % 2 or lines[end - 1].endswith("):"))
+        if not _continues(Kind.PARAGRAPH if is_open else kind, line):
             break
+        quotes += line.count('"')
         end += 1
     return kind, end
 

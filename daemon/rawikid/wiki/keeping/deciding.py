@@ -1,14 +1,17 @@
 """Making a decision, and taking one back."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from rawikid.text.markdown.blocks import Blocks, Kind
 from rawikid.text.plain import folded, shortened, squeezed
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format import forms
 from rawikid.wiki.format.article import DIGEST, Article, Claim
 from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.log.journal import Step
@@ -59,7 +62,19 @@ def reconcile(editor: Editor, path: str, typed: str) -> list[Decision]:
     sides = _sides(editor.read(path), typed)
     first, *others = sorted(sides, key=lambda one: one.block)
     quotes = tuple((one.path, one.quote) for side in (first, *others) for one in side.citations)
-    return editor.session.decide(replace(reconciling(first, one), quotes=quotes) for one in others)
+    made = editor.session.decide(replace(reconciling(first, one), quotes=quotes) for one in others)
+    # The upkeep that follows sees to the editor's sides, but never touches a person's.
+    for side in (one for one in others if one.by_person):
+        editor.session.change(path, partial(_unmarked, side.id), Step(""), overrule=True)
+    return made
+
+
+def _unmarked(id: str, article: Article) -> Blocks:
+    """The block of a side without its marker. It stays its author's."""
+    at = article.claim(id).block
+    old = article.blocks[at]
+    plain = replace(old, kind=Kind.PARAGRAPH, text=forms.prose_of(old))
+    return (*article.blocks[:at], plain, *article.blocks[at + 1 :])
 
 
 def _sides(article: Article, typed: str) -> list[Claim]:

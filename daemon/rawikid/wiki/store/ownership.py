@@ -66,7 +66,7 @@ class _Owner:
         return name is not None
 
     def _regrouped(self, blocks: Blocks) -> tuple[int, list[Block]] | None:
-        """The editor's blocks that the lines of the first few consist of, and how many those are."""
+        """How many of the first blocks consist of the editor's alone, and which those are."""
         parts, held, kind = [], "", blocks[0].kind
         for taken, block in enumerate(blocks, 1):
             lines = (block.text + block.gap).splitlines(keepends=True)

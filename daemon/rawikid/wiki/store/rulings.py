@@ -68,10 +68,10 @@ class Rulings:
             if words in whole and self._reaches(one, quoted, path, citing, holds):
                 yield quoted[1]
 
-    def reconciles(self, *sides: Iterable[Citation]) -> bool:
+    def reconciles(self, *sides: Sequence[Citation]) -> bool:
         """Whether a person has said that claims with these citations can all be true."""
-        quoted = [{squeezed(one.quote) for one in side} for side in sides]
-        return any(all(words & side for side in quoted) for words in self._reconciled)
+        quoted = [{squeezed(one.quote) for one in side} for side in sides if side]
+        return any(quoted and all(words & side for side in quoted) for words in self._reconciled)
 
     def confirms(self, id: str) -> bool:
         return id in self._confirmed

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
 from rawikid.text.terms import stem
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.ordinary import frequency
 from rawikid.wiki.subjects.ranking import Term
 from rawikid.wiki.subjects.signs import abbreviates
@@ -41,7 +42,12 @@ class Aliases:
         self._groups: dict[str, list[str]] = {}
         self.spelled: dict[str, str] = {}
         self.pieces: set[str] = set()
-        for one, other in (*self._paired(pairs), *self._shortened(), *self._varied()):
+        for one, other in (
+            *self._paired(pairs),
+            *self._shortened(),
+            *self._varied(),
+            *self._personal(),
+        ):
             self._join(one, other)
         self.pieces -= self._groups.keys()
 
@@ -69,14 +75,22 @@ class Aliases:
             self.spelled.update(zip(keys, (first, second), strict=True))
             readings.setdefault(keys[1], Counter())[keys[0]] += count
         for second, firsts in sorted(readings.items(), key=lambda one: -one[1].total()):
+            for first in self._readings(firsts):
+                if first != second and self._agree(first, second, firsts[first]):
+                    yield first, second
+                    # An identifier is also shortened behind its prefix.
+                    prefix, mark, _ = self.spelled[first].partition("_")
+                    if mark and (short := name_key(prefix) + second) in self._terms:
+                        yield first, short
+
+    def _readings(self, firsts: Counter[str]) -> Iterator[str]:
+        """Translators differ, so each Chinese name that is no part of another may be right."""
+        while firsts:
             usual = [key for key in firsts if 2 * firsts[key] >= max(firsts.values())]
-            first = max(usual, key=lambda key: (self._is_whole(key), len(key), key))
-            if first != second and self._agree(first, second, firsts[first]):
-                yield first, second
-                # An identifier is also shortened behind its prefix.
-                prefix, mark, _ = self.spelled[first].partition("_")
-                if mark and (short := name_key(prefix) + second) in self._terms:
-                    yield first, short
+            yield (best := max(usual, key=lambda key: (self._is_whole(key), len(key), key)))
+            others = (key for key in firsts if is_unspaced(best) and is_unspaced(key))
+            apart = (key for key in others if not key.endswith(best) and not best.endswith(key))
+            firsts = Counter({key: firsts[key] for key in apart if key in self._scores})
 
     def _is_whole(self, key: str) -> bool:
         term = self._terms.get(key)
@@ -90,10 +104,13 @@ class Aliases:
         fewer, more = sorted(
             t.usage.sources if (t := self._look_up(k)) else 0 for k in (first, second)
         )
+        is_gloss = other.islower() and first in self._scores and is_unspaced(one)
+        if is_gloss and " " in other and len(one) >= 2 * len(other.split()):
+            return True
         return 4 * count >= fewer and 15 * count >= more
 
     def _shortened(self) -> Iterator[tuple[str, str]]:
-        """ "Earl Grey" and "Earl Grey tea", or a surname and the full name."""
+        """ "Earl Grey" and "Earl Grey tea"."""
         for key in sorted(self._scores):
             term = self._terms[key]
             for words in (term.words[1:], term.words[:-1]):
@@ -103,13 +120,7 @@ class Aliases:
     def _compared(self, whole: Term, part: Term, is_end: bool) -> Iterator[tuple[str, str]]:
         telling = part.is_proper or min(map(frequency, part.words)) < RARE or len(part.words) > 1
         apart = part.usage.alone >= max(3, 0.1 * part.usage.uses) and part.key in self._scores
-        if (
-            whole.is_proper
-            and 4 * whole.usage.acting > whole.usage.sources
-            and len(whole.words) > 1
-        ):
-            if is_end and part.is_proper and whole.usage.sources >= SHORT_FOR * part.usage.sources:
-                yield whole.key, part.key
+        if _is_person(whole):
             self.pieces.update([part.key] if part.usage.sources < 2 * whole.usage.sources else [])
         elif self._is_labelled(whole, part, is_end) and apart:
             self.pieces.add(whole.key)
@@ -138,6 +149,19 @@ class Aliases:
         usual = frequency(added) > USUAL
         return stronger and not own and usual and (not is_end or part.is_proper)
 
+    def _personal(self) -> Iterator[tuple[str, str]]:
+        """ "Sam Okafor" is "Samuel Okafor", and "Okafor" is too unless another has that name."""
+        families: dict[str, dict[str, str]] = {}
+        for term in filter(_is_person, map(self._terms.__getitem__, sorted(self._scores))):
+            if term.key not in self.pieces:
+                family = families.setdefault(term.words[-1], {})
+                yield family.setdefault(term.words[0][:3], term.key), term.key
+        for surname, family in families.items():
+            if len(family) > 1:
+                self.pieces.add(surname)
+            elif (term := self._terms.get(surname)) and term.is_proper and term.usage.acting:
+                yield from ((key, surname) for key in family.values())
+
     def _varied(self) -> Iterator[tuple[str, str]]:
         """ "Roasting" and "roast", "Net2" and "Net"."""
         stems: dict[tuple[str, ...], str] = {}
@@ -153,3 +177,7 @@ class Aliases:
         for name, keys in numbered.items():
             if name in self._scores and len(keys) <= VERSIONS:
                 yield from ((name, key) for key in keys if not key[-2].isdigit())
+
+
+def _is_person(term: Term) -> bool:
+    return term.is_proper and len(term.words) > 1 and 4 * term.usage.acting > term.usage.sources

@@ -1,8 +1,9 @@
 """Which subjects a base has, and by which names each goes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
+from math import exp, sqrt
 
 import msgspec
 
@@ -16,7 +17,7 @@ from rawikid.wiki.subjects.titles import subject_key
 
 FEWEST_SOURCES = 3
 # Vocabulary grows with the root of a corpus's words, and so does the number of its subjects.
-SUBJECTS_PER_ROOT = 0.72
+SUBJECTS_PER_ROOT = 0.75
 # A thing with a source of its own has an article already, and takes some of that room.
 TAKEN_BY_HOME = 0.5
 LEAST_ROOM = 0.55
@@ -24,6 +25,11 @@ LEAST_SCORE = 12.0
 # What is left of a phrase of ordinary words if no passage scores enough to be about it.
 IN_PASSING = 0.4
 ABOUT = 1.5
+# A thing that no source introduces is only a word that they use. For each point that its best lead
+# falls short, the logarithm of its score loses so much, over the root of its number of sources.
+GOOD_LEAD, UNINTRODUCED = 2.4, 3.0
+# What is left of one word that is no proper name, unless it is defined or often set off.
+WORD, DEFINED, SET_OFF = 0.3, 3.3, 0.1
 MOST_ALIASES = 6
 # A phrase that comes among the same words in most of its sources is part of a formula.
 VARIED = 0.7
@@ -64,8 +70,9 @@ class Choice:
         }
         room = SUBJECTS_PER_ROOT * self.corpus.words**0.5
         self.room = round(max(room - TAKEN_BY_HOME * store.homes(), LEAST_ROOM * room))
+        self._leads: dict[str, float] = {}
         for key in nlargest(3 * self.room, self._scores, key=lambda key: (self._scores[key], key)):
-            settings, best = store.telling(key)
+            settings, best, self._leads[key] = store.telling(key)
             self._scores[key] *= min(1.0, settings / terms[key].usage.sources / VARIED) ** 2
             self._scores[key] *= IN_PASSING if best < ABOUT and _is_plain(terms[key]) else 1
         self._aliases = Aliases(terms, self._scores, store.pairs(), self._term)
@@ -73,8 +80,8 @@ class Choice:
             self._aliases.unite({subject_key(name): name for name in names})
         groups = set(map(self.keys_with, self._scores.keys() - self._aliases.pieces))
         groups -= {self.keys_with(subject_key(name)) for name in decided.dismissed}
-        scored = sorted((-self._score(keys), keys) for keys in groups)
-        good = (keys for negative, keys in scored if -negative >= LEAST_SCORE)
+        good = [keys for keys in groups if self._score(keys) >= LEAST_SCORE]
+        good.sort(key=lambda keys: (-self._score(keys) * self._introduced(keys), keys))
         self.ranked = list(distinct(good, terms))
         self._chosen = {key for keys in self.ranked[: self.room] for key in keys}
 
@@ -83,6 +90,8 @@ class Choice:
 
     def subject(self, keys: Sequence[str]) -> Subject | None:
         terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
+        # A person goes by their full name, however seldom it is given.
+        terms = sorted(terms, key=lambda one: not any(_is_full_name(one, other) for other in terms))
         return Subject(tuple(terms), self._score(keys)) if terms else None
 
     def names(self, subject: Subject) -> list[str]:
@@ -123,9 +132,18 @@ class Choice:
             forms = Counter({one: forms[one] for one in capitalised})
         return sorted(forms, key=lambda form: (-forms[form], len(form), form))
 
-    def _score(self, keys: Iterable[str]) -> float:
+    def _score(self, keys: Sequence[str]) -> float:
         best, *others = sorted((self._scores.get(key, 0) for key in keys), reverse=True)
-        return best + 0.3 * sum(others)
+        terms = filter(None, map(self.corpus.terms.get, keys))
+        is_word = self._lead(keys) < DEFINED and all(map(_is_word, terms))
+        return (best + 0.3 * sum(others)) * (WORD if is_word else 1)
+
+    def _lead(self, keys: Sequence[str]) -> float:
+        return max(0.0, *(self._leads.get(key, 0) for key in keys))
+
+    def _introduced(self, keys: Sequence[str]) -> float:
+        sources = max(term.usage.sources for term in filter(None, map(self.corpus.terms.get, keys)))
+        return exp(UNINTRODUCED * min(0, self._lead(keys) - GOOD_LEAD) / sqrt(sources))
 
     def _fitness(self, term: Term) -> tuple[float, str]:
         """A full name makes a better title than an acronym or a piece, unless it is rare.
@@ -133,9 +151,13 @@ class Choice:
         Best is one that the sources set off or abbreviate.
         """
         is_long = len(term.key) > 6 and 4 * term.usage.personal <= term.usage.sources
-        full = 6 if len(term.words) > 1 or is_long or is_unspaced(term.key) else 1
+        full = 6.0 if len(term.words) > 1 or is_long or is_unspaced(term.key) else 1
+        if is_unspaced(term.key) and term.key in self._aliases.spelled:
+            # Where a name before brackets starts is a guess, and wrong if words often run into it.
+            full *= (term.usage.beginning / term.usage.uses) ** 3
         full *= len(term.key) > 1 or term.key.isascii()
         full *= 3 if 3 * term.usage.marked > term.usage.sources and len(term.words) > 1 else 1
+        full *= 3 if is_unspaced(term.key) and self._leads.get(term.key, 0) >= DEFINED else 1
         return term.usage.sources * full * (1 + 0.5 * len(term.words)), term.key
 
 
@@ -144,6 +166,20 @@ def _takes_capital(title: str, term: Term) -> bool:
     first = title.partition(" ")[0]
     is_code = first == title and term.usage.lower == term.usage.uses and frequency(first) < RARE
     return first.islower() and first.replace("-", "").isalpha() and not is_code
+
+
+def _is_full_name(term: Term, part: Term) -> bool:
+    return term.is_proper and part.usage.acting > 1 and part.key in term.words[1:]
+
+
+def _is_word(term: Term) -> bool:
+    """The segmenter parts a Chinese word from its suffix."""
+    if term.is_proper or term.usage.marked >= max(2, SET_OFF * term.usage.sources):
+        return False
+    head, *rest = term.words
+    if is_unspaced(term.key):
+        return len("".join(rest)) <= 1
+    return not rest and max(map(frequency, (head, head.removesuffix("er")))) > RARE
 
 
 def _is_plain(term: Term) -> bool:

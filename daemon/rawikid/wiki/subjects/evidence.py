@@ -49,7 +49,7 @@ def best_of(
 ) -> list[tuple[Evidence, ...]]:
     """The best first, after the given one. None repeats another, or what is `said` already."""
     copies: dict[str, dict[str, Evidence]] = {}
-    for one in evidence:
+    for one in (first, *evidence) if first else evidence:
         copies.setdefault(wording_key(one.passage.text), {}).setdefault(one.source.path, one)
     waiting = [tuple(same.values())[:MOST_CITED] for same in copies.values()]
     taken = [frozenset(terms(text)) for text in said]
@@ -66,7 +66,7 @@ def best_of(
         best = max(waiting, key=lambda same: (first in same, worth(same)))
         waiting.remove(best)
         needed = len(sources) < fewest_sources and best[0].source.path not in sources
-        if worth(best) < (USABLE if needed else least):
+        if first not in best and worth(best) < (USABLE if needed else least):
             continue
         own = frozenset(terms(best[0].passage.text))
         if not any(overlap(own, other) >= REPEAT or share(own, other) >= HELD for other in taken):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import log
 from zlib import crc32
@@ -13,6 +13,7 @@ from rawikid.sources.document import Document
 from rawikid.text import lexicon
 from rawikid.text.wording import length
 from rawikid.wiki.subjects import signs
+from rawikid.wiki.subjects.leads import Lead
 from rawikid.wiki.subjects.passages import READER, Run
 from rawikid.wiki.subjects.words import Role, Word, name_key, phrases, words_in
 
@@ -21,8 +22,12 @@ MOST_PASSAGES = 5000
 # Kept for each phrase and source.
 BEST_PASSAGES = 3
 
+# As a lead, the score of a phrase that never stands alone in the first sentence of a passage.
+NO_LEAD = -3.0
+
 # Two names in a title or in front matter count as much as this many sources that pair them.
 DECLARED = 100
+SURNAME = 3
 
 # What makes a passage one about a phrase.
 DEFINES = 2.4
@@ -51,6 +56,7 @@ _DEFINED_AFTER = lexicon.pattern("defined_after")
 _NAMED_BEFORE = lexicon.pattern("named_before")
 _SAYS = lexicon.pattern("person_after")
 _PERSON_BEFORE = lexicon.words("person_before")
+_BEFORE_PLACES = ("in", "near", "from")
 _VERB_TAGS = frozenset(("v", "d", "ad", "l", "i"))
 _VERSION = re.compile(r"`? ?v?\d+\.\d")
 _ASIDE = re.compile(r"`?(?: ?[(（][^()（）]{1,60}[)）])?[`”\"]?")
@@ -78,13 +84,14 @@ class Usage(msgspec.Struct, array_like=True, gc=False):
 
 
 class Mention(msgspec.Struct, gc=False):
-    """`best` are the places of its best passages, each after its score."""
+    """`best` are the places of its best passages, each after its score, and so is its `lead`."""
 
     form: str
     words: str  # their keys, parted by spaces
     setting: int  # a checksum of the words around its first use
     usage: Usage
     best: list[tuple[float, int]]
+    lead: tuple[float, int] = (NO_LEAD, 0)
 
 
 class Mentions(msgspec.Struct, frozen=True):
@@ -114,8 +121,12 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
             headed[context] = {key for one in context for _, _, key in phrases(words_in(one))}
         for pair, weight in signs.name_pairs(text, words):
             pairs[pair] = max(weight, pairs.get(pair, 0))
-        worth = quality(passage)
-        for key, score in _count(text, words, mentions).items():
+        worth, lead = quality(passage), Lead(passage, bool(document.date))
+        about, leading = _count(text, words, lead, mentions)
+        for key, score in leading.items():
+            if (score := round(score + lead.worth, 2)) > mentions[key].lead[0]:
+                mentions[key].lead = score, place
+        for key, score in about.items():
             score += worth + HEADED * (key in headed[context])
             scores.setdefault(key, []).append((score, place, context))
     marked.update(name_key(other) for _, other in pairs)
@@ -124,7 +135,22 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
         near = Counter(context for _, _, context in scores[key])
         ranked = ((round(s + RECURS * log(near[c]), 2), place) for s, place, c in scores[key])
         mention.best = sorted(ranked, key=lambda one: (-one[0], one[1]))[:BEST_PASSAGES]
-    return Mentions(mentions, pairs, total)
+        if mention.lead[0] == NO_LEAD:
+            mention.lead = NO_LEAD, mention.best[0][1]
+    return Mentions(mentions, pairs | dict.fromkeys(_surnames(mentions), SURNAME), total)
+
+
+def _surnames(mentions: Mapping[str, Mention]) -> Iterator[tuple[str, str]]:
+    """A person's full name, with the part by which the same source goes on to call them."""
+    for full in mentions.values():
+        if (
+            full.usage.acting
+            and " " in full.form
+            and all(one[0].isupper() for one in full.form.split())
+        ):
+            for key in full.words.split()[1:]:
+                if (part := mentions.get(key)) and part.usage.acting and part.usage.alone:
+                    yield full.form, part.form
 
 
 def quality(passage: Run) -> float:
@@ -142,22 +168,29 @@ def quality(passage: Run) -> float:
     )
 
 
-def whole_uses(text: str, keys: Collection[str]) -> Iterator[tuple[str, str, str]]:
-    """Each use of a name that is no part of a longer one: its key, what is before it, and what
-    follows it and its brackets."""
+def whole_uses(text: str, keys: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Where each use of a name that is no part of a longer one starts, and its brackets end."""
     words = words_in(text)
     begins, ends = _bounds(text, words)
     for first, last, key in phrases(words):
         if key in keys and begins[first] and ends[last]:
-            aside = _ASIDE.match(text, words[last].end)
-            yield key, text[: words[first].start], text[aside.end() if aside else words[last].end :]
+            yield words[first].start, _after_brackets(text, words[last])
 
 
-def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[str, float]:
-    """Count a passage's uses of phrases. Gives how much it is about each."""
+def _after_brackets(text: str, tail: Word) -> int:
+    aside = _ASIDE.match(text, tail.end)
+    return aside.end() if aside else tail.end
+
+
+def _count(
+    text: str, words: list[Word], lead: Lead, mentions: dict[str, Mention]
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Count a passage's uses of phrases. Gives how much it is about each, and leads with it."""
     supposed = _INSTANCE.search(text) is not None
     begins, ends = _bounds(text, words)
     about: dict[str, float] = {}
+    in_label: dict[str, float] = {}
+    in_body: dict[str, float] = {}
     for first, last, key in phrases(words):
         head, tail = words[first], words[last]
         form = text[head.start : tail.end]
@@ -186,27 +219,23 @@ def _count(text: str, words: list[Word], mentions: dict[str, Mention]) -> dict[s
         score = STANDS_ALONE * (0.4 * begins[first] + 0.6 * ends[last]) - 0.012 * min(first, 40)
         if begins[first] and ends[last]:
             leads = opens or (first == 1 and before in _DETERMINERS)
-            score += _count_whole(text, head, tail, before, leads, usage)
+            rest = _after_brackets(text, tail)
+            acts = before in _PERSON_BEFORE or _SAYS.match(text, rest) is not None
+            defined = _DEFINED_AFTER.match(text, rest) is not None
+            named = _NAMED_BEFORE.search(text, max(0, head.start - 16), head.start) is not None
+            usage.acting += acts
+            usage.personal += head.tag == "nr" if head.tag else acts and not form.islower()
+            usage.versioned += _VERSION.match(text, tail.end) is not None
+            usage.located += tail.tag == "ns" or (before in _BEFORE_PLACES and form.istitle())
+            usage.marked |= (defined and leads) or named
+            score += OPENS * leads + max(DEFINES * defined * (1 if leads else 0.4), NAMES * named)
+            if lead.is_label(head.start):
+                in_label[key] = lead.of_label(head.start, rest)
+            elif rest < len(lead.text):
+                worth = lead.of_use(head.start, rest, named, acts)
+                in_body[key] = max(worth, in_body.get(key, worth))
         about[key] = max(score, about.get(key, score))
-    return about
-
-
-def _count_whole(
-    text: str, head: Word, tail: Word, before: str, leads: bool, usage: Usage
-) -> float:
-    """What is said just before and after a phrase that stands alone."""
-    aside = _ASIDE.match(text, tail.end)
-    rest = aside.end() if aside else tail.end
-    acts = before in _PERSON_BEFORE or _SAYS.match(text, rest) is not None
-    name = text[head.start : tail.end]
-    usage.acting += acts
-    usage.personal += head.tag == "nr" if head.tag else acts and not name.islower()
-    usage.versioned += _VERSION.match(text, tail.end) is not None
-    usage.located += tail.tag == "ns" or (before in ("in", "near", "from") and name.istitle())
-    defined = _DEFINED_AFTER.match(text, rest) is not None
-    named = _NAMED_BEFORE.search(text, max(0, head.start - 16), head.start) is not None
-    usage.marked |= (defined and leads) or named
-    return OPENS * leads + max(DEFINES * defined * (1 if leads else 0.4), NAMES * named)
+    return about, in_body | {key: one + in_body.get(key, 0) for key, one in in_label.items()}
 
 
 def _has_capital(text: str, word: Word) -> bool:

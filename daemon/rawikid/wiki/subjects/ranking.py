@@ -6,6 +6,7 @@ from math import exp, log, log2, prod
 import msgspec
 
 from rawikid.text import lexicon
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.mentions import Usage
 from rawikid.wiki.subjects.ordinary import frequency
 
@@ -88,7 +89,7 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     verbal = VERBAL / 2 if usage.with_verb else VERBAL
     if usage.verbal > verbal * usage.uses or usage.supposed > supposed * usage.uses:
         return False
-    if usage.with_verb and usage.nominal + 1 < NOMINAL * usage.uses and usage.marked < MARKED_BY:
+    if usage.nominal < _nominal_share(term) * usage.uses and usage.marked < MARKED_BY:
         return False
     if len(term.key) < 2 or _VAGUE.issuperset(term.words):
         return False
@@ -104,6 +105,13 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
     if _JOINTS.intersection(term.words) and not usage.marked and usage.capital < usage.uses / 2:
         return False
     return _clings(term, corpus) and not _is_list(term, corpus)
+
+
+def _nominal_share(term: Term) -> float:
+    """Of several Chinese words, "the court hears" comes as often as any name does."""
+    if not is_unspaced(term.key) or (term.usage.marked and len(term.words) == 1):
+        return 0
+    return NOMINAL if term.usage.with_verb else NOMINAL / 2 * (len(term.key) > 3)
 
 
 def _is_list(term: Term, corpus: Corpus) -> bool:

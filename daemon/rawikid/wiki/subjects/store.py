@@ -16,7 +16,7 @@ from rawikid.wiki.subjects.passages import Run
 from rawikid.wiki.subjects.reading import Reading
 
 # Raise this with any change to what is counted. Other versions' files are removed.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _FILE = f"terms-{FORMAT_VERSION}.sqlite"
 # Of each source, so many key passages are kept, for the article of a series.
 SUMMARY_PASSAGES = 10
@@ -32,7 +32,8 @@ CREATE INDEX IF NOT EXISTS versions ON sources (path, sha256, words);
 CREATE TABLE IF NOT EXISTS passages (source, place, passage, PRIMARY KEY (source, place));
 CREATE TABLE IF NOT EXISTS terms (key PRIMARY KEY, parts, {", ".join(_COUNTS)}) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS mentions (
-    key, source, form, setting, score, best, PRIMARY KEY (key, source)) WITHOUT ROWID;
+    key, source, form, setting, score, best, lead, place,
+    PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS pairs (
     source, first, second, weight, PRIMARY KEY (source, first, second));
 CREATE TABLE IF NOT EXISTS marks (kind, key, PRIMARY KEY (kind, key)) WITHOUT ROWID;
@@ -122,7 +123,7 @@ class TermStore:
         phrases = sorted(mentions.phrases.items())
         usage = _encode({key: one.usage for key, one in phrases})
         summary = _encode(reading.key_passages[:SUMMARY_PASSAGES])
-        cited = sorted({place for _, one in phrases for _, place in one.best})
+        cited = sorted({place for _, one in phrases for _, place in (*one.best, one.lead)})
         version = version or source.sha256[:HASH_CHARS]
         row = (source.path, version, reading.title.text, reading.key, reading.date, mentions.words)
         with self._database as database:
@@ -136,8 +137,11 @@ class TermStore:
             )
             database.executemany(_COUNT, ((k, m.words, *astuple(m.usage)) for k, m in phrases))
             database.executemany(
-                "INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)",
-                ((k, id, m.form, m.setting, m.best[0][0], _encode(m.best)) for k, m in phrases),
+                "INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (k, id, m.form, m.setting, m.best[0][0], _encode(m.best), *m.lead)
+                    for k, m in phrases
+                ),
             )
             pairs = ((id, *pair, weight) for pair, weight in mentions.pairs.items())
             database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?)", pairs)
@@ -186,12 +190,12 @@ class TermStore:
         query = "SELECT form, count(*) FROM mentions WHERE key = ? GROUP BY form ORDER BY form"
         return Counter(dict(self._database.execute(query, [key])))
 
-    def telling(self, key: str) -> tuple[int, float]:
-        """Among how many different words the sources first use a phrase, and the score of the
-        passage that says most about it."""
-        query = "SELECT count(DISTINCT setting), max(score) FROM mentions WHERE key = ?"
-        settings, best = self._database.execute(query, [key]).fetchone()
-        return settings, best
+    def telling(self, key: str) -> tuple[int, float, float]:
+        """Among how many different words the sources first use a phrase, and the scores of the
+        passage that says most about it and of its best lead."""
+        query = "SELECT count(DISTINCT setting), max(score), max(lead) FROM mentions WHERE key = ?"
+        settings, best, lead = self._database.execute(query, [key]).fetchone()
+        return settings, best, lead
 
     def homes(self) -> int:
         """The number of things that have a source of their own. A dated one tells of events."""
@@ -248,6 +252,16 @@ class TermStore:
                     scores[at] = max(score, scores.get(at, score))
         ranked = sorted(scores, key=lambda at: (-scores[at], at[0].path, at[1]))
         return [Evidence(at[0], self.passage(*at), scores[at]) for at in ranked]
+
+    def leads(self, keys: Iterable[str], most: int) -> list[Evidence]:
+        """For each of these phrases, the passages that would best open its article."""
+        query = (
+            "SELECT id, path, title, home, date, place, lead FROM mentions JOIN sources "
+            "ON id = source WHERE key = ? ORDER BY lead DESC, date, path LIMIT ?"
+        )
+        rows = [row for key in keys for row in self._database.execute(query, [key, most])]
+        found = ((Known(*source), place, lead) for *source, place, lead in rows)
+        return [Evidence(one, self.passage(one, place), lead) for one, place, lead in found]
 
     def known(self, path: str) -> Known | None:
         query = "SELECT id, path, title, home, date FROM sources WHERE path = ?"

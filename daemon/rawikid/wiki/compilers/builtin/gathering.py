@@ -11,8 +11,8 @@ from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.subjects import aspects
 from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
-from rawikid.wiki.subjects.opening import opening
-from rawikid.wiki.subjects.store import TermStore
+from rawikid.wiki.subjects.opening import CANDIDATES, opening
+from rawikid.wiki.subjects.store import Evidence, TermStore
 
 # Only the sources that say most about a subject are weighed, so that its cost has a bound.
 SOURCES_WEIGHED = 40
@@ -74,19 +74,19 @@ def gathered(
     used = {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
     told |= used
     quoted = {one.quote for claim in kept for one in claim.citations}.union(disputed)
-    evidence = [
-        one
-        for one in store.evidence(keys, SOURCES_WEIGHED)
-        if one.source.path not in told and " ".join(one.passage.first.quote.split()) not in quoted
-    ]
+
+    def fresh(found: list[Evidence]) -> list[Evidence]:
+        untold = (one for one in found if one.source.path not in told)
+        return [one for one in untold if " ".join(one.passage.first.quote.split()) not in quoted]
+
+    evidence = fresh(store.evidence(keys, SOURCES_WEIGHED))
     said = [claim.text for claim in kept if claim.status != "outdated"]
     if beside:
         chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)
     else:
         room = max(fewest_sources, room_for(len(mentioning)) - len(said))
-        chosen = best_of(
-            evidence, said, room, fewest_sources, WORTHWHILE, opening(evidence, title, keys)
-        )
+        first = opening(fresh(store.leads(keys, CANDIDATES)), title)
+        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE, first)
     chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
     points = arranged(chosen, keys, aspects.elsewhere(chinese) * beside, chinese)
     statements = list(map(_statement, points))
