@@ -248,7 +248,7 @@ class Person:
             self.at.rejected[decisions[-1].id] = path, claim.text
 
     def _claim(self, *statuses):
-        """None of an article in which a claim stands twice: lint has asked for that to be mended."""
+        """None of an article in which a claim stands twice, which lint asks to have mended."""
         articles = map(self.here.wiki.article, self.here.articles())
         return self._pick(
             [

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from rawikid.text.plain import squeezed
+from rawikid.wiki.compilers.builtin.periodicals import SERIES_CITATIONS
 from tests.wiki.years.person import THINGS, Person
 
 # What lint may find in a wiki that is right.
@@ -15,12 +16,12 @@ def pytest_generate_tests(metafunc):
 
 
 def test_a_person_loses_nothing_and_is_told_what_is_wrong(tmp_path, pytestconfig, seed):
-    person = Person(tmp_path, seed)
+    person, common = Person(tmp_path, seed), set()
     for number in range(1, pytestconfig.getoption("steps") + 1):
         print(number, person.step())
         if person.chance.random() < 0.8:  # else changes pile up, as while the daemon is off
             person.here.compile()
-            assert list(untold_faults(person.here)) == []
+            assert list(untold_faults(person.here, common)) == []
             assert list(overruled(person.at)) == []
             assert person.here.pending() == []
         assert list(losses(person.at)) == []
@@ -42,7 +43,7 @@ def overruled(clone):
             yield f"{article.path} has the rejected “{text}”"
 
 
-def untold_faults(harness):
+def untold_faults(harness, common):
     sources = {path: squeezed(harness.text(path)) for path in harness.paths("raw/**/*")}
     articles = [harness.wiki.article(path) for path in harness.articles()]
     if harness.check_all() != (findings := harness.lint()):
@@ -57,7 +58,7 @@ def untold_faults(harness):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
         if article.path not in told:
             yield from (f"{article.path}: {fault}" for fault in faults_of(article, sources))
-    yield from unsaid(harness, articles, told)
+    yield from unsaid(harness, articles, told, common)
 
 
 def says(claim, quote):
@@ -80,11 +81,18 @@ def faults_of(article, sources):
     yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
 
 
-def unsaid(harness, articles, told):
-    """A source that is about one thing is in the wiki whole, but for what was ever rejected."""
+def unsaid(harness, articles, told, common):
+    """A source that is about one thing is in the wiki whole, but for what was ever rejected.
+
+    `common` gathers the lines that more sources have had than a series cites for one claim.
+    """
+    lines = Counter(
+        one for path in harness.paths("raw/**/*") for one in harness.text(path).split("\n")
+    )
+    common.update(line for line, times in lines.items() if times > SERIES_CITATIONS)
     claims = [one for article in articles for one in article.claims if one.status != "outdated"]
     decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
-    known = [*(claim.text for claim in claims), *map(harness.text, [*decisions, *told])]
+    known = [*common, *(claim.text for claim in claims), *map(harness.text, [*decisions, *told])]
     known = squeezed(" ".join(known))
     for path in harness.paths("raw/**/*"):
         title, *facts = filter(None, harness.text(path).splitlines())

@@ -6,12 +6,12 @@ import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
-from rawikid.text.plain import folded
+from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.checks import Checked
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.format.article import Article, Claim, claim_id
 
 
 class Composition(msgspec.Struct, frozen=True):
@@ -33,6 +33,19 @@ class Composition(msgspec.Struct, frozen=True):
 class Wanted(msgspec.Struct, frozen=True):
     claim: Checked
     date: str
+
+
+def already_there(article: Article, statement: Statement, dated: bool) -> Wanted | None:
+    """The claim that an earlier composition made of a statement, and that upkeep has kept true."""
+    claim = article.find(claim_id(statement.text))
+    if not claim or claim.status != "current" or claim.by_person or bool(claim.date) != dated:
+        return None
+    quoted = {(one.path, squeezed(one.text)) for one in statement.quotes}
+    if claim.body or quoted != {(one.path, squeezed(one.quote)) for one in claim.citations}:
+        return None
+    markdown = forms.split_date(edits.markdown_of(article, claim))[1]
+    same = Checked(claim.id, markdown, claim.citations, claim.heading)
+    return Wanted(same, claim.date) if claim.heading == statement.heading else None
 
 
 def is_replaceable(article: Article, claim: Claim) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout, is_article
@@ -14,13 +15,13 @@ from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
 from rawikid.wiki.editor import edits, naming
 from rawikid.wiki.editor.checks import Checked, Sources, checked, checked_name
-from rawikid.wiki.editor.composition import Composition, Wanted, composed
+from rawikid.wiki.editor.composition import Composition, Wanted, already_there, composed
 from rawikid.wiki.editor.excerpts import checked_excerpt
 from rawikid.wiki.editor.linking import Linking, Links, linked
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
-from rawikid.wiki.editor.support.meaning import Judge, Support
+from rawikid.wiki.editor.support.meaning import EXTRACT, Judge, Support
 from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places
@@ -36,6 +37,7 @@ from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.store.rulings import Rulings, is_private
 
 _SCHEMA = "wiki/schema.md"
+_REMEMBERED_EXTRACTS = 100
 
 
 class Editor:
@@ -51,6 +53,8 @@ class Editor:
         self.judge = judge
         self._asked = asked
         self._lock = session.store.lock
+        # A compiler checks its statements before it chooses where they go.
+        self._extracts: LRUCache[tuple[Statement, str], Checked] = LRUCache(_REMEMBERED_EXTRACTS)
 
     def entries(self) -> list[Listing]:
         with self._lock:
@@ -334,12 +338,17 @@ class Editor:
         wanted, refusals = [], []
         for statement in composition.statements:
             self.session.check_stop()
+            dated, current = statement in composition.dated, self.sources.current
+            # The date of a source that has just changed may be another now.
+            unchanged = current and all(one.path != current.path for one in statement.quotes)
+            if unchanged and (there := already_there(article, statement, dated)):
+                wanted.append(there)
+                continue
             try:
                 claim = self._checked(article.path, statement)
             except Refusal as refusal:
                 refusals.append(refusal)
                 continue
-            dated = statement in composition.dated
             date = dated and self.sources.source(claim.citations[0].path).document.date
             wanted.append(Wanted(claim, date or ""))
         return wanted, refusals
@@ -348,7 +357,10 @@ class Editor:
         return all(stands(self.sources, citation) for citation in claim.citations)
 
     def _checked(self, path: str, statement: Statement) -> Checked:
-        claim = self._borne_out(path, statement)
+        key = statement, path if self.entry(path) else ""  # its headings count
+        claim = self._extracts.get(key) or self._borne_out(path, statement)
+        if claim.support is EXTRACT and not statement.links:
+            self._extracts[key] = claim
         for source in map(self.sources.source, {one.path for one in claim.citations}):
             if self.rulings.excluding(source.path, source.sha256) or is_private(source.document):
                 raise Refusal("excluded", f"{source.path} is kept out of the wiki. Do not cite it.")

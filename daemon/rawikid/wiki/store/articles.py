@@ -32,7 +32,7 @@ from rawikid.wiki.store.vault import Vault
 # Far above any real article. Each edit parses and rewrites the whole file.
 LARGEST_ARTICLE_MB = 20
 # A compile goes back and forth between a few articles.
-_REMEMBERED = 48
+_REMEMBERED = 160
 # No write takes this long, so an older draft was left by a crash.
 _STALE_DRAFT_SECONDS = 600
 

@@ -67,7 +67,8 @@ class _Owner:
 
     def _regrouped(self, blocks: Blocks) -> tuple[int, list[Block]] | None:
         """How many of the first blocks consist of the editor's alone, and which those are."""
-        parts, held, kind = [], "", blocks[0].kind
+        parts: list[Block] = []
+        held, kind = "", blocks[0].kind
         for taken, block in enumerate(blocks, 1):
             lines = (block.text + block.gap).splitlines(keepends=True)
             starts_anew = block.kind in (Kind.ROW, Kind.FOOTNOTE) or block.kind is kind is Kind.ITEM

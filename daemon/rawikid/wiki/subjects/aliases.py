@@ -159,7 +159,7 @@ class Aliases:
         for surname, family in families.items():
             if len(family) > 1:
                 self.pieces.add(surname)
-            elif (term := self._terms.get(surname)) and term.is_proper and term.usage.acting:
+            elif (bare := self._terms.get(surname)) and bare.is_proper and bare.usage.acting:
                 yield from ((key, surname) for key in family.values())
 
     def _varied(self) -> Iterator[tuple[str, str]]:

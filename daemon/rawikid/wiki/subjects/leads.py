@@ -5,6 +5,7 @@ a manual and statutes.
 """
 
 import re
+from math import inf
 
 from rawikid.text import lexicon
 from rawikid.text.wording import length
@@ -41,6 +42,7 @@ TERSE, TERSE_WORDS = -0.8, 16
 LONG, LONG_WORDS = -0.01, 38
 
 _LONGEST_LABEL = 110
+_NEAR_WORDS = 4
 _LABEL_END = re.compile(": |： ?")
 _BEFORE_SUBJECT = lexicon.pattern("before_subject")
 _DEFINED_AFTER = lexicon.pattern("defined_after")
@@ -60,6 +62,9 @@ class Lead:
         first, text, words = passage.first, passage.text, length(passage.text)
         label = _LABEL_END.search(first.text, 0, _LONGEST_LABEL)
         self.text, self._body = first.text, label.end() if label else 0
+        self._news = [found.end() for found in _INTRODUCED_BEFORE.finditer(first.text, self._body)]
+        self.of_its_page = bool(first.leans or _OF_ITS_PAGE.search(text))
+        self.to_reader = bool(READER.search(text))
         self.worth = (
             LABELLED * bool(label)
             + OPENS_PARAGRAPH * (first.place == 0 and not first.aside)
@@ -69,8 +74,8 @@ class Lead:
             + A_STEP * first.numbered
             + UNSTOPPED * (not first.stopped)
             + CODE * (first.text.count("`") > 2)
-            + OF_ITS_PAGE * bool(first.leans or _OF_ITS_PAGE.search(text))
-            + TO_READER * bool(READER.search(text))
+            + OF_ITS_PAGE * self.of_its_page
+            + TO_READER * self.to_reader
             + POINTS_BACK * bool(_POINTS_BACK.search(first.text))
             + TERSE * max(0.0, 1 - words / TERSE_WORDS)
             + LONG * max(0.0, words - LONG_WORDS)
@@ -91,8 +96,9 @@ class Lead:
         worth += OWNS * text.startswith(("'s", "’s", "的", " 的"), rest)
         defined = _DEFINED_AFTER.match(text, rest)
         if not _BEFORE_SUBJECT.fullmatch(text, self._body, start):
-            introduced = _INTRODUCED_BEFORE.search(text, max(self._body, start - 40), start)
-            return worth + DESCRIBES * bool(defined) + INTRODUCED * bool(introduced)
+            near = (length(text[end:start]) for end in self._news if end <= start)
+            introduced = min(near, default=inf) <= _NEAR_WORDS
+            return worth + DESCRIBES * bool(defined) + INTRODUCED * introduced
         definite = text[self._body : start].lower().startswith("the ")
         worth += ONE_OF_ITS_KIND if definite and not defined else ITS_SUBJECT
         if defined:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import log
 from zlib import crc32
 
@@ -14,7 +14,7 @@ from rawikid.text import lexicon
 from rawikid.text.wording import length
 from rawikid.wiki.subjects import signs
 from rawikid.wiki.subjects.leads import Lead
-from rawikid.wiki.subjects.passages import READER, Run
+from rawikid.wiki.subjects.passages import Run
 from rawikid.wiki.subjects.words import Role, Word, name_key, phrases, words_in
 
 # Of a book, only so many passages are taken apart, evenly spread.
@@ -51,7 +51,6 @@ _BEFORE_NOUNS = _DETERMINERS | lexicon.words("prepositions") | lexicon.words("be
 _AFTER_NOUNS = lexicon.words("after_nouns")
 _BEFORE_VERBS = lexicon.words("before_verbs")
 _INSTANCE = lexicon.pattern("supposing")
-_OF_ITS_PAGE = lexicon.pattern("of_its_page")
 _DEFINED_AFTER = lexicon.pattern("defined_after")
 _NAMED_BEFORE = lexicon.pattern("named_before")
 _SAYS = lexicon.pattern("person_after")
@@ -121,8 +120,9 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
             headed[context] = {key for one in context for _, _, key in phrases(words_in(one))}
         for pair, weight in signs.name_pairs(text, words):
             pairs[pair] = max(weight, pairs.get(pair, 0))
-        worth, lead = quality(passage), Lead(passage, bool(document.date))
-        about, leading = _count(text, words, lead, mentions)
+        lead, supposed = Lead(passage, bool(document.date)), bool(_INSTANCE.search(text))
+        worth = _quality(passage, lead, supposed)
+        about, leading = _count(text, words, lead, supposed, mentions)
         for key, score in leading.items():
             if (score := round(score + lead.worth, 2)) > mentions[key].lead[0]:
                 mentions[key].lead = score, place
@@ -132,12 +132,19 @@ def mentions_in(document: Document, found: Sequence[Run], title: str) -> Mention
     marked.update(name_key(other) for _, other in pairs)
     for key, mention in mentions.items():
         mention.usage.marked |= key in marked
-        near = Counter(context for _, _, context in scores[key])
-        ranked = ((round(s + RECURS * log(near[c]), 2), place) for s, place, c in scores[key])
-        mention.best = sorted(ranked, key=lambda one: (-one[0], one[1]))[:BEST_PASSAGES]
+        mention.best = _best(scores[key])
         if mention.lead[0] == NO_LEAD:
             mention.lead = NO_LEAD, mention.best[0][1]
     return Mentions(mentions, pairs | dict.fromkeys(_surnames(mentions), SURNAME), total)
+
+
+def _best(scored: list[tuple[float, int, tuple[str, ...]]]) -> list[tuple[float, int]]:
+    """A passage gains if others under its heading have the phrase too."""
+    if len(scored) == 1:
+        return [(round(scored[0][0], 2), scored[0][1])]
+    near = Counter(context for _, _, context in scored)
+    ranked = ((round(s + RECURS * log(near[c]), 2), place) for s, place, c in scored)
+    return sorted(ranked, key=lambda one: (-one[0], one[1]))[:BEST_PASSAGES]
 
 
 def _surnames(mentions: Mapping[str, Mention]) -> Iterator[tuple[str, str]]:
@@ -153,15 +160,15 @@ def _surnames(mentions: Mapping[str, Mention]) -> Iterator[tuple[str, str]]:
                     yield full.form, part.form
 
 
-def quality(passage: Run) -> float:
+def _quality(passage: Run, lead: Lead, supposed: bool) -> float:
     """How well a passage would read in any article: 0 at best but for opening a paragraph."""
     text, first = passage.text, passage.first
     words = length(text)
     return (
         FIRST_IN_PARAGRAPH * (first.place == 0 and not first.aside)
-        - INSTANCE * bool(_INSTANCE.search(text))
-        - TO_READER * bool(READER.search(text))
-        - OF_ITS_PAGE * bool(first.leans or _OF_ITS_PAGE.search(text))
+        - INSTANCE * supposed
+        - TO_READER * lead.to_reader
+        - OF_ITS_PAGE * lead.of_its_page
         - UNSTOPPED * (not first.stopped)
         - TERSE * (words < 7)
         - LONG * max(0, words - USUAL_WORDS)
@@ -183,11 +190,13 @@ def _after_brackets(text: str, tail: Word) -> int:
 
 
 def _count(
-    text: str, words: list[Word], lead: Lead, mentions: dict[str, Mention]
+    text: str, words: list[Word], lead: Lead, supposed: bool, mentions: dict[str, Mention]
 ) -> tuple[dict[str, float], dict[str, float]]:
     """Count a passage's uses of phrases. Gives how much it is about each, and leads with it."""
-    supposed = _INSTANCE.search(text) is not None
     begins, ends = _bounds(text, words)
+    spelled = ["" if word.role is Role.NUMBER else f"{word.lower} " for word in words]
+    verbs = [0, *accumulate(word.tag in _VERB_TAGS for word in words)]
+    capital = [not word.tag and not text[word.start : word.end].islower() for word in words]
     about: dict[str, float] = {}
     in_label: dict[str, float] = {}
     in_body: dict[str, float] = {}
@@ -198,7 +207,7 @@ def _count(
         if (mention := mentions.get(key)) is None:
             keys = " ".join(word.key for word in words[first : last + 1])
             mention = mentions[key] = Mention(
-                form, keys, _setting(words, first, last), Usage(sources=1), []
+                form, keys, _setting(spelled, first, last), Usage(sources=1), []
             )
         usage = mention.usage
         if not opens and not usage.capital + usage.lower:
@@ -210,10 +219,10 @@ def _count(
         usage.ending += ends[last]
         usage.alone += begins[first] and ends[last]
         usage.nominal += before in _BEFORE_NOUNS or bool(after and after.lower in _AFTER_NOUNS)
-        usage.with_verb += any(word.tag in _VERB_TAGS for word in words[first : last + 1])
+        usage.with_verb += verbs[last + 1] > verbs[first]
         usage.verbal += before in _BEFORE_VERBS or bool(after and after.lower in _DETERMINERS)
         shows_case = not opens or first < last
-        usage.capital += shows_case and _has_capital(text, head) and _has_capital(text, tail)
+        usage.capital += shows_case and capital[first] and capital[last]
         usage.lower += form.islower()
         usage.supposed += supposed
         score = STANDS_ALONE * (0.4 * begins[first] + 0.6 * ends[last]) - 0.012 * min(first, 40)
@@ -238,13 +247,8 @@ def _count(
     return about, in_body | {key: one + in_body.get(key, 0) for key, one in in_label.items()}
 
 
-def _has_capital(text: str, word: Word) -> bool:
-    return not word.tag and not text[word.start : word.end].islower()
-
-
-def _setting(words: list[Word], first: int, last: int) -> int:
-    around = (*words[max(0, first - 2) : first], *words[last + 1 : last + 3])
-    return crc32(" ".join(one.lower for one in around if one.role is not Role.NUMBER).encode())
+def _setting(words: list[str], first: int, last: int) -> int:
+    return crc32("".join(words[max(0, first - 2) : first] + words[last + 1 : last + 3]).encode())
 
 
 def _bounds(text: str, words: list[Word]) -> tuple[list[bool], list[bool]]:

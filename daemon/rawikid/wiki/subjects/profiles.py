@@ -77,7 +77,11 @@ class Profiles:
         return self._weighted(zip(*self._profiles[path], strict=True))
 
     def _weighted(self, counts: Iterable[tuple[str, int]]) -> dict[str, float]:
-        weights = {term: (1 + log(count)) * self.rarity(term) for term, count in counts}
+        every, holders = log(len(self._profiles) + UNSEEN_ARTICLES), self._holders
+        weights = {
+            term: (1 + log(count)) * (every - log(len(holders.get(term, ())) or 1))
+            for term, count in counts
+        }
         norm = hypot(*weights.values()) or 1
         return {term: weight / norm for term, weight in weights.items()}
 
