@@ -219,3 +219,46 @@ def test_a_claim_that_a_merge_has_doubled_is_kept_up_as_one(shop):
     assert shop.rules() == [("repeated", False)]
     shop.add(TERMS, RETURNS.replace("30", "60"))
     assert "30 days" not in shop.text() and shop.lint() == []
+
+
+def test_claims_that_a_merge_has_run_together_are_still_two(shop):
+    before = shop.claims()
+    shop.replace(ARTICLE, f"{shop.mark(THIRTY)}\n\n", f"{shop.mark(THIRTY)}\n")
+    shop.write(ARTICLE, wrapped(shop.text()))
+    assert shop.claims() == before and all(one.own for one in shop.wiki.article(ARTICLE).blocks)
+    shop.add(TERMS, RETURNS.replace("30", "60"))
+    assert "30 days" not in shop.text() and shop.lint() == []
+
+
+def test_a_footnote_that_has_lost_its_quotation_is_reported(shop):
+    mark = shop.mark(THIRTY)
+    [line] = [one for one in shop.text().split("\n") if one.startswith(f"{mark}:")]
+    shop.replace(ARTICLE, line, line.partition('"')[0])
+    assert any("has lost its quotation" in one.message for one in shop.lint())
+
+
+def test_what_a_clone_wrote_in_an_article_that_moved_here_stays_the_editors(shop, tmp_path):
+    other = clone(shop, tmp_path / "other")
+    other.add("raw/shop/cards.md", f"# Returns\n\n{CARDS}\n")
+    shop.move(ARTICLE, moved := "wiki/help/Returns.md")
+    shop.compile()
+    shop.wiki.flush()
+    for path in pull(shop, other):
+        keep_both(shop, path)
+    shop.delete("raw/shop/cards.md")
+    shop.compile()
+    assert shop.claims(moved)[CARDS] == "outdated"
+    assert all(one.own for one in shop.wiki.article(moved).blocks)
+
+
+def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_stays_rejected(shop):
+    before = shop.text()
+    shop.cut(THIRTY)
+    shop.compile()
+    shop.wiki.flush()
+    shop.write(ARTICLE, before)
+    shop.restart()
+    shop.compile()
+    shop.wiki.flush()
+    assert '"undo"' not in shop.text("wiki/.rawiki/decisions.jsonl")
+    assert '"reject"' in shop.text("wiki/.rawiki/decisions.jsonl")
