@@ -50,3 +50,11 @@ def test_a_name_in_brackets_is_paired_with_the_one_before(text, pair):
 )
 def test_a_remark_in_brackets_is_no_second_name(text):
     assert list(name_pairs(text, words_in(text))) == []
+
+
+def test_a_word_that_is_its_own_plural_keeps_its_ending():
+    assert [name_key(one) for one in ("series", "species", "cherries")] == [
+        "series",
+        "species",
+        "cherry",
+    ]

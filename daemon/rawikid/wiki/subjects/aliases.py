@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from rawikid.text.terms import stem
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.ordinary import RARE, frequency
 from rawikid.wiki.subjects.ranking import Term
 from rawikid.wiki.subjects.signs import abbreviates
 from rawikid.wiki.subjects.words import name_key
@@ -18,8 +18,6 @@ PIECE = 0.6
 SHORT_FOR = 0.5
 # A word labels a name if it goes with it in this share of the name's sources.
 LABELLED = 0.25
-# A word that is rarer than this in ordinary language tells by itself what is meant.
-RARE = 1e-6
 # A word that is commoner than this adds little to a name.
 USUAL = 2e-5
 # "Net2" is a version of "Net", unless there are more such names than this: they are a catalogue.

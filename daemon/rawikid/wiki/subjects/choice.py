@@ -8,8 +8,8 @@ from math import exp, sqrt
 import msgspec
 
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.subjects.aliases import RARE, Aliases
-from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.aliases import Aliases
+from rawikid.wiki.subjects.ordinary import RARE, frequency
 from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
 from rawikid.wiki.subjects.store import TermStore
@@ -82,7 +82,7 @@ class Choice:
         groups -= {self.keys_with(subject_key(name)) for name in decided.dismissed}
         good = [keys for keys in groups if self._score(keys) >= LEAST_SCORE]
         good.sort(key=lambda keys: (-self._score(keys) * self._introduced(keys), keys))
-        self.ranked = list(distinct(good, terms))
+        self.ranked = list(distinct(good, terms, lambda keys: self._lead(keys) >= DEFINED))
         self._chosen = {key for keys in self.ranked[: self.room] for key in keys}
 
     def keys_with(self, key: str) -> tuple[str, ...]:
@@ -92,6 +92,8 @@ class Choice:
         terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
         # A person goes by their full name, however seldom it is given.
         terms = sorted(terms, key=lambda one: not any(_is_full_name(one, other) for other in terms))
+        # So does a thing by the name from which its acronym is made.
+        terms = sorted(terms, key=lambda one: not self._spells_out(one, terms[0]))
         return Subject(tuple(terms), self._score(keys)) if terms else None
 
     def names(self, subject: Subject) -> list[str]:
@@ -117,6 +119,10 @@ class Choice:
         rare = frequency(term.words[0]) < RARE and not term.key.isdigit()
         named = term.is_proper or rare or len(term.words) > 1 or key in self._chosen
         return named and keyness(term, self.corpus) >= TELLING
+
+    def _spells_out(self, term: Term, part: Term) -> bool:
+        is_longer = term.words[1:] == part.words and len(part.words) > 1
+        return is_longer and term.key in self._aliases.spelled and not is_unspaced(term.key)
 
     def _term(self, key: str) -> Term | None:
         if term := self.corpus.terms.get(key):
@@ -162,9 +168,10 @@ class Choice:
 
 
 def _takes_capital(title: str, term: Term) -> bool:
-    """Not the name of a command or a setting, which its sources never give one."""
+    """Not the name of a command or a setting, which its sources seldom give one."""
     first = title.partition(" ")[0]
-    is_code = first == title and term.usage.lower == term.usage.uses and frequency(first) < RARE
+    is_lower = 5 * term.usage.lower >= 4 * term.usage.uses
+    is_code = first == title and is_lower and frequency(first) < RARE
     return first.islower() and first.replace("-", "").isalpha() and not is_code
 
 

@@ -58,6 +58,7 @@ _PERSON_BEFORE = lexicon.words("person_before")
 _BEFORE_PLACES = ("in", "near", "from")
 _VERB_TAGS = frozenset(("v", "d", "ad", "l", "i"))
 _VERSION = re.compile(r"`? ?v?\d+\.\d")
+_NUMBER = re.compile(r" #?\d")
 _ASIDE = re.compile(r"`?(?: ?[(（][^()（）]{1,60}[)）])?[`”\"]?")
 
 
@@ -78,6 +79,7 @@ class Usage(msgspec.Struct, array_like=True, gc=False):
     acting: int = 0  # as people do
     personal: int = 0  # the same, with a name like a person's
     versioned: int = 0
+    numbered: int = 0  # as in "Figure 3"
     located: int = 0  # after "in"
     with_verb: int = 0  # a Chinese word of it can be a verb or an adverb
 
@@ -225,6 +227,7 @@ def _count(
         usage.capital += shows_case and capital[first] and capital[last]
         usage.lower += form.islower()
         usage.supposed += supposed
+        usage.numbered += _NUMBER.match(text, tail.end) is not None
         score = STANDS_ALONE * (0.4 * begins[first] + 0.6 * ends[last]) - 0.012 * min(first, 40)
         if begins[first] and ends[last]:
             leads = opens or (first == 1 and before in _DETERMINERS)

@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from rawikid.text.wording import is_unspaced
 
+# A word that is rarer than this tells by itself what is meant.
+RARE = 1e-6
 # For a word that the tables lack. A Chinese one is in the segmenter's, so it is less rare.
 _UNKNOWN = 1e-7
 _UNKNOWN_UNSPACED = 5e-7

@@ -8,12 +8,15 @@ import msgspec
 from rawikid.text import lexicon
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.mentions import Usage
-from rawikid.wiki.subjects.ordinary import frequency
+from rawikid.wiki.subjects.ordinary import RARE, frequency
 
 # Shares of a phrase's uses. Adjectives seldom end a phrase, and pieces of names seldom begin one.
 ENDING = 0.3
 BEGINNING = 0.25
 VERBAL = 0.4
+NUMBERED = 0.8
+# A name that mostly qualifies other words, as "oolong" does, is one if it stands alone so often.
+OFTEN_ALONE, SELDOM_ALONE = 20, 0.15
 # Many Chinese words are verbs and nouns alike. A name stands where nouns do.
 NOMINAL = 0.2
 SUPPOSED = 0.4
@@ -83,11 +86,12 @@ def keyness(term: Term, corpus: Corpus) -> float:
 
 def _is_name(term: Term, corpus: Corpus) -> bool:
     usage, last = term.usage, term.words[-1]
-    if usage.ending < ENDING * usage.uses or usage.beginning < BEGINNING * usage.uses:
+    is_part = usage.ending < ENDING * usage.uses or usage.beginning < BEGINNING * usage.uses
+    if is_part and usage.alone < max(OFTEN_ALONE, SELDOM_ALONE * usage.uses):
         return False
     supposed = SUPPOSED / 2 if term.is_proper and usage.marked < usage.sources / 5 else SUPPOSED
     verbal = VERBAL / 2 if usage.with_verb else VERBAL
-    if usage.verbal > verbal * usage.uses or usage.supposed > supposed * usage.uses:
+    if usage.verbal > verbal * usage.uses or usage.supposed - usage.acting > supposed * usage.uses:
         return False
     if usage.nominal < _nominal_share(term) * usage.uses and usage.marked < MARKED_BY:
         return False
@@ -97,6 +101,8 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
         return False
     everyday = len(term.words) == 1 and not term.is_proper and frequency(last) > EVERYDAY
     if everyday and usage.marked < MARKED_BY:
+        return False
+    if usage.numbered > NUMBERED * usage.uses and frequency(term.key) > RARE:
         return False
     if last.removeprefix("v")[:1].isdigit() and "." in last:
         return False
@@ -109,8 +115,10 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
 
 def _nominal_share(term: Term) -> float:
     """Of several Chinese words, "the court hears" comes as often as any name does."""
-    if not is_unspaced(term.key) or (term.usage.marked and len(term.words) == 1):
+    if term.usage.marked and len(term.words) == 1:
         return 0
+    if not is_unspaced(term.key):
+        return NOMINAL / 4 * (len(term.words) == 1 and not term.is_proper)
     return NOMINAL if term.usage.with_verb else NOMINAL / 2 * (len(term.key) > 3)
 
 

@@ -28,7 +28,9 @@ _NO_BREAKS = frozenset(map("".join, product(("", "`"), ("", *" -‑·"), ("", "`
 _NUMERAL = re.compile(
     "第|[一二两三四五六七八九十百千万亿][十百千万亿一二三四五六七八九条款项日个笔种次份位]"
 )
-_PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
+_PLURAL = re.compile(
+    r"(?<=..)(?<!^ser)(?<!spec)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])(?<!^serie)(?<!specie)s$"
+)
 
 
 # British spellings, with the American ones that stand for them.
