@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rawikid.models.values import Windows, unit
-from rawikid.projection.keywords import postings
+from rawikid.projection.keywords import lookup, postings
 from rawikid.projection.vectors.files import VectorStore
 from rawikid.projection.vectors.nearest import nearest, similarity
 from tests.projection.harness import Harness, WordVectors
@@ -123,7 +123,7 @@ def test_an_export_is_plain_parquet(harness, tmp_path):
     assert sorted(joined.fetchall()) == [(f"raw/{name}", text, 96) for name, text in FILES.items()]
 
 
-def test_the_two_pass_scan_finds_what_the_exact_one_does(tmp_path):
+def test_the_scan_by_signs_finds_what_the_exact_one_does(tmp_path):
     chance = np.random.default_rng(0)
     topics = chance.normal(size=(200, 384))
     vectors = unit(topics[chance.integers(200, size=20_050)] + chance.normal(size=(20_050, 384)))
@@ -134,6 +134,35 @@ def test_the_two_pass_scan_finds_what_the_exact_one_does(tmp_path):
         exact = np.argsort(-similarity(store.segments(), query, digests).cosine)[:10]
         shared += len(set(exact) & set(nearest(store.segments(), query, centre, digests, 10)))
     assert shared / 500 >= 0.98
+
+
+def test_the_scan_depends_on_neither_the_files_nor_the_vectors_that_are_out_of_reach(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("rawikid.projection.vectors.files._LARGEST_MERGE", 400)
+    vectors = unit(np.random.default_rng(0).normal(size=(12_010, 100)).astype(np.float32))
+    windows = {n: Windows(vectors[2 * n : 2 * n + 2], [(0, 1), (1, 2)]) for n in range(6000)}
+    centre, allowed = np.zeros(100, np.float32), np.arange(0, 6000, 3)
+    one, many = VectorStore(tmp_path / "one"), VectorStore(tmp_path / "many")
+    one.add({n: windows[n] for n in allowed.tolist()}, centre)
+    for part in range(20):
+        many.add({n: windows[n] for n in range(part, 6000, 20)}, centre)
+    assert len(many.segments()) == 20
+    for query in vectors[12_000:]:
+        found = [nearest(store.segments(), query, centre, allowed, 10) for store in (one, many)]
+        assert found[0].tolist() == found[1].tolist() and len(found[0]) == 10
+        spans = similarity(many.segments(), query, allowed).spans[:, 0]
+        assert (spans == (vectors[:12_000] @ query).reshape(-1, 2)[::3].argmax(1)).mean() > 0.999
+
+
+def test_postings_that_are_mapped_anew_answer_alike_between_edits(harness, monkeypatch):
+    monkeypatch.setattr(lookup, "_LARGE", 0)
+    monkeypatch.setattr(lookup, "_MOST_READ", 0)
+    for number in range(1, 4):
+        harness.write({f"{number}.md": "A quokka."})
+        first = harness.projection.read(lambda view: view.lookup)
+        assert len(harness.paths("quokka")) == len(harness.paths("quokka")) == number
+        assert harness.projection.read(lambda view: view.lookup) is not first
 
 
 @pytest.mark.parametrize(("deaths", "rebuilt"), [(1, False), (2, True)])

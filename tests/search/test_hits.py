@@ -122,3 +122,9 @@ def test_any_text_gives_verbatim_snippets_with_marks_inside(harness, name, piece
         assert all(ours in (theirs, " ") for ours, theirs in zip(hit.snippet, source, strict=True))
         assert all(0 <= a < b <= len(hit.snippet) for a, b in hit.highlights)
         assert all(0 <= a < b <= len(hit.excerpt) for a, b in hit.excerpt_highlights)
+
+
+def test_no_phrase_runs_on_from_one_hit_into_the_next(harness):
+    harness.write({"a.md": "Otter holts lie by the river", "b.md": "Otter cubs swim in the river"})
+    for hit in harness.search("river otter", min_score=0).hits:
+        assert [hit.snippet[a:b] for a, b in hit.highlights] == ["Otter", "river"]

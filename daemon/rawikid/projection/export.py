@@ -65,10 +65,10 @@ def write_vectors(
         for segment in segments:
             rows = np.flatnonzero(among(segment.digests, live))
             digests = segment.digests[rows]
-            values = segment.columns["vector"][rows].astype(np.float32) / np.float32(SCALE)
+            values = segment.column("vector")[rows].astype(np.float32) / np.float32(SCALE)
             vectors = pa.FixedSizeListArray.from_arrays(values.ravel(), dimension)
             windows = rows - segment.rows_of(digests)[0]
-            spans = (segment.columns[name][rows] for name in ("start", "end"))
+            spans = (segment.column(name)[rows] for name in ("start", "end"))
             yield pa.table([digests, windows, *spans, vectors], schema=schema)
 
     return _write(file, schema, tables())

@@ -11,16 +11,16 @@ from rawikid.text.aliases import aliases
 from rawikid.text.tokens import SPELLED_CHARS, Terms, pairs, spell, tokenize
 
 # No date or identifier runs on across this.
-_BETWEEN = "\n;\n"
+BETWEEN = "\n;\n"
 
 
 def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
     """Each row as a passage, with its terms as the postings have them: tokens, pairs, aliases."""
     parts = [part for row in rows for part in searchable_parts(row)]
-    text = _BETWEEN.join(parts)
+    text = BETWEEN.join(parts)
     tokens = tokenize(text)
     others = aliases(text, tokens)
-    offsets = list(accumulate((len(part) + len(_BETWEEN) for part in parts), initial=0))
+    offsets = list(accumulate((len(part) + len(BETWEEN) for part in parts), initial=0))
     bounds = np.searchsorted(tokens.starts, offsets).tolist()
     pair_terms, seconds = pairs(tokens.values)
     pair_bounds = np.searchsorted(seconds, bounds[::3]).tolist()

@@ -22,7 +22,7 @@ from rawikid.projection.catalog import Catalog
 from rawikid.projection.damage import Damaged, ProjectionBroken, RebuildBudget, is_disk_full
 from rawikid.projection.idle import IdleTimer
 from rawikid.projection.keywords.lookup import PostingsLookup
-from rawikid.projection.keywords.postings import Postings
+from rawikid.projection.keywords.postings import Batch, Postings, prepare
 from rawikid.projection.keywords.substrings import SubstringLookup
 from rawikid.projection.reading import Reading, in_parts
 from rawikid.projection.records import FileRecord, Totals
@@ -30,8 +30,6 @@ from rawikid.projection.view import View, tally
 
 T = TypeVar("T")
 
-# Rows of this size are posted in about 0.1 s, less than the worker takes to start.
-_BULK_BYTES = 1_500_000
 # A query waits for a repair of this many chunks. A larger one runs beside the substring scan.
 _QUICK_REPAIR = 300
 _REPAIR_STEP = 10_000
@@ -102,6 +100,7 @@ class Stores:
         self._reading.touch()
         if self.behind:
             self._repair_in_background()
+        self._remap()
         if view := self._view:
             return view
         with self._lock:
@@ -115,6 +114,7 @@ class Stores:
 
     def commit(self, reading: Reading, epoch: int) -> bool:
         """False, with nothing written, if the catalog was emptied since `epoch`."""
+        batch = prepare(reading.parts)
         with self._lock:
             files = dict(self.view().files)
             if epoch != self.epoch:
@@ -128,7 +128,7 @@ class Stores:
                 if record and record.version and record.version != _version(files.get(path))
             ]
             try:
-                self._write(reading, [record.version for record in stale])
+                self._write(reading, batch, [record.version for record in stale])
                 self.totals = tally(tally(self.totals, old, -1), reading.records)
                 self._publish(files)
             except BaseException:
@@ -220,16 +220,25 @@ class Stores:
         self._files = files
         return self._view
 
-    def _write(self, reading: Reading, stale: list[int]) -> None:
+    def _remap(self) -> None:
+        """No query waits for a commit to do this."""
+        view = self._view
+        is_due = view and isinstance(view.lookup, PostingsLookup) and view.lookup.has_read_much
+        if view and is_due and self._lock.acquire(blocking=False):
+            try:
+                if view is self._view:
+                    self._postings.unmap()
+                    self._view = view.through(PostingsLookup(self._postings.searcher()))
+            finally:
+                self._lock.release()
+
+    def _write(self, reading: Reading, batch: Batch, stale: list[int]) -> None:
         self._writing.touch()
         with ThreadPoolExecutor(1) as beside:
             cataloged = beside.submit(self.catalog.write, reading.records, stale, reading.parts)
             if stale or reading.parts:
-                self._post(stale, reading.parts)
+                self._postings.write(stale, batch)
             cataloged.result()
-
-    def _post(self, stale: list[int], parts: list[bytes]) -> None:
-        self._postings.write(stale, parts, bulk=sum(map(len, parts)) > _BULK_BYTES)
 
     def _differences(self, files: Mapping[str, FileRecord]) -> tuple[list[int], dict[int, int]]:
         """The versions to drop from the postings, and those to add, with their numbers of rows."""
@@ -247,14 +256,14 @@ class Stores:
         files = self.files()
         stale, missing = self._differences(files)
         self._writing.touch()
-        self._post(stale, [])
+        self._postings.write(stale, Batch())
         for step in _steps(missing):
             if self._closed:
                 raise ProjectionBroken("The base's search index is closed.")
             rows = self.catalog.rows(step)
             if len(rows) != sum(missing[version] for version in step):
                 raise Damaged("catalog", "it lacks chunks")
-            self._post([], in_parts(rows))
+            self._postings.write([], prepare(in_parts(rows)))
         self._publish(files)
         self.behind = False
 

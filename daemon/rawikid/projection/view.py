@@ -1,6 +1,7 @@
 """A base's files and passages at one moment. Learning goes on beside it, and never changes it."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,12 @@ class View:
         self.files = files
         self.totals = totals
         self.lookup = lookup
+
+    def through(self, lookup: Lookup) -> "View":
+        """The same view, with another lookup of the same passages."""
+        same = copy(self)
+        same.lookup = lookup
+        return same
 
     @cached_property
     def digests(self) -> Digests:

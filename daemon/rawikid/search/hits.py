@@ -11,7 +11,7 @@ from rawikid.projection.chunking import HIDDEN, embedded_text
 from rawikid.search.candidates import Pool
 from rawikid.search.scoring import parts
 from rawikid.search.selection import SCORE_DIGITS, Scored, select
-from rawikid.search.snippets import Snippet, snippet
+from rawikid.search.snippets import Snippet, Wanted, snippets
 from rawikid.text.markdown.reading import as_read
 from rawikid.text.plain import squeezed
 
@@ -38,9 +38,10 @@ def hits(
             gone |= missing
             scored = [each for each in scored if each.file not in missing]
             continue
-        for each in chosen:
-            if each.key not in cuts:
-                cuts[each.key] = _Shown(each, _cut(pools[each.base], each))
+        for base, pool in enumerate(pools):
+            new = [each for each in chosen if each.base == base and each.key not in cuts]
+            cut = snippets([_wanted(pool, each) for each in new], pool.question, pool.weights)
+            cuts |= {each.key: _Shown(each, one) for each, one in zip(new, cut, strict=True)}
         if not (repeats := _repeats([cuts[each.key] for each in chosen])):
             break
         scored = [each for each in scored if each.key not in repeats]
@@ -107,13 +108,12 @@ def _overlaps(one: _Shown, other: _Shown) -> bool:
     return one.cut.start < other.cut.end + shift and other.cut.start + shift < one.cut.end
 
 
-def _cut(pool: Pool, chosen: Scored) -> Snippet:
+def _wanted(pool: Pool, chosen: Scored) -> Wanted:
     row, nearest = chosen.row, 0
     if pool.similarity is not None:
         label = len(embedded_text(row.title, row)) - len(row.text)
         nearest = max(0, int(pool.similarity.spans[chosen.number, 0]) - label)
-    form = pool.view.files[row.path].form
-    return snippet(row, form, pool.question, pool.weights, nearest, opening=chosen.is_named)
+    return Wanted(row, pool.view.files[row.path].form, nearest, chosen.is_named)
 
 
 def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool) -> Hit:

@@ -1,11 +1,14 @@
-"""Where a question's terms stand in one text, in characters."""
+"""Where a question's terms stand in a text, in characters."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 import msgspec
 import numpy as np
 
 from rawikid.projection.chunking import HIDDEN
+from rawikid.projection.passages import BETWEEN
 from rawikid.search.matching import occurrences, phrase_starts
 from rawikid.search.question import Question
 from rawikid.search.weights import Weights
@@ -24,8 +27,31 @@ class Mark(msgspec.Struct, frozen=True, order=True):
     worth: float
 
 
-def marks_in(text: str, question: Question, weights: Weights) -> list[Mark]:
-    """In order. The whole question, where it stands as a phrase, is one more mark."""
+class Marker:
+    """Gives a text's marks in order. The whole question, where it stands as a phrase, is one."""
+
+    def __init__(self, question: Question, weights: Weights) -> None:
+        self._question, self._weights = question, weights
+        self._found: dict[str, list[Mark]] = {"": []}
+
+    def __call__(self, text: str) -> list[Mark]:
+        self.prepare([text])
+        return self._found[text]
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Many short texts take little longer in one go than one of them alone."""
+        if not (new := [text for text in dict.fromkeys(texts) if text not in self._found]):
+            return
+        starts = list(accumulate((len(text) + len(BETWEEN) for text in new), initial=0))
+        found: list[list[Mark]] = [[] for _ in new]
+        for mark in _marks(BETWEEN.join(new), self._question, self._weights):
+            at = bisect_right(starts, mark.start) - 1
+            if (end := mark.end - starts[at]) <= len(new[at]):
+                found[at].append(Mark(mark.start - starts[at], end, mark.term, mark.worth))
+        self._found.update(zip(new, found, strict=True))
+
+
+def _marks(text: str, question: Question, weights: Weights) -> list[Mark]:
     tokens = tokenize(text)
     found = occurrences(tokens.values, weights)
     values = weights.values[found.terms]

@@ -1,13 +1,13 @@
 """The stretch of a passage that shows best why it was found."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from rawikid.projection.chunking import HIDDEN
 from rawikid.projection.records import Form, Row
-from rawikid.search.marks import Mark, Span, marks_in, merged, worth
+from rawikid.search.marks import Mark, Marker, Span, merged, worth
 from rawikid.search.question import Question
 from rawikid.search.stretches import Stretch, stretches
 from rawikid.search.weights import Weights
@@ -47,17 +47,25 @@ class Snippet(msgspec.Struct, frozen=True):
     sentence: str
 
 
-def snippet(
-    row: Row, form: Form, question: Question, weights: Weights, nearest: int, *, opening: bool
-) -> Snippet:
-    """With no match it begins at `nearest`, where the meaning is closest; `opening`, at the top."""
-    text, parts = row.text, stretches(row, form)
-    marks = marks_in(text, question, weights)
-    labels = {
-        label: marks_in(label, question, weights) if label else []
-        for label in {part.label for part in parts}
-    }
-    part = max(parts, key=lambda one: _merit(one, marks, labels[one.label], nearest))
+class Wanted(msgspec.Struct, frozen=True):
+    """With no match a snippet begins at `nearest`, by meaning; `opening`, at the top."""
+
+    row: Row
+    form: Form
+    nearest: int
+    opening: bool
+
+
+def snippets(wanted: Sequence[Wanted], question: Question, weights: Weights) -> list[Snippet]:
+    marker, parts = Marker(question, weights), [stretches(one.row, one.form) for one in wanted]
+    marker.prepare([one.row.text for one in wanted] + [one.label for own in parts for one in own])
+    return [_snippet(one, own, marker) for one, own in zip(wanted, parts, strict=True)]
+
+
+def _snippet(wanted: Wanted, parts: list[Stretch], marker: Marker) -> Snippet:
+    text, form, nearest, opening = wanted.row.text, wanted.form, wanted.nearest, wanted.opening
+    marks = marker(text)
+    part = max(parts, key=lambda one: _merit(one, marks, marker(one.label), nearest))
     if opening:
         part = next((one for one in parts if not one.is_preamble), part)
     inner = _within(marks, part.start, part.end)
@@ -69,13 +77,13 @@ def snippet(
     start, end = _widened(text, part, first, last, SNIPPET_CHARS)
     spans = merged((m.start, min(m.end, end)) for m in inner if start <= m.start < end)
     excerpt = part.row.text if part.row else _as_read(text[start:end], form)
-    shown = marks_in(excerpt, question, weights) if spans or part.row else []
+    shown = marker(excerpt) if spans or part.row else []
     if spans and not shown:  # the match is in markup, such as the target of a link
         excerpt = " ".join(text[start:end].split())
-        shown = marks_in(excerpt, question, weights)
+        shown = marker(excerpt)
     if len(excerpt) > _ROW_CHARS:
         excerpt = _shortened_row(excerpt, shown)
-        shown = marks_in(excerpt, question, weights)
+        shown = marker(excerpt)
     around = (span for span in _sentences(text, part) if span[1] > focus)
     sentence = excerpt if part.row else _as_read(text[slice(*next(around, (start, end)))], form)
     highlights = merged((mark.start, mark.end) for mark in shown)

@@ -7,6 +7,7 @@ import binascii
 import hashlib
 import re
 import threading
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -105,12 +106,13 @@ def stems(words: list[str]) -> list[str]:
 
 
 def word_terms(words: list[str]) -> Terms:
-    distinct = list(set(words))
-    term_of = {
-        word: int.from_bytes(hashlib.blake2s(stem.encode(), digest_size=6).digest()) | WORD
-        for word, stem in zip(distinct, stems(distinct), strict=True)
-    }
-    return np.fromiter(map(term_of.__getitem__, words), np.int64, len(words))
+    return np.fromiter(map(_word_term, words), np.int64, len(words))
+
+
+@lru_cache(maxsize=20_000)
+def _word_term(word: str) -> int:
+    [stem] = stems([word])
+    return int.from_bytes(hashlib.blake2s(stem.encode(), digest_size=6).digest()) | WORD
 
 
 def _text(codes: Codes) -> str:

@@ -26,6 +26,8 @@ from rawikid.text.tokens import Terms, spell
 _ROUNDING = 1.0001
 # Bounds a query's time when deletions have skewed the mean length; compaction ends that.
 _MOST_PROPOSED = 2000
+# Each passage that is read maps some 64 KB around it, of an index that has 2 KB for each.
+_LARGE, _MOST_READ = 100_000, 3000
 _REMEMBERED_TERMS = 10_000
 _MEAN_LENGTH = re.compile(r'"value": ([^,]+),\s+"description": "avgdl')
 
@@ -98,6 +100,12 @@ class PostingsLookup:
             self.size = searcher.num_docs
             self.size_with_deleted = sum(searcher.doc_freq("area", area) for area in (RAW, WIKI))
         self._skew: float | None = None
+        self._passages_read = 0
+
+    @property
+    def has_read_much(self) -> bool:
+        """Whether much of a large index is resident, until its files are mapped anew."""
+        return self.size > _LARGE and self._passages_read > _MOST_READ
 
     @cached_property
     def mean_length(self) -> float:
@@ -192,7 +200,9 @@ class PostingsLookup:
         return [addresses[at] for at in keys.argsort().tolist()]
 
     def _passages(self, addresses: Iterable[DocAddress]) -> list[Passage]:
-        return [_decode_passage(self._searcher.doc(at)["passage"][0]) for at in addresses]
+        found = [_decode_passage(self._searcher.doc(at)["passage"][0]) for at in addresses]
+        self._passages_read += len(found)
+        return found
 
 
 def _spelled(values: Iterable[int]) -> list[str]:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 import msgspec
@@ -13,10 +14,12 @@ import tantivy
 from rawikid.projection.bulk import in_bulk
 from rawikid.projection.damage import Damaged, Stamp, blaming, checksum, stamp
 from rawikid.projection.passages import tokenize_rows
-from rawikid.projection.records import Row
+from rawikid.projection.records import Passage, Row
 
 # Room for some 20,000 chunks before a segment is flushed. Only what is used takes memory.
 _WRITER_BYTES = 100_000_000
+# Rows of this size are posted in about 0.1 s, less than the worker takes to start.
+_BULK_BYTES = 1_500_000
 
 SCHEMA = (
     tantivy.SchemaBuilder()
@@ -30,7 +33,28 @@ SCHEMA = (
     .build()
 )
 
+
+class _Posting(msgspec.Struct, array_like=True, gc=False):
+    """A value for each field of the schema."""
+
+    terms: str
+    version: str
+    area: str
+    digest: int
+    key: int
+    length: int
+    passage: bytes
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """Rows that are ready to be posted, as encoded lists."""
+
+    parts: Sequence[bytes] = ()
+    is_bulk: bool = False
+
+
 _decode_rows = msgspec.json.Decoder(list[Row]).decode
+_decode_postings = msgspec.msgpack.Decoder(list[_Posting]).decode
 
 
 class _Segment(msgspec.Struct):
@@ -47,6 +71,13 @@ class _Footer(msgspec.Struct):
 
 def guarded() -> AbstractContextManager[None]:
     return blaming("postings", ValueError, FileNotFoundError, msgspec.DecodeError)
+
+
+def prepare(rows: Sequence[bytes]) -> Batch:
+    """Tokenise JSON arrays of rows. This is most of the work, and needs no lock."""
+    if sum(map(len, rows)) > _BULK_BYTES:
+        return Batch(in_bulk(partial(_tokenized, rows)), is_bulk=True)
+    return Batch(_tokenized(rows))
 
 
 class Postings:
@@ -78,17 +109,17 @@ class Postings:
         if self._sound and not stamp(self._folder / "meta.json"):
             raise Damaged("postings", "its folder was deleted")
 
-    def write(self, stale: Sequence[int], parts: Sequence[bytes], *, bulk: bool) -> None:
+    def write(self, stale: Sequence[int], batch: Batch) -> None:
         """In one commit: drop the `stale` versions and add rows."""
-        if bulk:
+        if batch.is_bulk:
             self.rest()
-            in_bulk(partial(_write_and_merge, self._folder, stale, parts))
+            in_bulk(partial(_write_and_merge, self._folder, stale, batch.parts))
             return
         with guarded():
             index = self._index = self._index or _open(self._folder)
             # The writer is kept, so that the next edit does not wait for this one's merges.
             writer, self._writer = self._writer or _writer(index), None
-            _write(writer, stale, parts)
+            _write(writer, stale, batch.parts)
             self._writer = writer
 
     def rest(self) -> None:
@@ -97,6 +128,10 @@ class Postings:
         if writer:
             with guarded():
                 writer.wait_merging_threads()
+
+    def unmap(self) -> None:
+        """The next searcher maps the files anew."""
+        self._index = None
 
     def close(self) -> None:
         """An open index polls its folder twice a second, so an idle one is closed."""
@@ -161,14 +196,26 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
     for version in stale:
         writer.delete_documents_by_term("version", str(version))
     for part in parts:
-        for passage, terms in tokenize_rows(_decode_rows(part)):
+        for posting in _decode_postings(part):
             document = tantivy.Document()
-            document.add_text("terms", terms)
-            document.add_text("version", str(passage.row.version))
-            document.add_text("area", passage.row.path.partition("/")[0])
-            document.add_integer("digest", passage.row.digest)
-            document.add_integer("key", passage.key)
-            document.add_integer("length", passage.length)
-            document.add_bytes("passage", msgspec.msgpack.encode(passage))
+            document.add_text("terms", posting.terms)
+            document.add_text("version", posting.version)
+            document.add_text("area", posting.area)
+            document.add_integer("digest", posting.digest)
+            document.add_integer("key", posting.key)
+            document.add_integer("length", posting.length)
+            document.add_bytes("passage", posting.passage)
             writer.add_document(document)
     writer.commit()
+
+
+def _tokenized(rows: Sequence[bytes]) -> list[bytes]:
+    def posting(passage: Passage, terms: str) -> _Posting:
+        row, stored = passage.row, msgspec.msgpack.encode(passage)
+        area = row.path.partition("/")[0]
+        return _Posting(
+            terms, str(row.version), area, row.digest, passage.key, passage.length, stored
+        )
+
+    parts = (tokenize_rows(_decode_rows(part)) for part in rows)
+    return [msgspec.msgpack.encode(list(starmap(posting, part))) for part in parts]

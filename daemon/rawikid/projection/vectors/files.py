@@ -55,7 +55,7 @@ class VectorStore:
             return self._segments
 
     def check(self) -> None:
-        """Counts a loss if a file was changed behind our back. It maps nothing otherwise."""
+        """Counts a loss if a file was changed behind our back. It opens nothing otherwise."""
         with self._lock:
             if self._disturbed():
                 self._segments = self._load()
@@ -79,7 +79,7 @@ class VectorStore:
             if segment.size > 2 * rows or segment.size + rows > _LARGEST_MERGE:
                 break
             merged.append(segment)
-            parts.append(segment.columns)
+            parts.append(segment.columns())
             rows += segment.size
             first = covered_writes(segment.file)[0]
         self._swap(merged, write_segment(self.folder, first, last, parts))
@@ -92,12 +92,12 @@ class VectorStore:
                 self._swap([segment], None)
             elif waste > (0 if thoroughly else _WASTE_SHARE * segment.size):
                 kept = ~among(segment.digests, dead)
-                columns = {name: values[kept] for name, values in segment.columns.items()}
+                columns = {name: values[kept] for name, values in segment.columns().items()}
                 first, last, _ = covered_writes(segment.file)
                 self._swap([segment], write_segment(self.folder, first, last, [columns]))
 
     def rest(self) -> None:
-        """Unmap the files, whose pages count as the daemon's memory."""
+        """Close the files, and forget what was read of them."""
         with self._lock:
             self._segments = None
 
@@ -134,8 +134,8 @@ class VectorStore:
                 files.append(file)
             else:
                 file.unlink()
-        mapped = {
+        opened = {
             s.file: s for s in self._segments or () if whole.get(s.file) == self._sound.get(s.file)
         }
         self._sound = {file: whole[file] for file in files}
-        return tuple(mapped.get(file) or Segment(file) for file in files)
+        return tuple(opened.get(file) or Segment(file) for file in files)

@@ -1,12 +1,14 @@
 """One Parquet file of vectors: a row for each window, in the order of the digests.
 
 Each column is one plain, uncompressed page, so its values lie side by side in the file and are
-mapped as an array. The file's name holds the range of writes that it covers, and its checksum.
+read as an array. The file's name holds the range of writes that it covers, and its checksum.
 """
 
-import mmap
+import math
 import os
-from collections.abc import Mapping, Sequence
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,39 +28,73 @@ _TYPES = {"digest": "<i8", "start": "<i4", "end": "<i4", "sum_length": "<f4", "v
 
 
 class Segment:
-    """`sum_length` is the length of the sum of a text's windows. `signs` are 64 to a column."""
+    """`sum_length` is the length of the sum of a text's windows. `signs` are 64 to a column.
+
+    The vectors stay on the disk: mapped, each one that is read would hold its neighbours too.
+    """
 
     def __init__(self, file: Path) -> None:
         import pyarrow.parquet as pq
 
         self.file = file
-        with file.open("rb") as stream:
+        self._descriptor = os.open(file, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor)
+        with open(self._descriptor, "rb", closefd=False) as stream:
             group = pq.read_metadata(stream).row_group(0)
-            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
         self.size: int = group.num_rows
-        self.columns: Columns = {}
-        for column in map(group.column, range(group.num_columns)):
-            name = column.path_in_schema
-            kind = np.dtype(_TYPES.get(name, "<i8"))
-            width = int(file.stem.split("-")[3]) if name == "vector" else 1
-            end = column.data_page_offset + column.total_compressed_size
-            count = self.size * width
-            values = np.frombuffer(mapped, kind, count, end - count * kind.itemsize)
-            self.columns[name] = values.reshape(-1, width) if name == "vector" else values
-        # A copy is aligned, which a binary search needs.
-        self.digests: Digests = self.columns["digest"].copy()
-        self.signs = [v.view("<u8") for n, v in self.columns.items() if n.startswith("signs")]
+        self._dimension = int(file.stem.split("-")[3])
+        self._ends: dict[str, int] = {
+            column.path_in_schema: column.data_page_offset + column.total_compressed_size
+            for column in map(group.column, range(group.num_columns))
+        }
+        self.digests: Digests = self.column("digest")
+
+    @cached_property
+    def signs(self) -> NDArray[np.uint64]:
+        names = (name for name in self._ends if name.startswith("signs"))
+        return np.stack([self.column(name).view("<u8") for name in names])
+
+    @cached_property
+    def spans(self) -> NDArray[np.int32]:
+        return np.stack([self.column("start"), self.column("end")], axis=1)
+
+    @cached_property
+    def sum_lengths(self) -> Floats:
+        return self.column("sum_length")
+
+    def columns(self) -> Columns:
+        return {name: self.column(name) for name in self._ends}
+
+    def column(self, name: str) -> NDArray[Any]:
+        kind = np.dtype(_TYPES.get(name, "<i8"))
+        shape = (self.size, self._dimension) if name == "vector" else (self.size,)
+        size = math.prod(shape) * kind.itemsize
+        return np.frombuffer(self._read(self._ends[name] - size, size), kind).reshape(shape)
 
     def rows_of(self, digests: Digests) -> tuple[Indices, Indices]:
         """For each digest, its first row and its number of rows."""
-        firsts = self.digests.searchsorted(digests)
-        return firsts, self.digests.searchsorted(digests, "right") - firsts
+        firsts, counts = self.digests.searchsorted(digests), np.zeros(len(digests), np.intp)
+        held = (self.digests.take(firsts, mode="clip") == digests).nonzero()[0]
+        counts[held] = self.digests.searchsorted(digests[held], "right") - firsts[held]
+        return firsts, counts
 
-    def cosines(self, rows: Indices, query: Floats) -> Floats:
-        # Unlike BLAS, einsum gives a row the same result wherever it stands, and spins no threads.
-        vectors = self.columns["vector"].view(np.uint8).take(rows, axis=0).view("<i2")
-        found: Floats = np.einsum("ij,j->i", vectors.astype(np.float32), query / SCALE)
-        return found
+    def vectors(self, firsts: Indices, counts: Indices) -> list[bytes]:
+        """Runs of rows, for `cosines`."""
+        width = 2 * self._dimension
+        start = self._ends["vector"] - self.size * width
+        runs = zip(firsts.tolist(), counts.tolist(), strict=True)
+        return [self._read(start + first * width, count * width) for first, count in runs]
+
+    def _read(self, offset: int, size: int) -> bytes:
+        """A file that is cut meanwhile gives zeros, until the store's next look drops it."""
+        return os.pread(self._descriptor, size, offset).ljust(size, b"\0")
+
+
+def cosines(vectors: Iterable[bytes], query: Floats) -> Floats:
+    rows = np.frombuffer(b"".join(vectors), "<i2").reshape(-1, len(query))
+    # Unlike BLAS, einsum gives a row the same result wherever it stands, and spins no threads.
+    found: Floats = np.einsum("ij,j->i", rows.astype(np.float32), query / SCALE)
+    return found
 
 
 def covered_writes(file: Path) -> tuple[int, int, int]:
