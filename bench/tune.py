@@ -22,12 +22,12 @@ from rawikid.search import scoring
 from rawikid.search.scoring import Table
 from rawikid.settings import EmbedderSettings
 
-WORDS = ["bm25", "nearby", "adjacent"]
+WORDS = ["bm25", "root", "nearby", "adjacent", "telling"]
 KEPT, KEPT_ACROSS = 0.963, 0.895
 # The small bases have too few questions for so fine a share.
 KEPT_IN_SMALL = 0.9
 BY_CHANCE = 0.05
-# No training question is a quotation, so this weight is chosen, as a share of bm25's.
+# No training question is a quotation, so this weight is chosen, as a share of BM25's.
 PHRASE_SHARE = 0.3
 # Flattens the regression's log odds, or all good hits would score 1.00 alike.
 SOFTNESS = 0.35
@@ -80,7 +80,9 @@ def fit_order(queries: list[Query], names: list[str]) -> Table:
         slope = rows.T @ (share[owner] * (mass / whole[owner] - mass * right / good[owner]))
         return share @ np.log(whole / good), slope
 
-    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    # A further word in common must never lower a score.
+    bounds = [(0 if name in WORDS else None, None) for name in names]
+    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return dict(zip(names, found, strict=True))
 
 
@@ -98,7 +100,7 @@ def calibrate(queries: list[Query], order: Table, context: list[str], kept: floa
         for base, share in shares.items()
     ]
     if "bm25" in table:
-        table["phrase"] = PHRASE_SHARE * table["bm25"]
+        table["phrase"] = PHRASE_SHARE * (table["bm25"] + table["root"])
     return {name: round(float(w), 3) for name, w in (table | {"bias": CUT - min(floors)}).items()}
 
 

@@ -43,3 +43,16 @@ def test_questions_find_their_files_at_the_default_min_score(shop, kind, deep, f
 @pytest.mark.parametrize("deep", [False, True])
 def test_unrelated_questions_get_no_hits(shop, deep):
     assert [q["question"] for q, hits in answers(shop, "off-topic", deep=deep) if hits] == []
+
+
+def test_many_passages_in_the_questions_language_hide_none_in_another(start_daemon):
+    daemon = start_daemon(model=True)
+    shutil.copytree(EXAMPLE / "raw", raw := daemon.folder / "bases/kb/raw")
+    for number in range(30):
+        text = (
+            f"# Voucher {number}\n\nMembers may return voucher {number} to the shop for a refund."
+        )
+        (raw / f"voucher-{number}.md").write_text(text)
+    daemon.make_base(compile="manual")
+    hits = full_search(daemon.client, Search("When do loyalty points expire?")).hits
+    assert "会员积分" in hits[0].path

@@ -111,6 +111,20 @@ def with_implied(counts: NDArray[Any], weights: Weights) -> NDArray[Any]:
     return counts
 
 
+def telling(counts: Scores, weights: Weights) -> Scores:
+    """Each passage's share of the question's terms, weighed by how rare they are among these.
+
+    A term that all the candidates have has brought them here, and cannot tell them apart.
+    """
+    held = counts > 0
+    holders = held.sum(axis=0)
+    rarity = np.log((len(held) + 1) / (holders + 0.5)) * (holders > 0)
+    rarity *= weights.makes
+    found = weights.idf[holders > 0].sum() / weights.total
+    shares: Scores = held @ rarity * found / max(rarity.sum(), 1e-9)
+    return shares
+
+
 def density(matches: Matches, weights: Weights, width: int) -> Scores:
     """The largest share of the question's idf that each passage has within `width` tokens."""
     count, size = len(matches.lengths), len(weights.values)

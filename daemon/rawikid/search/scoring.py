@@ -19,10 +19,13 @@ _TABLES: dict[str, dict[str, Table]] = {
     for file in files(__package__).joinpath("tables").iterdir()
 }
 # The passages that the cross-encoder reads. Each takes 30 to 60 ms on two cores.
-RERANKED = 12
+RERANKED = 20
 # A passage that is closer in meaning than chance comes is a hit even if it shares no word. It then
 # scores 0.22, and the rest of its base rises with it, so that the order stays.
 _PARAPHRASE_ODDS = -1.25
+# These tell whether a base is about the question, and were fitted on bases of one script each. In
+# a base of two they must not reorder, so all passages get the parts of the one that leads.
+_OF_THE_BASE = ("crowd", "size")
 
 
 def tables_for(embedder: str) -> dict[str, Table]:
@@ -41,11 +44,18 @@ def parts(signals: Signals, tables: dict[str, Table] | None = None) -> dict[str,
         name: value * np.array([table.get(name, 0) for table in kinds])[kind]
         for name, value in signals.values.items()
     }
-    meaning = signals.values["meaning"]
+    found["bm25"] += found.pop("root")
+    meaning, is_mixed = signals.values["meaning"], (kind == 1).any() and (kind == 2).any()
+    if is_mixed:
+        own = total({name: part for name, part in found.items() if name not in _OF_THE_BASE})
+        leader = np.where(kind > 0, own, -np.inf).argmax()
+        found |= {
+            name: np.where(kind > 0, found[name][leader], found[name]) for name in _OF_THE_BASE
+        }
     if (total(_weighed(signals.values, tables["paraphrase"])) >= 0).any():
         short = _PARAPHRASE_ODDS - total(found)[meaning.argmax()]
         found["paraphrase"] = max(short, 0) * (kind == 1)
-    if (kind == 1).any() and (kind == 2).any():
+    if is_mixed:
         found["script"] = _held_back(total(found), meaning, kind == 1) * (kind == 2)
     return found
 

@@ -10,7 +10,7 @@ from rawiki.protocol.search import Mode
 from rawikid.models.values import Embedder
 from rawikid.projection.records import Passage
 from rawikid.projection.vectors.nearest import Similarity
-from rawikid.search.matching import bm25, density, match, phrases, with_implied
+from rawikid.search.matching import bm25, density, match, phrases, telling, with_implied
 from rawikid.search.question import Question
 from rawikid.search.weights import Scores, Weights
 from rawikid.text.scripts import is_foreign
@@ -59,11 +59,14 @@ def measure(
         meaning[:] = (found.cosine - embedder.background) / (embedder.related - embedder.background)
     has_vector = ~np.isnan(meaning)
     closest = np.concatenate([np.sort(meaning[has_vector])[::-1], np.zeros(_CROWD_RANK)])
+    words = bm25(counts, lengths, weights.idf / weights.total, K1, B) * worded
     ones = np.ones(len(passages))
     values = {
-        "bm25": bm25(counts, lengths, weights.idf / weights.total, K1, B) * worded,
+        "bm25": words,
+        "root": np.sqrt(words),
         "nearby": density(matches, weights, NEARBY_TOKENS) * worded,
         "adjacent": density(matches, weights, ADJACENT_TOKENS) * worded,
+        "telling": telling(counts, weights) * worded,
         "phrase": (whole.astype(np.float64) + typed) / 2 * worded,
         "meaning": np.nan_to_num(meaning),
         "length": np.log(np.maximum(lengths, _SHORTEST)),
