@@ -14,6 +14,8 @@ from rawikid.settings import ChatSettings
 from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 
 SAMPLE = 60
+# The rules for a model's sentences were written from so many of the first newsletters.
+TUNED_ON = 20
 
 
 def main() -> None:
@@ -25,7 +27,8 @@ def main() -> None:
     parser.add_argument("--sources", type=int, default=8)
     options = parser.parse_args()
     root = options.out.resolve()
-    for file in unpack_newsletters(options.data, "en", root / "raw")[options.sources :]:
+    files = unpack_newsletters(options.data, "en", root / "raw")
+    for file in files[:TUNED_ON] + files[TUNED_ON + options.sources :]:
         file.unlink()
     settings = ChatSettings(
         model=options.model,
