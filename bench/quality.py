@@ -15,18 +15,18 @@ from rawiki.evaluation.metrics import score
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, MAX_TOP_K
 
 STRANGE_QUERIES = 30
-_MAINS = {"embedder": {"on_battery": True}}
+MAINS = {"embedder": {"on_battery": True}}
+
+
+def strange_questions(data: Path, name: str) -> list[Question]:
+    others = (read_questions(data / other, "test") for other in strangers(name))
+    return [question for each in others for question in each[:STRANGE_QUERIES]]
 
 
 def measure(data: Path, name: str, keep: Path, plain: bool) -> dict[str, float]:
-    questions = read_questions(data / name, "test")
-    strange = [
-        question
-        for other in strangers(name)
-        for question in read_questions(data / other, "test")[:STRANGE_QUERIES]
-    ]
+    questions, strange = read_questions(data / name, "test"), strange_questions(data, name)
     figures = {}
-    with loaded_corpus(data / name, keep / name, _MAINS) as corpus:
+    with loaded_corpus(data / name, keep / name, MAINS) as corpus:
         for mode in ("keyword", "semantic"):
             figures[mode] = score(questions, corpus.rankings(questions, mode, False)).ndcg
         figures |= _ours("hybrid", corpus, questions, strange, deep=False)
@@ -37,7 +37,7 @@ def measure(data: Path, name: str, keep: Path, plain: bool) -> dict[str, float]:
     bm25 = Bm25s({str(r.id): source_text(r) for r in read_records(data / name / "corpus.jsonl")})
     figures["bm25s"] = score(questions, [bm25.search(q.text, 10) for q in questions]).ndcg
     if plain:
-        sections = _MAINS | {"models": {"runtime": "torch"}}
+        sections = MAINS | {"models": {"runtime": "torch"}}
         with loaded_corpus(data / name, keep / f"{name}-torch", sections) as corpus:
             found = corpus.rankings(questions, "hybrid", False)
         figures["hybrid on sentence-transformers"] = score(questions, found).ndcg

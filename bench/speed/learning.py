@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.peers import qmd_seconds
-from bench.speed.timing import seconds
+from bench.speed.timing import command_seconds, seconds
 from rawiki import Client
 from rawiki.evaluation.private import full_search, private_daemon
 from rawiki.protocol.search import Search
@@ -30,7 +30,7 @@ def _warm(folder: Path) -> None:
 
 
 def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
-    """With default settings, so embedding starts beside it. The daemon runs already."""
+    """With default settings, so embedding goes on beside both. The daemon runs already."""
     for corpus in sorted(corpora.iterdir()):
         first, again, peer = [], [], []
         for number in range(_ROUNDS):
@@ -38,10 +38,8 @@ def against_qmd(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
             with private_daemon(folder / "home", {}) as client:
                 _warm(corpus)
                 first.append(seconds(_init_and_learn, client, folder / "kb", corpus))
-                client.pause()
-                client.wait()
                 _warm(corpus)
-                again += [seconds(client.learn) for _ in range(_RESCANS)]
+                again += [command_seconds(folder / "home", "learn") for _ in range(_RESCANS)]
             if shutil.which("qmd"):
                 _warm(corpus)
                 adding = qmd_seconds(folder, "collection", "add", str(corpus), "--name", "kb")

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from bench.peers import LanceHybrid
 from bench.sets import SETS
 from bench.speed.synthetic import fill_vectors
-from bench.speed.timing import seconds
+from bench.speed.timing import command_seconds, seconds
 from bench.usage import cpu_seconds, disk_megabytes, megabytes
 from rawiki import Client
 from rawiki.evaluation.dataset import read_questions, read_records, write_sources
@@ -91,10 +92,8 @@ def _under_load(client: Client, questions: list[str], place: Path, more: Path) -
 
 
 def _whole_process(home: Path) -> str:
-    search = [str(Path(sys.executable).with_name("rawiki")), "search", "list files"]
-    bare = [sys.executable, "-c", "import zmq, msgspec, typer"]
-    options = {"env": {"RAWIKI_HOME": str(home)}, "check": True, "capture_output": True}
-    runs = [[seconds(subprocess.run, c, **options) for c in (search, bare)] for _ in range(30)]
+    bare = partial(subprocess.run, [sys.executable, "-c", "import zmq, msgspec, typer"], env={})
+    runs = [(command_seconds(home, "search", "list files"), seconds(bare)) for _ in range(30)]
     ours, floor = np.median(runs, axis=0) * 1000
     return (
         f"  `rawiki search`: {ours:.0f} ms; its imports alone {floor:.0f} ms, {ours / floor:.2f}x"

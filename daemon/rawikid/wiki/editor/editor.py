@@ -225,15 +225,6 @@ class Editor:
         self.complete(step)
         return blank.path
 
-    def move(self, path: str, ids: Collection[str], to: str) -> None:
-        self.session.check_stop()
-        (loaded, origin), target = self.session.open(path), self.read(to)
-        self.session.require_free(loaded)
-        claims = self._movable(origin, ids, target)
-        step = Step(target.path, other=origin.path, moved=tuple(claim.id for claim in claims))
-        self.session.change(to, lambda article: self._with_copies(article, origin, claims), step)
-        self.complete(step)
-
     def compose(self, path: str, composition: Composition) -> list[Refusal]:
         """Gives the refusals of the statements that it has left out."""
         article = self.read(path)

@@ -74,10 +74,6 @@ class Line(msgspec.Struct, frozen=True):
         ]
 
     @property
-    def has_wide_gap(self) -> bool:
-        return bool(self._gaps(_WIDE_GAP))
-
-    @property
     def has_column_gap(self) -> bool:
         return bool(self._gaps(_COLUMN_GAP))
 
