@@ -115,3 +115,11 @@ def test_the_store_of_terms_is_rebuilt_and_changes_nothing(harness):
     settle(harness)
     assert {path: harness.text(path) for path in harness.articles()} == before
     assert len(harness.compiler.subjects.store.versions()) == len(DAYS)
+
+
+def test_the_overview_explains_a_subject_only_where_a_source_does(harness):
+    add_minutes(harness)
+    harness.wiki.flush()
+    first, second = harness.text("wiki/index.md").split("\n\n")[2:4]
+    assert first.endswith(f"(4 sources): {DEFINITION}")
+    assert second == "[Leafline scale](concepts/Leafline%20scale.md) (3 sources)"

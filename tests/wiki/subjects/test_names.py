@@ -1,5 +1,6 @@
 import pytest
 
+from rawikid.wiki.subjects.mentions import is_only_within
 from rawikid.wiki.subjects.signs import name_pairs
 from rawikid.wiki.subjects.words import name_key, words_in
 
@@ -58,3 +59,15 @@ def test_a_word_that_is_its_own_plural_keeps_its_ending():
         "species",
         "cherry",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "within"),
+    [
+        ("Green teas are steamed.", True),
+        ("Green tea is the oldest tea.", False),
+        ("Fresh tea keeps a year.", False),
+    ],
+)
+def test_a_name_within_a_longer_one_is_no_mention(text, within):
+    assert is_only_within(text, ["tea"], ["greentea"]) == within

@@ -1,4 +1,4 @@
-"""The top of the index: the subjects that most sources speak of, each with its first sentence."""
+"""The top of the index: the subjects that most sources speak of, and what each is."""
 
 import heapq
 
@@ -13,6 +13,8 @@ from rawikid.wiki.store.links import written_link
 from rawikid.wiki.store.listing import Listing
 
 MAIN_SUBJECTS = 20
+# What is left of a subject that opens with some news of it, since no source says what it is.
+_UNEXPLAINED = 0.25
 HEADINGS = ("Main subjects", "主要主题")
 
 
@@ -23,7 +25,11 @@ def sources_of(entry: Listing) -> int:
 def main_subjects(entries: list[Listing], most: int = MAIN_SUBJECTS) -> list[Listing]:
     subjects = (one for one in entries if one.kind == SUBJECT or one.more_sources)
     standing = (one for one in subjects if one.upheld and one.kind != SERIES)
-    return heapq.nsmallest(most, standing, key=lambda one: (-sources_of(one), one.path))
+    return heapq.nsmallest(most, standing, key=lambda one: (-_weight(one), one.path))
+
+
+def _weight(entry: Listing) -> float:
+    return sources_of(entry) * (_UNEXPLAINED if entry.opens_with_news else 1)
 
 
 def without_overview(blocks: Blocks) -> Blocks:
@@ -44,9 +50,9 @@ def with_overview(layout: Layout, catalog: Catalog, path: str, blocks: Blocks) -
     new = [forms.heading(2, HEADINGS[chinese])]
     for entry in main:
         link = written_link(layout, catalog, path, entry.path, entry.title, wikilink=False)
-        count = (
-            f"（{sources_of(entry)} 个来源）：" if chinese else f" ({sources_of(entry)} sources): "
-        )
-        new.append(Block(Kind.PARAGRAPH, link + count + escapes.inline(entry.summary)))
+        sources = sources_of(entry)
+        count = f"（{sources} 个来源）" if chinese else f" ({sources} sources)"
+        said = ("：" if chinese else ": ") + escapes.inline(entry.summary)
+        new.append(Block(Kind.PARAGRAPH, link + count + said * (not entry.opens_with_news)))
     at = next((at for at, one in enumerate(blocks) if one.text.startswith("## ")), len(blocks))
     return spliced(blocks, at, at, new)

@@ -48,6 +48,7 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     more_sources: int = 0
     conflict: int = 0
     unverified: int = 0
+    opens_with_news: bool = False
 
 
 def listing_of(layout: Layout, article: Article) -> Listing:
@@ -97,6 +98,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         kind=article.kind,
         unverified=sum(claim.unverified for claim in standing),
         more_sources=max(map(forms.tally_in, article.blocks), default=0),
+        opens_with_news=any(claim.date for claim in standing[:1]),
     )
 
 

@@ -88,6 +88,10 @@ class Choice:
     def keys_with(self, key: str) -> tuple[str, ...]:
         return self._aliases.keys_with(key)
 
+    def longer_than(self, keys: Sequence[str]) -> set[str]:
+        """The names of other subjects that hold one of these."""
+        return {other for key in keys for other in self._chosen if key in other}.difference(keys)
+
     def subject(self, keys: Sequence[str]) -> Subject | None:
         terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
         # A person goes by their full name, however seldom it is given.

@@ -15,7 +15,7 @@ from rawikid.text.wording import length
 from rawikid.wiki.subjects import signs
 from rawikid.wiki.subjects.leads import Lead
 from rawikid.wiki.subjects.passages import Run
-from rawikid.wiki.subjects.words import Role, Word, name_key, phrases, words_in
+from rawikid.wiki.subjects.words import Role, Word, name_key, phrases, wording_key, words_in
 
 # Of a book, only so many passages are taken apart, evenly spread.
 MOST_PASSAGES = 5000
@@ -184,6 +184,16 @@ def whole_uses(text: str, keys: Collection[str]) -> Iterator[tuple[int, int]]:
     for first, last, key in phrases(words):
         if key in keys and begins[first] and ends[last]:
             yield words[first].start, _after_brackets(text, words[last])
+
+
+def is_only_within(text: str, keys: Collection[str], longer: Collection[str]) -> bool:
+    """Whether a text has a name only in a longer one: "green tea" says little of tea."""
+    if not any(name in wording_key(text) for name in longer):
+        return False
+    found = list(phrases(words_in(text)))
+    around = [(first, last) for first, last, key in found if key in longer]
+    own = ((first, last) for first, last, key in found if key in keys)
+    return all(any(a <= first and last <= b for a, b in around) for first, last in own)
 
 
 def _after_brackets(text: str, tail: Word) -> int:

@@ -11,6 +11,7 @@ from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.subjects import aspects
 from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
+from rawikid.wiki.subjects.mentions import is_only_within
 from rawikid.wiki.subjects.opening import CANDIDATES, opening
 from rawikid.wiki.subjects.store import Evidence, TermStore
 
@@ -52,11 +53,13 @@ def gathered(
     reworded: bool = False,
     borrowed: Collection[str] = (),
     disputed: Collection[str] = (),
+    longer: Collection[str] = (),
 ) -> Composition:
     """With `reworded`, claims in other words give way too.
 
     The sources that another author has `borrowed` from, by path or by name, are told already.
-    A quotation that is `disputed` somewhere is not taken, since it would look sure here.
+    A quotation that is `disputed` somewhere is not taken, since it would look sure here. Nor is
+    one that belongs to a subject with a `longer` name.
     """
     homes, mentioning = store.homed(keys), store.mentioning(keys)
     claims = article.claims if article else ()
@@ -80,6 +83,8 @@ def gathered(
         return [one for one in untold if " ".join(one.passage.first.quote.split()) not in quoted]
 
     evidence = fresh(store.evidence(keys, SOURCES_WEIGHED))
+    proper = [one for one in evidence if not is_only_within(one.passage.text, keys, longer)]
+    evidence = proper if len({one.source for one in proper}) >= fewest_sources else evidence
     said = [claim.text for claim in kept if claim.status != "outdated"]
     if beside:
         chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)

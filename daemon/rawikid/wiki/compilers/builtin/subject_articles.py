@@ -244,6 +244,7 @@ class SubjectArticles:
                 reworded,
                 entry.borrowed,
                 self._disputed_in(editor),
+                self.choice.longer_than(keys),
             )
             self.store.mark(Mark.LINK, [entry.path])
             composition = self._worded(editor, entry.title, article, composition)
@@ -255,9 +256,9 @@ class SubjectArticles:
         if (subject := self.choice.subject(keys)) is None:
             return None
         title, *aliases = self.choice.names(subject)
-        disputed = self._disputed_in(editor)
+        disputed, longer = self._disputed_in(editor), self.choice.longer_than(keys)
         composition = gathered(
-            self.store, keys, title, aliases, None, FEWEST_SOURCES, disputed=disputed
+            self.store, keys, title, aliases, None, FEWEST_SOURCES, disputed=disputed, longer=longer
         )
         statements = composition.statements
         if len({quote.path for one in statements for quote in one.quotes}) < fewest_sources:
