@@ -262,3 +262,18 @@ def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_stays_rejected(
     shop.wiki.flush()
     assert '"undo"' not in shop.text("wiki/.rawiki/decisions.jsonl")
     assert '"reject"' in shop.text("wiki/.rawiki/decisions.jsonl")
+
+
+def test_the_wrapped_rest_of_a_persons_header_is_no_claim(shop):
+    before = shop.claims()
+    shop.replace(ARTICLE, "\n> Updated:", ";\n[mine](../../raw/shop/terms.md)\n> Updated:")
+    assert shop.claims() == before
+
+
+def test_an_outdated_copy_elsewhere_makes_no_move_of_a_deletion(shop):
+    shop.add(TEA, f"{STORING}\n{THIRTY}\n")
+    shop.add(TEA, STORING)
+    shop.replace(STORED, f"{THIRTY}[^", f"*{THIRTY}*[^")
+    assert shop.claims(STORED)[THIRTY] == "outdated"
+    shop.cut(THIRTY)
+    assert [one.kind for one in shop.wiki.rulings.decisions] == ["reject"]

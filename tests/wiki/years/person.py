@@ -248,7 +248,7 @@ class Person:
             self.at.rejected[decisions[-1].id] = path, claim.text
 
     def _claim(self, *statuses):
-        """None of an article in which a claim stands twice, which lint asks to have mended."""
+        """None that lint asks to have mended: uncited, or in an article that repeats a claim."""
         articles = map(self.here.wiki.article, self.here.articles())
         return self._pick(
             [
@@ -257,6 +257,7 @@ class Person:
                 if len({one.id for one in article.claims}) == len(article.claims)
                 for claim in article.claims
                 if claim.status in (statuses or ("current", "disputed")) and not claim.by_person
+                if claim.citations
             ]
         )
 

@@ -237,7 +237,17 @@ def _doubted(claim: Claim, mark: Block) -> Claim:
 
 
 def _is_no_claim(block: Block) -> bool:
-    return forms.is_header(block) or forms.tally_in(block) > 0 or _is_lone_link(block)
+    return forms.is_header(block) or forms.tally_in(block) > 0 or _is_only_links(block)
+
+
+def _is_only_links(block: Block) -> bool:
+    """Such as the rest of a header, which a tool has wrapped."""
+    links = links_in(block) if block.kind is Kind.PARAGRAPH and block.text[0] == "[" else ()
+    if not links:
+        return _is_lone_link(block)
+    ends = [0, *(one.end for one in links)]
+    starts = [*(one.start for one in links), len(block.text)]
+    return not any(block.text[a:b].strip("; \r\n") for a, b in zip(ends, starts, strict=True))
 
 
 def is_listed_link(block: Block) -> bool:

@@ -27,21 +27,22 @@ class HandEdit(msgspec.Struct, frozen=True):
 
 
 def held_in(article: Article) -> tuple[Held, ...]:
-    """The standing claims that rest on the editor's footnotes."""
+    """The standing claims that are the editor's, or rest on its footnotes."""
     own = {forms.footnote_label(block) for block in article.blocks if block.own}
-    return tuple(
-        Held(claim.id, quotes, claim.against or "", claim.unverified)
-        for claim in article.claims
-        if claim.status != "outdated"
-        if (quotes := tuple((one.path, one.quote) for one in claim.citations if one.label in own))
-    )
+    held = []
+    for claim in (one for one in article.claims if one.status != "outdated"):
+        cited = (one for one in claim.citations if one.label in own or not claim.by_person)
+        if quotes := tuple((one.path, one.quote) for one in cited):
+            held.append(Held(claim.id, quotes, claim.against or "", claim.unverified))
+    return tuple(held)
 
 
 def hand_edit(article: Article, record: Record) -> HandEdit | None:
     """Without a record of what it `held`, a footnote that has lost its mark tells."""
     held = record.held
     known = {one.id for one in held or ()} | record.merged
-    new = [one for one in article.claims if one.id not in known and (held or one.by_person)]
+    standing = (one for one in article.claims if one.status != "outdated")
+    new = [one for one in standing if one.id not in known and (held or one.by_person)]
     came = [one for one in new if one.citations or "[^" in article.blocks[one.block].text]
     # To put another text in the place of a whole article is to delete it, and judges no claim.
     is_ours = any(block.own for block in article.blocks)
@@ -86,8 +87,9 @@ def _decided(article: Article, held: Sequence[Held]) -> Iterator[Decision]:
     if not (gone := [one for one in held if one.id not in now]):
         return
     cited = {squeezed(c.quote): claim.id for claim in article.claims for c in claim.citations}
-    anew = {squeezed(c.quote) for one in now.values() if one.id not in known for c in one.citations}
-    typed = squeezed(" ".join(claim.text for claim in article.claims if claim.id not in known))
+    new = [one for one in article.claims if one.id not in known and one.status != "outdated"]
+    anew = {squeezed(citation.quote) for one in new for citation in one.citations}
+    typed = squeezed(" ".join(one.text for one in new))
     for one in gone:
         words = [squeezed(quote) for _, quote in one.quotes]
         if anew.isdisjoint(words) and not all(each in typed for each in words):
