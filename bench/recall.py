@@ -1,4 +1,4 @@
-"""Recall at 10 of the two-pass vector scan against the exact one, on real vectors."""
+"""Recall at 10 of the vector scan against the exact one, on real vectors."""
 
 import argparse
 from pathlib import Path

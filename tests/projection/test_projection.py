@@ -140,19 +140,19 @@ def test_the_scan_depends_on_neither_the_files_nor_the_vectors_that_are_out_of_r
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr("rawikid.projection.vectors.files._LARGEST_MERGE", 400)
-    vectors = unit(np.random.default_rng(0).normal(size=(12_010, 100)).astype(np.float32))
-    windows = {n: Windows(vectors[2 * n : 2 * n + 2], [(0, 1), (1, 2)]) for n in range(6000)}
-    centre, allowed = np.zeros(100, np.float32), np.arange(0, 6000, 3)
+    vectors = unit(np.random.default_rng(0).normal(size=(24_010, 100)).astype(np.float32))
+    windows = {n: Windows(vectors[2 * n : 2 * n + 2], [(0, 1), (1, 2)]) for n in range(12_000)}
+    centre, allowed = np.zeros(100, np.float32), np.arange(0, 12_000, 3)
     one, many = VectorStore(tmp_path / "one"), VectorStore(tmp_path / "many")
     one.add({n: windows[n] for n in allowed.tolist()}, centre)
     for part in range(20):
-        many.add({n: windows[n] for n in range(part, 6000, 20)}, centre)
+        many.add({n: windows[n] for n in range(part, 12_000, 20)}, centre)
     assert len(many.segments()) == 20
-    for query in vectors[12_000:]:
+    for query in vectors[24_000:]:
         found = [nearest(store.segments(), query, centre, allowed, 10) for store in (one, many)]
         assert found[0].tolist() == found[1].tolist() and len(found[0]) == 10
         spans = similarity(many.segments(), query, allowed).spans[:, 0]
-        assert (spans == (vectors[:12_000] @ query).reshape(-1, 2)[::3].argmax(1)).mean() > 0.999
+        assert (spans == (vectors[:24_000] @ query).reshape(-1, 2)[::3].argmax(1)).mean() > 0.999
 
 
 def test_postings_that_are_mapped_anew_answer_alike_between_edits(harness, monkeypatch):

@@ -18,8 +18,8 @@ from rawikid.text.folding import Indices
 _EXACT_UP_TO = 300
 # Each pass keeps so many windows times the square root of the number of texts, and no fewer than
 # the least. That holds recall at ten above 0.98.
-_NEAR_PER_ROOT, _LEAST_NEAR = 16, 1600
-_EXACT_PER_ROOT, _LEAST_EXACT = 1, 400
+_NEAR_PER_ROOT, _LEAST_NEAR = 16, 3200
+_EXACT_PER_ROOT, _LEAST_EXACT = 2, 800
 # A text ranks by its best window and by its whole, so a few times more are scored in full.
 _FULLY_SCORED = 4
 # Every so-manieth row shows where to look for the first pass's cut.
