@@ -174,7 +174,7 @@ class Choice:
 def _takes_capital(title: str, term: Term) -> bool:
     """Not the name of a command or a setting, which its sources seldom give one."""
     first = title.partition(" ")[0]
-    is_lower = 5 * term.usage.lower >= 4 * term.usage.uses
+    is_lower = term.usage.lower >= term.usage.uses * (0.8 if "-" in first else 1)
     is_code = first == title and is_lower and frequency(first) < RARE
     return first.islower() and first.replace("-", "").isalpha() and not is_code
 
