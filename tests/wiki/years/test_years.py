@@ -1,4 +1,4 @@
-"""Years of use in a few seconds. For longer: pytest tests/wiki/years --steps 400 --seeds 1-20"""
+"""Years of use in a few seconds. For longer: pytest tests/wiki/years --steps 300 --seeds 1-8"""
 
 from collections import Counter
 
