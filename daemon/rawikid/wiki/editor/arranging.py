@@ -75,7 +75,7 @@ def link_waiting(editor: Editor, path: str) -> None:
     def relinked(article: Article) -> Blocks:
         def relink(link: InlineLink) -> str | None:
             waited = link.wikilink and not link.anchor and folded(link.name) in names
-            return editor.written_link(article.path, path, link.label) if waited else None
+            return editor.linker.written(article.path, path, link.label) if waited else None
 
         return edits.relinked(article.blocks, relink)
 

@@ -7,24 +7,22 @@ from functools import partial
 from cachetools import LRUCache
 from msgspec.structs import replace
 
-from rawikid.bases.layout import Layout, is_article
+from rawikid.bases.layout import Layout
 from rawikid.sources.document import Source, SourceError
 from rawikid.text.markdown.blocks import Blocks
-from rawikid.text.markdown.escapes import unescape
-from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
 from rawikid.wiki.editor import edits, naming
 from rawikid.wiki.editor.checks import Checked, Sources, checked, checked_name
 from rawikid.wiki.editor.composition import Composition, Wanted, already_there, composed
 from rawikid.wiki.editor.excerpts import checked_excerpt
-from rawikid.wiki.editor.linking import Linking, Links, linked
+from rawikid.wiki.editor.linker import Linker
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
 from rawikid.wiki.editor.support.meaning import EXTRACT, Judge, Support
 from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import outline, places
+from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article, Citation, Claim, claim_id
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
@@ -32,7 +30,6 @@ from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.decisions import Decision, Quoted
 from rawikid.wiki.store.disk import read_stored
-from rawikid.wiki.store.links import Resolver, waiting_link, written_link
 from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.store.rulings import Rulings, is_private
 
@@ -51,6 +48,7 @@ class Editor:
         self.session = session
         self.sources = sources
         self.judge = judge
+        self.linker = Linker(session)
         self._asked = asked
         self._lock = session.store.lock
         # A compiler checks its statements before it chooses where they go.
@@ -210,8 +208,8 @@ class Editor:
             raise Refusal("link", f"{refusal.message} Link only articles that exist.") from None
         if path == other:
             raise Refusal("link", "An article needs no link to itself. Name another one.")
-        self._link(path, other, Step("", other=other))
-        self._link(other, path)
+        self.linker.relate(path, other, Step("", other=other))
+        self.linker.relate(other, path)
 
     def split(self, path: str, ids: Collection[str], title: str) -> str:
         """Move claims to a new article of the same topic."""
@@ -243,25 +241,6 @@ class Editor:
         self.session.start(blank, blocks, Step("", verdict=NEW))
         return blank.path
 
-    def link_mentions(self, path: str, linking: Linking) -> None:
-        def edit(article: Article) -> Blocks:
-            resolver = Resolver(self._layout, self._catalog)
-            gone = {folded(places.stem_of(one)): one for one in linking.gone}
-
-            def target(link: InlineLink) -> str | None:
-                if not link.wikilink:
-                    return places.path_at(self._layout, article.path, link.name)
-                return gone.get(folded(places.name_of(link.name))) or resolver.resolve(path, link)
-
-            def write(other: str, label: str) -> str:
-                entry = self.entry(other)
-                return self.written_link(path, other, label or (entry.title if entry else other))
-
-            return linked(article, linking, Links(target, write, self.session.style))
-
-        self.session.check_stop()
-        self.session.change(path, edit)
-
     def remove(self, path: str) -> None:
         """Delete an article in which no person has had a hand."""
 
@@ -279,8 +258,8 @@ class Editor:
             target = self.read(step.article)
             leave = partial(edits.without_copied, ids=step.moved, target=target)
             self.session.change(step.other, leave, Step("", moved=step.moved))
-        self._link(step.article, step.other)
-        self._link(step.other, step.article)
+        self.linker.relate(step.article, step.other)
+        self.linker.relate(step.other, step.article)
 
     @property
     def _layout(self) -> Layout:
@@ -362,7 +341,7 @@ class Editor:
     def _borne_out(self, path: str, statement: Statement) -> Checked:
         if statement.excerpt:
             return checked_excerpt(statement, self.sources)
-        link, has_heading = partial(self._asked_link, path), partial(self._has_heading, path)
+        link, has_heading = partial(self.linker.asked, path), partial(self._has_heading, path)
         check = checked_table if statement.columns or statement.rows else checked
         return check(statement, self.sources, self.judge, link, has_heading)
 
@@ -370,44 +349,6 @@ class Editor:
         article = self.session.find(path)
         names = (article.title, *article.headings) if article else (places.stem_of(path),)
         return folded(heading) in map(folded, names)
-
-    def _asked_link(self, article: str, link: InlineLink) -> str:
-        with self._lock:
-            resolver = Resolver(self._layout, self._catalog)
-            usable = link.name and not link.external and not link.embed
-            path = resolver.named(article, link.name) if usable else None
-            if usable and not path and not link.name.lstrip("./").startswith("raw/"):
-                return waiting_link(link)
-            if not path or not is_article(path) or not (entry := self.entry(path)):
-                raise Refusal(
-                    "link",
-                    f"The link to {link.target!r} leads to no article. Link only to articles that "
-                    "exist, by their path, or write the words without a link.",
-                )
-            names = map(folded, (entry.title, *entry.aliases))
-            is_path = link.label == link.name and folded(link.name) not in names
-            label = entry.title if is_path else unescape(link.label)
-            return self.written_link(article, path, label)
-
-    def written_link(self, article: str, path: str, label: str) -> str:
-        wikilink = self.session.style.wikilinks
-        with self._lock:
-            return written_link(self._layout, self._catalog, article, path, label, wikilink)
-
-    def _link(self, path: str, other: str, step: Step | None = None) -> None:
-        def edit(article: Article) -> Blocks:
-            resolver = Resolver(self._layout, self._catalog)
-            entry, target = (
-                self.entry(article.path),
-                self.entry(self._catalog.followed(other) or ""),
-            )
-            with self._lock:
-                if not entry or not target or target.path in resolver.targets(entry):
-                    return article.blocks
-            link = self.written_link(article.path, target.path, target.title)
-            return outline.with_related(article.blocks, link, self.session.style)
-
-        self.session.change(path, edit, step)
 
     def _movable(self, origin: Article, ids: Collection[str], target: Article) -> list[Claim]:
         if claims := edits.movable(origin, ids, target):
@@ -417,9 +358,6 @@ class Editor:
         )
 
     def _with_copies(self, target: Article, origin: Article, claims: list[Claim]) -> Blocks:
-        def relink(link: InlineLink) -> str | None:
-            path = None if link.wikilink else places.path_at(self._layout, origin.path, link.name)
-            return path and self.written_link(target.path, path, unescape(link.label))
-
+        relink = partial(self.linker.moved, origin.path, target.path)
         with self._lock:
             return edits.with_copies(self._layout, target, origin, claims, relink)

@@ -46,7 +46,7 @@ def _relinked(editor: Editor, origin: str, names: dict[str, str], article: Artic
     def relink(link: InlineLink) -> str | None:
         if link.wikilink:
             path = None if catalog.named(link.name) else names.get(folded(link.name))
-            return path and editor.written_link(article.path, path, link.label)
+            return path and editor.linker.written(article.path, path, link.label)
         path = places.source_at(layout, article.path, link.name)
         for start in (article.path, origin):
             path = path or catalog.followed(places.path_at(layout, start, link.name) or "")

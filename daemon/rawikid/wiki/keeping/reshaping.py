@@ -183,7 +183,7 @@ def _led_on(editor: Editor, old: str, new: str, overrule: bool, article: Article
             if block.own and (article.path == new or (is_entry and new in listed)):
                 return ""
             if block.own and is_entry:
-                return editor.written_link(article.path, new, editor.read(new).title)
+                return editor.linker.written(article.path, new, editor.read(new).title)
             return _pointed(editor, block, link, article.path, new)
 
         return _relinked(article.blocks, relink)

@@ -301,7 +301,7 @@ class SubjectArticles:
             self._related(editor, entry),
             is_subject if entry.kind else lambda _: False,
         )
-        editor.link_mentions(path, linking)
+        editor.linker.link_mentions(path, linking)
 
     def _related(self, editor: Editor, entry: Listing) -> list[str]:
         """For a digest, the subjects that its source feeds, the rarest first."""
