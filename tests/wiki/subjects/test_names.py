@@ -34,6 +34,8 @@ def test_signs_and_numbers_tell_names_apart():
         ("Oolong, also known as wulong, is rolled.", ("Oolong", "wulong")),
         ("Rapid Brew (RB) kettles (aka flash kettles) boil.", ("RB", "flash kettles")),
         ("我们卖铁观音，又称观音茶。", ("铁观音", "观音茶")),
+        ("We follow the tasting method (ISO 3103).", ("tasting method", "ISO 3103")),
+        ("Fill the gooseneck kettle (kettle) first.", ("gooseneck kettle", "kettle")),
     ],
 )
 def test_a_name_in_brackets_is_paired_with_the_one_before(text, pair):
@@ -46,6 +48,7 @@ def test_a_name_in_brackets_is_paired_with_the_one_before(text, pair):
         "We met in Paris (France).",
         "The fee rose (see below).",
         "Old (iron) lids (aka caps) fit.",
+        "我们卖 matcha（取决于当年的产量）。",
         "We rang Ada, called Bo, and left.",
     ],
 )

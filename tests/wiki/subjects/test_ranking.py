@@ -2,15 +2,10 @@
 
 import pytest
 
-from rawikid.wiki.subjects.mentions import Usage
+from rawikid.wiki.subjects.aspects import folder_of
 from rawikid.wiki.subjects.overlap import distinct
-from rawikid.wiki.subjects.ranking import Corpus, Term, score
-
-
-def term(name, uses=40, **counts):
-    usual = dict.fromkeys(("ending", "beginning", "alone", "nominal", "lower"), uses)
-    usage = Usage(**{"sources": uses // 4, "uses": uses} | usual | counts)
-    return Term(name.replace(" ", ""), tuple(name.split()), usage)
+from rawikid.wiki.subjects.ranking import Corpus, score
+from tests.wiki.subjects.terms import term
 
 
 @pytest.mark.parametrize(
@@ -28,6 +23,24 @@ def term(name, uses=40, **counts):
 )
 def test_a_name_stands_whole_where_nouns_do(name, counts, is_name):
     assert bool(score(term(name, **counts), Corpus(100, 50_000, {}))) == is_name
+
+
+@pytest.mark.parametrize(
+    ("last", "marked", "is_name"),
+    [
+        ({"nominal": 5, "verbal": 20}, 0, False),
+        ({"nominal": 5, "verbal": 20}, 1, True),
+        ({}, 0, True),
+    ],
+)
+def test_chinese_words_that_end_in_a_verb_are_a_clause(last, marked, is_name):
+    corpus = Corpus(100, 50_000, {"批准": term("批准", 100, **last)})
+    assert bool(score(term("董事会 批准", marked=marked), corpus)) == is_name
+
+
+@pytest.mark.parametrize(("acting", "folder"), [(0, "概念"), (10, "人物")])
+def test_a_chinese_word_like_a_name_is_a_person_only_if_it_acts(acting, folder):
+    assert folder_of("许可", [term("许可", personal=30, acting=acting)], "", True) == folder
 
 
 @pytest.mark.parametrize(("defined", "kept"), [(False, []), (True, ["brewingkettle"])])

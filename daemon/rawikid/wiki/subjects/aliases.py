@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from heapq import nlargest
 
+from rawikid.text import lexicon
 from rawikid.text.terms import stem
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.ordinary import RARE, frequency
@@ -16,6 +18,8 @@ MOST_NAMES = 8
 PIECE = 0.6
 # A name is short for a longer one if that is in this share of the sources that have it.
 SHORT_FOR = 0.5
+# A long source has every phrase, so one of ordinary words needs this share of the uses too.
+SHORT_IN_USES = 0.3
 # A word labels a name if it goes with it in this share of the name's sources.
 LABELLED = 0.25
 # A word that is commoner than this adds little to a name.
@@ -23,11 +27,16 @@ USUAL = 2e-5
 # "Net2" is a version of "Net", unless there are more such names than this: they are a catalogue.
 VERSIONS = 4
 
+_KINDS = lexicon.words("kinds")
+_OPPOSING = lexicon.words("opposing")
 _NUMBERED = re.compile(r"(\D{3,}?)v?(\d+)")
 
 
 class Aliases:
-    """`pieces` are phrases that have no article, as they only stand in or beside another name."""
+    """`pieces` are phrases that have no article, as they only stand in or beside another name.
+
+    Those that are `narrower` than a name are told of in its article, and are no aliases of it.
+    """
 
     def __init__(
         self,
@@ -40,6 +49,7 @@ class Aliases:
         self._groups: dict[str, list[str]] = {}
         self.spelled: dict[str, str] = {}
         self.pieces: set[str] = set()
+        self.narrower: dict[str, list[str]] = {}
         for one, other in (
             *self._paired(pairs),
             *self._shortened(),
@@ -73,7 +83,7 @@ class Aliases:
             self.spelled.update(zip(keys, (first, second), strict=True))
             readings.setdefault(keys[1], Counter())[keys[0]] += count
         for second, firsts in sorted(readings.items(), key=lambda one: -one[1].total()):
-            for first in self._readings(firsts):
+            for first in (*self._readings(firsts), *self._beside_translation(second, firsts)):
                 if first != second and self._agree(first, second, firsts[first]):
                     yield first, second
                     # An identifier is also shortened behind its prefix.
@@ -90,6 +100,16 @@ class Aliases:
             apart = (key for key in others if not key.endswith(best) and not best.endswith(key))
             firsts = Counter({key: firsts[key] for key in apart if key in self._scores})
 
+    def _beside_translation(self, second: str, firsts: Counter[str]) -> Iterator[str]:
+        """An acronym has its long form, however often it follows a Chinese name instead."""
+        if is_unspaced(next(self._readings(firsts))):
+            keys = (key for key in sorted(firsts) if self._abbreviate(key, second))
+            yield from nlargest(1, keys, key=firsts.__getitem__)
+
+    def _abbreviate(self, first: str, second: str) -> bool:
+        one, other = self.spelled[first], self.spelled[second]
+        return abbreviates(one, other) or abbreviates(other, one)
+
     def _is_whole(self, key: str) -> bool:
         term = self._terms.get(key)
         return term is not None and 2 * term.usage.beginning > term.usage.uses
@@ -97,7 +117,7 @@ class Aliases:
     def _agree(self, first: str, second: str, count: int) -> bool:
         """Brackets also hold examples. A name that is common without the other needs more proof."""
         one, other = self.spelled[first], self.spelled[second]
-        if abbreviates(one, other) or abbreviates(other, one):
+        if self._abbreviate(first, second):
             return True
         fewer, more = sorted(
             t.usage.sources if (t := self._look_up(k)) else 0 for k in (first, second)
@@ -116,7 +136,7 @@ class Aliases:
                     yield from self._compared(term, part, is_end=words == term.words[1:])
 
     def _compared(self, whole: Term, part: Term, is_end: bool) -> Iterator[tuple[str, str]]:
-        telling = part.is_proper or min(map(frequency, part.words)) < RARE or len(part.words) > 1
+        telling = _is_telling(part)
         apart = part.usage.alone >= max(3, 0.1 * part.usage.uses) and part.key in self._scores
         if _is_person(whole):
             self.pieces.update([part.key] if part.usage.sources < 2 * whole.usage.sources else [])
@@ -125,8 +145,13 @@ class Aliases:
         elif whole.usage.uses >= PIECE * part.usage.uses and not (apart and telling):
             self.pieces.add(part.key)
         elif apart and whole.usage.sources >= SHORT_FOR * part.usage.sources:
-            if telling or whole.usage.uses >= PIECE / 2 * part.usage.uses:
+            if whole.usage.uses > part.usage.uses:
+                return  # "webmail" is mostly one word, so "mail" is something else
+            if _is_short_for(whole, part, is_end):
                 yield whole.key, part.key
+            elif telling:
+                self.pieces.add(whole.key)
+                self.narrower.setdefault(part.key, []).append(whole.key)
         elif apart and telling and self._is_case(whole, part, is_end):
             self.pieces.add(whole.key)
 
@@ -175,6 +200,20 @@ class Aliases:
         for name, keys in numbered.items():
             if name in self._scores and len(keys) <= VERSIONS:
                 yield from ((name, key) for key in keys if not key[-2].isdigit())
+
+
+def _is_short_for(whole: Term, part: Term, is_end: bool) -> bool:
+    if is_end and whole.words[0] in _OPPOSING:
+        return False
+    share = whole.usage.uses / part.usage.uses
+    if is_unspaced(part.key):
+        # The last word says what a thing is: 承包人 is no 承包.
+        return share >= (SHORT_IN_USES if is_end or whole.words[-1] in _KINDS else SHORT_FOR)
+    return _is_telling(part) or share >= SHORT_IN_USES
+
+
+def _is_telling(term: Term) -> bool:
+    return term.is_proper or min(map(frequency, term.words)) < RARE or len(term.words) > 1
 
 
 def _is_person(term: Term) -> bool:

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rawikid.text import lexicon
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.subjects.ranking import Term
 from rawikid.wiki.subjects.store import Evidence
 
 # So few claims read best with no headings at all.
 FEWEST_FOR_SECTIONS = 4
 # Shares of a name's uses.
+SELDOM_ACTING = 0.05
 ACTING = 0.2
 VERSIONED = 0.08
 LOCATED = 0.4
@@ -69,7 +71,9 @@ def folder_of(title: str, terms: Sequence[Term], lead: str, chinese: bool) -> st
     after = lead.casefold().partition(title.casefold())[2][:120]
     described = (names for names, pattern in _DESCRIBED_AS.items() if pattern.match(after))
     folder = next(named, None) or (next(described, None) if proper or chinese else None)
-    if folder is None and usage.personal > ACTING * usage.uses and not title.isupper():
+    # The segmenter takes many a word that starts like a surname for a name.
+    acts = not is_unspaced(title) or usage.acting > SELDOM_ACTING * usage.uses
+    if folder is None and usage.personal > ACTING * usage.uses and acts and not title.isupper():
         folder = _PEOPLE
     if folder is None and proper and usage.versioned > VERSIONED * usage.uses:
         folder = _PRODUCTS

@@ -8,7 +8,7 @@ from math import exp, sqrt
 import msgspec
 
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.subjects.aliases import Aliases
+from rawikid.wiki.subjects.aliases import SHORT_FOR, Aliases
 from rawikid.wiki.subjects.ordinary import RARE, frequency
 from rawikid.wiki.subjects.overlap import distinct
 from rawikid.wiki.subjects.ranking import VERBAL, Corpus, Term, keyness, score
@@ -96,7 +96,7 @@ class Choice:
         terms = sorted(filter(None, map(self._term, keys)), key=self._fitness, reverse=True)
         # A person goes by their full name, however seldom it is given.
         terms = sorted(terms, key=lambda one: not any(_is_full_name(one, other) for other in terms))
-        # So does a thing by the name from which its acronym is made.
+        # So does a thing by the name from which its acronym is made, or that one word is short for.
         terms = sorted(terms, key=lambda one: not self._spells_out(one, terms[0]))
         return Subject(tuple(terms), self._score(keys)) if terms else None
 
@@ -125,8 +125,11 @@ class Choice:
         return named and keyness(term, self.corpus) >= TELLING
 
     def _spells_out(self, term: Term, part: Term) -> bool:
-        is_longer = term.words[1:] == part.words and len(part.words) > 1
-        return is_longer and term.key in self._aliases.spelled and not is_unspaced(term.key)
+        is_paired = term.key in self._aliases.spelled and not is_unspaced(term.key)
+        if len(part.words) > 1:
+            return is_paired and term.words[1:] == part.words
+        is_usual = term.usage.sources >= SHORT_FOR * part.usage.sources
+        return (is_paired or is_usual) and len(term.words) > 1 and term.words[-1] == part.key
 
     def _term(self, key: str) -> Term | None:
         if term := self.corpus.terms.get(key):
@@ -143,6 +146,7 @@ class Choice:
         return sorted(forms, key=lambda form: (-forms[form], len(form), form))
 
     def _score(self, keys: Sequence[str]) -> float:
+        keys = [*keys, *(one for key in keys for one in self._aliases.narrower.get(key, ()))]
         best, *others = sorted((self._scores.get(key, 0) for key in keys), reverse=True)
         terms = filter(None, map(self.corpus.terms.get, keys))
         is_word = self._lead(keys) < DEFINED and all(map(_is_word, terms))

@@ -248,7 +248,9 @@ def _count(
             usage.acting += acts
             usage.personal += head.tag == "nr" if head.tag else acts and not form.islower()
             usage.versioned += _VERSION.match(text, tail.end) is not None
-            usage.located += tail.tag == "ns" or (before in _BEFORE_PLACES and form.istitle())
+            usage.located += head.tag == tail.tag == "ns" or (
+                before in _BEFORE_PLACES and form.istitle()
+            )
             usage.marked |= (defined and leads) or named
             score += OPENS * leads + max(DEFINES * defined * (1 if leads else 0.4), NAMES * named)
             if lead.is_label(head.start):

@@ -15,6 +15,8 @@ ENDING = 0.3
 BEGINNING = 0.25
 VERBAL = 0.4
 NUMBERED = 0.8
+# A word is a verb if this share of its uses shows it, and fewer show a noun.
+A_VERB = 0.05
 # A name that mostly qualifies other words, as "oolong" does, is one if it stands alone so often.
 OFTEN_ALONE, SELDOM_ALONE = 20, 0.15
 # Many Chinese words are verbs and nouns alike. A name stands where nouns do.
@@ -110,7 +112,7 @@ def _is_name(term: Term, corpus: Corpus) -> bool:
         return False
     if _JOINTS.intersection(term.words) and not usage.marked and usage.capital < usage.uses / 2:
         return False
-    return _clings(term, corpus) and not _is_list(term, corpus)
+    return _clings(term, corpus) and not _is_list(term, corpus) and not _is_clause(term, corpus)
 
 
 def _nominal_share(term: Term) -> float:
@@ -127,6 +129,14 @@ def _is_list(term: Term, corpus: Corpus) -> bool:
     sides = (corpus.terms.get(one.replace(" ", "")) for one in " ".join(term.words).split(" and "))
     apart = [one and one.usage.alone > 2 * term.usage.uses for one in sides]
     return len(apart) > 1 and all(apart)
+
+
+def _is_clause(term: Term, corpus: Corpus) -> bool:
+    """Chinese words that end in what these sources use as a verb: 董事会批准."""
+    last = corpus.terms.get(term.words[-1])
+    if not last or last is term or not is_unspaced(last.key) or term.usage.marked:
+        return False
+    return last.usage.verbal > max(last.usage.nominal, A_VERB * last.usage.uses)
 
 
 def _clings(term: Term, corpus: Corpus) -> bool:

@@ -28,6 +28,8 @@ _BRACKETED = re.compile(rf"`? ?[(（]\s?(?P<called>(?i:{_CALLED}) ?)?{_NAME}[)�
 _BETWEEN_COMMAS = re.compile(
     rf"`?[,，] ?(?!called|known)(?P<called>(?i:{_CALLED}) ?){_NAME}(?:[,，;；。]|\.$)"
 )
+# The number under which a standard or a catalogue has a thing: "RFC 6455".
+_DESIGNATION = re.compile(r"[A-Z]{2,}[ -]?\d{2,}")
 _KINDS = lexicon.words("kinds")
 _HAN = re.compile(f"[{UNSPACED}]")
 
@@ -56,7 +58,9 @@ def name_pairs(text: str, words: list[Word]) -> Iterator[tuple[tuple[str, str], 
     ends = {word.end: place for place, word in enumerate(words)}
     for found in (*_BRACKETED.finditer(text), *_BETWEEN_COMMAS.finditer(text)):
         last, other = ends.get(found.start()), found["name"].strip()
-        if last is None or words[last].role is not Role.CONTENT or not _is_one_name(other):
+        if last is None or words[last].role is not Role.CONTENT:
+            continue
+        if not (designates := _DESIGNATION.fullmatch(other)) and not _is_one_name(other):
             continue
         before = [text[word.start : found.start()] for word in _run_before(words, last)]
         if long := next((one for one in before if abbreviates(other, one)), None):
@@ -64,8 +68,14 @@ def name_pairs(text: str, words: list[Word]) -> Iterator[tuple[tuple[str, str], 
         elif abbreviates(before[0], other):
             yield (before[0], other), 1
         elif found["called"]:
-            yield from (((one, other), CALLED) for one in _called(text, words, last, other))
-        elif _is_translation(before[0], other):
+            # "(called steeping)" mostly names all that its sentence has described.
+            weight = 1 if found["called"].strip().lower() == "called" else CALLED
+            yield from (((one, other), weight) for one in _called(text, words, last, other))
+        elif name_key(other) in map(name_key, before[:-1]):
+            # "the pour-over kettle (kettle)" says what the text will call it.
+            longer = (one for one in _readings(text, words, last) if len(one) > len(other))
+            yield from (((one, other), CALLED) for one in longer)
+        elif designates or _is_translation(before[0], other):
             yield from (((one, other), 1) for one in _readings(text, words, last))
 
 
@@ -100,6 +110,8 @@ def _is_one_name(text: str) -> bool:
         or len(words) > _REACH
         or not all(word.joined or word.lower == "s" for word in words[1:])
     ):
+        return False
+    if any(word.lower == "的" for word in words):
         return False
     scripts = {bool(word.tag) for word in words}
     return len(scripts) == 1 and words[0].role is words[-1].role is Role.CONTENT

@@ -16,7 +16,7 @@ from rawikid.wiki.subjects.passages import Run
 from rawikid.wiki.subjects.reading import Reading
 
 # Raise this with any change to what is counted. Other versions' files are removed.
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 _FILE = f"terms-{FORMAT_VERSION}.sqlite"
 # Of each source, so many key passages are kept, for the article of a series.
 SUMMARY_PASSAGES = 10
