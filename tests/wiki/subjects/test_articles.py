@@ -3,6 +3,8 @@
 import random
 import shutil
 
+import pytest
+
 from tests.wiki.harness import Harness
 from tests.wiki.subjects.shop import GODDESS, MINUTES, add_minutes, minutes, path_of, subjects
 
@@ -123,3 +125,26 @@ def test_the_overview_explains_a_subject_only_where_a_source_does(harness):
     first, second = harness.text("wiki/index.md").split("\n\n")[2:4]
     assert first.endswith(f"(4 sources): {DEFINITION}")
     assert second == "[Leafline scale](concepts/Leafline%20scale.md) (3 sources)"
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "definition"),
+    [
+        (
+            "散装茶叶",
+            "散装茶叶由仓库的值班人员在每天营业之前称重并且登记。",
+            "本办法所称散装茶叶，是指没有预先包装（以下简称预包装）、按照重量出售的茶叶。",
+        ),
+        (
+            "loose tea",
+            "Loose tea must be weighed and recorded by the storekeeper before the shop opens.",
+            'In this agreement, "loose tea" means tea that is sold unpacked, by its weight.',
+        ),
+    ],
+)
+def test_an_article_opens_with_the_definition_that_a_rulebook_gives(
+    harness, name, rule, definition
+):
+    harness.add("raw/rules.md", f"# Warehouse rules\n\n{rule}\n\n{definition}\n")
+    path = harness.compiler.write_subject(harness.wiki, name, lambda: False)
+    assert next(iter(harness.claims(path))) == definition

@@ -46,6 +46,8 @@ _NEAR_WORDS = 4
 _LABEL_END = re.compile(": |： ?")
 _BEFORE_SUBJECT = lexicon.pattern("before_subject")
 _DEFINED_AFTER = lexicon.pattern("defined_after")
+_MEANT_BEFORE = lexicon.pattern("meant_before")
+_MEANT_AFTER = lexicon.pattern("meant_after")
 _PURPOSE_AFTER = lexicon.pattern("purpose_after")
 _DESCRIBED_AFTER = lexicon.pattern("described_after")
 _SUPPOSED_AFTER = lexicon.pattern("supposed_after")
@@ -96,6 +98,8 @@ class Lead:
         worth += OWNS * text.startswith(("'s", "’s", "的", " 的"), rest)
         defined = _DEFINED_AFTER.match(text, rest)
         if not _BEFORE_SUBJECT.fullmatch(text, self._body, start):
+            if _MEANT_AFTER.match(text, rest) and _MEANT_BEFORE.search(text, 0, start):
+                return worth + ITS_SUBJECT + DEFINES * (not named)
             near = (length(text[end:start]) for end in self._news if end <= start)
             introduced = min(near, default=inf) <= _NEAR_WORDS
             return worth + DESCRIBES * bool(defined) + INTRODUCED * introduced
