@@ -2,9 +2,7 @@
 
 import os
 import threading
-import time
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,13 +11,13 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from rawikid.bases.layout import WIKI, Layout, is_article, within
-from rawikid.files import DRAFT_PREFIX, name_on_disk
+from rawikid.files import name_on_disk
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint, render
+from rawikid.text.markdown.blocks import Blocks, fingerprint, render
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import conflicts, places
 from rawikid.wiki.format.article import Article, Claim, read_article
-from rawikid.wiki.store import by_hand, disk, fingerprints
+from rawikid.wiki.store import by_hand, disk, fingerprints, moves
 from rawikid.wiki.store.by_hand import HandEdit
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.decisions import Decision, DecisionFile
@@ -28,13 +26,12 @@ from rawikid.wiki.store.listing import Listing, listing_of
 from rawikid.wiki.store.ownership import parse_owned
 from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.vault import Vault
+from rawikid.wiki.store.walk import files_under
 
 # Far above any real article. Each edit parses and rewrites the whole file.
 LARGEST_ARTICLE_MB = 20
 # A compile goes back and forth between a few articles.
 _REMEMBERED = 160
-# No write takes this long, so an older draft was left by a crash.
-_STALE_DRAFT_SECONDS = 600
 
 
 class Loaded(msgspec.Struct, frozen=True):
@@ -292,7 +289,7 @@ class ArticleStore:
         elif found := disk.signature(file):
             present, gone = {top: found}, []
         else:
-            present = dict(_walk(file, top)) if top == WIKI or not file.is_symlink() else {}
+            present = dict(files_under(file, top)) if top == WIKI or not file.is_symlink() else {}
             known = [top] if top in self._signatures else [*self._signatures, *catalog.attachments]
             gone = [path for path in known if within(path, top) and path not in present]
         catalog.attachments.difference_update(gone)
@@ -318,18 +315,10 @@ class ArticleStore:
 
     def _match_moves(self) -> None:
         """Find, for each record whose article is gone, the new article that has its blocks."""
-        catalog, folder = self.catalog, self.layout().root / fingerprints.FOLDER
-        try:
-            keys = {name.removesuffix(".txt") for name in os.listdir(folder) if name[0] != "."}
-        except OSError:
+        catalog = self.catalog
+        orphans = moves.orphans(self.layout(), (*catalog.entries, *catalog.attachments))
+        if orphans is None:
             return
-        paths = {
-            fingerprints.key_of(path): path for path in (*catalog.entries, *catalog.attachments)
-        }
-        left = filter(
-            None, (fingerprints.read_record(folder / f"{k}.txt") for k in keys - paths.keys())
-        )
-        orphans = {record.article: record for record in left if is_article(record.article)}
         catalog.forwards = {path: one.moved for path, one in orphans.items() if one.moved}
         catalog.moves = {
             old: new
@@ -344,38 +333,12 @@ class ArticleStore:
             recorded = self.record(path).blocks and path not in self._vacated
             if catalog.entries[path].problem or recorded:
                 continue
-            blocks = self.load(path).blocks
-            blocks = tuple(one for one in blocks if one.kind is Kind.PARAGRAPH)
-            shared = Counter(
-                holders.get(one.fingerprint) or holders.get(fingerprint(one.text)) for one in blocks
-            )
-            del shared[None]
-            for old, _ in shared.most_common(1):
-                if old and old not in catalog.moves:
-                    catalog.moves[old] = path
-                    self._reread(path, self._signatures[path])
+            old = moves.former_path(self.load(path).blocks, holders)
+            if old and old not in catalog.moves:
+                catalog.moves[old] = path
+                self._reread(path, self._signatures[path])
         catalog.forwards |= catalog.moves
         catalog.deleted = orphans.keys() - catalog.forwards.keys()
-
-
-def _walk(folder: Path, path: str) -> Iterator[tuple[str, disk.Signature]]:
-    try:
-        found = list(os.scandir(folder))
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        return
-    for one in found:
-        with suppress(FileNotFoundError, PermissionError, UnicodeEncodeError):
-            one.name.encode()
-            if one.name.startswith(DRAFT_PREFIX):
-                if time.time() - one.stat().st_ctime > _STALE_DRAFT_SECONDS:
-                    with suppress(OSError):
-                        os.unlink(one.path)
-            elif one.name.startswith("."):
-                continue
-            elif one.is_dir(follow_symlinks=False):
-                yield from _walk(Path(one.path), f"{path}/{one.name}")
-            elif one.is_file(follow_symlinks=False):
-                yield f"{path}/{one.name}", disk.signature_of(one.stat())
 
 
 def _require_intact(old: Loaded, blocks: Blocks, reread: Blocks) -> None:
