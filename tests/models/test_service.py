@@ -84,7 +84,8 @@ def test_e5_gets_its_prefixes_and_its_own_background():
     with open_models(cache, embedder=bare, models=unexported) as models:
         assert models.embedder().key != facts.key
         assert np.array_equal(models.embed_query("query: return policy", LOAD_SECONDS), query)
-        assert np.array_equal(models.embed_texts([f"passage: {PASSAGES[0]}"])[0], vectors[0])
+        # The same batch as above: on some processors a batch's shape changes the last bits.
+        assert np.array_equal(models.embed_texts([f"passage: {one}" for one in PASSAGES]), vectors)
     assert (vectors @ query).argmax() == 0
     assert 0.65 < facts.background < facts.related
 
