@@ -66,6 +66,17 @@ def test_a_table_is_cited_by_row_and_moves_whole(harness, use):
     assert moved.sources == {GREEN, BLACK} and not moved.by_person
 
 
+def test_lint_reads_the_marks_in_the_rows_of_a_table(harness, use):
+    def uncited():
+        return [one.message for one in harness.lint() if one.rule == "uncited"]
+
+    use("add_table", **TABLE, rows=ROWS)
+    assert uncited() == []
+    harness.write(ARTICLE, re.sub(r"95 °C\[\^\w+\]", "95 °C[^lost]", harness.text(ARTICLE)))
+    (message,) = uncited()
+    assert message.endswith("has the mark [^lost], but no such footnote.")
+
+
 @pytest.mark.parametrize(
     ("rows", "reason"),
     [

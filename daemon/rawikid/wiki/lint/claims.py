@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import first_lines
+from rawikid.text.markdown.blocks import Kind, first_lines
 from rawikid.text.wording import length
 from rawikid.wiki.format import forms, places, repeats
 from rawikid.wiki.format.article import Article, Claim, links_in
@@ -24,8 +24,9 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
     for claim in article.claims:
         if claim.status == "outdated":
             continue
-        block = article.blocks[claim.block]
-        marks = [mark[1] for mark in inline.marks(block.text)]
+        block, *body = article.blocks[claim.block : claim.block + 1 + claim.body]
+        rows = (one for one in body if one.kind is Kind.ROW)
+        marks = [mark[1] for one in (block, *rows) for mark in inline.marks(one.text)]
         if undefined := [label for label in marks if label not in labels]:
             message = f"{shown(claim.text)} has the mark [^{undefined[0]}], but no such footnote."
             yield Fault("uncited", claim.line, message)
