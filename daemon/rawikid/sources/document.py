@@ -59,12 +59,11 @@ def date_of(path: str, document: Document) -> str | None:
 
 
 class Source(msgspec.Struct, frozen=True):
-    """One version of a file. `first_reading` gives its text as release 0.1.0 read it."""
+    """One version of a file."""
 
     path: str
     sha256: str
     document: Document
-    first_reading: Callable[[], Document] | None = None
 
     def __post_init__(self) -> None:
         if (date := date_of(self.path, self.document)) != self.document.date:

@@ -23,7 +23,7 @@ class Parsers:
     def __init__(self) -> None:
         self._pool = Pool(_PARSER, _MOST_PARSERS)
 
-    def parse(self, data: bytes, suffix: str, limits: Limits, first: bool = False) -> Document:
+    def parse(self, data: bytes, suffix: str, limits: Limits) -> Document:
         """Raises `SourceError`."""
 
         # macOS does not enforce a memory rlimit, so memory is watched.
@@ -33,7 +33,7 @@ class Parsers:
                 raise past_limit("parser_memory", what, "parse_memory_mb")
 
         try:
-            work = partial(_parse_in_child, data, suffix, limits, first)
+            work = partial(_parse_in_child, data, suffix, limits)
             return self._pool.call(work, limits.parse_seconds, watch)
         except Overdue:
             what = f"Reading the file takes more than {limits.parse_seconds:g} seconds"
@@ -54,10 +54,10 @@ class Parsers:
         self._pool.close()
 
 
-def parse(data: bytes, suffix: str, limits: Limits, first: bool = False) -> Document:
+def parse(data: bytes, suffix: str, limits: Limits) -> Document:
     """In this process. Raises only `SourceError`."""
     try:
-        return extract(data, suffix, limits, first)
+        return extract(data, suffix, limits)
     except SourceError:
         raise
     except Exception as error:  # A parser given a damaged file can raise anything.
@@ -66,7 +66,7 @@ def parse(data: bytes, suffix: str, limits: Limits, first: bool = False) -> Docu
         raise SourceError("damaged", said) from None
 
 
-def _parse_in_child(data: bytes, suffix: str, limits: Limits, first: bool) -> Document:
+def _parse_in_child(data: bytes, suffix: str, limits: Limits) -> Document:
     report, seconds = reporter(), int(limits.parse_seconds) + _ALARM_MARGIN_SECONDS
 
     def page_read() -> None:
@@ -76,6 +76,6 @@ def _parse_in_child(data: bytes, suffix: str, limits: Limits, first: bool) -> Do
     ocr.page_listeners[:] = [page_read]
     signal.alarm(seconds)
     try:
-        return parse(data, suffix, limits, first)
+        return parse(data, suffix, limits)
     finally:
         signal.alarm(0)

@@ -4,8 +4,6 @@ import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
 
 import msgspec
 from cachetools import LRUCache
@@ -24,7 +22,7 @@ _REMEMBERED_CHARACTERS = 4_000_000
 # These depend on the machine's state as well as on the file.
 _WORTH_ANOTHER_TRY = frozenset({"unreadable", "parser_timeout", "parser_memory", "parser_crashed"})
 
-_Key = tuple[bytes, str, Limits, bool, bool]
+_Key = tuple[bytes, str, Limits, bool]
 # A document, or the code and the message of why there is none.
 _Outcome = Document | tuple[str, str]
 # Gives the text that is kept for a hash and a path, if any.
@@ -40,13 +38,13 @@ class Reader:
         self._lock = threading.Lock()
         self._recent: LRUCache[_Key, _Outcome] = LRUCache(_REMEMBERED_CHARACTERS, _size)
 
-    def parse(self, data: bytes, path: str, first: bool = False) -> Document:
+    def parse(self, data: bytes, path: str) -> Document:
         """Raises `SourceError`. Of the path, only the extension counts."""
         if not needs_worker(data, path):
-            return extract(data, suffix_of(path), self.limits, first)
+            return extract(data, suffix_of(path), self.limits)
         if reason := unsupported(path):
             raise SourceError("unsupported", reason)
-        outcome = self._parse_in_child(data, suffix_of(path), self.limits, first)
+        outcome = self._parse_in_child(data, suffix_of(path), self.limits)
         if isinstance(outcome, Document):
             return outcome
         raise SourceError(*outcome)
@@ -62,21 +60,18 @@ class Reader:
         document = kept(sha256, path) or self.parse(data, path)
         if document.origin is None and (origin := read_origin(file)):
             document = msgspec.structs.replace(document, origin=origin)
-        return Source(path, sha256, document, partial(self._first_reading, file, path))
-
-    def _first_reading(self, file: Path, path: str) -> Document:
-        return self.parse(read_bytes(file, self.limits), path, first=True)
+        return Source(path, sha256, document)
 
     def close(self) -> None:
         self._parsers.close()
 
-    def _parse_in_child(self, data: bytes, suffix: str, limits: Limits, first: bool) -> _Outcome:
-        key = (hashlib.sha256(data).digest(), suffix, limits, first, ocr.is_installed())
+    def _parse_in_child(self, data: bytes, suffix: str, limits: Limits) -> _Outcome:
+        key = (hashlib.sha256(data).digest(), suffix, limits, ocr.is_installed())
         with self._lock:
             if outcome := self._recent.get(key):
                 return outcome
         try:
-            outcome = self._parsers.parse(data, suffix, limits, first)
+            outcome = self._parsers.parse(data, suffix, limits)
         except SourceError as error:
             if error.code in _WORTH_ANOTHER_TRY:
                 raise

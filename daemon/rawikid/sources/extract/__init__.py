@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import Document, SourceError
-from rawikid.sources.extract import edition, ocr
+from rawikid.sources.extract import ocr
 from rawikid.sources.extract.refusals import check_size
 
 # Raise it when any format's text changes: sources are then extracted again.
@@ -87,16 +87,8 @@ def needs_worker(data: bytes, path: str) -> bool:
     return module not in _LIGHT or (module == "json" and bool(_HTML_NOTE.search(data)))
 
 
-def extract(data: bytes, suffix: str, limits: Limits, first: bool = False) -> Document:
-    """Raises `SourceError`. Only a light format is safe outside a worker.
-
-    `first` asks for the reading of release 0.1.0, in which its citations were made.
-    """
-    with edition.reading(first):
-        return _extract(data, suffix, limits)
-
-
-def _extract(data: bytes, suffix: str, limits: Limits) -> Document:
+def extract(data: bytes, suffix: str, limits: Limits) -> Document:
+    """Raises `SourceError`. Only a light format is safe outside a worker."""
     module = _FORMATS.get(suffix_of(suffix))
     if module is None:
         raise SourceError("unsupported", unsupported(suffix) or "")

@@ -9,7 +9,7 @@ import msgspec
 from xlfmt import format_value
 
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 
 # Excel shows no more, which hides the noise of binary fractions.
 _SIGNIFICANT_DIGITS = 15
@@ -29,16 +29,16 @@ def shown(value: object, form: str) -> str:
         case bool():
             return str(value).upper()
         case datetime.datetime():
-            return _moment(value, "" if edition.is_first() else form)
+            return _moment(value, form)
         case int() | float():
-            return _first_number(value, form) if edition.is_first() else _number(value, form)
-        case datetime.timedelta() if not edition.is_first():
+            return _number(value, form)
+        case datetime.timedelta():
             return _number(value / _DAY, form)
-        case datetime.time() if not edition.is_first():
+        case datetime.time():
             moment = datetime.datetime.combine(datetime.date.min, value)
             return _number((moment - datetime.datetime.min) / _DAY, form)
     text = _ESCAPED_CONTROL.sub(" ", str(value))
-    return text if edition.is_first() else _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
 
 
 def _moment(moment: datetime.datetime, form: str) -> str:
@@ -66,12 +66,6 @@ def _number(number: float, form: str) -> str:
 def _digits(number: float) -> str:
     rounded = number if isinstance(number, int) else f"{number:.{_SIGNIFICANT_DIGITS}g}"
     return format(Decimal(rounded), "f")
-
-
-def _first_number(number: float, form: str) -> str:
-    if re.search(r"[0#]%", form):
-        return _digits(number * 100) + "%"
-    return _digits(number).zfill(len(form) if set(form) == {"0"} else 0)
 
 
 def remark(place: str, text: str) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 from rawikid.sources.extract.docx_styles import Styles
 from rawikid.sources.extract.drawing import figure_blocks
 from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
@@ -100,8 +100,7 @@ class _Reader:
 
     def _text(self, paragraph: Element, attached: list[str]) -> str:
         references = [kind + "Reference" for kind in _NOTE_KINDS]
-        wanted = ["t", "txbxContent", *_CHARACTERS, *references]
-        wanted += [] if edition.is_first() else ["oMath", "sym"]
+        wanted = ["t", "txbxContent", *_CHARACTERS, *references, "oMath", "sym"]
         runs: list[Run] = []
         for element in _within(paragraph, *wanted):
             name, run = name_of(element), element.getparent()
@@ -128,7 +127,7 @@ class _Reader:
         merges: list[Merge] = []
         open_merges: dict[int, int] = {}
         for number, (row, line) in enumerate(zip(rows, cells, strict=True)):
-            texts = [""] * (0 if edition.is_first() else _count(row, "{*}trPr/{*}gridBefore", 0))
+            texts = [""] * _count(row, "{*}trPr/{*}gridBefore", 0)
             for cell in line:
                 span, down = _count(cell, "{*}tcPr/{*}gridSpan", 1), cell.find("{*}tcPr/{*}vMerge")
                 goes_on = down is not None and attribute(down, "val") != "restart"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 from rawikid.sources.extract.maths import word_equation
 from rawikid.sources.extract.package import Element, Package, name_of
 from rawikid.sources.extract.runs import PLAIN, Look, Run, Shift, written
@@ -19,7 +19,7 @@ def _runs(element: Element, look: Look) -> Iterator[Run]:
                 yield child.text or "", look
             case "br":
                 yield "\n", PLAIN
-            case "oMath" if not edition.is_first():
+            case "oMath":
                 yield f" {word_equation(child)} ", look
             case _:
                 yield from _runs(child, _look(child.find("{*}rPr")) or look)

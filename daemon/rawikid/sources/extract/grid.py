@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 
 # A longer text is a remark that stands once, and no value of each cell that it covers.
 _LONGEST_REPEATED = 120
@@ -24,8 +24,6 @@ class Merge(msgspec.Struct, frozen=True):
 
 def table_blocks(rows: list[list[str]], merges: Iterable[Merge] = ()) -> list[str]:
     """`rows` has an empty cell wherever another covers it."""
-    if edition.is_first():
-        return [blocks.table(rows)]
     grid = _Grid(rows, merges)
     titles: list[str] = []
     while len(titles) < _MOST_TITLES and (title := grid.take_title()):

@@ -7,13 +7,13 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rawikid.settings import Limits
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
 from rawikid.sources.extract.html_looks import inherited_look, is_apart, look_of, mark_looks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.refusals import too_deep
 from rawikid.sources.extract.runs import APART, PLAIN, Look, Run, written
-from rawikid.text.wrapping import RAISED, unwrap
+from rawikid.text.wrapping import unwrap
 
 _NO_TEXT = "script, style, template, svg, iframe, object, select, rt, rp, annotation, head"
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -23,7 +23,6 @@ _BLOCK_TAGS = """address article aside blockquote caption center dd details dial
 _BLOCKS = frozenset({*_BLOCK_TAGS.split(), *_HEADINGS})
 # These are boxes of their own, even with no space around them.
 _APART = frozenset({"img", "input", "button", "textarea", "video", "audio"})
-_POWER = re.compile(r"[-−+]?\d{1,3}")
 # A cell that holds this much is a column of the page, not a value.
 _LONGEST_CELL = 2000
 
@@ -119,8 +118,7 @@ class _Converter:
             case "pre":
                 for line_break in node.css("br"):
                     line_break.replace_with("\n")
-                if not edition.is_first():
-                    remove(node, "del, s, strike")
+                remove(node, "del, s, strike")
                 return [blocks.code(node.text())]
             case "ul" | "ol":
                 return [self._list(node, depth)]
@@ -199,9 +197,6 @@ def _unwrapped(line: list[Run]) -> list[Run]:
 
 def _in_place_of(node: LexborNode) -> str | None:
     """The text of an inline element that is not that of its children."""
-    if edition.is_first():
-        is_power = node.tag == "sup" and _POWER.fullmatch(node.text().strip())
-        return node.text().strip().translate(RAISED) if is_power else None
     if node.tag == "math":
         formula = etree.fromstring(node.html or "", etree.HTMLParser()).find(".//math")
         return "" if formula is None else f" {mathml(formula)} "

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from rawikid.sources.extract import edition
 from rawikid.sources.extract.runs import PLAIN, Look
 
 _DECLARED = {
@@ -50,7 +49,7 @@ _CONTENT_SHARE = 0.5
 def mark_looks(page: LexborHTMLParser, linked: Iterable[str] = ()) -> None:
     """Note on each element what its own and `linked` style sheets say, and take out the hidden."""
     body = page.body
-    if body is None or edition.is_first():
+    if body is None:
         return
     for kind, selector in _MARKED.items():
         for node in body.css(selector):

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from rawiki.protocol.sources import Origin
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
-from rawikid.sources.extract import edition
 from rawikid.sources.extract.json_values import outline
 from rawikid.sources.extract.metadata import date_from, tags_from, title_from
 from rawikid.sources.extract.refusals import check_nesting, too_deep
@@ -31,7 +30,7 @@ def extract(data: bytes, limits: Limits) -> Document:
     if note := parse_note(text, limits):
         return replace(_note_document(note, limits), encoding=encoding)
     try:
-        values = None if edition.is_first() else outline(text)
+        values = outline(text)
     except RecursionError:
         raise too_deep(limits) from None
     if values is None:
@@ -58,7 +57,7 @@ def parse_note(text: str, limits: Limits) -> dict[str, Any] | None:
 
 def _unescape(found: re.Match[str]) -> str:
     """Many programs write 合同 as two escapes, which no query would find."""
-    if found[0] == "\\\\" or (edition.is_first() and found[0][1] in "nrt"):
+    if found[0] == "\\\\":
         return found[0]
     characters = well_formed(json.loads(f'"{found[0]}"'))
     return "".join(c if c.isprintable() else " " for c in characters)

@@ -11,7 +11,6 @@ from typing import Any
 import msgspec
 import pypdfium2.raw as pdfium
 
-from rawikid.sources.extract import edition
 from rawikid.sources.extract.layout.lines import Line, Page, Word
 from rawikid.sources.extract.pdf_strikes import Stretch, Strikes
 from rawikid.sources.extract.runs import Look, Shift, shifted, written
@@ -23,7 +22,6 @@ from rawikid.text.wrapping import RAISED
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[{WIDE}]{{1,8}}|[^\s\x02{WIDE}]+\x02?|\x02")
 _DIGITS = re.compile(r"\d+(?:,\d+)*")
-_FIGURES = frozenset("0123456789,")
 _SHIFTED_DIGITS = frozenset("₀₁₂₃₄₅₆₇₈₉")
 # Ligatures, and the radicals that some fonts give for the Chinese characters that they look like.
 _LOOKALIKES = re.compile(r"[\ufb00-\ufb06\u2f00-\u2fd5]")
@@ -126,7 +124,7 @@ class _Characters:
         glyphs = (glyph for run in runs for glyph in (run.first, run.last))
         baseline = next(glyph.baseline for glyph in glyphs if glyph.size == size)
         struck = self._strikes.through(runs[0].first.left, runs[-1].last.right, baseline, size)
-        struck = [] if runs[0].first.angle or edition.is_first() else struck
+        struck = [] if runs[0].first.angle else struck
         words: list[Word] = []
         end = -1
         for run in runs:
@@ -158,7 +156,7 @@ class _Characters:
     def _clings(self, run: _Run, size: float, before: str) -> bool:
         """PDFium puts a space or a line end around some powers and indices."""
         is_shifted = run.first.size < size * _SMALLER or before[-1:] in _SHIFTED_DIGITS
-        return bool(before) and is_shifted and not edition.is_first()
+        return bool(before) and is_shifted
 
     def _spelled(
         self, run: _Run, size: float, baseline: float, struck: list[Stretch], before: str
@@ -173,12 +171,6 @@ class _Characters:
             _look(self._glyph(index), size, baseline, struck, self._is_unseen(index))
             for index in range(run.start, run.end)
         ]
-        if edition.is_first():
-            looks = [
-                Look(shift="raised" if look.shift == "raised" and character in _FIGURES else "")
-                for character, look in zip(text, looks, strict=True)
-            ]
-            before = ""
         pieces, start = [], 0
         for look, group in groupby(looks):
             end = start + len(list(group))

@@ -7,7 +7,6 @@ from typing import Literal
 
 import msgspec
 
-from rawikid.sources.extract import edition
 from rawikid.text.scripts import WIDE
 from rawikid.text.wrapping import LOWERED, RAISED
 
@@ -37,8 +36,6 @@ _PARTED = re.compile(rf"(?<=[^\W{WIDE}]){APART}+(?=[^\W{WIDE}])")
 
 def written(runs: Iterable[Run]) -> str:
     """`~~struck~~`, `10³`, `H₂O` and `x^(n+1)`. What is hidden is left out."""
-    if edition.is_first():
-        return "".join(text for text, _ in runs).replace(APART, "")
     shown = (run for run in runs if run[0] and not run[1].hidden)
     pieces: list[str] = []
     after_struck = False

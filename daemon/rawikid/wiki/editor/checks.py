@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
-from msgspec.structs import replace
 
 from rawiki.errors import RawikiError
 from rawikid.sources.document import ReadSource, Source, SourceError
@@ -68,7 +67,6 @@ class Sources:
         self._sources: dict[str, Source] = {current.path: current} if current else {}
         self._chars = 0
         self._finders: dict[str, Finder] = {}
-        self._first_finders: dict[str, Finder] = {}
         self._grounds: dict[str, Grounds] = {}
 
     def source(self, path: str) -> Source:
@@ -77,7 +75,6 @@ class Sources:
                 oldest = next(p for p, one in self._sources.items() if one is not self.current)
                 self._chars -= len(self._sources.pop(oldest).document.text)
                 self._finders.pop(oldest, None)
-                self._first_finders.pop(oldest, None)
                 self._grounds.pop(oldest, None)
             try:
                 self._sources[path] = self._read(path)
@@ -106,24 +103,9 @@ class Sources:
         return found if len(found) == len(spans) else []
 
     def locate(self, citation: Citation, edited: bool = False) -> Span | None:
-        """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`.
-
-        One made from the first reading of its file holds too, unless the file was just `edited`
-        and has struck text, which that reading cannot tell from the rest.
-        """
-        path, quote = citation.path, citation.quote
-        finder, first_reading = self.finder(path), self.source(path).first_reading
-        span = finder.find(quote, finder.start_of(citation.line, citation.page))
-        if span or not first_reading or (edited and finder.has_struck):
-            return span
-        if path not in self._first_finders:
-            # Read as plain text, so that nothing in it counts as struck.
-            self._first_finders[path] = Finder(replace(first_reading(), markdown=False))
-        first = self._first_finders[path]
-        span = first.find(quote, first.start_of(citation.line, citation.page))
-        if span is None or first.document.text == finder.document.text:
-            return span
-        return finder.counterpart(span)
+        """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`."""
+        finder = self.finder(citation.path)
+        return finder.find(citation.quote, finder.start_of(citation.line, citation.page))
 
     def citation(self, path: str, span: Span, label: str = "") -> Citation:
         own_lines = self.source(path).document.own_lines and not span.page

@@ -3,7 +3,7 @@
 import re
 
 from rawikid.sources.document import Document
-from rawikid.sources.extract import blocks, edition
+from rawikid.sources.extract import blocks
 from rawikid.sources.extract.layout.columns import in_reading_order
 from rawikid.sources.extract.layout.lines import BULLET, Line, Page, mended, same_size
 from rawikid.sources.extract.layout.margins import clear_margins
@@ -29,8 +29,7 @@ _SHORTEST_COMPOUND_PART = 4
 
 
 def reflow(pages: list[Page]) -> Document:
-    pages = clear_margins(pages)
-    pages = pages if edition.is_first() else list(map(in_reading_order, pages))
+    pages = list(map(in_reading_order, clear_margins(pages)))
     usual = typography_of(pages)
     flows = [paragraphs_of([one for one in page if not one.aside], usual) for page in pages]
     writer = _Writer(pages, flows)
