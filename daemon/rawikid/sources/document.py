@@ -38,6 +38,7 @@ class Document(msgspec.Struct, frozen=True):
     tabular: bool = False  # rows or data, in which no prose is to be looked for
     own_lines: bool = True  # whether a line of `text` is the same line of the file
     tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()  # other names that it states for what its title names
     date: str | None = None  # YYYY-MM-DD, where it states one or, in a `Source`, its name does
     origin: Origin | None = None
     encoding: Encoding | None = None  # of a text that was not UTF-8
