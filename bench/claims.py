@@ -19,8 +19,8 @@ from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
 from rawikid.settings import Settings
 from rawikid.sources.reader import Reader
-from rawikid.wiki.editor.quotations import Quote, Statement
-from rawikid.wiki.editor.support.checker import Checker
+from rawikid.wiki.check.checker import Checker
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.wiki import Wiki
 

@@ -20,9 +20,9 @@ from rawikid.models.service import Models
 from rawikid.settings import EmbedderSettings, Settings
 from rawikid.sources.document import SourceError
 from rawikid.sources.reader import Reader
+from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.compilers.writer.compiler import WriterCompiler
-from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 

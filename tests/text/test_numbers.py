@@ -8,7 +8,7 @@ from rawikid.sources.document import Document
 from rawikid.text.amounts import amounts_in
 from rawikid.text.numbers import numbers_in, unsupported_numbers
 from rawikid.text.wording import as_read
-from rawikid.wiki.editor.quotations import Finder
+from rawikid.wiki.check.quotations import Finder
 
 
 @pytest.mark.parametrize(

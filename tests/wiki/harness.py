@@ -17,8 +17,8 @@ from rawikid.settings import (
     WikiSettings,
 )
 from rawikid.sources.reader import Reader
+from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.editor.support.checker import Checker
 from rawikid.wiki.keeping.keeper import Keeper
 from rawikid.wiki.wiki import Wiki
 

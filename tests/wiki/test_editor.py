@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from rawikid.text.markdown.blocks import parse, render
 from rawikid.text.numbers import unsupported_numbers
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
 from tests.wiki.harness import ARTICLE, THIRTY, Harness
 

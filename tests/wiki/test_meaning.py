@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from rawikid.sources.document import Document, Source
 from rawikid.wiki.answer.documents import Documents
-from rawikid.wiki.editor.quotations import Quote, Row, Statement
-from rawikid.wiki.editor.support.figures import with_sources_figures
-from rawikid.wiki.editor.support.grounds import Grounds
+from rawikid.wiki.check.figures import with_sources_figures
+from rawikid.wiki.check.grounds import Grounds
+from rawikid.wiki.check.quotations import Quote, Row, Statement
 from rawikid.wiki.errors import Refusal
 from tests.wiki.harness import NO_MODELS, Harness
 

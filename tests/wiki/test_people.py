@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.errors import Interrupted, PutOff
 from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
 

@@ -13,7 +13,7 @@ from rawikid.sources.document import ReadSource, SourceError
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind
 from rawikid.text.plain import shortened, unix_lines
-from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, log_entry, places

@@ -15,15 +15,15 @@ from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
 from rawikid.sources.document import ReadSource, Source
-from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.check.checker import Checker
+from rawikid.wiki.check.claims import Sources
+from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.editor.compilation import Compilation, Compiler
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.following import follow
 from rawikid.wiki.editor.index_page import write_index
 from rawikid.wiki.editor.moves import follow_moves
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.editor.support.checker import Checker
-from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.editor.upholding import Upholder
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
 from rawikid.wiki.format import log_entry, places

@@ -26,7 +26,7 @@ from rawikid.sources.extract import unsupported
 from rawikid.sources.ignore import ignored_by_default
 from rawikid.sources.names import slug
 from rawikid.sources.scan import printable
-from rawikid.wiki.editor.support.checker import Checker
+from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.wiki import Wiki
 
 DEFAULT_NAME = "default"

@@ -13,9 +13,9 @@ from rawikid.sources.document import Document, Source, SourceError
 from rawikid.text.markdown.blocks import first_lines
 from rawikid.wiki.answer.pieces import Cutter
 from rawikid.wiki.answer.points import Cited, Point
-from rawikid.wiki.editor.quotations import Finder
-from rawikid.wiki.editor.support.grounds import Ground, Grounds
-from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
+from rawikid.wiki.check.grounds import Ground, Grounds
+from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
+from rawikid.wiki.check.quotations import Finder
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.format.searchable import article_text

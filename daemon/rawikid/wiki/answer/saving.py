@@ -4,8 +4,8 @@ from rawiki.errors import Conflict, InvalidRequest, Unavailable
 from rawiki.protocol.compile import Answer
 from rawikid.bases.layout import is_article
 from rawikid.wiki.answer.points import Point, in_chinese, read_back
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.wiki import Wiki
 

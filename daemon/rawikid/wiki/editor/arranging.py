@@ -6,10 +6,10 @@ from functools import partial
 from rawikid.text.markdown.blocks import Block, Blocks
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
+from rawikid.wiki.check.claims import checked_heading, checked_name
+from rawikid.wiki.check.quotations import Finder
 from rawikid.wiki.editor import edits
-from rawikid.wiki.editor.checks import checked_heading, checked_name
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Finder
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline
 from rawikid.wiki.format.article import Article

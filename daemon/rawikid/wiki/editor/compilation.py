@@ -8,12 +8,12 @@ from rawiki.protocol.compile import Compiled
 from rawikid.sources.document import ReadSource, Source
 from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import shortened, well_formed
+from rawikid.wiki.check.claims import Sources
+from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.editor import naming
-from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.outdated import SourceState, settled, stands
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.editor.support.meaning import Judge
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format import log_entry
 from rawikid.wiki.format.article import Claim

@@ -7,9 +7,9 @@ import msgspec
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
 from rawikid.text.plain import folded, squeezed
+from rawikid.wiki.check.claims import Checked
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.editor import edits
-from rawikid.wiki.editor.checks import Checked
-from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format import forms, outline
 from rawikid.wiki.format.article import Article, Claim, claim_id
 

@@ -11,16 +11,16 @@ from rawikid.bases.layout import Layout
 from rawikid.sources.document import Source, SourceError
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded
+from rawikid.wiki.check.claims import Checked, Sources, checked, checked_name
+from rawikid.wiki.check.excerpts import checked_excerpt
+from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
+from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.check.tables import checked_table
 from rawikid.wiki.editor import edits, naming
-from rawikid.wiki.editor.checks import Checked, Sources, checked, checked_name
 from rawikid.wiki.editor.composition import Composition, Wanted, already_there, composed
-from rawikid.wiki.editor.excerpts import checked_excerpt
 from rawikid.wiki.editor.linker import Linker
 from rawikid.wiki.editor.outdated import stands
-from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.editor.session import Edit, EditSession
-from rawikid.wiki.editor.support.meaning import EXTRACT, Judge, Support
-from rawikid.wiki.editor.tables import checked_table
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article, Citation, Claim, claim_id

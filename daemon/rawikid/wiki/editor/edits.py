@@ -8,7 +8,7 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
 from rawikid.text.plain import folded, squeezed
-from rawikid.wiki.editor.checks import MOST_QUOTATIONS, Checked
+from rawikid.wiki.check.claims import MOST_QUOTATIONS, Checked
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, outline
 from rawikid.wiki.format.article import Article, Claim, citations_of, links_in, read_article

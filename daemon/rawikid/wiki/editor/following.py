@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rawikid.sources.document import ReadSource, SourceError
-from rawikid.wiki.editor.checks import Sources
+from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor.compilation import settle
 from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession

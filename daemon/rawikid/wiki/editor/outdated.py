@@ -10,8 +10,8 @@ from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.numbers import unsupported_numbers
+from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor import edits
-from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.format import forms, outline
 from rawikid.wiki.format.article import Article, Claim, citations_of, read_article
 from rawikid.wiki.format.forms import Citation

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Blocks, Kind
 from rawikid.text.plain import folded, shortened, squeezed
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms
 from rawikid.wiki.format.article import DIGEST, Article, Claim

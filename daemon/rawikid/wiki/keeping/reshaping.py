@@ -12,8 +12,8 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import folded
+from rawikid.wiki.check.claims import checked_name
 from rawikid.wiki.editor import index_page, removal
-from rawikid.wiki.editor.checks import checked_name
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import outline, places

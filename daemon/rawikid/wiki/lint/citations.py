@@ -8,8 +8,8 @@ from itertools import islice
 from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
 from rawikid.text.numbers import numbers_in
+from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor import edits
-from rawikid.wiki.editor.checks import Sources
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.format.forms import Citation

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from rawikid.wiki.check.meaning import Support
+from rawikid.wiki.check.tables import table_support
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.support.meaning import Support
-from rawikid.wiki.editor.tables import table_support
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms
 from rawikid.wiki.format.article import Article, Claim

@@ -8,8 +8,8 @@ import msgspec
 from rawiki.protocol.compile import ToolResult
 from rawiki.protocol.wiki import Finding
 from rawikid.models.chat.tools import Arguments, BadCall, describe, parse
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import Claim, claim_id
 from rawikid.wiki.tools.browsing import Browser

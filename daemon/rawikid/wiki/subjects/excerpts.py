@@ -12,8 +12,8 @@ from rawikid.text.markdown.paragraphs import Paragraph, markdown_parts
 from rawikid.text.sentences import sentence_spans
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import CODE_SPAN, as_read, is_unspaced, length
-from rawikid.wiki.editor.checks import LONGEST_QUOTATION
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.check.claims import LONGEST_QUOTATION
+from rawikid.wiki.check.quotations import Quote, Statement
 
 # A source with fewer passages than this has its substance elsewhere, and gives more excerpts.
 LITTLE_PROSE = 8

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from rawikid.text.wording import is_unspaced, length
-from rawikid.wiki.editor.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.subjects.statements import Sentence
 
 # Sentences that lean on the first are kept with it, up to this many words in all.

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from rawikid.text.lexicon import UNSPACED
 from rawikid.text.numbers import numbers_in
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.check.claims import cited
+from rawikid.wiki.check.quotations import Quote, Row, Statement
 from rawikid.wiki.editor import arranging, naming
-from rawikid.wiki.editor.checks import cited
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Row, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Claim
 from rawikid.wiki.tools import calls

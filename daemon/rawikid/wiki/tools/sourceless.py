@@ -4,7 +4,7 @@ from typing import Any
 
 from rawiki.protocol.compile import ToolResult
 from rawikid.models.chat.tools import BadCall, parse
-from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS
+from rawikid.wiki.check.meaning import PATIENCE_SECONDS
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.tools import calls
 from rawikid.wiki.tools.browsing import Browser, SearchBase

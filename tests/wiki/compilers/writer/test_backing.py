@@ -2,8 +2,8 @@
 
 import pytest
 
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.compilers.writer.backing import backing, defined_in
-from rawikid.wiki.editor.quotations import Statement
 
 NOTE = Statement("The potter Okafor designed a new kettle for the spring fair.", ())
 

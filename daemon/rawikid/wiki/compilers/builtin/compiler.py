@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rawikid.models.service import Models, ModelUnavailable
 from rawikid.text.plain import folded
+from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.compilers.builtin import periodicals
 from rawikid.wiki.compilers.builtin.disputes import dispute_steps
 from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
@@ -16,7 +17,6 @@ from rawikid.wiki.compilers.builtin.source_article import SourceArticle
 from rawikid.wiki.compilers.builtin.subject_articles import SubjectArticles
 from rawikid.wiki.compilers.builtin.triage import Triage
 from rawikid.wiki.editor.compilation import Compilation
-from rawikid.wiki.editor.support.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import DIGEST, SUBJECT

@@ -6,10 +6,10 @@ import structlog
 
 from rawikid.models.service import ModelUnavailable
 from rawikid.text.plain import squeezed
+from rawikid.wiki.check.meaning import Judge
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.compilers.builtin.rivals import SAME_WORDS, Rivals, Side, rivals_of
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Statement
-from rawikid.wiki.editor.support.meaning import Judge
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import SERIES, Article, Claim
 from rawikid.wiki.subjects.store import Mark, TermStore

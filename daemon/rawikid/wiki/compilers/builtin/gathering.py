@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import as_read, is_unspaced
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.editor.composition import Composition, is_replaceable
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.subjects import aspects

@@ -7,6 +7,7 @@ from rawikid.sources.document import Source
 from rawikid.text.plain import squeezed
 from rawikid.text.sentences import sentences
 from rawikid.text.terms import overlap, share, terms
+from rawikid.wiki.check.quotations import Quote
 from rawikid.wiki.compilers.builtin.conflicts import (
     Likeness,
     Setting,
@@ -15,7 +16,6 @@ from rawikid.wiki.compilers.builtin.conflicts import (
     same_setting,
 )
 from rawikid.wiki.compilers.builtin.facts import fact_of
-from rawikid.wiki.editor.quotations import Quote
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Article, Claim, claim_id
 from rawikid.wiki.subjects.passages import Run

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 from rawikid.wiki.editor.composition import Composition
-from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.format.article import DIGEST, SERIES, Article
 from rawikid.wiki.subjects.aspects import over_time
 from rawikid.wiki.subjects.reading import Reading

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.compilers.builtin import growth
 from rawikid.wiki.compilers.builtin.gathering import is_gathered
 from rawikid.wiki.compilers.builtin.meaning import Meaning
@@ -13,7 +14,6 @@ from rawikid.wiki.compilers.builtin.outline import headings_for
 from rawikid.wiki.compilers.builtin.triage import Neighbour, Newcomer, Triage
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.compilation import Compilation
-from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import SERIES, Article, Claim, claim_id
 from rawikid.wiki.store.listing import Listing

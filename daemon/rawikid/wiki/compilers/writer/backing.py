@@ -7,8 +7,8 @@ from itertools import combinations
 from rawikid.text import lexicon
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import length
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Statement
 from rawikid.wiki.errors import Refusal
 
 # A sentence that fails costs only its wording, so it must be surer than the editor demands.

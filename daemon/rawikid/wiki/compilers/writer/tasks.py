@@ -6,7 +6,7 @@ from itertools import groupby
 import msgspec
 
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.check.quotations import Statement
 
 NOTES_PER_TASK = 3
 

@@ -15,11 +15,11 @@ from rawikid.models.service import ModelUnavailable
 from rawikid.text.plain import folded, squeezed
 from rawikid.text.terms import overlap, terms
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.compilers.writer.backing import backing, cited, is_told
 from rawikid.wiki.compilers.writer.tasks import Task, tasks_of
 from rawikid.wiki.editor.composition import Composition
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.quotations import Quote, Statement
 from rawikid.wiki.errors import PutOff
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.store.memo import Memo

@@ -8,7 +8,7 @@ from rawikid.text.dates import MONTHS
 from rawikid.text.folding import folded_words
 from rawikid.text.scripts import script_of
 from rawikid.text.sentences import sentences
-from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.check.grounds import Ground
 
 _WORD = r"[A-ZÀ-ÖØ-ÞА-Я][^\W_]*(?:['’][A-Z]\w+)?"
 _NAME = re.compile(rf"(?<![\w'’]){_WORD}(?:(?:\.? |-| (?:of|de|von|van|the|of the) ){_WORD})*")

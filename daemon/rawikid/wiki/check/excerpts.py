@@ -8,8 +8,8 @@ from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.markdown.paragraphs import TABLE_RULE, markdown_parts
 from rawikid.text.plain import shortened, squeezed
 from rawikid.text.wording import as_read
-from rawikid.wiki.editor.checks import LONGEST_QUOTATION, Checked, Sources, checked_name
-from rawikid.wiki.editor.quotations import Statement
+from rawikid.wiki.check.claims import LONGEST_QUOTATION, Checked, Sources, checked_name
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import claim_id, claim_text
 

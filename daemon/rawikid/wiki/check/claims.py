@@ -10,10 +10,10 @@ from rawikid.sources.document import ReadSource, Source, SourceError
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block
 from rawikid.text.plain import shortened, squeezed, well_formed
-from rawikid.wiki.editor.quotations import Finder, Quote, Span, Statement
-from rawikid.wiki.editor.support.grounds import Ground, Grounds
-from rawikid.wiki.editor.support.headings import is_plain_heading, require_fitting
-from rawikid.wiki.editor.support.meaning import EXTRACT, Judge, Support
+from rawikid.wiki.check.grounds import Ground, Grounds
+from rawikid.wiki.check.headings import is_plain_heading, require_fitting
+from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
+from rawikid.wiki.check.quotations import Finder, Quote, Span, Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, places
 from rawikid.wiki.format.article import claim_id, role_of

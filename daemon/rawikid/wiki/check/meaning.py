@@ -9,11 +9,11 @@ from rawikid.text.plain import shortened
 from rawikid.text.sentences import sentences
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import length
-from rawikid.wiki.editor.support.checker import Checker, Entailment, ModelUnavailable, Pair
-from rawikid.wiki.editor.support.extracts import is_extract
-from rawikid.wiki.editor.support.figures import figures_in, with_sources_figures
-from rawikid.wiki.editor.support.grounds import Ground
-from rawikid.wiki.editor.support.names import lacking_names
+from rawikid.wiki.check.checker import Checker, Entailment, ModelUnavailable, Pair
+from rawikid.wiki.check.extracts import is_extract
+from rawikid.wiki.check.figures import figures_in, with_sources_figures
+from rawikid.wiki.check.grounds import Ground
+from rawikid.wiki.check.names import lacking_names
 from rawikid.wiki.errors import Refusal
 
 # Chosen on one half of the claims of `bench.claims`, which reports on the other.

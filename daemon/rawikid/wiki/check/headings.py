@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from rawikid.text import lexicon
 from rawikid.text.terms import terms
 from rawikid.text.wording import length
-from rawikid.wiki.editor.support.checker import ModelUnavailable
-from rawikid.wiki.editor.support.figures import with_sources_figures
-from rawikid.wiki.editor.support.grounds import Ground
-from rawikid.wiki.editor.support.meaning import CONTRADICTED, SUPPORTED, Judge, premise
+from rawikid.wiki.check.checker import ModelUnavailable
+from rawikid.wiki.check.figures import with_sources_figures
+from rawikid.wiki.check.grounds import Ground
+from rawikid.wiki.check.meaning import CONTRADICTED, SUPPORTED, Judge, premise
 from rawikid.wiki.errors import Refusal
 
 _ASPECTS = " ".join(name for names in lexicon.named_patterns("aspects") for name in names)

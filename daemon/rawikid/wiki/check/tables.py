@@ -8,11 +8,11 @@ from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.plain import well_formed
 from rawikid.text.tables import pipe_cells
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.editor import checks
-from rawikid.wiki.editor.checks import Checked, Sources, WriteLink, checked_heading, checked_name
-from rawikid.wiki.editor.quotations import Statement
-from rawikid.wiki.editor.support.grounds import Ground
-from rawikid.wiki.editor.support.meaning import Judge, Support
+from rawikid.wiki.check import claims
+from rawikid.wiki.check.claims import Checked, Sources, WriteLink, checked_heading, checked_name
+from rawikid.wiki.check.grounds import Ground
+from rawikid.wiki.check.meaning import Judge, Support
+from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Article, Claim, citations_of, claim_id, claim_text
 
@@ -36,7 +36,7 @@ def checked_table(
     every: list[Ground] = []
     for number, row in enumerate(statement.rows, 1):
         try:
-            found = checks.quoted(row.quotes, sources)
+            found = claims.quoted(row.quotes, sources)
             body.append(_row([_cell(checked_name(cell, "cell"), write_link) for cell in row.cells]))
             supports.append(_support(judge, body[0], body[-1], list(found.values())))
         except Refusal as refusal:
@@ -87,7 +87,7 @@ def _require_shape(statement: Statement) -> None:
 
 
 def _cell(text: str, write_link: WriteLink) -> str:
-    return checks.linked(well_formed(text), write_link).replace("|", "\\|")
+    return claims.linked(well_formed(text), write_link).replace("|", "\\|")
 
 
 def _row(cells: Sequence[str]) -> Block:

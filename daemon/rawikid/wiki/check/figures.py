@@ -15,7 +15,7 @@ from rawikid.text.markdown.struck import without_struck
 from rawikid.text.numbers import Number, find_numbers
 from rawikid.text.numerals import value_of
 from rawikid.text.wording import as_read
-from rawikid.wiki.editor.support.grounds import Ground
+from rawikid.wiki.check.grounds import Ground
 from rawikid.wiki.errors import Refusal
 
 _UNITS = {key.split()[0] for key in lexicon.table("units").values()}

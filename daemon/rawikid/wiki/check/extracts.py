@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.plain import folded, squeezed
-from rawikid.wiki.editor.support.grounds import Ground, Sentence
+from rawikid.wiki.check.grounds import Ground, Sentence
 
 _LEANING = lexicon.pattern("leaning")
 _MARKUP = re.compile(r"[`*_|\"'“”‘’]|[.。:：](?=\W*$)")

@@ -1,0 +1,1 @@
+"""May this be written? Quotations, figures and meaning, judged against the sources."""

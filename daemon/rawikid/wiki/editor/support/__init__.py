@@ -1,1 +1,0 @@
-"""Whether its sources bear a claim out: exact rules first, and then an entailment model."""
