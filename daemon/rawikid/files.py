@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from rawikid.text.plain import folded
 
@@ -15,17 +16,39 @@ from rawikid.text.plain import folded
 DRAFT_PREFIX = ".rawiki-draft-"
 
 
+def is_private(file: Path) -> bool:
+    """Whether some user cannot read a file, by its mode or a folder's. If in doubt, it is."""
+    try:
+        real = file.resolve()
+        is_reached = all(folder.stat().st_mode & stat.S_IXOTH for folder in real.parents)
+        return not (is_reached and real.stat().st_mode & stat.S_IROTH)
+    except OSError:
+        return True
+
+
+def make_folders(folder: Path, *, private: bool) -> None:
+    """Only the folders that are new become private, since the names in them say something too."""
+    for each in reversed([one for one in (folder, *folder.parents) if not one.is_dir()]):
+        each.mkdir(0o700 if private else 0o777, exist_ok=True)
+
+
+def new_file(file: Path, *, private: bool) -> BinaryIO:
+    """A file to write, which has its mode before it has any content."""
+    mode = 0o600 if private else 0o666
+    return open(file, "xb", opener=lambda path, flags: os.open(path, flags, mode))
+
+
 @contextmanager
-def draft(file: Path, data: bytes, *, sync: bool = True) -> Iterator[Path]:
+def draft(file: Path, data: bytes, *, sync: bool = True, private: bool = False) -> Iterator[Path]:
     """A hidden file beside `file` that holds `data`, gone afterwards unless it was moved."""
-    file.parent.mkdir(parents=True, exist_ok=True)
+    make_folders(file.parent, private=private)
     path = file.with_name(DRAFT_PREFIX + secrets.token_hex(6))
     try:
-        with path.open("xb") as stream:
+        with new_file(path, private=private) as stream:
             stream.write(data)
             stream.flush()
             if file.exists():
-                os.fchmod(stream.fileno(), stat.S_IMODE(file.stat().st_mode))
+                os.fchmod(stream.fileno(), file.stat().st_mode & (0o700 if private else 0o7777))
             if sync:
                 os.fsync(stream.fileno())
         yield path
@@ -33,8 +56,8 @@ def draft(file: Path, data: bytes, *, sync: bool = True) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
-def replace_file(file: Path, data: bytes, *, sync: bool = True) -> None:
-    with draft(file, data, sync=sync) as path:
+def replace_file(file: Path, data: bytes, *, sync: bool = True, private: bool = False) -> None:
+    with draft(file, data, sync=sync, private=private) as path:
         path.replace(file)
 
 

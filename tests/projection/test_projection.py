@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -116,6 +117,7 @@ def test_an_export_is_plain_parquet(harness, tmp_path):
     harness.write(FILES)
     harness.embed(models)
     chunks, vectors = harness.projection.export(tmp_path / "out", models).files
+    assert [Path(each).stat().st_mode & 0o77 for each in (chunks, vectors)] == [0, 0]
     joined = duckdb.execute(
         "SELECT path, text, len(vector) FROM read_parquet(?) JOIN read_parquet(?) USING (digest)",
         [chunks, vectors],

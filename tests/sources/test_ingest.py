@@ -1,7 +1,10 @@
 """Saving pages and files under raw/."""
 
 import datetime
+import os
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -25,6 +28,30 @@ def ingest(layout, target, public_only=False, **options):
 
 def upload(layout, name, data, **options):
     return ingesting.upload(layout, name, data, **USUAL | options)
+
+
+def test_a_copy_is_no_more_open_than_its_original(layout, site):
+    def modes(item):
+        file = layout.absolute(item.path)
+        return [each.stat().st_mode & 0o777 for each in (file, origin_file(file), file.parent)]
+
+    private, public = [0o600, 0o600, 0o700], [0o644, 0o644, 0o755]
+    umask = os.umask(0o022)
+    try:
+        with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+            cases = [(0o755, 0o644), (0o755, 0o600), (0o755, 0o640), (0o700, 0o644)]
+            for number, (of_folder, of_file) in enumerate(cases):
+                (file := Path(folder, f"{number}.md")).write_text("Words.")
+                file.chmod(of_file)
+                file.parent.chmod(of_folder)
+                item = ingest(layout, file, topic=str(number))
+                assert modes(item) == (private if number else public)
+        url = site.page("/a", b"<p>Words.</p>")
+        assert modes(ingest(layout, url, topic="open")) == public
+        assert modes(ingest(layout, url.replace("//", "//me:word@"), topic="login")) == private
+        assert modes(upload(layout, "a.md", b"Words.", topic="sent")) == private
+    finally:
+        os.umask(umask)
 
 
 def test_a_page_is_saved_as_it_came_with_its_origin_beside_it(layout, site):

@@ -9,7 +9,7 @@ import numpy as np
 
 from rawiki.errors import Conflict
 from rawikid.bases.layout import is_article
-from rawikid.files import DRAFT_PREFIX
+from rawikid.files import DRAFT_PREFIX, make_folders, new_file
 from rawikid.projection.catalog import Catalog
 from rawikid.projection.chunking import HIDDEN
 from rawikid.projection.records import FileRecord
@@ -90,14 +90,15 @@ def check_replaceable(file: Path) -> None:
 
 
 def _write(file: Path, schema: Any, tables: Iterable[Any]) -> int:
+    """The file is private, like the projection whose copy it is."""
     import pyarrow.parquet as pq
 
     marked = schema.with_metadata((schema.metadata or {}) | {_VERSION_KEY: str(EXPORT_VERSION)})
-    file.parent.mkdir(parents=True, exist_ok=True)
+    make_folders(file.parent, private=True)
     draft = file.with_name(DRAFT_PREFIX + secrets.token_hex(6))
     rows = 0
     try:
-        with draft.open("xb") as stream, pq.ParquetWriter(stream, marked) as writer:
+        with new_file(draft, private=True) as stream, pq.ParquetWriter(stream, marked) as writer:
             for table in tables:
                 writer.write_table(table)
                 rows += table.num_rows

@@ -22,8 +22,13 @@ def add_source(
     data: bytes,
     is_same: Callable[[Path], bool],
     origin: Origin | None = None,
+    *,
+    private: bool = True,
 ) -> tuple[str, bool]:
-    """Save at `wanted`, numbered if that is taken. Gives the path, and whether it is new."""
+    """Save at `wanted`, numbered if that is taken. Gives the path, and whether it is new.
+
+    It is `private` to its owner unless it is known to come from where anyone may read it.
+    """
     home = next(
         top for start, top in layout.source_folders.items() if wanted.startswith(start + "/")
     )
@@ -33,11 +38,11 @@ def add_source(
     stem, _, extension = wanted.rpartition(".")
     paths = (wanted if number == 1 else f"{stem}-{number}.{extension}" for number in count(1))
     layout.resolve(wanted.rpartition("/")[0])
-    with draft(layout.absolute(wanted), data) as written, _naming:
+    with draft(layout.absolute(wanted), data, private=private) as written, _naming:
         while os.path.lexists(file := layout.absolute(path := next(paths))):
             if not file.is_symlink() and is_same(file):
                 return path, False
         if origin:
-            write_origin(file, origin)
+            write_origin(file, origin, private=private)
         written.rename(file)
     return path, True

@@ -14,6 +14,7 @@ from rawiki.errors import InvalidRequest
 from rawiki.protocol.sources import Ingested, Origin
 from rawikid.bases.layout import RAW, Layout
 from rawikid.bases.setup import free_name
+from rawikid.files import is_private
 from rawikid.settings import Limits
 from rawikid.sources.adding import add_source
 from rawikid.sources.addresses import is_public
@@ -56,13 +57,14 @@ def ingest(
             data, name = page.data, download_name(page.url, page.media_type, page.name, page.data)
             if is_light(name) or suffix_of(name) == ".html":
                 data = self_describing(data, page.charset)
-            origin = Origin("web", shown, date=_today())
+            origin, private = Origin("web", shown, date=_today()), bool(_CREDENTIALS.match(target))
         elif public_only:
             raise SourceError("not_public", "Only a public http(s) URL may be ingested here.")
         else:
-            name, data = _local_file(target, limits)
-            origin = Origin("file", date=_today())
-        path, created = _save(layout, folder, name, data, origin, limits, stored)
+            file = _local_file(target)
+            name, data = file.name, read_bytes(file, limits)
+            origin, private = Origin("file", date=_today()), is_private(file)
+        path, created = _save(layout, folder, name, data, origin, limits, stored, private=private)
     except SourceError as error:
         return _refused(shown, error)
     return _saved(shown, path, created)
@@ -71,9 +73,10 @@ def ingest(
 def upload(
     layout: Layout, name: str, data: bytes, *, topic: str | None, limits: Limits, stored: Stored
 ) -> Ingested:
+    """Nothing tells who could read the original, so the copy is private."""
     folder, origin = _folder(layout, topic), Origin("file", date=_today())
     try:
-        path, created = _save(layout, folder, name, data, origin, limits, stored)
+        path, created = _save(layout, folder, name, data, origin, limits, stored, private=True)
     except SourceError as error:
         return _refused(name, error)
     return _saved(name, path, created)
@@ -130,7 +133,7 @@ def _folder(layout: Layout, topic: str | None) -> str:
     return "/".join([RAW, free_name(top, outside), *inner])
 
 
-def _local_file(target: str, limits: Limits) -> tuple[str, bytes]:
+def _local_file(target: str) -> Path:
     file = Path(unquote(target.partition("//")[2]) if _URL.match(target) else target)
     if not file.is_absolute() or "\0" in str(file):
         raise SourceError("missing", "This is neither an http(s) URL nor an absolute path.")
@@ -140,7 +143,7 @@ def _local_file(target: str, limits: Limits) -> tuple[str, bytes]:
         raise SourceError("missing", "There is no such file. A URL starts with https://.")
     if reason := unsupported(file.name):
         raise SourceError("unsupported", reason)
-    return file.name, read_bytes(file, limits)
+    return file
 
 
 def _save(
@@ -151,6 +154,8 @@ def _save(
     origin: Origin,
     limits: Limits,
     stored: Stored,
+    *,
+    private: bool,
 ) -> tuple[str, bool]:
     name = re.split(r"[/\\]", name)[-1]
     if reason := unsupported(name):
@@ -171,7 +176,7 @@ def _save(
     if sha256 in paths and is_same(layout.absolute(paths[sha256])):
         return paths[sha256], False
     wanted = f"{folder}/{file_name(name.rpartition('.')[0])}{suffix_of(name)}"
-    paths[sha256], created = add_source(layout, wanted, data, is_same, origin)
+    paths[sha256], created = add_source(layout, wanted, data, is_same, origin, private=private)
     return paths[sha256], created
 
 

@@ -41,6 +41,7 @@ def read_origin(file: Path | str) -> Origin | None:
     return Origin(record.type, record.url, date=record.date)
 
 
-def write_origin(file: Path, origin: Origin) -> None:
+def write_origin(file: Path, origin: Origin, *, private: bool = False) -> None:
     record = _Record(FORMAT_VERSION, origin.type, origin.url, origin.date)
-    replace_file(origin_file(file), msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    data = msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+    replace_file(origin_file(file), data, private=private)
