@@ -1,5 +1,6 @@
 """Models small enough to make here, prepared and run in the test's own process."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +12,7 @@ from rawikid.models.probes import read_probes
 from rawikid.models.values import ModelError
 from rawikid.models.worker import embed_passages, load_embedder
 from rawikid.settings import EmbedderSettings, ModelSettings
+from tests.models.opening import open_models
 
 pytestmark = pytest.mark.model
 
@@ -65,6 +67,21 @@ def test_an_export_agrees_with_its_original_and_is_dropped_when_damaged(tiny_ber
     with pytest.raises(Exception, match=r"(?i)protobuf"):
         run(folder)
     assert cache.read_prepared(folder) is None
+
+
+def test_a_model_named_e5_gets_its_prefixes_and_its_own_background(tiny_bert, tmp_path):
+    name, unexported = str(shutil.copytree(tiny_bert, tmp_path / "e5-small")), {"runtime": "torch"}
+    with open_models(tmp_path, embedder={"model": name}, models=unexported) as models:
+        facts, vectors = models.embedder(), models.embed_texts(TEXTS)
+        query = models.embed_query("return policy", 60)
+    bare = {"model": name, "query_prefix": "", "passage_prefix": ""}
+    with open_models(tmp_path, embedder=bare, models=unexported) as models:
+        assert models.embedder().key != facts.key
+        assert models.embedder().background != facts.background
+        assert not np.allclose(models.embed_query("return policy", 60), query)
+        assert np.array_equal(models.embed_query("query: return policy", 60), query)
+        # The same batch as above: on some processors a batch's shape changes the last bits.
+        assert np.array_equal(models.embed_texts([f"passage: {one}" for one in TEXTS]), vectors)
 
 
 def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):

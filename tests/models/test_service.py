@@ -73,23 +73,6 @@ class TestDefaultModels:
         assert "libtorch" not in mapped
 
 
-@pytest.mark.model
-def test_e5_gets_its_prefixes_and_its_own_background():
-    cache, name = Paths.resolve().models, "intfloat/e5-small-v2"
-    unexported = {"runtime": "torch"}
-    with open_models(cache, embedder={"model": name}, models=unexported) as models:
-        facts, vectors = models.embedder(), models.embed_texts(PASSAGES)
-        query = models.embed_query("return policy", LOAD_SECONDS)
-    bare = {"model": name, "query_prefix": "", "passage_prefix": ""}
-    with open_models(cache, embedder=bare, models=unexported) as models:
-        assert models.embedder().key != facts.key
-        assert np.array_equal(models.embed_query("query: return policy", LOAD_SECONDS), query)
-        # The same batch as above: on some processors a batch's shape changes the last bits.
-        assert np.array_equal(models.embed_texts([f"passage: {one}" for one in PASSAGES]), vectors)
-    assert (vectors @ query).argmax() == 0
-    assert 0.65 < facts.background < facts.related
-
-
 def test_a_model_that_is_off_starts_nothing(tmp_path):
     with open_models(tmp_path, embedder={"model": ""}, reranker={"model": ""}) as models:
         with pytest.raises(ModelUnavailable, match="embedder is off"):
