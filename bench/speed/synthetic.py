@@ -19,8 +19,6 @@ _WINDOW_BYTES = 400
 
 
 class _Mixer:
-    former = None
-
     def __init__(self, samples: list[str]) -> None:
         with closing(Models(Settings(), Paths.resolve().models, lambda _: None)) as models:
             self._facts, self._real = models.embedder(), models.embed_texts(samples)

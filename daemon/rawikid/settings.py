@@ -13,8 +13,6 @@ from rawiki.errors import InvalidSettings
 
 FORMAT_VERSION = 1
 MEGABYTE = 1024 * 1024
-# The default of release 0.1.0.
-FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Duration = Annotated[float, Meta(gt=0, le=10**9)]

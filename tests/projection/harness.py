@@ -21,8 +21,6 @@ WINDOW = 400
 
 
 class NoModels:
-    former = None
-
     def embedder(self, *args, **kwargs):
         raise ModelUnavailable("The model is off.")
 

@@ -1,4 +1,4 @@
-"""What a release offered and stored has to work in every later one."""
+"""What a release stored has to open in every later one."""
 
 import shutil
 import sqlite3
@@ -8,15 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.daemons import write_files
-from tests.released.surface import surface
 
-RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.txt"))
+RELEASES = sorted(folder.parent for folder in Path(__file__).parent.glob("*/stored"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-
-
-def test_the_public_surface_only_grows(release):
-    promised = (release / "surface.txt").read_text().splitlines()
-    assert set(promised) - set(surface()) == set()
 
 
 def test_a_stored_home_and_its_bases_open_whole(release, daemon):

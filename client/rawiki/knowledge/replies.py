@@ -114,7 +114,7 @@ def _citation_lines(cited: Citation) -> str:
     lines = [
         f"[{cited.number}] {cited.title} (base {cited.kb}, score {cited.score:.2f})",
         f"{kind}: {place(cited.path, cited.line, cited.page)}",
-        f"> {cited.excerpt or cited.snippet}",
+        f"> {cited.excerpt}",
     ]
     if origin := cited.origin:
         parts = (origin.type, origin.url, origin.pin_id and f"pin {origin.pin_id}", origin.date)

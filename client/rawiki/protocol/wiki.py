@@ -171,7 +171,7 @@ class Graph(Request[LinkGraph], frozen=True):
 
 
 class LogEntry(Message, frozen=True):
-    """`details` are the entry's lines as written, and `action` is the word in its heading."""
+    """`operation` is the word in the entry's heading, and `details` are its lines as written."""
 
     date: str
     operation: str
@@ -181,7 +181,6 @@ class LogEntry(Message, frozen=True):
     source: str | None
     articles: list[str]
     details: list[str]
-    action: str = ""
 
 
 class LogPage(Message, frozen=True):

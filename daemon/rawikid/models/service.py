@@ -10,12 +10,10 @@ from typing import TypeVar, get_args
 
 import numpy as np
 import structlog
-from msgspec.structs import replace
 
 from rawiki.protocol.daemon import ModelState
 from rawiki.protocol.envelope import Progress
 from rawikid.models import worker
-from rawikid.models.cache import model_folder, read_prepared
 from rawikid.models.loader import Loader
 from rawikid.models.measured import read_measured
 from rawikid.models.values import (
@@ -29,7 +27,7 @@ from rawikid.models.values import (
     unit,
 )
 from rawikid.process import Died, Kind, Supervisor
-from rawikid.settings import FORMER_EMBEDDER, EmbedderSettings, Settings
+from rawikid.settings import Settings
 
 __all__ = ["Embedder", "ModelUnavailable", "Models", "Windows"]
 
@@ -50,9 +48,6 @@ class Models:
 
     Each method raises `ModelUnavailable` when its model is off or has failed, or when it is not
     ready within `wait` seconds. Those with no `wait` wait until it is ready or has failed.
-
-    `former` runs the first release's default embedder, if that is on this machine and the settings
-    name no model of their own. A base goes on with its vectors until it has the new ones.
     """
 
     def __init__(
@@ -132,17 +127,6 @@ class Models:
             )
             for role in get_args(Role)
         )
-        self.former = self._open_former(settings)
-
-    def _open_former(self, settings: Settings) -> "Models | None":
-        if settings.embedder.model != EmbedderSettings().model or settings.embedder.url:
-            return None
-        embedder = replace(settings.embedder, model=FORMER_EMBEDDER)
-        folder = model_folder(self._cache, "embedder", FORMER_EMBEDDER, settings.models.runtime)
-        if not (read_prepared(folder) and read_measured(folder, embedder)):
-            return None
-        former = Models(replace(settings, embedder=embedder), self._cache, self._on_progress)
-        return self._running.enter_context(closing(former))
 
     def _call(
         self,

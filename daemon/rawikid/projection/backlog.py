@@ -31,9 +31,6 @@ Files = Mapping[str, FileRecord]
 class Embedding(Protocol):
     """The part of the models that the projection uses."""
 
-    @property
-    def former(self) -> "Embedding | None": ...
-
     def embed_query(self, text: str, wait: float) -> Floats: ...
 
     def embedder(self, wait: float | None = None) -> Embedder: ...
@@ -66,15 +63,6 @@ class Backlog:
             if self._store is None or self._store.folder != folder:
                 self._store = VectorStore(folder)
             return self._store
-
-    def has(self, key: str) -> bool:
-        return self._folder_of(key).is_dir()
-
-    def drop(self, key: str) -> None:
-        """Delete all vectors of an embedder."""
-        with self._writing, self._opening:
-            self._store = self._queue = None
-            shutil.rmtree(self._folder_of(key), ignore_errors=True)
 
     def waiting(self, files: Files, key: str) -> Digests:
         store, queue = self.store(key), self._queue
@@ -116,8 +104,8 @@ class Backlog:
                 self._dead = dead[store.holds(dead)]
                 self._queue = None
 
-    def compact(self, live: Digests, spared_key: str) -> None:
-        """Drop all vectors that no chunk needs, and those of other embedders but one."""
+    def compact(self, live: Digests) -> None:
+        """Drop all vectors that no chunk needs, and those of other embedders."""
         if (store := self._store) is None:
             return
         with self._writing:
@@ -127,8 +115,21 @@ class Backlog:
             )
             self._queue = None
             for folder in self._folder.glob("*"):
-                if folder not in (store.folder, self._folder_of(spared_key)) and folder.is_dir():
+                if folder != store.folder and folder.is_dir():
                     shutil.rmtree(folder)
+
+    def erase(self, live: Digests) -> None:
+        """Drop each vector that no chunk needs, of any embedder, and spare none for a rename."""
+        with self._writing, self._opening:
+            self._retired.clear()
+            self._queue = None
+            for folder in filter(Path.is_dir, self._folder.glob("*")):
+                is_open = self._store and self._store.folder == folder
+                store = self._store if self._store and is_open else VectorStore(folder)
+                stored = np.unique(store.digests())
+                store.prune(stored[~among(stored, live)], thoroughly=True)
+                for leftover in set(folder.iterdir()) - {one.file for one in store.segments()}:
+                    leftover.unlink()
 
     def rest(self) -> None:
         if self._store:

@@ -1,5 +1,6 @@
 """The DuckDB file: each file's record, its chunks, and the extracted text of costly formats."""
 
+import shutil
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -177,6 +178,7 @@ class Catalog:
             with blaming("catalog", duckdb.Error), _connect(draft) as connection:
                 connection.execute(f"{_TABLES}{filling} CHECKPOINT base")
             _log_of(self.file).unlink(missing_ok=True)
+            _drop_spill(self.file)
             draft.replace(self.file)
         finally:
             _unlink(draft)
@@ -200,3 +202,10 @@ def _log_of(file: Path) -> Path:
 def _unlink(file: Path) -> None:
     _log_of(file).unlink(missing_ok=True)
     file.unlink(missing_ok=True)
+    _drop_spill(file)
+
+
+def _drop_spill(file: Path) -> None:
+    """DuckDB leaves what it spilled to the disk behind when it is killed."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(f"{file}.tmp")

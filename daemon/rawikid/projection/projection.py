@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from rawiki.errors import Unavailable
 from rawiki.protocol.sources import Exported
 from rawikid.bases.layout import WIKI, Layout, within
 from rawikid.models.values import Embedder, ModelUnavailable
@@ -62,14 +63,13 @@ class Projection:
         article_text: Callable[[str], Document],
     ) -> None:
         self.limits = limits
+        self._folder = folder
         self._layout = layout
         self._reader = reader
         self._article_text = article_text
         self._stores = Stores(folder)
         self._backlog = Backlog(folder / "vectors")
-        self._former = Backlog(folder / "vectors")
-        self._former_key = ""
-        self._mapped = IdleTimer(READER_IDLE_SECONDS, self._rest)
+        self._mapped = IdleTimer(READER_IDLE_SECONDS, self._backlog.rest)
         self._embedding = threading.Lock()
 
     @property
@@ -140,32 +140,20 @@ class Projection:
 
         return self._stores.healing(lambda: action(latest()))
 
-    def serving(self, models: Embedding) -> Embedding:
-        """The former default embedder, for as long as its vectors are here; otherwise `models`."""
-        former = models.former
-        self._former_key = former.embedder(0).key if former else ""
-        return former if former and self._former.has(self._former_key) else models
-
-    def leave_former(self) -> None:
-        """Once every text has its new vectors."""
-        with self._embedding:
-            self._former.drop(self._former_key)
-
     def segments(self, embedder: Embedder) -> Sequence[Segment]:
         self._mapped.touch()
-        return self._backlog_of(embedder.key).store(embedder.key).segments()
+        return self._backlog.store(embedder.key).segments()
 
     def waiting(self, key: str | None) -> int:
         """How many texts lack vectors of this embedder. Without one, all do."""
         if key is None:
             return sum(record.chunks for record in self.files().values())
         self._mapped.touch()
-        return len(self._backlog_of(key).waiting(self._stores.healing(self._stores.files), key))
+        return len(self._backlog.waiting(self._stores.healing(self._stores.files), key))
 
     def embed(self, models: Embedding, limit: int) -> int:
         """Embed up to `limit` texts, the newest first. Returns how many still wait."""
-        embedder = models.embedder()
-        backlog = self._backlog_of(embedder.key)
+        embedder, backlog = models.embedder(), self._backlog
 
         def next_texts(view: View) -> dict[int, str]:
             backlog.prune(embedder.key, view.digests)
@@ -189,16 +177,33 @@ class Projection:
         """Give back the disk space of all that was deleted."""
 
         def compact(view: View) -> None:
-            catalog = self._stores.use_catalog()
-            used = {_document_key(record.sha256, path) for path, record in view.files.items()}
-            kept = catalog.select("SELECT key FROM documents")
-            catalog.drop_documents([key for (key,) in kept if key not in used])
+            self._drop_unused_documents(view)
             self._stores.compact()
 
         self.read(compact)
         # While the files are being learned again, every vector looks unused.
         if self.files() and not self._stores.refilling:
-            self._backlog.compact(self.read(lambda view: view.digests), self._former_key)
+            self._backlog.compact(self.read(lambda view: view.digests))
+
+    def erase(self) -> None:
+        """Leave nothing on the disk of any version of a file that is no longer in the projection.
+
+        Raises `Unavailable`, and says where the words remain, if that cannot be done.
+        """
+
+        def erase(view: View) -> None:
+            self._drop_unused_documents(view)
+            self._stores.compact(thoroughly=True)
+            self._backlog.erase(self._stores.view().digests)
+
+        try:
+            with self._embedding:
+                self._stores.healing(lambda: erase(self._stores.view()))
+        except (OSError, ProjectionBroken) as error:
+            raise Unavailable(
+                f"The search index in {self._folder} may still hold the words: {error}. "
+                "Try again, or stop the daemon and delete that folder."
+            ) from error
 
     def export(self, folder: Path, models: Embedding) -> Exported:
         """Write chunks.parquet and, where there is an embedder, vectors.parquet."""
@@ -209,7 +214,7 @@ class Projection:
         def write(view: View) -> Exported:
             chunks = export.write_chunks(chunk_file, self._stores.use_catalog(), view.files)
             try:
-                embedder = self.serving(models).embedder()
+                embedder = models.embedder()
             except ModelUnavailable:
                 vector_file.unlink(missing_ok=True)
                 return Exported([str(chunk_file)], chunks, 0)
@@ -223,14 +228,13 @@ class Projection:
     def close(self) -> None:
         self._mapped.cancel()
         self._stores.close()
-        self._rest()
-
-    def _backlog_of(self, key: str) -> Backlog:
-        return self._former if key == self._former_key else self._backlog
-
-    def _rest(self) -> None:
         self._backlog.rest()
-        self._former.rest()
+
+    def _drop_unused_documents(self, view: View) -> None:
+        catalog = self._stores.use_catalog()
+        used = {_document_key(record.sha256, path) for path, record in view.files.items()}
+        kept = catalog.select("SELECT key FROM documents")
+        catalog.drop_documents([key for (key,) in kept if key not in used])
 
     def _learn(self, files: Sequence[FileStat], removed: Sequence[str]) -> list[Learned]:
         while True:

@@ -144,14 +144,16 @@ class Stores:
                 self.catalog.rewrite()
             return True
 
-    def compact(self) -> None:
+    def compact(self, *, thoroughly: bool = False) -> None:
+        """`thoroughly`, the postings are made anew however few of them are of deleted chunks."""
         with self._lock:
             self.view()
             self._repair()
             self._waste = 0
             self.catalog.rewrite()
             lookup = PostingsLookup(self._postings.searcher())
-            if lookup.size < (1 - _DELETED_SHARE) * lookup.size_with_deleted:
+            if thoroughly or lookup.size < (1 - _DELETED_SHARE) * lookup.size_with_deleted:
+                self._postings.rest()  # a merge that is under way would write deleted chunks again
                 # The view keeps the old files mapped, and answers from them meanwhile.
                 self._postings.erase()
                 try:

@@ -42,19 +42,15 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
         listing = partial(newest, question, filters, request.top_k)
         return _listed(request, _pools(targets, listing, degraded), degraded)
 
-    vectors = (
-        {} if request.mode == "keyword" else _vectors(question.text, targets, models, degraded)
-    )
+    vector = None if request.mode == "keyword" else _vector(question.text, models, degraded)
+    mode = request.mode if vector else "keyword"
 
     def collect(target: Target, view: View) -> Pool:
-        vector = vectors.get(target.id)
-        return gather(
-            target, question, vector, request.mode if vector else "keyword", filters, view
-        )
+        return gather(target, question, vector, mode, filters, view)
 
     pools = _pools(targets, collect, degraded)
     for pool in pools:
-        degraded += _unembedded(pool.target, vectors.get(pool.target.id))
+        degraded += _unembedded(pool.target, vector)
     scored = [each for base, pool in enumerate(pools) for each in _scored(base, pool)]
     if request.deep and scored:
         try:
@@ -95,24 +91,13 @@ def _listed(request: Search, pools: list[Pool], degraded: list[str]) -> SearchRe
     return SearchResult(found, degraded + notes, "" if found else "No file passes the filters.")
 
 
-def _vectors(
-    query: str, targets: Sequence[Target], models: Models, degraded: list[str]
-) -> dict[str, QueryVector]:
-    """For each base, the query's vector by the embedder whose vectors the base has."""
-    made: dict[object, QueryVector | None] = {}
-    vectors = {}
-    for target in targets:
-        embedding = target.projection.serving(models)
-        if embedding not in made:
-            try:
-                vector = embedding.embed_query(query, _LOADING_SECONDS)
-                made[embedding] = QueryVector(embedding.embedder(0), vector)
-            except ModelUnavailable as error:
-                made[embedding] = None
-                degraded.append(f"{error} Only keywords were searched.")
-        if found := made[embedding]:
-            vectors[target.id] = found
-    return vectors
+def _vector(query: str, models: Models, degraded: list[str]) -> QueryVector | None:
+    try:
+        vector = models.embed_query(query, _LOADING_SECONDS)
+        return QueryVector(models.embedder(0), vector)
+    except ModelUnavailable as error:
+        degraded.append(f"{error} Only keywords were searched.")
+        return None
 
 
 def _unembedded(target: Target, vector: QueryVector | None) -> list[str]:

@@ -28,8 +28,6 @@ from rawikid.wiki.store.ownership import parse_owned
 _CONTEXT_CHARS = 300
 _MENTION_CHARS = 400
 _REMEMBERED_MENTIONS = 4000
-# Programs know these by the one name that the first release gave them all.
-_EDITS = ("remove", "return", "rename", "move")
 
 
 def article_at(session: EditSession, path: str, text: str | None) -> Article:
@@ -199,14 +197,13 @@ class Views:
             entries.append(
                 wire.LogEntry(
                     heading["date"],
-                    "edit" if entry.operation in _EDITS else entry.operation,
+                    entry.operation,
                     entry.title,
                     line,
                     list(verdicts_in(entry.value("Disposition"))),
                     log_entry.read_version(entry.value("Raw"))[0] or None,
                     entry.values("Article"),
                     list(filter(None, details)),
-                    entry.operation,
                 )
             )
         return wire.LogPage("", entries[::-1], len(headings))

@@ -90,7 +90,7 @@ def search_command(
 
 def vimgrep_line(hit: Hit) -> str:
     page = "" if hit.page is None else f"[page {hit.page}] "
-    return f"{nearby(hit.absolute_path)}:{hit.line or 1}:1:{page}{' '.join(_shown(hit)[0].split())}"
+    return f"{nearby(hit.absolute_path)}:{hit.line or 1}:1:{page}{' '.join(hit.excerpt.split())}"
 
 
 def _lines(result: SearchResult) -> Iterator[Line]:
@@ -119,15 +119,10 @@ def _lines(result: SearchResult) -> Iterator[Line]:
             yield from paragraph(dim(parts), indent)
 
 
-def _shown(hit: Hit) -> tuple[str, list[tuple[int, int]]]:
-    """A daemon of release 0.1.0 that still runs gives no excerpt."""
-    return (hit.excerpt, hit.excerpt_highlights) if hit.excerpt else (hit.snippet, hit.highlights)
-
-
 def highlighted(hit: Hit) -> list[Part]:
     parts: list[Part] = []
-    reached, (text, highlights) = 0, _shown(hit)
-    for start, end in sorted(highlights):
+    reached, text = 0, hit.excerpt
+    for start, end in sorted(hit.excerpt_highlights):
         start = max(start, reached)
         parts += [text[reached:start], marked(text[start:end])]
         reached = max(start, end)

@@ -164,7 +164,7 @@ def _log_lines(page: LogPage, skipped: int) -> Iterator[Line]:
     if not page.total:
         yield f"The log of {page.kb} is empty."
     for entry in page.entries:
-        yield [dim(entry.date), " ", cyan(entry.action), " ", bold(entry.title)]
+        yield [dim(entry.date), " ", cyan(entry.operation), " ", bold(entry.title)]
         for detail in entry.details:
             yield from paragraph(detail.removeprefix("- "), "  ")
     if (older := page.total - skipped - len(page.entries)) > 0:

@@ -10,7 +10,6 @@ from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Failure, Job
 from rawikid.jobs.services import timestamp
 from rawikid.models.values import ModelUnavailable
-from rawikid.projection.backlog import Embedding
 from rawikid.sources.document import PASSING_CODES, FileStat
 
 log = structlog.get_logger()
@@ -21,8 +20,6 @@ _NAMED_IN_EVENTS = 50
 _EMBED_CHUNKS = 32
 # More chunks than this are bulk work, which waits for mains power.
 _BULK_CHUNKS = 200
-# With more texts than this to do, time is better spent on the new embedder, if it works.
-_FORMER_CHUNKS = 200
 _BATTERY_SECONDS = 60
 _LOADING_SECONDS = 0.5
 
@@ -105,18 +102,8 @@ def _failure(code: str, message: str) -> Failure:
 def embed_turn(base: OpenBase, jobs: list[Job]) -> None:
     services, queue = base.services, base.services.queue
     settings = services.settings
-    serving = base.projection.serving(services.models)
-    migrating = serving is not services.models
-    if migrating and _kept_up(base, serving):
-        queue.amend(jobs, due=time.time())
-        return
     if not settings.embedder.model or not base.projection.waiting(base.embedder_key):
         base.advance("embed", 0, 0)
-        if migrating and base.embedder_key and _is_learned(base):
-            base.projection.leave_former()
-        elif migrating and base.embedder_key:
-            queue.amend(jobs, due=time.time() + _LOADING_SECONDS)
-            return
         queue.finish(jobs)
         return
     try:
@@ -130,7 +117,7 @@ def embed_turn(base: OpenBase, jobs: list[Job]) -> None:
             left = base.projection.embed(services.models, _EMBED_CHUNKS) if waiting else 0
             base.advance("embed", max(waiting - left, 0), left)
             queue.amend(jobs, code="", message="", failures=0)
-            if not (left or migrating):
+            if not left:
                 queue.finish(jobs)
             return
     except ModelUnavailable as error:
@@ -138,34 +125,8 @@ def embed_turn(base: OpenBase, jobs: list[Job]) -> None:
             queue.amend(jobs, due=time.time() + _LOADING_SECONDS, code="", message="")
             return
         failure = Failure("no_embedder", f"Vectors wait for the embedder: {error}")
-        if migrating:
-            message = f"Search goes on with the former embedder until the new one is ready: {error}"
-            failure = Failure("former_embedder", message)
     base.advance("embed", 0, 0)
     queue.fail([(job, failure) for job in jobs], settings.jobs)
-
-
-def _kept_up(base: OpenBase, former: Embedding) -> bool:
-    """Whether there were texts to give vectors of the former embedder, which search still uses."""
-    waiting = base.projection.waiting(former.embedder().key)
-    if not 0 < waiting <= _FORMER_CHUNKS and not (waiting and _is_stuck(base)):
-        return False
-    try:
-        base.projection.embed(former, _EMBED_CHUNKS)
-    except ModelUnavailable:
-        return False
-    return True
-
-
-def _is_stuck(base: OpenBase) -> bool:
-    """Whether the new embedder cannot be had, as without a network."""
-    states = base.services.models.states()
-    return any(model.role == "embedder" and model.state == "failed" for model in states)
-
-
-def _is_learned(base: OpenBase) -> bool:
-    """While an emptied projection fills again, few texts wait, though many will."""
-    return not (_left(base) or base.projection.degraded())
 
 
 def on_battery() -> bool:

@@ -13,7 +13,6 @@ from rawikid.projection.projection import ProjectionBroken
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.bases import describe
 from rawikid.server.routes import handles
-from rawikid.settings import FORMER_EMBEDDER
 
 _LISTED_FILES = 200
 
@@ -65,9 +64,6 @@ def base_problems(base: OpenBase) -> list[Problem]:
     embedding = base.services.queue.get("embed", base.id)
     if embedding and embedding.code in ("on_battery", "no_embedder"):
         problems.append(Problem(embedding.code, embedding.message, "Keyword search goes on."))
-    if embedding and embedding.code == "former_embedder":
-        remedy = f'To stay with the former one, set embedder.model = "{FORMER_EMBEDDER}".'
-        problems.append(Problem(embedding.code, embedding.message, remedy))
     return problems
 
 
