@@ -11,7 +11,8 @@ CLAUSE_ENDS = "；;，,"
 _CLOSERS = "\"'”’»)）」』】*_"
 _STOP = re.compile(
     rf"[。！？｡।؟։።]++(?:[”’）」』】*_]|==)*+"
-    rf"|(?<![.!?])[.!?]++(?:[{_CLOSERS}]|==)*+(?:\[\^?\w{{1,4}}\])*+(?=\s|$|[{UNSPACED}])"
+    rf"|(?<![.!?])[.!?]++(?:[{_CLOSERS}]|\s»(?!\w)|==)*+(?:\[\^?\w{{1,4}}\])*+"
+    rf"(?=\s|$|[{UNSPACED}])"
 )
 _ENDED = re.compile(rf"(?:[。！？｡।؟։።!?]|(?<!\.)\.)(?:[{_CLOSERS}]|==){{0,4}}$")
 # No sentence ends inside code, a link, a bracketed aside or a Chinese quotation.
@@ -19,6 +20,13 @@ _ENCLOSED = re.compile(
     r"``[^`]{1,300}``|`[^`]{1,300}`|\[[^\[\]]{0,300}\]\([^()]{0,500}\)"
     r"|（[^（）]{1,200}）|\([^()]{1,200}\)|“[^“”]{1,200}(?=.”)|《[^《》]{1,100}》"
 )
+# The stop of an ordinal or of a shortened month. Only German goes on with a capital after one.
+_INNER_STOP = re.compile(
+    r"(?:(?<!\bI )\b(?:[aAiI]m|vom|zu[mr]|beim|[dD](?:e[mnrs]|ie|as)|[sS]eit|[aA]b|bis) \d{1,3}\."
+    r"|\b[0-3]?\d\.(?=\s(?:(?:Jan|Febr?)(?:uar)?|März|April|Mai|Ju[nl]i|August|Okt(?:ober)?"
+    r"|(?:Sept|Nov|Dez)(?:ember)?)\b)|\b[0-3]?\d\.? [^\W\d]{3,5}\.(?= [12]\d{3}\b))"
+)
+_ANY_DIGIT = re.compile(r"\d")
 _LAST_WORD = re.compile(r"[\w.]+$")
 _NEXT_WORD = re.compile(r"\s*[\"'“‘(\[*_]*(\w*)")
 _ABBREVIATIONS = lexicon.words("abbreviations")
@@ -48,6 +56,10 @@ def is_ended(text: str) -> bool:
 
 
 def _full_stop_ends(text: str, at: int, after: int) -> bool:
+    if _ANY_DIGIT.search(text, max(0, at - 8), at):
+        inner = _INNER_STOP.finditer(text, max(0, at - 12), at + 12)
+        if any(one.end() == after for one in inner):
+            return False
     found = _LAST_WORD.search(text[max(0, at - 12) : at])
     word = found[0] if found else ""
     ahead = _NEXT_WORD.match(text[after : after + 40])

@@ -44,7 +44,9 @@ class Row(msgspec.Struct, frozen=True):
     @property
     def text(self) -> str:
         pairs = zip(self.names, self.cells, strict=True)
-        return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+        return "; ".join(
+            f"{name.rstrip(':：')}: {cell}" if name else cell for name, cell in pairs if cell
+        )
 
 
 def pipe_tables(text: str, start: int = 0) -> Iterator[Table]:

@@ -28,7 +28,7 @@ _HTML = re.compile(
 # Obsidian shows what such a block finds, and never the block.
 _QUERY = re.compile(r"\s*[`~]{3,}(?:dataview(?:js)?|tasks|query|base)$")
 
-Form = Literal["prose", "table", "code", "heading"]
+Form = Literal["prose", "table", "code", "heading", "html"]
 
 
 class Paragraph(msgspec.Struct, frozen=True):
@@ -41,6 +41,7 @@ class Paragraph(msgspec.Struct, frozen=True):
     numbered: bool = False  # in a numbered list
     aside: bool = False  # in a quoted note, or going on from the first line of an item
     form: Form = "prose"
+    level: int = 0  # of a heading
 
 
 def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
@@ -50,26 +51,34 @@ def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
 
 def markdown_parts(text: str) -> Iterator[Paragraph]:
     """Prose, whole tables, and code without its fences, each with the headings above it."""
+    return (part for part in markdown_leaves(text) if part.form not in ("heading", "html"))
+
+
+def markdown_leaves(text: str) -> Iterator[Paragraph]:
+    """The parts, and between them the headings and the blocks of HTML."""
     body = body_start(text)
     lines = text[body:].replace("\r", " ").split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
     bare = [line.rstrip() for line in lines]
     headings: dict[int, str] = {}
     for first, contents, part in _leaves(bare, 0, Paragraph(0, ""), 0):
+        blanked = "\n".join(
+            content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
+            for at, content in enumerate(contents, first)
+        )
+        level, words = 0, ""
         if part.form == "heading":
-            if not part.depth:
-                level, words = heading_parts("\n".join(contents))
-                headings = {above: name for above, name in headings.items() if above < level}
-                headings[level] = as_read(words[:1000], markdown=True)
+            if part.depth:
+                continue
+            level, words = heading_parts("\n".join(contents))
         elif part.form == "prose" and not part.depth and _ASKED.fullmatch("\n".join(contents)):
-            headings[_BELOW_ALL] = as_read(contents[0], markdown=True)
-        else:
-            blanked = "\n".join(
-                content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
-                for at, content in enumerate(contents, first)
-            )
-            blanked = blanked if part.form == "code" else without_struck(blanked)
-            yield replace(part, offset=starts[first], text=blanked, headings=(*headings.values(),))
+            level, words = _BELOW_ALL, contents[0]
+        if level:
+            headings = {above: name for above, name in headings.items() if above < level}
+            headings[level] = as_read(words[:1000], markdown=True)
+            part = replace(part, form="heading", level=level)
+        blanked = blanked if part.form == "code" else without_struck(blanked)
+        yield replace(part, offset=starts[first], text=blanked, headings=(*headings.values(),))
 
 
 def _leaves(
@@ -92,8 +101,8 @@ def _leaves(
             yield from _leaves(inner, first + at, container, nesting + 1)
             end = at + len(inner)
         elif _opens_table(lines, at) or _HTML.match(line):
-            form = "table" if _opens_table(lines, at) else None
-            while end < len(lines) and lines[end] and not (form and _interrupts(lines[end])):
+            form = "table" if _opens_table(lines, at) else "html"
+            while end < len(lines) and lines[end] and (form == "html" or _is_row(lines[end])):
                 end += 1
         else:
             kind, end = extent(lines, at)
@@ -118,8 +127,8 @@ def _opens_table(lines: list[str], at: int) -> bool:
     return "|" in lines[at] and at + 1 < len(lines) and bool(TABLE_RULE.match(lines[at + 1]))
 
 
-def _interrupts(line: str) -> bool:
-    return opener_of(line) not in (None, "ROW")
+def _is_row(line: str) -> bool:
+    return opener_of(line) in (None, "ROW")
 
 
 def _contents(lines: list[str], at: int, within: Paragraph) -> tuple[list[str], Paragraph]:
