@@ -14,6 +14,25 @@ DEFAULT_MIN_SCORE = 0.18
 Mode = Literal["hybrid", "keyword", "semantic"]
 Area = Literal["raw", "wiki"]
 Phrases = Annotated[list[str], Meta(max_length=50)]
+Earlier = Annotated[list[str], Meta(max_length=50)]
+
+
+class Context(Message, frozen=True):
+    """What a passage leaves unsaid. Anything that the source does not tell is empty.
+
+    `title` and `name` say whose document it is, and of what period: the first is the title that
+    it states, and the second its folders and file name. `date` (YYYY-MM-DD) is that of the entry,
+    message or section, or else the file's. `time` is as written, such as 00:01:23. `lead_in`
+    opens a list or a block of code, or is a table's caption with its unit.
+    """
+
+    title: str = ""
+    name: str = ""
+    date: str | None = None
+    headings: tuple[str, ...] = ()
+    speaker: str = ""
+    time: str = ""
+    lead_in: str = ""
 
 
 class Hit(Message, frozen=True):
@@ -23,7 +42,8 @@ class Hit(Message, frozen=True):
     `highlights` are [start, end) ranges in it, counted in code points. `line` is that of the
     match, and null in a file that has pages. `text`, the whole passage, comes on request.
     `excerpt` is the snippet as it reads: without markup, and a row with its columns' names.
-    A `stale` hit is of a file that has changed since it was learned.
+    `context` is that of the match, and `label` its short form. `span` is the range of the whole
+    chunk in the file's text. A `stale` hit is of a file that has changed since it was learned.
     """
 
     kb: str
@@ -47,6 +67,9 @@ class Hit(Message, frozen=True):
     excerpt_highlights: list[tuple[int, int]] = []
     date: str | None = None
     stale: bool = False
+    context: Context = Context()
+    label: str = ""
+    span: tuple[int, int] = (0, 0)
 
 
 class SearchResult(Message, frozen=True):
@@ -62,7 +85,9 @@ class Search(Request[SearchResult], frozen=True):
 
     `paths` (folders or globs), `tags`, `since` and `until` (YYYY-MM-DD) filter before the cut.
     So do `phrases`, which a passage must hold, and `exclude`, which its file must not.
-    `related` is the path of a file whose like is sought. With one of these, `query` may be empty.
+    `sources` are files or folders by their exact paths, and narrow `paths`. A passage must be the
+    words of one of `speakers`. `related` is the path of a file whose like is sought. With one of
+    these, `query` may be empty. `earlier` has the questions before this one, the oldest first.
     """
 
     query: str
@@ -81,3 +106,6 @@ class Search(Request[SearchResult], frozen=True):
     phrases: Phrases = []
     exclude: Phrases = []
     related: str | None = None
+    sources: list[str] = []
+    speakers: Phrases = []
+    earlier: Earlier = []

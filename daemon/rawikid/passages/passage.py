@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from rawiki.protocol import search
 from rawikid.text.markdown.reading import as_read
 from rawikid.text.plain import shortened
 from rawikid.text.tables import Row
@@ -17,22 +18,8 @@ _SEPARATOR = " · "
 _LABEL_PART_CHARS = 60
 
 
-class Context(msgspec.Struct, frozen=True, gc=False):
-    """What a passage leaves unsaid. Anything that the source does not tell is empty.
-
-    `title` and `name` say whose document it is, and of what period: the first is the title that
-    it states, and the second its folders and file name. `date` (YYYY-MM-DD) is that of the entry,
-    message or section, or else the file's. `time` is as written, such as 00:01:23. `lead_in`
-    opens a list or a block of code, or is a table's caption with its unit.
-    """
-
-    title: str = ""
-    name: str = ""
-    date: str | None = None
-    headings: tuple[str, ...] = ()
-    speaker: str = ""
-    time: str = ""
-    lead_in: str = ""
+class Context(search.Context, frozen=True, gc=False):
+    """The context that hits and citations carry, with the ways to read it."""
 
     @property
     def label(self) -> str:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from fnmatch import translate
+from itertools import accumulate
 
 import msgspec
 
@@ -22,7 +23,7 @@ _NANOSECONDS = 1e9
 
 
 class Filters(msgspec.Struct, frozen=True):
-    """A file must lie in one of `paths`, have all of `tags`, and be dated within the bounds.
+    """A file lies in one of `paths` and of `sources`, has all of `tags`, and is dated in bounds.
 
     It holds none of `exclude`, and is not `but`, a base's id and a path. A passage of it must
     hold all of `phrases`.
@@ -35,6 +36,7 @@ class Filters(msgspec.Struct, frozen=True):
     until: str | None = None
     phrases: tuple[Phrase, ...] = ()
     exclude: tuple[Phrase, ...] = ()
+    sources: frozenset[str] = frozenset()
     but: tuple[str, str] | None = None
 
     @classmethod
@@ -46,7 +48,8 @@ class Filters(msgspec.Struct, frozen=True):
         phrases, exclude = (
             tuple(map(_phrase, texts)) for texts in (request.phrases, request.exclude)
         )
-        return cls(request.only, tuple(request.paths), tags, since, until, phrases, exclude)
+        paths, sources = tuple(request.paths), frozenset(request.sources)
+        return cls(request.only, paths, tags, since, until, phrases, exclude, sources)
 
 
 class Reach(msgspec.Struct, frozen=True):
@@ -70,6 +73,7 @@ def reach(view: View, kb_id: str, layout: Layout, filters: Filters) -> Reach:
 
 def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[str, FileRecord]:
     in_paths = _path_test(filters.paths, layout)
+    is_selected = _source_test(filters.sources, layout)
     holding = view.lookup.holding(filters.phrases) if filters.phrases else None
     excluded = set[int]().union(*(view.lookup.holding([one]) for one in filters.exclude))
     return {
@@ -79,6 +83,7 @@ def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[st
         and record.version not in excluded
         and path.startswith(filters.area or "")
         and in_paths(path)
+        and is_selected(path)
         and _passes(record, filters)
         and (kb_id, path) != filters.but
     }
@@ -106,6 +111,13 @@ def _path_test(patterns: tuple[str, ...], layout: Layout) -> Callable[[str], obj
         options += [rf"{re.escape(spelled)}(?:/|\Z)", translate(spelled), translate(f"{spelled}/*")]
     matches = re.compile(f"(?:{RAW}/|{WIKI}/)?(?:{'|'.join(options)})").match
     return lambda path: matches(_nfc(path))
+
+
+def _source_test(sources: frozenset[str], layout: Layout) -> Callable[[str], object]:
+    if not sources:
+        return bool
+    names = {_nfc(layout.relative(one) or one).rstrip("/") for one in sources}
+    return lambda path: not names.isdisjoint(accumulate(_nfc(path).split("/"), "{}/{}".format))
 
 
 def _passes(record: FileRecord, filters: Filters) -> bool:

@@ -141,6 +141,7 @@ def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool)
         excerpt_highlights=cut.excerpt_marks,
         date=record.date,
         stale=stale,
+        span=(row.start, row.start + len(row.text)),
     )
 
 
