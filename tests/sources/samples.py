@@ -120,6 +120,7 @@ def epub(title, chapters, more=None):
 
 _FONTS = (
     "/Latin << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> "
+    "/Slanted << /Type /Font /Subtype /Type1 /BaseFont /Times-Italic >> "
     "/Han << /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H "
     "/DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light "
     "/CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >> >>] >>"
@@ -135,19 +136,22 @@ def pdf_lines(*texts, row=0):
     return "".join(pdf_line(text, place) for place, text in enumerate(texts, row))
 
 
-def pdf(*pages, trailer=""):
-    """Each page is a content stream."""
+def pdf(*pages, trailer="", widgets=()):
+    """Each page is a content stream. `widgets` are the fields of a form of one page."""
+    fields = " ".join(f"{5 + number} 0 R" for number in range(len(widgets)))
+    form = f"/AcroForm << /Fields [{fields}] >>" if widgets else ""
     kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {form} >>",
         f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>",
     ]
     for content in pages:
         objects.append(
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] "
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Annots [{fields}] "
             f"/Contents {len(objects) + 2} 0 R /Resources << /Font << {_FONTS} >> >> >>"
         )
         objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
+    objects += [f"<< /Type /Annot /Subtype /Widget /P 3 0 R {one} >>" for one in widgets]
     text, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(text):010} 00000 n \n"

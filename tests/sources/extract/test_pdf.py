@@ -7,7 +7,7 @@ import pypdfium2
 import pytest
 
 from rawikid.sources.extract import ocr
-from tests.sources.samples import SCANNED_PAGE, pdf, pdf_line, pdf_lines, read, refusal
+from tests.sources.samples import SCANNED_PAGE, pdf, pdf_line, pdf_lines, read, read_saved, refusal
 
 needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
 FULL_LINE = "Every order that leaves our warehouse is packed by hand, and it is"
@@ -57,6 +57,81 @@ def test_columns_of_values_become_a_table():
     rows = [("Tea", "Price"), ("Longjing", "128"), ("Pu-erh", "86")]
     page = "".join(pdf_line(a, n) + pdf_line(b, n, left=300) for n, (a, b) in enumerate(rows))
     assert "| Longjing | 128 |" in read(pdf(page), ".pdf").text
+
+
+def one_by_one(text, left, top, step):
+    """Each character drawn by itself, `step` from the one before."""
+    return "".join(
+        f"BT /Han 12 Tf {left + step[0] * n} {top + step[1] * n} Td "
+        f"<{character.encode('utf-16-be').hex()}> Tj ET\n"
+        for n, character in enumerate(text)
+    )
+
+
+def test_vertical_text_is_read_in_whole_sentences():
+    columns = ["本馆每位读者最多可以借阅十二册图", "书，借期为二十八天。"]
+    page = "".join(one_by_one(text, 500 - 20 * n, 700, (0, -12)) for n, text in enumerate(columns))
+    assert read(pdf(page), ".pdf").text == "".join(columns) + "\n"
+
+
+def test_arabic_is_in_the_order_in_which_it_is_read():
+    document = read_saved("reported/museum-ar.pdf")
+    assert document.title == "دليل زيارة المتحف"
+    assert "يفتح المتحف أبوابه من الساعة 9 صباحا حتى الساعة 17 مساء." in document.text
+
+
+def test_letters_that_are_drawn_one_by_one_are_words():
+    assert "| Sycamore | 118 | 37 | 382 |" in read_saved("reported/saplings.pdf").text
+
+
+def test_a_slanted_double_f_keeps_both_letters():
+    places = {"e": 72, "f": 76.9, "f ": 79.8, "ect": 82.9}
+    page = "".join(f"BT /Slanted 11 Tf {x} 700 Td ({s.strip()}) Tj ET " for s, x in places.items())
+    assert read(pdf(page), ".pdf").text == "effect\n"
+
+
+def test_a_form_gives_each_value_at_its_label():
+    def box(name, state, left, bottom):
+        return (
+            f"/FT /Btn /T ({name}) /V /{state} /AS /{state} /AP << /N << /Yes 4 0 R >> >> "
+            f"/Rect [{left} {bottom} {left + 12} {bottom + 12}]"
+        )
+
+    page = pdf_line("Plot name: ________", 0) + pdf_line("Soil", 2) + pdf_line("Remarks", 8)
+    page += pdf_line("A shed", 4, left=90) + pdf_line("Bees", 4, left=220)
+    widgets = [
+        "/FT /Tx /T (a) /V (Quince Corner) /Rect [130 716 400 732]",
+        "/FT /Ch /Ff 131072 /T (b) /Opt [[(1) (Loam)] [(2) (Clay)]] /V (2) /Rect [130 688 400 704]",
+        box("c", "Yes", 72, 662),
+        box("d", "Off", 202, 662),
+        "/FT /Tx /T (e) /V (None so far) /Rect [72 560 400 602]",
+        "/FT /Tx /T (f) /TU (Phone) /V (555) /Rect [72 100 400 116]",
+        "/FT /Tx /F 2 /T (g) /V (Hidden) /Rect [72 200 400 216]",
+    ]
+    assert read(pdf(page, widgets=widgets), ".pdf").text.strip().split("\n\n") == [
+        "Plot name: Quince Corner",
+        "Soil: Clay",
+        "- [x] A shed",
+        "- [ ] Bees",
+        "Remarks: None so far",
+        "Phone: 555",
+    ]
+
+
+def test_a_form_is_named_by_its_entry_and_not_by_its_letterhead():
+    page = pdf_line("OFFICE OF COMPANIES", 0, size=22) + pdf_line("Northmill Ltd.", 4, size=16)
+    page += pdf_lines("(Name of the company)", row=5) + pdf_lines(
+        "Leeds", "(Town of its seat)", row=8
+    )
+    page += pdf_lines("555 0100", "(Telephone number)", row=12) + pdf_lines(FULL_LINE, row=16)
+    document = read(pdf(page), ".pdf")
+    assert document.title == "Northmill Ltd."
+    assert document.text.startswith("OFFICE OF COMPANIES\n\n# Northmill Ltd.\n")
+
+
+def test_large_print_in_the_middle_of_the_text_is_no_title():
+    page = pdf_lines(*[FULL_LINE] * 12) + pdf_line("Packed by hand", 15, size=20)
+    assert read(pdf(page), ".pdf").title == ""
 
 
 def test_a_pdf_that_cannot_be_read_says_why():

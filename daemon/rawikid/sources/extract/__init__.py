@@ -14,7 +14,7 @@ from rawikid.sources.extract import ocr
 from rawikid.sources.extract.refusals import check_size
 
 # Raise it when any format's text changes: sources are then extracted again.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 # Each module has `extract(data, limits) -> Document`. The light ones only decode text.
 _LIGHT = {

@@ -31,7 +31,9 @@ def heading(text: str, level: int) -> str:
 
 
 def item(block: str, marker: str = "-") -> str:
-    return block and f"{marker} " + indent(block, " " * (len(marker) + 1)).lstrip()
+    return (
+        block and f"{marker} " + indent(block, " " * (len(marker.partition(" ")[0]) + 1)).lstrip()
+    )
 
 
 def quotation(block: str) -> str:
@@ -46,20 +48,22 @@ def code(text: str) -> str:
     return f"{fence}\n{body}\n{fence}"
 
 
-def table(rows: Iterable[Sequence[str]]) -> str:
-    """The first row is the header. Empty rows are left out."""
-    kept = []
-    for row in rows:
-        cells = [one_line(cell).replace("|", "\\|") for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            kept.append(cells)
-    if not kept:
+def table(rows: Iterable[Sequence[str]], names: Sequence[str] | None = None) -> str:
+    """Without `names`, which may be empty, the first row is the header. Empty rows are left out."""
+    kept = list(filter(None, map(_cells, rows)))
+    kept[:0] = [] if names is None else [_cells(names)]
+    if not any(kept):
         return ""
     width = max(map(len, kept))
     kept[:1] = [kept[0] + [""] * (width - len(kept[0])), ["---"] * width]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in kept)
+
+
+def _cells(row: Sequence[str]) -> list[str]:
+    cells = [one_line(cell).replace("|", "\\|") for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def joined(blocks: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """PDFs, page by page. A page that is only a picture goes to OCR."""
 
-import ctypes
 import re
 from typing import Any
 
@@ -11,11 +10,12 @@ import pypdfium2.raw as pdfium
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import ocr
-from rawikid.sources.extract.layout.lines import Line, Page, Word, weight
+from rawikid.sources.extract.layout.lines import Page, weight
 from rawikid.sources.extract.layout.reflow import reflow
 from rawikid.sources.extract.metadata import title_from
+from rawikid.sources.extract.pdf_forms import with_annotations
 from rawikid.sources.extract.pdf_lines import page_lines
-from rawikid.sources.extract.pdf_strikes import Strikes
+from rawikid.sources.extract.pdf_rules import drawn_rules
 from rawikid.sources.extract.refusals import check_size, cut_off, password_protected
 
 _HEADER_REACH = 1024
@@ -26,18 +26,22 @@ _SCAN_COVER = 0.5
 _FEWEST_OUTLINES = 200
 # With fewer characters for each page, what is not scanned is a cover sheet.
 _THIN_TEXT = 100
-_NO_REAL_TITLE = re.compile(r"\.\w{2,4}$|^microsoft |^untitled|^powerpoint|^slide \d|^\W*$", re.I)
+_NO_REAL_TITLE = re.compile(
+    r"\.\w{2,4}$|^microsoft |^untitled|^powerpoint|^slide \d|^[\W\d]*$", re.I
+)
 
 
 def extract(data: bytes, limits: Limits) -> Document:
     with _open(data) as pdf:
-        pages, scanned, length = [], [], 0
+        pdf.init_forms()
+        pages, rules, scanned, length = [], [], [], 0
         for number in range(len(pdf)):
             page = pdf[number]
-            lines = page_lines(page.get_textpage(), Strikes(page))
+            lines, ruled = page_lines(page, list(drawn_rules(page)))
+            rules.append(ruled)
             if _is_scan(page, _length(lines)):
                 scanned.append(number)
-            pages.append(lines + _annotations(page))
+            pages.append(with_annotations(lines, page))
             length += _length(lines)
             check_size("The text", length, "text_mb", limits)
             page.close()
@@ -46,7 +50,7 @@ def extract(data: bytes, limits: Limits) -> Document:
             for number in scanned:
                 pages[number] = max(pages[number], _recognised(pdf[number]), key=_length)
         stated = title_from(pdf.get_metadata_value("Title"))
-    document = reflow(pages)
+    document = reflow(pages, rules)
     if document.title or _NO_REAL_TITLE.search(stated):
         return document
     return msgspec.structs.replace(document, title=stated)
@@ -87,27 +91,3 @@ def _recognised(page: Any) -> Page:
     longest = max(page.get_size())
     scale = ocr.LONGEST_SIDE / longest
     return ocr.picture_lines(page.render(scale=scale).to_pil(), scale)
-
-
-def _annotations(page: Any) -> Page:
-    """Comments, and what was typed into a form."""
-    texts = []
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
-        if kind not in (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP):
-            key = b"V" if kind == pdfium.FPDF_ANNOT_WIDGET else b"Contents"
-            texts.append(" ".join(_string_value(annotation, key).split()))
-        pdfium.FPDFPage_CloseAnnot(annotation)
-    kept = (text for text in texts if text not in ("", "Off"))
-    # They are given places far apart, so that each is a paragraph.
-    return [
-        Line((Word(text, 0, 0),), place * 100, 1, aside=True) for place, text in enumerate(kept)
-    ]
-
-
-def _string_value(annotation: Any, key: bytes) -> str:
-    size = pdfium.FPDFAnnot_GetStringValue(annotation, key, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    pdfium.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
-    return bytes(buffer)[:-2].decode("utf-16-le", "replace")

@@ -77,7 +77,7 @@ def _parted_at(lines: list[Line], start: float, gutter: float) -> list[Line]:
             if part.left >= start and part.baseline < bottom + part.size
         ]
         beside = [part for part in left if part.left >= start]
-        if _is_out_of_order(sides) and _is_prose(beside) and _is_prose(_first_column(right)):
+        if _is_out_of_order(sides) and is_prose(beside) and is_prose(_first_column(right)):
             for place in band:
                 slots[place] = []
             slots[band[0]] = left + right
@@ -97,7 +97,7 @@ def _first_column(lines: list[Line]) -> list[Line]:
     return [line.first_cell for line in near]
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def is_prose(lines: list[Line]) -> bool:
     if len(lines) < _FEWEST_LINES or sum(line.has_column_gap for line in lines) * 2 > len(lines):
         return False
     widths = sorted(line.right - line.left for line in lines)

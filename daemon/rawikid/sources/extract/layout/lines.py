@@ -16,7 +16,7 @@ _LETTER_SPACING = 0.35
 _SAME_SIZE = 0.06
 
 _SEAM = re.compile(r"(?<=[^\s~])~~( ?)~~(?=[^\s~])")
-BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢✓·‣⁃\ue000-\uf8ff] ?|[-–*] ")
+BULLET = re.compile(r"[☐☑☒•◦▪▫■□●○◆◇►▶➢✓·‣⁃\ue000-\uf8ff] ?|[-–*] ")
 ENUMERATOR = re.compile(
     r"(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[a-zA-Z][.)]|\[\d{1,3}\]|\d{1,2}(?:\.\d{1,2})+)"
     r"(?: |$)"
@@ -31,8 +31,33 @@ class Word(msgspec.Struct, frozen=True):
     right: float
 
 
+class Rule(msgspec.Struct, frozen=True):
+    """A straight line that is drawn level or upright."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def is_level(self) -> bool:
+        return self.top == self.bottom
+
+
+class Table(msgspec.Struct, frozen=True):
+    """`names` is empty where no header shows. `columns` has the two sides of each."""
+
+    names: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    columns: tuple[tuple[float, float], ...]
+    is_header_sure: bool
+
+
 class Line(msgspec.Struct, frozen=True):
-    """`aside` is for what stands apart from the flow: running headers, footnotes, form fields."""
+    """`aside` is for what stands apart from the flow: running headers, footnotes, comments.
+
+    One that is `alone` is a paragraph: a form's field, or a whole `table` as one word.
+    """
 
     words: tuple[Word, ...]
     baseline: float
@@ -40,6 +65,8 @@ class Line(msgspec.Struct, frozen=True):
     bold: bool = False
     monospace: bool = False
     aside: bool = False
+    alone: bool = False
+    table: Table | None = None
 
     @property
     def left(self) -> float:

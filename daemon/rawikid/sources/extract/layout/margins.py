@@ -30,13 +30,13 @@ _PAGE_NUMBER = re.compile(
 
 
 def clear_margins(pages: list[Page]) -> list[Page]:
-    """Numbers go. A running header stays once, as an aside, and so does each footnote."""
-    pages = _without_running_lines(list(map(_without_line_numbers, pages)))
+    """Page numbers go. A running header stays once, as an aside, and so does each footnote."""
+    pages = _without_running_lines(pages)
     body = body_size(line for page in pages for line in page)
     return [_with_footnotes_aside(page, body) for page in pages]
 
 
-def _without_line_numbers(page: Page) -> Page:
+def without_line_numbers(page: Page) -> Page:
     """Line numbers count up by one or by five, left of all the text that they number."""
     numbered = [
         line for line in page if line.words[0].text.isdecimal() and len(line.words[0].text) < 6
@@ -68,7 +68,7 @@ def _edge_lines(page: Page) -> list[Line]:
             if abs(outer.baseline - inner.baseline) > _MARGIN_GAP * outer.size
         ]
         found += lines[: max(gaps, default=0)]
-    return [line for line in found if weight(line) <= _LONGEST_RUNNING_LINE]
+    return [line for line in found if weight(line) <= _LONGEST_RUNNING_LINE and not line.alone]
 
 
 def _page_shifts(line: Line, page_number: int) -> set[int]:
@@ -102,7 +102,7 @@ def _without_running_lines(pages: list[Page]) -> list[Page]:
     for number, (page, lines) in enumerate(zip(pages, edges, strict=True), 1):
         kept, at_edge = [], set(map(id, lines))
         for line in page:
-            if id(line) not in at_edge and not line.aside:
+            if line.alone or (id(line) not in at_edge and not line.aside):
                 kept.append(line)
                 continue
             key = wording(line, number)
@@ -135,7 +135,7 @@ def _with_footnotes_aside(page: Page, body: float) -> Page:
     text = [line for line in page if line.size > body * _FOOTNOTE_SIZE and not line.aside]
 
     def is_footnote(line: Line) -> bool:
-        if line.size > body * _FOOTNOTE_SIZE:
+        if line.size > body * _FOOTNOTE_SIZE or line.alone:
             return False
         column = [one.baseline for one in text if one.left < line.right and line.left < one.right]
         return bool(column) and max(column) < line.baseline

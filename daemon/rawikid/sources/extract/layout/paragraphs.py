@@ -19,7 +19,8 @@ from rawikid.sources.extract.layout.lines import (
 from rawikid.text.sentences import is_ended
 from rawikid.text.wrapping import is_unspaced
 
-Kind = Literal["text", "heading", "table", "code"]
+# A "row" is a paragraph by itself: a table, a field, or cells whose columns cannot be told.
+Kind = Literal["text", "heading", "row", "code"]
 
 _HEADING_SIZE = 1.12
 _SMALL_CAPS = 0.75
@@ -106,13 +107,15 @@ def carries_over(paragraph: Paragraph, line: Line) -> bool:
 
 def _kind(lines: list[Line], place: int, usual: Typography) -> Kind:
     line = lines[place]
+    if line.alone:
+        return "row"
     if line.monospace and not usual.monospace:
         return "code"
     if line.size >= usual.size * _HEADING_SIZE and not line.aside and len(line.cells) <= 2:
         return "heading"
     beside = lines[max(0, place - 1) : place] + lines[place + 1 : place + 2]
     among_rows = len(line.cells) > 2 and any(len(other.cells) > 2 for other in beside)
-    return "table" if among_rows or line.has_column_gap else "text"
+    return "row" if among_rows or line.has_column_gap else "text"
 
 
 def _is_full(lines: list[Line], place: int) -> bool:
@@ -135,7 +138,9 @@ def _is_full(lines: list[Line], place: int) -> bool:
 def _continues(paragraph: Paragraph, line: Line, kind: Kind, usual: Typography) -> bool:
     last = paragraph.lines[-1]
     step = (line.baseline - last.baseline) / last.size
-    if kind == paragraph.kind and kind in ("table", "code"):
+    if kind == "row":
+        return False
+    if kind == paragraph.kind == "code":
         return step > -_WIDEST_LEADING
     # A name set in another font can fill a line in the middle of a sentence.
     in_sentence = paragraph.kind == "text" and paragraph.runs_on and not ends_sentence(last)

@@ -1,12 +1,26 @@
 """Pages of lines to Markdown. A sentence that crosses a page's end stays one sentence."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain, pairwise, repeat
+
+from msgspec.structs import replace
 
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.layout.columns import in_reading_order
-from rawikid.sources.extract.layout.lines import BULLET, Line, Page, mended, same_size
-from rawikid.sources.extract.layout.margins import clear_margins
+from rawikid.sources.extract.layout.cover import filled_in_name, largest_heading
+from rawikid.sources.extract.layout.lines import (
+    BULLET,
+    Line,
+    Page,
+    Rule,
+    Table,
+    mended,
+    same_size,
+    weight,
+)
+from rawikid.sources.extract.layout.margins import clear_margins, without_line_numbers
 from rawikid.sources.extract.layout.paragraphs import (
     LEADER,
     Paragraph,
@@ -14,10 +28,12 @@ from rawikid.sources.extract.layout.paragraphs import (
     paragraphs_of,
     typography_of,
 )
+from rawikid.sources.extract.layout.tables import continuation, with_tables
 from rawikid.sources.extract.metadata import title_from
 from rawikid.text.wrapping import is_unspaced
 
-_TITLE_SIZE = 1.25
+_LONGEST_CAPTION = 200
+_TICKS = {"☐": "- [ ]", "☑": "- [x]", "☒": "- [x]"}
 _MONOSPACE_WIDTH = 0.6
 _DEEPEST_INDENT = 40
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -28,10 +44,20 @@ _COMPOUND_STARTS = frozenset({"well", "self", "non", "above", "third", "long", "
 _SHORTEST_COMPOUND_PART = 4
 
 
-def reflow(pages: list[Page]) -> Document:
+def reflow(pages: list[Page], rules: Sequence[list[Rule]] = ()) -> Document:
+    """`rules` has those of each page, where they are known."""
+    pages = list(map(with_tables, map(without_line_numbers, pages), chain(rules, repeat([]))))
     pages = list(map(in_reading_order, clear_margins(pages)))
     usual = typography_of(pages)
     flows = [paragraphs_of([one for one in page if not one.aside], usual) for page in pages]
+    for flow, following in pairwise(flows):
+        _continue_table(flow, following)
+    cover = flows[0] if flows else []
+    if name := filled_in_name(pages[0], cover, usual.size) if cover else None:
+        for other in cover:
+            other.kind = "text" if other.kind == "heading" else other.kind
+        name.kind = "heading"
+    name = name or largest_heading(cover, usual.size)
     writer = _Writer(pages, flows)
     carried = False
     for page, flow, following in zip(pages, flows, [*flows[1:], []], strict=False):
@@ -46,17 +72,22 @@ def reflow(pages: list[Page]) -> Document:
         cut = len(flow) - carries
         writer.add_page([*flow[:cut], *asides, *flow[cut:]], carried)
         carried = carries
-    title = _title(flows, usual.size, writer)
+    title = title_from(writer.unwrapped(name.lines)) if name else ""
     return Document(writer.text(), title, tuple(writer.starts), markdown=True, own_lines=False)
 
 
-def _title(flows: list[list[Paragraph]], body: float, writer: "_Writer") -> str:
-    """The first page's largest heading, if it stands out."""
-    headings = [one for flow in flows[:1] for one in flow if one.kind == "heading"]
-    largest = max(headings, key=lambda one: one.lines[0].size, default=None)
-    if largest is None or largest.lines[0].size < body * _TITLE_SIZE:
-        return ""
-    return title_from(writer.unwrapped(largest.lines))
+def _continue_table(flow: list[Paragraph], following: list[Paragraph]) -> None:
+    """Give a table that goes on in the next page its header and its caption again."""
+    if not flow or not following:
+        return
+    before, line = flow[-1].lines[0].table, following[0].lines[0]
+    if before and line.table and (table := continuation(before, line.table)):
+        following[0].lines[0] = replace(line, table=table)
+        following[:0] = [
+            one
+            for one in flow[-2:-1]
+            if one.kind == "text" and sum(map(weight, one.lines)) < _LONGEST_CAPTION
+        ]
 
 
 class _Writer:
@@ -88,15 +119,15 @@ class _Writer:
 
     def _block(self, paragraph: Paragraph) -> str:
         lines = paragraph.lines
-        if paragraph.kind == "table" and len(lines) > 1:
-            return blocks.table(line.cells for line in lines)
+        if table := lines[0].table:
+            return _table(table)
         if paragraph.kind == "code":
             return blocks.code(_indented(lines))
         text = LEADER.sub(" … ", self.unwrapped(lines))
         if paragraph.kind == "heading":
             return blocks.heading(text, sum(size >= lines[0].size for size in self._sizes))
         if bullet := BULLET.match(text):
-            return blocks.item(blocks.paragraph(text[bullet.end() :]))
+            return blocks.item(blocks.paragraph(text[bullet.end() :]), _TICKS.get(text[0], "-"))
         return blocks.paragraph(text)
 
     def unwrapped(self, lines: list[Line]) -> str:
@@ -127,6 +158,18 @@ class _Writer:
         )
         known = f"{start}-{end}" in self._vocabulary or start in _COMPOUND_STARTS
         return known or both_are_words or "-" in start
+
+
+def _table(table: Table) -> str:
+    if not table.names and all(
+        len(row) == 2 and row[0].endswith((":", "：")) for row in table.rows
+    ):
+        return blocks.joined(blocks.paragraph(" ".join(row)) for row in table.rows)
+    half = len(table.names) // 2
+    if half > 1 and table.names[:half] == table.names[half:]:  # one table, set in two columns
+        rows = [*(row[:half] for row in table.rows), *(row[half:] for row in table.rows)]
+        return blocks.table(rows, table.names[:half])
+    return blocks.table(table.rows, table.names)
 
 
 def _whole_words(page: Page) -> list[str]:
