@@ -61,7 +61,8 @@ def test_columns_of_values_become_a_table():
 
 def one_by_one(text, left, top, step):
     """Each character drawn by itself, `step` from the one before."""
-    return "".join(
+    # Outlined, since PDFium drops a lone glyph without width where no font has Chinese.
+    return "2 Tr " + "".join(
         f"BT /Han 12 Tf {left + step[0] * n} {top + step[1] * n} Td "
         f"<{character.encode('utf-16-be').hex()}> Tj ET\n"
         for n, character in enumerate(text)
@@ -97,8 +98,8 @@ def test_a_form_gives_each_value_at_its_label():
             f"/Rect [{left} {bottom} {left + 12} {bottom + 12}]"
         )
 
-    page = pdf_line("Plot name: ________", 0) + pdf_line("Soil", 2) + pdf_line("Remarks", 8)
-    page += pdf_line("A shed", 4, left=90) + pdf_line("Bees", 4, left=220)
+    page = pdf_line("Plot name: ________", 0) + pdf_line("Soil", 2)
+    page += pdf_line("A shed", 4, left=90) + pdf_line("Bees", 4, left=220) + pdf_line("Remarks", 8)
     widgets = [
         "/FT /Tx /T (a) /V (Quince Corner) /Rect [130 716 400 732]",
         "/FT /Ch /Ff 131072 /T (b) /Opt [[(1) (Loam)] [(2) (Clay)]] /V (2) /Rect [130 688 400 704]",
