@@ -31,7 +31,7 @@ _SHIFTED_DIGITS = frozenset("₀₁₂₃₄₅₆₇₈₉")
 # Ligatures, the shapes of letters and marks in Arabic and in vertical text, and the radicals that
 # some fonts give for the Chinese characters that they look like.
 _LOOKALIKES = re.compile(r"[\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc\u2f00-\u2fd5]")
-_WIDE_PAIR = re.compile(f"[{WIDE}]{{2}}")
+_WIDE_PAIR = re.compile(rf"[{WIDE}]\s*+[{WIDE}]")
 _NOTE_MARK = re.compile(r"(?:\(\w\))+")
 _SAMPLED_PAIRS = 200
 _UNMAPPED = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -111,12 +111,12 @@ class _Characters:
         self._name = ctypes.create_string_buffer(128)
         self._is_vertical = False
         pairs = islice(_WIDE_PAIR.finditer(self.text), _SAMPLED_PAIRS)
-        stacked = [self._is_stacked(pair.start()) for pair in pairs]
+        stacked = [self._is_stacked(pair.start(), pair.end() - 1) for pair in pairs]
         self._is_vertical = sum(stacked) * 2 > len(stacked)
         self._restore_double_f(page)
 
-    def _is_stacked(self, index: int) -> bool:
-        one, other = self._glyph(index), self._glyph(index + 1)
+    def _is_stacked(self, index: int, following: int) -> bool:
+        one, other = self._glyph(index), self._glyph(following)
         step = (other.baseline - one.baseline) / one.size
         return not one.angle and abs(other.left - one.left) < one.size / 2 and 0.5 < step < 1.5
 
