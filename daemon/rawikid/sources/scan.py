@@ -170,7 +170,8 @@ class _Walk:
         in_wiki = path.startswith(f"{WIKI}/")
         if stat.S_ISLNK(status.st_mode):
             if not self._layout.holds(os.path.realpath(real), wiki=in_wiki):
-                return self._skip(path, "symlink", "It is a symlink that leaves the base.")
+                said = "It is a symlink that leaves the base. Add its folder with --raw instead."
+                return self._skip(path, "symlink", said)
             try:
                 status = os.stat(real)
             except OSError:

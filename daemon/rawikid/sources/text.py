@@ -17,8 +17,11 @@ _PLAIN_BLOCKS = re.compile(rb"(?:[\x01-\x7f]{65536})*+")
 # As in browsers, these names stand for the larger encodings that servers mean by them.
 _MEANT = {
     "ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030",
-    "shift_jis": "cp932", "euc_kr": "cp949",
+    "shift_jis": "cp932", "euc_kr": "cp949", "iso2022_jp": "iso2022_jp_ext",
 }  # fmt: skip
+# Their bytes are all ASCII, and so are valid UTF-8 too.
+_SEVEN_BITS = ("iso2022", "utf-7", "hz")
+_INTO_JAPANESE = b"\x1b$B"
 _IN_TEXT = b"\b\t\n\v\f\r\x1b" + bytes(range(32, 256))
 _MOST_CONTROLS = 0.025
 _MOST_SEPARATORS = 16
@@ -47,10 +50,12 @@ def encoding_of(data: bytes) -> str:
 
 def self_describing(data: bytes, charset: str | None) -> bytes:
     """Bytes that read as `charset` says when that label is gone: these, or else UTF-8."""
-    if not charset or _clean_utf8(data) is not None or data.startswith(codecs.BOM_UTF8):
+    if not charset or data.startswith(codecs.BOM_UTF8):
         return data
     try:
         name = codecs.lookup(charset).name
+        if _clean_utf8(data) is not None and not name.startswith(_SEVEN_BITS):
+            return data
         text = data.decode(_MEANT.get(name, name))
         marked = codecs.BOM_UTF8 + text.removeprefix("\ufeff").encode()
         meant = decode(marked)
@@ -91,6 +96,8 @@ def _not_text() -> SourceError:
 
 def _clean_utf8(data: bytes) -> str | None:
     try:
-        return None if b"\0" in data else data.decode()
+        return (
+            None if b"\0" in data or (data.isascii() and _INTO_JAPANESE in data) else data.decode()
+        )
     except UnicodeDecodeError:
         return None

@@ -70,9 +70,8 @@ def test_equations_read_the_same_in_opendocument_as_in_word():
 def test_a_message_gives_its_subject_day_people_and_body():
     message = read_saved("lease.eml")
     assert (message.title, message.date) == ("租约 Lease", "2026-03-02")
-    assert "| 房东 <office@example.com> | tenants@example.com | 2026-03-02 | lease.pdf |" in (
-        message.text
-    )
+    fields = ["From: 房东 <office@example.com>", "To: tenants@example.com", "Date: 2026-03-02"]
+    assert "\n\n".join([*fields, "Attachments: lease.pdf"]) in message.text
     assert message.text.endswith(f"{NOTICE}\n")
 
 

@@ -19,7 +19,7 @@ EXTRACTOR_VERSION = 3
 # Each module has `extract(data, limits) -> Document`. The light ones only decode text.
 _LIGHT = {
     "markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
-    "plain": ".txt .text .rst .org .adoc .asciidoc .textile .wiki .tex .srt .vtt",
+    "plain": ".txt .text .rst .org .adoc .asciidoc .textile .wiki .tex",
     "records": ".csv .tsv .log .yaml .yml .toml .ini .xml .bib",
     "json": ".json .jsonl .ndjson",
 }
@@ -35,6 +35,8 @@ _HEAVY = {
     "rtf": ".rtf",
     "mail": ".eml .mbox",
     "mhtml": ".mhtml .mht",
+    "evernote": ".enex",
+    "subtitles": ".srt .vtt",
     "notebook": ".ipynb",
     "epub": ".epub",
     "image": ".png .jpg .jpeg .webp .bmp .tif .tiff",

@@ -2,7 +2,7 @@
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
-from rawikid.sources.extract import html, mail, rtf
+from rawikid.sources.extract import html, mail, rtf, xml_sheets
 from rawikid.sources.extract.package import COMPOUND_FILE
 from rawikid.sources.extract.refusals import cut_off
 
@@ -21,6 +21,8 @@ def in_disguise(data: bytes, limits: Limits) -> Document | None:
         return rtf.extract(data, limits)
     if b"multipart/related" in head:
         return mail.saved_page(data, limits)
+    if b"<html" not in head and xml_sheets.NAMESPACE in head:
+        return xml_sheets.extract(data, limits)
     if b"<html" in head or b"<table" in head:
         return html.extract(data, limits)
     raise SourceError("damaged", "The file is not what its extension says.")

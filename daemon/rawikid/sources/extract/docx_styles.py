@@ -108,7 +108,7 @@ class Styles:
 
         def number(found: re.Match[str]) -> str:
             place = int(found[1]) - 1
-            return _spelled(counts.get(place, 1), _value(levels.get(str(place)), "{*}numFmt") or "")
+            return spelled(counts.get(place, 1), _value(levels.get(str(place)), "{*}numFmt") or "")
 
         return re.sub(r"%([1-9])", number, _value(level, "{*}lvlText") or "")
 
@@ -120,7 +120,7 @@ class Styles:
         return int(_value(override, "{*}startOverride") or 0)
 
 
-def _spelled(number: int, form: str) -> str:
+def spelled(number: int, form: str) -> str:
     tens, ones = divmod(number, 10)
     if form.endswith("Letter") and 1 <= number <= 26:
         letters = chr(ord("a") + number - 1)

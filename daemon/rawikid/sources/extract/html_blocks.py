@@ -26,6 +26,11 @@ _APART = frozenset({"img", "input", "button", "textarea", "video", "audio"})
 # A cell that holds this much is a column of the page, not a value.
 _LONGEST_CELL = 2000
 
+_BOX = re.compile(r"^([☐☑☒]) ?", re.MULTILINE)
+_TICK = re.compile(r"- (\[[ x]\])\s*")
+# How editors, Evernote among them, mark an item of a checklist in its attributes.
+_CHECKED = re.compile(r"-checked\W+(true|false)")
+
 # XHTML may close any element by `/>`. An HTML parser would take the rest of the file into it.
 _SELF_CLOSED = re.compile(r"<(title|script|style|iframe|textarea|a|div|span|p)\b([^<>]*+)(?<=/)>")
 _CONTAINER_TAG = re.compile(r"<(/?)(?:div|section|ul|ol|table|blockquote)\b", re.IGNORECASE)
@@ -67,7 +72,9 @@ def remove_code(root: LexborNode) -> None:
 def to_blocks(root: LexborNode, limits: Limits) -> list[str]:
     remove_code(root)
     try:
-        return _Converter(limits).children(root, 0)
+        # A box with no words is a switch of the page.
+        found = _Converter(limits).children(root, 0)
+        return [block for block in found if not _TICK.fullmatch(block)]
     except RecursionError:
         raise too_deep(limits) from None
 
@@ -86,7 +93,8 @@ class _Converter:
         def end_paragraph() -> None:
             # Two breaks in a row are how many pages end a paragraph.
             text = "\n".join(unwrap(written(_unwrapped(line))) for line in lines)
-            found.extend(map(blocks.paragraph, text.split("\n\n")))
+            parts = map(blocks.paragraph, text.split("\n\n"))
+            found.extend(parts if self._in_cell else map(_ticked, parts))
             lines[:] = [[]]
 
         # Inline elements are walked without recursion: old pages leave hundreds of them open.
@@ -137,7 +145,12 @@ class _Converter:
         for child in node.iter(include_text=True):
             if child.tag == "li":
                 marker = f"{number}." if node.tag == "ol" else "-"
-                items.append(blocks.item(blocks.joined(self.children(child, depth + 1)), marker))
+                text = blocks.joined(self.children(child, depth + 1))
+                if box := _TICK.match(text):
+                    marker, text = f"{marker} {box[1]}", text[box.end() :]
+                elif state := _CHECKED.search(" ".join(map(str, child.attributes.items()))):
+                    marker += " [x]" if state[1] == "true" else " [ ]"
+                items.append(blocks.item(text, marker))
                 number += 1
             elif child.is_text_node:
                 items.append(blocks.paragraph(child.text_content or ""))
@@ -190,6 +203,10 @@ class _Converter:
         return " ".join(block.removeprefix("\\") for block in found)
 
 
+def _ticked(text: str) -> str:
+    return _BOX.sub(lambda box: "- [ ] " if box[1] == "☐" else "- [x] ", text)
+
+
 def _unwrapped(line: list[Run]) -> list[Run]:
     """A line break of the markup is no end of what is struck."""
     return [(text.replace("\n", " ") if look != PLAIN else text, look) for text, look in line]
@@ -200,6 +217,8 @@ def _in_place_of(node: LexborNode) -> str | None:
     if node.tag == "math":
         formula = etree.fromstring(node.html or "", etree.HTMLParser()).find(".//math")
         return "" if formula is None else f" {mathml(formula)} "
+    if node.tag == "input" and node.attributes.get("type") == "checkbox":
+        return " ☐ " if node.attributes.get("checked", "false") == "false" else " ☑ "
     if node.tag in _APART:
         return f" {node.text(separator=' ')} "
     return None

@@ -8,6 +8,7 @@ import msgspec
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import blocks
+from rawikid.sources.extract.html_blocks import fragment_blocks
 from rawikid.sources.extract.refusals import cut_off, too_deep
 from rawikid.sources.text import decode
 from rawikid.text.plain import unix_lines
@@ -19,6 +20,8 @@ _EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 
 class _Data(msgspec.Struct):
     plain: _Lines = msgspec.field(default="", name="text/plain")
+    markdown: _Lines = msgspec.field(default="", name="text/markdown")
+    html: _Lines = msgspec.field(default="", name="text/html")
 
 
 class _Output(msgspec.Struct):
@@ -47,13 +50,18 @@ def extract(data: bytes, limits: Limits) -> Document:
         if "truncated" in str(error):
             raise cut_off() from None
         raise SourceError("damaged", f"This is no notebook of format 4: {error}.") from None
-    return blocks.as_document(block for cell in notebook.cells for block in _blocks(cell))
+    return blocks.as_document(block for cell in notebook.cells for block in _blocks(cell, limits))
 
 
-def _blocks(cell: _Cell) -> Iterator[str]:
+def _blocks(cell: _Cell, limits: Limits) -> Iterator[str]:
     source = unix_lines("".join(cell.source))
     yield _EMBEDDED.sub("", source).strip() if cell.cell_type == "markdown" else blocks.code(source)
     for output in cell.outputs:
         error = output.ename and f"{output.ename}: {output.evalue}"
         printed = "".join(output.text or output.data.plain) or error
-        yield blocks.code(unix_lines(_COLOURS.sub("", printed)))
+        if shown := "".join(output.data.markdown):
+            yield _EMBEDDED.sub("", unix_lines(shown)).strip()
+        elif output.data.html and (page := fragment_blocks("".join(output.data.html), limits)):
+            yield from page
+        else:
+            yield blocks.code(unix_lines(_COLOURS.sub("", printed)))

@@ -1,13 +1,14 @@
 """OpenDocument texts, spreadsheets and presentations."""
 
+import re
 from collections.abc import Iterator
-from itertools import count
 
 from msgspec.structs import replace
 
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks, cells
+from rawikid.sources.extract.docx_styles import spelled
 from rawikid.sources.extract.grid import Merge, table_blocks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.package import Element, Package, attribute, name_of, resolve
@@ -24,6 +25,13 @@ _NOT_SHOWN = frozenset(
 _FIELDS = frozenset({"title", "date", "creator"})
 _ROW_GROUPS = frozenset({"table-header-rows", "table-rows", "table-row-group"})
 _CELLS = ("{*}table-cell", "{*}covered-table-cell")
+_NUMBER_FORMS = {
+    "a": "Letter",
+    "A": "upperLetter",
+    "i": "Roman",
+    "I": "upperRoman",
+    "一": "Counting",
+}
 _WIDEST_SHEET = 16384
 _TALLEST_SHEET = 1 << 20
 
@@ -41,6 +49,7 @@ def extract(data: bytes, limits: Limits) -> Document:
         return cells.workbook(
             (attribute(sheet, "name") or "", list(reader.table(sheet)))
             for sheet in body.findall("{*}table")
+            if not reader.is_hidden(sheet)
         )
     if pages := body.findall("{*}page"):
         return blocks.as_slides([blocks.joined(reader.slide(page)) for page in pages])
@@ -64,6 +73,17 @@ class _Reader:
             for root in roots
             for style in root.iter("{*}style", "{*}list-style")
         }
+        self._counts: dict[str, dict[int, int]] = {}  # each list style's numbers, by depth
+
+    def is_hidden(self, element: Element) -> bool:
+        style = self._styles.get(attribute(element, "style-name") or "")
+        properties = style.find("{*}table-properties") if style is not None else None
+        marks = (element, *element.findall("{*}hidden-paragraph"))
+        return (
+            attribute(element, "display") == "none"
+            or attribute(properties, "display") == "false"
+            or any(attribute(one, "is-hidden") == "true" for one in marks)
+        )
 
     def _look(self, element: Element, look: Look, default: str | None = None) -> Look:
         lineage: list[Element] = []
@@ -95,6 +115,8 @@ class _Reader:
     def blocks_of(self, container: Element, depth: int = 1, style: str = "") -> Iterator[str]:
         for element in container:
             match name := name_of(element):
+                case _ if self.is_hidden(element):
+                    pass
                 case "p" | "h":
                     attached: list[str] = []
                     text = written(self._runs(element, PLAIN, attached))
@@ -113,13 +135,25 @@ class _Reader:
                     yield from self.blocks_of(element)
 
     def _items(self, element: Element, depth: int, style: str) -> Iterator[str]:
-        levels = self._styles.get(style, ())
-        level = next((one for one in levels if _count(one, "level") == depth), None)
-        is_numbered = level is not None and attribute(level, "num-format")
-        for number, item in zip(count(1), element):
+        levels = {_count(one, "level"): one for one in self._styles.get(style, ())}
+        counts = self._counts.setdefault(style, {})
+        if depth == 1 and not (
+            attribute(element, "continue-list")
+            or attribute(element, "continue-numbering") == "true"
+        ):
+            counts.clear()
+        for item in element:
+            marker = ""
+            # An item that only holds a deeper list has no number of its own.
+            if name_of(item) == "list-item" and len(item) and name_of(item[0]) != "list":
+                marker = _marker(item, depth, levels, counts)
             text = blocks.joined(self.blocks_of(item, depth + 1, style))
-            is_heading = item.find("{*}h") is not None
-            yield text if is_heading else blocks.item(text, f"{number}." if is_numbered else "-")
+            if not marker or item.find("{*}h") is not None:
+                yield text
+            elif re.fullmatch(r"-|\d+[.)]", marker):
+                yield blocks.item(text, marker)
+            else:
+                yield blocks.item(f"{marker} {text}")
 
     def _runs(self, element: Element, look: Look, attached: list[str]) -> Iterator[Run]:
         look = self._look(element, look)
@@ -201,6 +235,21 @@ class _Reader:
     def _grow(self, size: int) -> None:
         self._size += size
         check_size("The text", self._size, "text_mb", self._limits)
+
+
+def _marker(item: Element, depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
+    """The number that stands before an item, or `-`. It is counted in `counts`."""
+    level = levels.get(depth)
+    if level is None or not attribute(level, "num-format"):
+        return "-"
+    following = counts.get(depth, _count(level, "start-value") - 1) + 1
+    counts[depth] = int(attribute(item, "start-value") or following)
+    for deeper in [at for at in counts if at > depth]:
+        del counts[deeper]
+    shown = range(max(1, depth + 1 - _count(level, "display-levels")), depth + 1)
+    forms = {at: (attribute(levels.get(at), "num-format") or "")[:1] for at in shown}
+    number = ".".join(spelled(counts.get(at, 1), _NUMBER_FORMS.get(forms[at], "")) for at in shown)
+    return (attribute(level, "num-prefix") or "") + number + (attribute(level, "num-suffix") or "")
 
 
 def _rows(table: Element) -> Iterator[Element]:

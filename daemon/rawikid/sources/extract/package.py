@@ -58,16 +58,7 @@ class Package:
         return self._archive.read(self._members[part.lower()])
 
     def xml(self, part: str) -> Element:
-        parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True)
-        try:
-            root = etree.fromstring(self.read(part), parser)
-        except etree.XMLSyntaxError as error:
-            if "depth" in str(error):
-                raise too_deep(self._limits) from None
-            raise
-        events = etree.iterwalk(root, events=("start", "end"))
-        check_nesting((1 if event == "start" else -1 for event, _ in events), self._limits)
-        return root
+        return parse_xml(self.read(part), self._limits)
 
     def relations(self, part: str) -> dict[str, tuple[str, str]]:
         """Each relation's id with its kind and the part that it names. The package's own is ""."""
@@ -91,6 +82,19 @@ class Package:
     def title(self) -> str:
         parts = self.related("", "core-properties")
         return (self.xml(parts[0]).findtext("{*}title") or "") if parts else ""
+
+
+def parse_xml(data: bytes, limits: Limits) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True)
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise too_deep(limits) from None
+        raise
+    events = etree.iterwalk(root, events=("start", "end"))
+    check_nesting((1 if event == "start" else -1 for event, _ in events), limits)
+    return root
 
 
 def resolve(part: str, reference: str) -> str:

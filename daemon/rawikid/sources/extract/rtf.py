@@ -19,6 +19,8 @@ _LEVEL, _RAISED, _LOWERED, _HIDDEN = rb"\b0\i0 ", rb"\b\i0 ", rb"\b0\i ", rb"\b\
 _IN_PLACE_OF = {
     b"super": _RAISED, b"up": _RAISED, b"sub": _LOWERED, b"dn": _LOWERED, b"nosupersub": _LEVEL,
     b"v": _HIDDEN, b"deleted": _HIDDEN,
+    # It gives nothing for these, which would join the words on their two sides.
+    b"softline": rb"\line ", b"softpage": rb"\line ", b"softcol": rb"\line ",
 }  # fmt: skip
 _IGNORED = rb"\ulnone "
 _STEPS = {b"{": 1, b"}": -1}
@@ -89,8 +91,16 @@ def _table(table: anydoc.Table) -> list[str]:
         for column, cell in enumerate(line)
         if cell
     ]
-    rows = [[" ".join(_blocks(cell.blocks)) if cell else "" for cell in line] for line in cells]
+    rows = [[" ".join(_flat(cell.blocks)) if cell else "" for cell in line] for line in cells]
     return table_blocks(rows, merges)
+
+
+def _flat(found: list[anydoc.Block]) -> Iterator[str]:
+    """A cell's text, that of an inner table included."""
+    for block in found:
+        slots = (slot for row in block.table.grid for slot in row) if block.table else None
+        inner = (one for slot in slots or () if slot.cell for one in slot.cell.blocks)
+        yield from _flat(list(inner)) if slots else _blocks([block])
 
 
 def _runs(inlines: list[anydoc.Inline]) -> Iterator[Run]:

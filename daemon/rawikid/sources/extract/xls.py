@@ -28,7 +28,8 @@ def extract(data: bytes, limits: Limits) -> Document:
         )
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError, IndexError, struct.error) as error:
         raise password_protected() if "encrypted" in str(error) else damaged() from None
-    return cells.workbook((sheet.name, _sheet(sheet, limits)) for sheet in book.sheets())
+    shown = (sheet for sheet in book.sheets() if not sheet.visibility)
+    return cells.workbook((sheet.name, _sheet(sheet, limits)) for sheet in shown)
 
 
 def _sheet(sheet: Any, limits: Limits) -> list[str]:

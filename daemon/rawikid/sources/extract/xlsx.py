@@ -38,6 +38,7 @@ def extract(data: bytes, limits: Limits) -> Document:
     return cells.workbook(
         (sheet.title, _sheet(sheet, package, parts[sheet.title], limits))
         for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
     )
 
 
