@@ -16,7 +16,7 @@ from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.projection import Projection
-from rawikid.search.candidates import QueryVector, Target, gather
+from rawikid.search.candidates import QueryVector, Reading, Target, gather
 from rawikid.search.filters import Filters
 from rawikid.search.question import parse
 from rawikid.search.signals import Signals
@@ -78,7 +78,7 @@ def sample(
     small: bool,
 ) -> Sample:
     pool = target.projection.read(
-        partial(gather, target, parse(question.text), vector, "hybrid", Filters())
+        partial(gather, target, [Reading(parse(question.text), vector)], "hybrid", Filters())
     )
     rows = [passage.row for passage in pool.passages]
     texts = [embedded_text(row.title, row) for row in rows]

@@ -29,7 +29,7 @@ def against_plain(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
         chunks, vectors = (pq.read_table(f).to_pylist() for f in client.export(str(scratch)).files)
     texts = {
         row["digest"]: embedded_text(
-            row["title"], Chunk(0, 1, None, row["heading"], row["text"], row["columns"], "")
+            row["title"], Chunk(0, 1, None, row["heading"], row["text"], row["lead_in"])
         )
         for row in chunks
     }

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rawikid.projection.chunking import CHUNK_CHARS, OVERLAP_CHARS, split
-from rawikid.sources.document import Document
+from rawikid.projection.chunking import CHUNK_CHARS, split
+from rawikid.sources.document import Document, Source
 from rawikid.text.tokens import tokenize
 
 PIECES = ["word ", "合同法", "。", ". ", "\n", "\n\n", "\n## Heading\n", "\n```\n", "x", " ", "🎉"]
@@ -16,14 +16,14 @@ def test_chunks_are_verbatim_bounded_placed_and_leave_nothing_out(text, markdown
     pages = (0, *sorted(int(cut * len(text)) for cut in cuts)) if cuts else ()
     document = Document(text, markdown=markdown, pages=pages)
     covered = 0
-    for chunk in split(document):
+    for chunk in split(Source("raw/a.md", "", document)):
         end = chunk.start + len(chunk.text)
         assert 0 < len(chunk.text) <= CHUNK_CHARS
         assert text[chunk.start : end] == chunk.text
         assert chunk.line == document.line_at(chunk.start)
         assert chunk.page == document.page_at(chunk.start) == document.page_at(end - 1)
         assert not text[covered : chunk.start].strip()
-        assert covered - chunk.start <= OVERLAP_CHARS
+        assert covered <= chunk.start
         covered = end
     assert not text[covered:].strip()
 
@@ -32,7 +32,7 @@ def test_a_chunk_starts_at_a_heading_but_not_at_a_comment_in_code():
     text = (
         f"# Tea\n\n{'Steep it. ' * 70}\n\n## Green\n\n```\n# no heading\n```\n{'Cool it. ' * 150}"
     )
-    chunks = split(Document(text, markdown=True))
+    chunks = split(Source("raw/a.md", "", Document(text, markdown=True)))
     assert [chunk.heading for chunk in chunks] == ["Tea", "Tea > Green", "Tea > Green"]
     assert chunks[1].text.startswith("## Green")
 

@@ -19,6 +19,7 @@ Tags = Annotated[list[str] | None, _option("T", "A tag, with those nested in it.
 Since = Annotated[str | None, _option("YYYY-MM-DD", "From this date on.")]
 Until = Annotated[str | None, _option("YYYY-MM-DD", "Up to this date.")]
 Phrases = Annotated[list[str] | None, _option("WORDS", "Only passages with these. May repeat.")]
+Speakers = Annotated[list[str] | None, _option("NAME", "Only what they say. May repeat.")]
 Excluded = Annotated[list[str] | None, _option("WORDS", "No file with these. May repeat.")]
 
 

@@ -34,7 +34,7 @@ class ToolCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields
 
     @classmethod
     def reply_type(cls) -> type[Reply]:
-        found: type[Reply] = get_args(vars(cls)["__orig_bases__"][0])[1]
+        found: type[Reply] = get_args(cls.__orig_bases__[0])[1]  # type: ignore[attr-defined]
         return found
 
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from rawiki.protocol.bases import BaseList
-from rawiki.protocol.search import Hit, SearchResult
+from rawiki.protocol.search import Context, Hit, SearchResult
 from rawiki.protocol.sources import LearnReport, LearnResult, Origin, Saved
 
 NO_BASES = "There is no knowledge base yet. The default one is made at the first save."
@@ -54,6 +54,8 @@ class Citation(msgspec.Struct, frozen=True):
     origin: Origin | None
     excerpt: str = ""
     stale: bool = False
+    context: Context = Context()
+    label: str = ""
 
 
 class Citations(Reply, frozen=True):
@@ -112,7 +114,7 @@ def _citation(number: int, hit: Hit) -> Citation:
 def _citation_lines(cited: Citation) -> str:
     kind = "wiki article" if cited.kind == "article" else "source"
     lines = [
-        f"[{cited.number}] {cited.title} (base {cited.kb}, score {cited.score:.2f})",
+        f"[{cited.number}] {cited.label} (base {cited.kb}, score {cited.score:.2f})",
         f"{kind}: {place(cited.path, cited.line, cited.page)}",
         f"> {cited.excerpt}",
     ]

@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from rawiki.knowledge.calls import KNOWLEDGE_CALLS, AnyCall, ToolCall
+from rawiki.knowledge.calls import KNOWLEDGE_CALLS, AnyCall, QueryCall, ToolCall
 from rawiki.knowledge.replies import Reply, one_line, place
 from rawiki.mcp.keeping import KEEPING_CALLS
 from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource, Write, Written
 from rawiki.protocol.envelope import Done
-from rawiki.protocol.search import Hit
+from rawiki.protocol.search import Earlier, Hit, Phrases, Search
 from rawiki.protocol.sources import Forget, Ingest, Ingested, IngestResult, Show, Shown
 from rawiki.protocol.wiki import Finding, Lint, LintResult
 
@@ -19,6 +20,16 @@ _LONGEST_PASSAGE = 50_000
 _MOST_FINDINGS = 100
 
 Positive = Annotated[int, Meta(ge=1)]
+
+
+class SearchCall(QueryCall, frozen=True):
+    """The bots' query, with more arguments."""
+
+    speakers: Phrases = []
+    earlier: Earlier = []
+
+    def request(self) -> Search:
+        return replace(super().request(), speakers=self.speakers, earlier=self.earlier)
 
 
 class Passage(Reply, frozen=True):
@@ -209,6 +220,7 @@ _MORE: list[type[AnyCall]] = [
     WriteCall,
     LintCall,
     NextCall,
+    SearchCall,
     *KEEPING_CALLS,
 ]
 CALLS = KNOWLEDGE_CALLS | {call.tool: call for call in _MORE}

@@ -22,10 +22,13 @@ _RECORD = re.compile(r"\S.*+(?:\n[ \t]++\S.*+)*+")
 _CODE = re.compile(r"\S.*+(?:\n[ \t]*+\S.*+)*+")
 
 
-def cut(source: Source, start: int = 0, end: int | None = None) -> Iterator[Passage]:
+def cut(
+    source: Source, start: int = 0, end: int | None = None, *, whole: int = 0
+) -> Iterator[Passage]:
     """The passages in order, none overlapping. With a range, those that lie partly in it.
 
     Between them lie only marks, front matter, comments, tables' headers and speakers' names.
+    Prose of up to `whole` characters is left in one piece, which is quicker.
     """
     document = source.document
     end = len(document.text) if end is None else end
@@ -35,14 +38,15 @@ def cut(source: Source, start: int = 0, end: int | None = None) -> Iterator[Pass
         if placed.block.start >= end:
             return
         if placed.block.end > start:
-            for passage in _passages(placed, document.markdown, placed.block.start in furniture):
+            is_furniture = placed.block.start in furniture
+            for passage in _passages(placed, document.markdown, is_furniture, whole):
                 if passage.start >= end:
                     return
                 if passage.end > start:
                     yield passage
 
 
-def _passages(placed: Placed, markdown: bool, furniture: bool) -> Iterator[Passage]:
+def _passages(placed: Placed, markdown: bool, furniture: bool, whole: int) -> Iterator[Passage]:
     block, context, group = placed.block, placed.context, placed.group
     if block.form == "heading":
         yield Passage(block.start, block.end, "heading", context, group, block.words)
@@ -53,7 +57,7 @@ def _passages(placed: Placed, markdown: bool, furniture: bool) -> Iterator[Passa
                 written = block.text[row.start - block.start : row.end - block.start]
                 yield Passage(row.start, row.end, "row", own, group, written, markdown, row=row)
     else:
-        kind, spans = _spans(placed)
+        kind, spans = _spans(placed, whole)
         mark = block.mark
         for first, last in _bounded(block.text, spans):
             start, end, written = block.start + first, block.start + last, block.text[first:last]
@@ -73,13 +77,15 @@ def _passages(placed: Placed, markdown: bool, furniture: bool) -> Iterator[Passa
             kind, mark = "sentence" if kind == "field" else kind, ""
 
 
-def _spans(placed: Placed) -> tuple[Kind, Iterator[tuple[int, int]]]:
+def _spans(placed: Placed, whole: int) -> tuple[Kind, Iterator[tuple[int, int]]]:
     block, skip = placed.block, placed.skip
     if block.form == "code":
         return "code", (found.span() for found in _CODE.finditer(block.text))
     if block.form == "records":
         return "record", (found.span() for found in _RECORD.finditer(block.text))
-    spans = ((skip + first, skip + last) for first, last in sentence_spans(block.text[skip:]))
+    own = block.text[skip:]
+    within = sentence_spans(own) if len(own) > whole else [(0, len(own))]
+    spans = ((skip + first, skip + last) for first, last in within)
     return "item" if block.depth else "field" if placed.is_field else "sentence", spans
 
 

@@ -30,8 +30,9 @@ _CONFIG: dict[str, Any] = {
 _ROW_GROUP = 2048
 _ROW_TYPES = {
     "start": "INTEGER", "line": "INTEGER", "page": "INTEGER", "heading": "VARCHAR",
-    "text": "VARCHAR", "columns": "VARCHAR", "sections": "VARCHAR", "path": "VARCHAR",
-    "title": "VARCHAR", "version": "BIGINT", "digest": "BIGINT",
+    "text": "VARCHAR", "lead_in": "VARCHAR", "days": "VARCHAR", "speakers": "VARCHAR",
+    "parts": "VARCHAR", "path": "VARCHAR", "title": "VARCHAR", "version": "BIGINT",
+    "digest": "BIGINT",
 }  # fmt: skip
 _TABLES = f"""
     CREATE TABLE format AS SELECT {FORMAT_VERSION} AS version;

@@ -1,24 +1,23 @@
-"""Cutting a document into chunks, at the places where a reader would."""
+"""Joining a source's passages into chunks, which are what search ranks."""
 
 import hashlib
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from rawikid.sources.document import Document
-from rawikid.text.breaks import first_break, last_break
-from rawikid.text.markdown.front_matter import body_start
-from rawikid.text.markdown.landmarks import landmarks
-from rawikid.text.tables import delimited_table, pipe_tables, spaced_tables
+from rawikid.passages import Context, Passage, cut
+from rawikid.sources.document import Source
+from rawikid.text.breaks import last_break
 
 CHUNK_CHARS = 1200
-OVERLAP_CHARS = 180
 # A heading ends a chunk from this length on. Shorter sections are too thin to rank alone.
 SHORTEST_SECTION = 300
-# Any other break comes in the second half, so that the overlap stays a small share.
+# Any other break comes in the second half.
 SHORTEST_CUT = 600
 # Each chunk repeats its title and headings, so a line of any length must not count as one.
 LABEL_CHARS = 200
@@ -33,60 +32,70 @@ _VISIBLE = re.compile(r"\S")
 class Chunk(msgspec.Struct, frozen=True, gc=False):
     """`text` is the document's from `start` on, and `heading` the headings in force there.
 
-    `columns` is the header of the table within which it starts. `sections` has a line for each
-    heading in `text`, which `sections_of` reads.
+    `lead_in` has the rest of its opening's context that `text` does not say: the speaker, a list's
+    lead-in, a table's caption and columns. `days` and `speakers` have a line for each that its
+    passages have. `parts` is read by `parts_of`.
     """
 
     start: int
     line: int
     page: int | None
-    heading: str
-    text: str
-    columns: str
-    sections: str
+    heading: str = ""
+    text: str = ""
+    lead_in: str = ""
+    days: str = ""
+    speakers: str = ""
+    parts: str = "[]"
 
 
-class Section(msgspec.Struct, frozen=True, gc=False):
-    """The range of a heading in its chunk, and all headings in force beneath it."""
+class Part(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    """The range in its chunk of passages that share a context. Rows come with their cells."""
 
     start: int
     end: int
-    trail: str
+    is_heading: bool
+    headings: tuple[str, ...]
+    date: str | None
+    speaker: str
+    time: str
+    lead_in: str
+    names: tuple[str, ...] = ()
+    rows: list[tuple[int, int, tuple[str, ...]]] = []
 
 
-def split(document: Document, *, delimited: bool = False) -> list[Chunk]:
-    """The chunks of a document. None crosses a page, and none is blank."""
-    text = document.text
-    headings = list(_headings(text)) if document.markdown else []
-    offsets = [heading.start for heading in headings]
-    tables = [delimited_table(text)] if delimited else list(pipe_tables(text))
-    if not (tables or document.markdown or document.tabular):
-        tables = list(spaced_tables(text))
-    table_starts = [table.start for table in tables]
+C = TypeVar("C", bound=Chunk)
+_decode_parts = msgspec.json.Decoder(list[Part]).decode
+
+
+def split(source: Source) -> list[Chunk]:
+    """The chunks of a source. None overlaps another, crosses a page or is blank."""
+    document, text = source.document, source.document.text
+    passages = list(cut(source, whole=SHORTEST_SECTION))
+    starts, ends = [one.start for one in passages], [one.end for one in passages]
+    seams = _seams(text, passages)
     chunks: list[Chunk] = []
     line, counted = 1, 0
     for page, (first, last) in enumerate(pairwise((0, *document.pages[1:], len(text))), 1):
-        for start, end in _spans(text, first, last, offsets):
+        for start, end in _spans(text, first, last, seams):
             line += text.count("\n", counted, start)
-            counted = start
-            above = bisect_right(offsets, start)
-            heading = headings[above - 1].trail if above else ""
-            body = text[start:end].rstrip()
-            sections = "\n".join(
-                f"{one.start - start} {one.end - start} {one.trail}"
-                for one in headings[bisect_left(offsets, start) : bisect_left(offsets, end)]
-            )
-            opened = bisect_right(table_starts, start)
-            table = tables[opened - 1] if opened and start < tables[opened - 1].end else None
-            columns = table.header[:_COLUMNS_CHARS] if table else ""
-            on_page = page if document.pages else None
-            chunks.append(Chunk(start, line, on_page, heading, body, columns, sections))
+            counted, body = start, text[start:end].rstrip()
+            within = passages[bisect_right(ends, start) : bisect_left(starts, start + len(body))]
+            chunks.append(_chunk(start, line, page if document.pages else None, body, within))
     return chunks
 
 
-def sections_of(chunk: Chunk) -> list[Section]:
-    lines = (line.split(" ", 2) for line in chunk.sections.split("\n") if line)
-    return [Section(int(start), int(end), trail) for start, end, trail in lines]
+def parts_of(chunk: Chunk) -> list[Part]:
+    return _decode_parts(chunk.parts)
+
+
+def spoken_by(chunk: C, speakers: Sequence[str]) -> C:
+    """The chunk with `HIDDEN` in place of all but these speakers' words."""
+    parts = [part for part in parts_of(chunk) if part.speaker in speakers]
+    text = re.sub(".", HIDDEN, chunk.text)
+    for part in parts:
+        text = text[: part.start] + chunk.text[part.start : part.end] + text[part.end :]
+    names = "; ".join(dict.fromkeys(part.speaker for part in parts))
+    return replace(chunk, text=text, lead_in=names, parts=msgspec.json.encode(parts).decode())
 
 
 def label(title: str, chunk: Chunk) -> str:
@@ -101,9 +110,8 @@ def embedded_text(title: str, chunk: Chunk) -> str:
     """What a chunk's vectors stand for. It holds no file name, so they outlive a rename."""
     opening = chunk.text[: 2 * LABEL_CHARS]
     unsaid = [part for part in label(title, chunk).split(TRAIL_SEPARATOR) if part not in opening]
-    body = chunk.text.replace(HIDDEN, " ")
-    body = f"{chunk.columns}\n{body}" if chunk.columns else body
-    return f"{TRAIL_SEPARATOR.join(unsaid)}\n{body}" if unsaid else body
+    lines = TRAIL_SEPARATOR.join(unsaid), chunk.lead_in, chunk.text.replace(HIDDEN, " ")
+    return "\n".join(filter(None, lines))
 
 
 def digest(text: str) -> int:
@@ -111,36 +119,71 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def _headings(text: str) -> Iterator[Section]:
-    trail: dict[int, str] = {}
-    for found in landmarks(text, body_start(text)):
-        if found.level:
-            trail = {level: name for level, name in trail.items() if level < found.level}
-            trail[found.level] = found.words[:LABEL_CHARS]
-            yield Section(
-                found.start, found.end, TRAIL_SEPARATOR.join(filter(None, trail.values()))
-            )
+def _chunk(start: int, line: int, page: int | None, text: str, within: list[Passage]) -> Chunk:
+    if not within:
+        return Chunk(start, line, page, text=text)
+    parts = list(_parts(within, start, len(text)))
+    first = parts[0]
+    # Past the first chunk of a table or a turn, its header or speaker has been left behind.
+    above = (first.speaker, first.lead_in, *first.names) if start else ()
+    unsaid = (words for words in above if words not in text[: first.start])
+    return Chunk(
+        start,
+        line,
+        page,
+        TRAIL_SEPARATOR.join(first.headings),
+        text,
+        "; ".join(unsaid)[:_COLUMNS_CHARS],
+        "\n".join(dict.fromkeys(part.date for part in parts if part.date)),
+        "\n".join(dict.fromkeys(part.speaker for part in parts if part.speaker)),
+        msgspec.json.encode(parts).decode(),
+    )
 
 
-def _spans(text: str, start: int, last: int, headings: list[int]) -> Iterator[tuple[int, int]]:
-    covered = start
-    while unseen := _VISIBLE.search(text, covered, last):
-        if unseen.start() - start >= SHORTEST_SECTION or start == covered:
-            start = unseen.start()
-        limit = start + CHUNK_CHARS
-        if limit >= last:
-            yield start, last
-            return
-        within = bisect_right(headings, limit)
-        if within and headings[within - 1] >= start + SHORTEST_SECTION:
-            covered = headings[within - 1]
-            yield start, covered
-            start = covered
-        else:
-            covered = last_break(text, start + SHORTEST_CUT, limit)
-            yield start, covered
-            # In the first half, so that a phrase which the cut divides is whole in one chunk.
-            start = first_break(text, covered - OVERLAP_CHARS, covered - OVERLAP_CHARS // 2)
-            start = (
-                visible.start() if (visible := _VISIBLE.search(text, start, covered)) else covered
+def _parts(passages: Sequence[Passage], offset: int, size: int) -> Iterator[Part]:
+    def shared(one: Passage) -> tuple[bool, Context, tuple[str, ...]]:
+        return one.kind == "heading", one.context, one.row.names if one.row else ()
+
+    for (is_heading, of, names), group in groupby(passages, shared):
+        run = [(one.start - offset, one.end - offset, one.row) for one in group]
+        # A piece of a row that is longer than a chunk reads as plain text.
+        rows = [(a, b, row.cells) for a, b, row in run if row and a >= 0 and b <= size]
+        start, end = max(run[0][0], 0), min(run[-1][1], size)
+        context = of.headings, of.date, of.speaker, of.time, of.lead_in
+        yield Part(start, end, is_heading, *context, names, rows)
+
+
+def _seams(text: str, passages: Sequence[Passage]) -> tuple[list[int], list[int], list[int]]:
+    """Where a chunk may begin: before a heading, before a block, and before any passage.
+
+    An item's mark, a speaker's name and a table's header go with what follows them.
+    """
+    headings, blocks, any_ = [], [], []
+    for before, passage in pairwise(passages):
+        blank = text.rfind("\n\n", before.end, passage.start)
+        at = blank if blank >= 0 else text.find("\n", before.end, passage.start)
+        at = passage.start if passage.kind == "heading" else max(at, before.end)
+        any_.append(at)
+        if before.kind != "heading":
+            if passage.kind == "heading":
+                headings.append(at)
+            if passage.block != before.block:
+                blocks.append(at)
+    return headings, blocks, any_
+
+
+def _spans(
+    text: str, start: int, last: int, seams: Sequence[list[int]]
+) -> Iterator[tuple[int, int]]:
+    while visible := _VISIBLE.search(text, start, last):
+        start = visible.start()
+        end = limit = min(start + CHUNK_CHARS, last)
+        if limit < last:
+            latest = (
+                places[at - 1]
+                for places, least in zip(seams, (SHORTEST_SECTION, SHORTEST_CUT, 1), strict=True)
+                if (at := bisect_right(places, limit)) and places[at - 1] >= start + least
             )
+            end = next(latest, 0) or last_break(text, start + SHORTEST_CUT, limit)
+        yield start, end
+        start = end

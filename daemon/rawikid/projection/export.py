@@ -29,7 +29,7 @@ def write_chunks(file: Path, catalog: Catalog, files: Mapping[str, FileRecord]) 
         {
             "path": text, "kind": text, "title": text, "heading": text, "offset": number,
             "line": number, "page": number, "text": text, "sha256": text, "digest": pa.int64(),
-            "columns": text,
+            "lead_in": text,
         }
     )  # fmt: skip
 
@@ -42,7 +42,7 @@ def write_chunks(file: Path, catalog: Catalog, files: Mapping[str, FileRecord]) 
                 (
                     row.path, "article" if is_article(row.path) else "source", row.title,
                     row.heading, row.start, row.line, row.page, row.text.replace(HIDDEN, " "),
-                    files[row.path].sha256, row.digest, row.columns,
+                    files[row.path].sha256, row.digest, row.lead_in,
                 )
                 for row in rows
             ]  # fmt: skip

@@ -50,8 +50,9 @@ def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
 
 
 def searchable_parts(row: Row) -> tuple[str, str, str]:
-    above = label(row.title, row)
-    return row.path.partition("/")[2], f"{above};{row.columns}" if row.columns else above, row.text
+    name = row.path.partition("/")[2]
+    days = (day for day in row.days.splitlines() if day not in name and day not in row.text)
+    return name, ";".join(filter(None, (label(row.title, row), row.lead_in, *days))), row.text
 
 
 def name_key(name: str) -> int:

@@ -14,10 +14,10 @@ from rawikid.bases.layout import RAW, WIKI, Layout, within
 from rawikid.bases.linking import path_at
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
 from rawikid.projection.passages import name_key
-from rawikid.projection.records import FileRecord, Form, Row
+from rawikid.projection.records import FileRecord, Row
 from rawikid.projection.unseen import without_unseen
 from rawikid.settings import Limits
-from rawikid.sources.document import PASSING_CODES, Document, FileStat, SourceError, date_of
+from rawikid.sources.document import PASSING_CODES, Document, FileStat, Source, SourceError, date_of
 from rawikid.sources.extract import EXTRACTOR_VERSION, extract, read_bytes, suffix_of
 from rawikid.sources.origin import read_origin
 from rawikid.sources.text import decode
@@ -115,9 +115,8 @@ def _read_file(
             return replace(known, error=problem), []
         return replace(record, sha256=sha256, error=problem, limits=_checksum(limits)), []
     # A file without text can still be found by its name and title.
-    form = form_of(stat.path, document)
-    chunks = split(without_unseen(document), delimited=form == "delimited") or [
-        Chunk(0, 1, 1 if document.pages else None, "", "", "", "")
+    chunks = split(Source(stat.path, sha256, without_unseen(document))) or [
+        Chunk(0, 1, 1 if document.pages else None)
     ]
     is_note = document.markdown and document.own_lines
     title = document.title
@@ -133,15 +132,10 @@ def _read_file(
         cites=cites,
         encoding=document.encoding,
         names=_names(stat.path, document),
-        form=form,
+        markdown=document.markdown,
+        speakers=tuple({name: None for row in rows for name in row.speakers.splitlines()}),
     )
     return record, rows
-
-
-def form_of(path: str, document: Document) -> Form:
-    if document.markdown:
-        return "markdown"
-    return "delimited" if suffix_of(path) in (".csv", ".tsv") else "plain"
 
 
 def _names(path: str, document: Document) -> tuple[int, ...]:

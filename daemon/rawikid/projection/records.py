@@ -8,10 +8,9 @@ from rawiki.protocol.sources import Encoding, FileProblem, Origin
 from rawikid.projection.chunking import Chunk
 
 # Raise it when chunks, terms or the layout of a store change: the stores are then rebuilt.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TERM_BITS = 48
 
-Form = Literal["markdown", "delimited", "plain"]
 Outcome = Literal["added", "updated", "removed", "unchanged", "failed"]
 
 
@@ -33,7 +32,8 @@ class FileRecord(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     cites: tuple[str, ...] = ()  # the sources that an article links to
     encoding: Encoding | None = None
     names: tuple[int, ...] = ()  # an article's title and aliases, each as `name_key` gives it
-    form: Form = "markdown"
+    markdown: bool = True
+    speakers: tuple[str, ...] = ()
 
     @property
     def chunks(self) -> int:
@@ -57,10 +57,10 @@ class Totals(msgspec.Struct, frozen=True):
 class Row(Chunk, frozen=True, gc=False):
     """A chunk in its file. `title` is the document's own, which may be empty."""
 
-    path: str
-    title: str
-    version: int
-    digest: int
+    path: str = ""
+    title: str = ""
+    version: int = 0
+    digest: int = 0
 
 
 class Passage(msgspec.Struct, frozen=True, gc=False, array_like=True):

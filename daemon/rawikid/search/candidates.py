@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Sequence
 from datetime import date
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,8 +12,9 @@ from rawiki.protocol.search import Mode
 from rawikid.bases.layout import Layout
 from rawikid.models.values import Embedder, Floats
 from rawikid.projection.backlog import centre
+from rawikid.projection.chunking import spoken_by
 from rawikid.projection.keywords.lookup import Lookup, Scope
-from rawikid.projection.passages import terms_key
+from rawikid.projection.passages import terms_key, tokenize_rows
 from rawikid.projection.projection import Projection
 from rawikid.projection.records import FileRecord, Passage
 from rawikid.projection.vectors.nearest import Similarity, nearest, similarity
@@ -49,11 +51,16 @@ class QueryVector(msgspec.Struct, frozen=True):
     vector: Floats
 
 
+class Reading(NamedTuple):
+    question: Question
+    vector: QueryVector | None
+
+
 class Pool(msgspec.Struct, frozen=True):
     """The candidates of one base. `signals` and `similarity` have a row for each passage.
 
-    `named` has the keys of the openings of articles whose name the question is. A list of files
-    has `ages`, which are larger for newer ones.
+    `named` has the keys of the openings of articles whose name the question is. `further` are
+    the signals of its other readings. A list of files has `ages`, which are larger for newer ones.
     """
 
     target: Target
@@ -64,39 +71,47 @@ class Pool(msgspec.Struct, frozen=True):
     signals: Signals
     similarity: Similarity | None
     named: frozenset[int] = frozenset()
+    further: Sequence[Signals] = ()
     ages: Sequence[float] = ()
 
 
 def gather(
-    target: Target,
-    question: Question,
-    query: QueryVector | None,
-    mode: Mode,
-    filters: Filters,
-    view: View,
+    target: Target, readings: Sequence[Reading], mode: Mode, filters: Filters, view: View
 ) -> Pool:
+    """The first reading is the query itself. Each is measured on the candidates of all."""
     lookup, within = view.lookup, reach(view, target.id, target.layout, filters)
-    weights = weigh(question, lookup)
-    passages = [] if mode == "semantic" else _by_words(question, weights, lookup, within)
+    question, query = readings[0]
+    weighed = [weigh(one.question, lookup) for one in readings]
     articles = [view.files[path] for path in view.named.get(terms_key(question.sequence), ())]
     named = _openings(articles[:BY_PHRASE], lookup, within.scope)
-    passages += named
-    near, meaning, searched = None, None, 0
-    if query and (segments := target.projection.segments(query.embedder)):
-        # Where words find little, as across languages, meaning fills the pool.
-        count = max(BY_MEANING, BY_WORDS - len(passages))
-        allowed = within.digests()
-        found = nearest(segments, query.vector, centre(query.embedder), allowed, count)
-        searched = 0 if filters.phrases else min(len(allowed), sum(one.size for one in segments))
-        passages = _distinct(passages + lookup.with_digests(found.tolist(), within.scope, _COPIES))
-        digests = np.array([passage.row.digest for passage in passages], np.int64)
-        near = similarity(segments, query.vector, digests)
-        meaning = query.embedder, near
-    else:
-        passages = _distinct(passages)
-    signals = measure(question, weights, lookup.mean_length, passages, meaning, mode, searched)
-    keys = frozenset(passage.key for passage in named)
-    return Pool(target, view, question, weights, passages, signals, near, keys)
+    segments = target.projection.segments(query.embedder) if query else ()
+    passages, searched = list(named), 0
+    for (asked, vector), weights in zip(readings, weighed, strict=True):
+        worded = [] if mode == "semantic" else _by_words(asked, weights, lookup, within)
+        passages += worded
+        if vector and segments:
+            # Where words find little, as across languages, meaning fills the pool.
+            count, allowed = max(BY_MEANING, BY_WORDS - len(worded)), within.digests()
+            found = nearest(segments, vector.vector, centre(vector.embedder), allowed, count)
+            passages += lookup.with_digests(found.tolist(), within.scope, _COPIES)
+            searched = 0 if filters.phrases else min(len(allowed), sum(s.size for s in segments))
+    passages = _distinct(passages)
+    if speakers := within.scope.speakers:
+        rows = [spoken_by(passage.row, speakers) for passage in passages]
+        passages = [passage for passage, *_ in tokenize_rows(rows)]
+    digests = np.array([passage.row.digest for passage in passages], np.int64)
+    meanings = [
+        (vector.embedder, similarity(segments, vector.vector, digests))
+        if vector and segments
+        else None
+        for _, vector in readings
+    ]
+    signals, *further = (
+        measure(one.question, weights, lookup.mean_length, passages, meaning, mode, searched)
+        for one, weights, meaning in zip(readings, weighed, meanings, strict=True)
+    )
+    near, keys = meanings[0][1] if meanings[0] else None, frozenset(one.key for one in named)
+    return Pool(target, view, question, weighed[0], passages, signals, near, keys, further)
 
 
 def newest(question: Question, filters: Filters, count: int, target: Target, view: View) -> Pool:

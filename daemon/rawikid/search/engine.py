@@ -14,7 +14,7 @@ from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import ProjectionBroken
 from rawikid.projection.view import View
 from rawikid.search import scoring
-from rawikid.search.candidates import Pool, QueryVector, Target, gather, newest
+from rawikid.search.candidates import Pool, QueryVector, Reading, Target, gather, newest
 from rawikid.search.filters import Filters
 from rawikid.search.hits import hits
 from rawikid.search.question import parse
@@ -38,15 +38,20 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
     if request.related is not None:
         question, file = related_question(request.related, question, targets)
         filters = replace(filters, but=file)
+    if request.speakers and not question.text:
+        question = parse(" ".join(request.speakers))
     if not question.text:
         listing = partial(newest, question, filters, request.top_k)
         return _listed(request, _pools(targets, listing, degraded), degraded)
 
     vector = None if request.mode == "keyword" else _vector(question.text, models, degraded)
-    mode = request.mode if vector else "keyword"
+    readings = [Reading(question, vector)]
+    if request.earlier and request.related is None:
+        followed = f"{request.earlier[-1]} {question.text}"
+        readings.append(Reading(parse(followed), vector and _vector(followed, models, degraded)))
 
     def collect(target: Target, view: View) -> Pool:
-        return gather(target, question, vector, mode, filters, view)
+        return gather(target, readings, request.mode if vector else "keyword", filters, view)
 
     pools = _pools(targets, collect, degraded)
     for pool in pools:
@@ -54,7 +59,7 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
     scored = [each for base, pool in enumerate(pools) for each in _scored(base, pool)]
     if request.deep and scored:
         try:
-            scored = _reranked(question.text, scored, pools, models)
+            scored = _reranked(readings[-1].question.text, scored, pools, models)
         except ModelUnavailable as error:
             degraded.append(f"{error} The hits were not reranked.")
     scored = [
@@ -111,10 +116,14 @@ def _unembedded(target: Target, vector: QueryVector | None) -> list[str]:
 
 def _scored(base: int, pool: Pool) -> list[Scored]:
     odds, files = scoring.total(scoring.parts(pool.signals)).tolist(), pool.view.files
-    return [
+    scored = [
         Scored(base, at, one.row, 0, odds[at], files[one.row.path].cites, one.key in pool.named)
         for at, one in enumerate(pool.passages)
     ]
+    for signals in pool.further:
+        mean = (scoring.total(scoring.parts(signals)) + odds) / 2
+        scored = [each.moved("earlier", to) for each, to in zip(scored, mean.tolist(), strict=True)]
+    return scored
 
 
 def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Models) -> list[Scored]:

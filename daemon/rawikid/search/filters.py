@@ -16,6 +16,7 @@ from rawikid.projection.keywords.lookup import Phrase, Scope
 from rawikid.projection.records import FileRecord
 from rawikid.projection.vectors.segments import Digests
 from rawikid.projection.view import View, sorted_digests
+from rawikid.text.folding import folded_words
 from rawikid.text.tokens import tokenize
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -26,7 +27,8 @@ class Filters(msgspec.Struct, frozen=True):
     """A file lies in one of `paths` and of `sources`, has all of `tags`, and is dated in bounds.
 
     It holds none of `exclude`, and is not `but`, a base's id and a path. A passage of it must
-    hold all of `phrases`.
+    hold all of `phrases`, and be the words of one of `speakers`, each a name or a part of one.
+    An article's dates are those of its sources, none of which may be excluded.
     """
 
     area: str | None = None
@@ -37,6 +39,7 @@ class Filters(msgspec.Struct, frozen=True):
     phrases: tuple[Phrase, ...] = ()
     exclude: tuple[Phrase, ...] = ()
     sources: frozenset[str] = frozenset()
+    speakers: tuple[frozenset[str], ...] = ()
     but: tuple[str, str] | None = None
 
     @classmethod
@@ -49,7 +52,8 @@ class Filters(msgspec.Struct, frozen=True):
             tuple(map(_phrase, texts)) for texts in (request.phrases, request.exclude)
         )
         paths, sources = tuple(request.paths), frozenset(request.sources)
-        return cls(request.only, paths, tags, since, until, phrases, exclude, sources)
+        speakers = tuple(map(_name_words, request.speakers))
+        return cls(request.only, paths, tags, since, until, phrases, exclude, sources, speakers)
 
 
 class Reach(msgspec.Struct, frozen=True):
@@ -68,7 +72,8 @@ def reach(view: View, kb_id: str, layout: Layout, filters: Filters) -> Reach:
         return Reach(Scope(), lambda: view.digests)
     records = passing(view, kb_id, layout, filters).values()
     versions = tuple(record.version for record in records)
-    return Reach(Scope(None, versions, filters.phrases), lambda: sorted_digests(records))
+    speakers = tuple({name for record in records for name in _speaking(record, filters)})
+    return Reach(Scope(None, versions, filters.phrases, speakers), lambda: sorted_digests(records))
 
 
 def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[str, FileRecord]:
@@ -76,6 +81,10 @@ def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[st
     is_selected = _source_test(filters.sources, layout)
     holding = view.lookup.holding(filters.phrases) if filters.phrases else None
     excluded = set[int]().union(*(view.lookup.holding([one]) for one in filters.exclude))
+
+    def sources(record: FileRecord) -> list[FileRecord]:
+        return [view.files[path] for path in record.cites if path in view.files] or [record]
+
     return {
         path: record
         for path, record in view.files.items()
@@ -84,7 +93,9 @@ def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[st
         and path.startswith(filters.area or "")
         and in_paths(path)
         and is_selected(path)
-        and _passes(record, filters)
+        and all(any(within(_tag(tag), wanted) for tag in record.tags) for wanted in filters.tags)
+        and (not filters.speakers or _speaking(record, filters))
+        and all(one.version not in excluded and _in_time(one, filters) for one in sources(record))
         and (kb_id, path) != filters.but
     }
 
@@ -120,10 +131,19 @@ def _source_test(sources: frozenset[str], layout: Layout) -> Callable[[str], obj
     return lambda path: not names.isdisjoint(accumulate(_nfc(path).split("/"), "{}/{}".format))
 
 
-def _passes(record: FileRecord, filters: Filters) -> bool:
-    for wanted in filters.tags:  # project/alpha is within project
-        if not any(within(_tag(tag), wanted) for tag in record.tags):
-            return False
+def _speaking(record: FileRecord, filters: Filters) -> list[str]:
+    return [
+        name
+        for name in record.speakers
+        if any(wanted and wanted <= _name_words(name) for wanted in filters.speakers)
+    ]
+
+
+def _name_words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", folded_words(name)))
+
+
+def _in_time(record: FileRecord, filters: Filters) -> bool:
     if not (filters.since or filters.until):
         return True
     date = day_of(record)

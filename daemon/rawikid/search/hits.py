@@ -6,8 +6,10 @@ from functools import cache
 
 import msgspec
 
-from rawiki.protocol.search import Hit, Search
-from rawikid.projection.chunking import HIDDEN, embedded_text
+from rawiki.protocol.search import Context, Hit, Search
+from rawikid import passages
+from rawikid.projection.chunking import HIDDEN, LABEL_CHARS, TRAIL_SEPARATOR, Part, embedded_text
+from rawikid.projection.records import Row
 from rawikid.search.candidates import Pool
 from rawikid.search.scoring import parts
 from rawikid.search.selection import SCORE_DIGITS, Scored, select
@@ -82,17 +84,15 @@ def _notes(pools: Sequence[Pool], files: set[tuple[int, str]], what: str) -> lis
 
 
 def _repeats(shown: list[_Shown]) -> set[tuple[int, int]]:
-    """A passage that overlaps a better one, and an article's copy of what another hit says."""
+    """An article's copies of what another hit says."""
     read = cache(lambda text: squeezed(as_read(text, markdown=True)))
     kept: list[_Shown] = []
     repeats = set()
     for each in sorted(shown, key=lambda one: one.scored.is_article and not one.scored.is_named):
         sentence = squeezed(each.cut.sentence)
         is_copy = each.scored.is_article and not each.scored.is_named and bool(sentence)
-        if any(
-            _overlaps(each, other)
-            if other.scored.file == each.scored.file
-            else is_copy
+        if is_copy and any(
+            other.scored.file != each.scored.file
             and other.scored.base == each.scored.base
             and sentence in read(other.scored.row.text)
             for other in kept
@@ -103,22 +103,25 @@ def _repeats(shown: list[_Shown]) -> set[tuple[int, int]]:
     return repeats
 
 
-def _overlaps(one: _Shown, other: _Shown) -> bool:
-    shift = other.scored.row.start - one.scored.row.start
-    return one.cut.start < other.cut.end + shift and other.cut.start + shift < one.cut.end
-
-
 def _wanted(pool: Pool, chosen: Scored) -> Wanted:
     row, nearest = chosen.row, 0
     if pool.similarity is not None:
         label = len(embedded_text(row.title, row)) - len(row.text)
         nearest = max(0, int(pool.similarity.spans[chosen.number, 0]) - label)
-    return Wanted(row, pool.view.files[row.path].form, nearest, chosen.is_named)
+    return Wanted(row, pool.view.files[row.path].markdown, nearest, chosen.is_named)
+
+
+def _context(row: Row, part: Part | None, date: str | None) -> Context:
+    title, name = row.title[:LABEL_CHARS], row.path.partition("/")[2].rsplit(".", 1)[0]
+    if part is None:
+        return Context(title, name, date)
+    return Context(title, name, part.date, part.headings, part.speaker, part.time, part.lead_in)
 
 
 def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool) -> Hit:
     row, target = chosen.row, pool.target
     record = pool.view.files[row.path]
+    context = _context(row, cut.part, record.date)
     return Hit(
         kb=target.name,
         kb_id=target.id,
@@ -131,7 +134,7 @@ def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool)
         line=None if row.page else row.line + row.text.count("\n", 0, cut.focus),
         page=row.page,
         offset=row.start + cut.start,
-        heading=cut.heading,
+        heading=TRAIL_SEPARATOR.join(context.headings),
         highlights=[(start - cut.start, end - cut.start) for start, end in cut.marks],
         tags=list(record.tags),
         origin=record.origin,
@@ -141,6 +144,8 @@ def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool)
         excerpt_highlights=cut.excerpt_marks,
         date=record.date,
         stale=stale,
+        context=context,
+        label=passages.Context(*msgspec.structs.astuple(context)).label,
         span=(row.start, row.start + len(row.text)),
     )
 

@@ -48,9 +48,7 @@ def _question(path: str, asked: Question, view: View) -> Question:
     found = view.lookup.with_digests(sample, Scope(versions=(record.version,)), 1)
     rows = sorted((passage.row for passage in found), key=lambda row: row.start)
     texts = (row.text[0 if row.start else body_start(row.text) :] for row in rows)
-    text = "\n".join(
-        as_read(text.replace(HIDDEN, " "), record.form == "markdown") for text in texts
-    )
+    text = "\n".join(as_read(text.replace(HIDDEN, " "), record.markdown) for text in texts)
     whole = parse(f"{asked.text}\n{text.strip() or path.rpartition('/')[2]}")
     tokens = tokenize(text)
     counts = Counter([*tokens.terms.tolist(), *pairs(tokens.values)[0].tolist()])

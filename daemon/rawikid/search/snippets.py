@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from rawikid.projection.chunking import HIDDEN
-from rawikid.projection.records import Form, Row
+from rawikid.projection.chunking import HIDDEN, Part, parts_of
+from rawikid.projection.records import Row
 from rawikid.search.marks import Mark, Marker, Span, merged, worth
 from rawikid.search.question import Question
 from rawikid.search.stretches import Stretch, stretches
@@ -22,7 +22,7 @@ _LEAD_SHARE = 0.5
 _LONGEST_LEAD = 70
 # A heading stands beside the snippet anyway, so a match in the text beneath is worth more.
 _LABEL_WORTH = 0.6
-_PREAMBLE_WORTH = 0.5
+_ASIDE_WORTH = 0.5
 _BLOCK = re.compile(r"\S.*+(?:\n(?![ \t>]*+(?:$|[-*+] |\d+[.)] )).*+)*+", re.MULTILINE)
 _LINE_MARKUP = re.compile(
     r"^[ \t>]*+(?:(?:```|~~~).*|[-=*_ ]{3,}+$|#{1,6} |[-*+] (?:\[.\] )?)?", re.MULTILINE
@@ -34,14 +34,15 @@ _CUT_MARKUP = re.compile(r"\]\([^()\s]*+(?:\)|\Z)|\*\*|\[(?=[^\[\]]*+(?:\]\(|\Z)
 class Snippet(msgspec.Struct, frozen=True):
     """Offsets in the passage. `focus` is that of the weightiest match; `marks` are all of them.
 
-    `excerpt` is the snippet as it reads, and `sentence` the part of it around the focus.
+    `excerpt` is the snippet as it reads, and `sentence` that around the focus. `part` has the
+    context of the focus.
     """
 
     start: int
     end: int
     focus: int
     marks: list[Span]
-    heading: str
+    part: Part | None
     excerpt: str
     excerpt_marks: list[Span]
     sentence: str
@@ -51,23 +52,26 @@ class Wanted(msgspec.Struct, frozen=True):
     """With no match a snippet begins at `nearest`, by meaning; `opening`, at the top."""
 
     row: Row
-    form: Form
+    markdown: bool
     nearest: int
     opening: bool
 
 
 def snippets(wanted: Sequence[Wanted], question: Question, weights: Weights) -> list[Snippet]:
-    marker, parts = Marker(question, weights), [stretches(one.row, one.form) for one in wanted]
-    marker.prepare([one.row.text for one in wanted] + [one.label for own in parts for one in own])
-    return [_snippet(one, own, marker) for one, own in zip(wanted, parts, strict=True)]
+    marker = Marker(question, weights)
+    marker.prepare([one.row.text for one in wanted])
+    return [_snippet(one, marker) for one in wanted]
 
 
-def _snippet(wanted: Wanted, parts: list[Stretch], marker: Marker) -> Snippet:
-    text, form, nearest, opening = wanted.row.text, wanted.form, wanted.nearest, wanted.opening
+def _snippet(wanted: Wanted, marker: Marker) -> Snippet:
+    row, markdown, nearest, opening = msgspec.structs.astuple(wanted)
+    text, placed = row.text, parts_of(row)
+    parts = stretches(row, placed)
+    marker.prepare(one.label for one in parts)
     marks = marker(text)
     part = max(parts, key=lambda one: _merit(one, marks, marker(one.label), nearest))
     if opening:
-        part = next((one for one in parts if not one.is_preamble), part)
+        part = parts[0]
     inner = _within(marks, part.start, part.end)
     first = last = focus = part.start if inner or opening else _start_at(text, nearest, part)
     if inner and not opening:
@@ -76,7 +80,7 @@ def _snippet(wanted: Wanted, parts: list[Stretch], marker: Marker) -> Snippet:
         focus = _weightiest_line(text, chosen)
     start, end = _widened(text, part, first, last, SNIPPET_CHARS)
     spans = merged((m.start, min(m.end, end)) for m in inner if start <= m.start < end)
-    excerpt = part.row.text if part.row else _as_read(text[start:end], form)
+    excerpt = part.row.text if part.row else _as_read(text[start:end], markdown)
     shown = marker(excerpt) if spans or part.row else []
     if spans and not shown:  # the match is in markup, such as the target of a link
         excerpt = " ".join(text[start:end].split())
@@ -85,9 +89,10 @@ def _snippet(wanted: Wanted, parts: list[Stretch], marker: Marker) -> Snippet:
         excerpt = _shortened_row(excerpt, shown)
         shown = marker(excerpt)
     around = (span for span in _sentences(text, part) if span[1] > focus)
-    sentence = excerpt if part.row else _as_read(text[slice(*next(around, (start, end)))], form)
+    sentence = excerpt if part.row else _as_read(text[slice(*next(around, (start, end)))], markdown)
     highlights = merged((mark.start, mark.end) for mark in shown)
-    return Snippet(start, end, focus, spans, part.heading, excerpt, highlights, sentence)
+    context = next((one for one in placed if one.end > focus), placed[-1] if placed else None)
+    return Snippet(start, end, focus, spans, context, excerpt, highlights, sentence)
 
 
 def _merit(part: Stretch, marks: list[Mark], label: list[Mark], near: int) -> tuple[float, ...]:
@@ -97,8 +102,8 @@ def _merit(part: Stretch, marks: list[Mark], label: list[Mark], near: int) -> tu
     # A word in the heading counts once more where the text has it too, but for little.
     value = worth(dense) + _LABEL_WORTH * worth(m for m in label if m.term not in said)
     value += _LABEL_WORTH**3 * worth(m for m in label if m.term in said)
-    value *= _PREAMBLE_WORTH if part.is_preamble else 1
-    return round(value, 6), not part.is_preamble, part.end > near and not value
+    value *= _ASIDE_WORTH if part.is_aside else 1
+    return round(value, 6), not part.is_aside, part.end > near and not value
 
 
 def _within(marks: Iterable[Mark], start: int, end: int) -> list[Mark]:
@@ -162,9 +167,9 @@ def _widened(text: str, part: Stretch, first: int, last: int, size: int) -> Span
     return start, start + len(text[start:end].rstrip())
 
 
-def _as_read(text: str, form: Form) -> str:
+def _as_read(text: str, markdown: bool) -> str:
     text = text.replace(HIDDEN, " ")
-    if form != "markdown":
+    if not markdown:
         return as_read(text, markdown=False)
     read = as_read(_LINE_MARKUP.sub("", text), markdown=True)
     return _CUT_MARKUP.sub("", read) or " ".join(text.split())

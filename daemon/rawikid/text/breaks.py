@@ -18,11 +18,3 @@ def last_break(text: str, start: int, end: int) -> int:
         if ends := [at + len(mark) for mark in marks if (at := text.rfind(mark, start, end)) >= 0]:
             return max(ends)
     return end
-
-
-def first_break(text: str, start: int, end: int) -> int:
-    """The offset after the first break of the best kind in a range, or else its start."""
-    for marks in _BREAKS:
-        if ends := [at + len(mark) for mark in marks if (at := text.find(mark, start, end)) >= 0]:
-            return min(ends)
-    return start

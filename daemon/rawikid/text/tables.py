@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 import msgspec
 
@@ -57,19 +57,6 @@ def pipe_tables(text: str, start: int = 0) -> Iterator[Table]:
             ]
             if "|" in header and (rows := _ROWS.match(text, rule.end())):
                 yield Table(rule.end() + 1, rows.end(), header.strip())
-
-
-def continued_table(text: str, header: str) -> Table:
-    """The rows with which a text begins, where it was cut out of the middle of a table."""
-    rows = _ROWS.match(text, len(text.partition("\n")[0]))
-    return Table(0, rows.end() if rows else 0, header)
-
-
-def spaced_tables(text: str) -> Iterator[Table]:
-    """Each with the names of its columns as its header, parted by tabs."""
-    for names, group in groupby(spaced_rows(text, 0, len(text)), lambda row: row.names):
-        rows = list(group)
-        yield Table(rows[0].start, rows[-1].end, "\t".join(names))
 
 
 def delimited_table(text: str) -> Table:

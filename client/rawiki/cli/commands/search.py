@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rawiki.cli.filters import Excluded, Only, Paths, Phrases, Since, Tags, Until, scope
+from rawiki.cli.filters import Excluded, Only, Paths, Phrases, Since, Speakers, Tags, Until, scope
 from rawiki.cli.invocation import AnyBase, Invocation
 from rawiki.cli.layout import paragraph
 from rawiki.cli.phrases import NO_BASES, nearby, place
@@ -52,12 +52,17 @@ def search_command(
     until: Until = None,
     phrase: Phrases = None,
     exclude: Excluded = None,
+    speaker: Speakers = None,
+    earlier: Annotated[
+        list[str] | None,
+        typer.Option(metavar="QUESTION", help="A question that this one follows. May repeat."),
+    ] = None,
     related: Annotated[
         str | None, typer.Option(metavar="FILE", help="Find what is like this file.")
     ] = None,
 ) -> None:
     """Find passages in sources and articles."""
-    if not (query or only or path or tag or since or until or phrase or exclude or related):
+    if not any((query, only, path, tag, since, until, phrase, exclude, speaker, related)):
         ctx.fail("Missing argument 'QUERY'. Say what to look for, or give a filter.")
     if related:
         kb, related = base_and_path(ctx, related, kb)
@@ -79,6 +84,8 @@ def search_command(
         phrases=phrase or [],
         exclude=exclude or [],
         related=related,
+        speakers=speaker or [],
+        earlier=earlier or [],
     )
     ctx.note_degraded(result.degraded)
     if not result.hits and ctx.obj.bot is None and not ctx.client.list_bases().bases:
@@ -100,12 +107,10 @@ def _lines(result: SearchResult) -> Iterator[Line]:
     for rank, hit in enumerate(result.hits, 1):
         if rank > 1:
             yield ""
-        trail = (part for part in hit.heading.split(" > ") if part not in ("", hit.title))
-        heading = "".join(f" › {part}" for part in trail)
         kind = green(" [wiki]" if hit.kind == "article" else "")
         stale = yellow(" [changed since]") if hit.stale else ""
-        facts = filter(None, [hit.kb, f"{hit.score:.2f}" if hit.score else hit.date])
-        title: Line = [bold(hit.title), heading, kind, stale, dim(f" · {' · '.join(facts)}")]
+        facts = filter(None, [hit.kb, f"{hit.score:.2f}" if hit.score else ""])
+        title: Line = [bold(hit.label), kind, stale, dim(f" · {' · '.join(facts)}")]
         yield from paragraph(title, dim(f"{rank}. ".rjust(len(indent))))
         yield [indent, cyan(place(hit.absolute_path, hit.line, hit.page))]
         if hit.origin and (origin := hit.origin.url or hit.origin.pin_id):

@@ -43,7 +43,6 @@ async def search(page: Page) -> Response:
     within = list(dict.fromkeys(filter(None, page.request.query_params.getlist("in"))))
     result = None
     if (typed := read_box(query.q)) != Typed(""):
-        typed = replace(typed, paths=[*typed.paths, *within])
         floor = 0.0 if query.weak else DEFAULT_MIN_SCORE
         result = await page.call(
             Search(
@@ -53,6 +52,7 @@ async def search(page: Page) -> Response:
                 mode=query.mode,
                 deep=query.deep,
                 only=query.only,
+                sources=within,
                 **msgspec.structs.asdict(typed),
             )
         )

@@ -51,12 +51,13 @@ class Phrase(msgspec.Struct, frozen=True):
 class Scope(msgspec.Struct, frozen=True):
     """The passages that a search may return: of one area, and of these versions, where set.
 
-    Each of them holds all of `phrases`.
+    Each of them holds all of `phrases`, and words of one of `speakers`.
     """
 
     area: str | None = None
     versions: tuple[int, ...] | None = None
     phrases: tuple[Phrase, ...] = ()
+    speakers: tuple[str, ...] = ()
 
 
 class Lookup(Protocol):
@@ -222,6 +223,8 @@ def _within(query: Query, scope: Scope) -> Query:
         limits.append(Query.term_query(SCHEMA, "area", scope.area, "basic"))
     if scope.versions is not None:
         limits.append(Query.term_set_query(SCHEMA, "version", list(map(str, scope.versions))))
+    if scope.speakers:
+        limits.append(Query.term_set_query(SCHEMA, "speaker", list(scope.speakers)))
     if not limits:
         return query
     musts = [query, *(Query.const_score_query(limit, 0) for limit in limits)]

@@ -26,6 +26,7 @@ SCHEMA = (
     .add_text_field("terms", tokenizer_name="whitespace")
     .add_text_field("version", tokenizer_name="raw", index_option="basic")
     .add_text_field("area", tokenizer_name="raw", index_option="basic")
+    .add_text_field("speaker", tokenizer_name="raw", index_option="basic")
     .add_integer_field("digest", indexed=True, fast=True)
     .add_integer_field("key", fast=True)
     .add_integer_field("length", fast=True)
@@ -40,6 +41,7 @@ class _Posting(msgspec.Struct, array_like=True, gc=False):
     terms: str
     version: str
     area: str
+    speakers: list[str]
     digest: int
     key: int
     length: int
@@ -201,6 +203,8 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
             document.add_text("terms", posting.terms)
             document.add_text("version", posting.version)
             document.add_text("area", posting.area)
+            for speaker in posting.speakers:
+                document.add_text("speaker", speaker)
             document.add_integer("digest", posting.digest)
             document.add_integer("key", posting.key)
             document.add_integer("length", posting.length)
@@ -212,9 +216,9 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
 def _tokenized(rows: Sequence[bytes]) -> list[bytes]:
     def posting(passage: Passage, terms: str) -> _Posting:
         row, stored = passage.row, msgspec.msgpack.encode(passage)
-        area = row.path.partition("/")[0]
+        area, speakers = row.path.partition("/")[0], row.speakers.splitlines()
         return _Posting(
-            terms, str(row.version), area, row.digest, passage.key, passage.length, stored
+            terms, str(row.version), area, speakers, row.digest, passage.key, passage.length, stored
         )
 
     parts = (tokenize_rows(_decode_rows(part)) for part in rows)

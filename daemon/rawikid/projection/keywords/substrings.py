@@ -11,7 +11,7 @@ from rawikid.projection.passages import tokenize_rows
 from rawikid.projection.records import Passage, Row
 from rawikid.text.tokens import Terms
 
-_FOLDED = "lower(concat_ws(' ', path, title, heading, text))"
+_FOLDED = "lower(concat_ws(' ', path, title, heading, lead_in, days, text))"
 _TEXTS = f"(SELECT *, {_FOLDED} AS folded FROM chunks)"
 _LENGTH_SAMPLE = 100
 # A scan knows nothing of term counts, so it proposes more than is asked for.
@@ -75,4 +75,6 @@ def _condition(scope: Scope) -> tuple[str, list[object]]:
     tests += [(f"contains({_FOLDED}, ?)", phrase.text.lower()) for phrase in scope.phrases]
     if scope.versions is not None:
         tests.append((f"version IN {NUMBERS}", msgspec.json.encode(scope.versions)))
+    if scope.speakers:
+        tests.append(("list_has_any(split(speakers, chr(10)), ?)", list(scope.speakers)))
     return " AND ".join(test for test, _ in tests), [value for _, value in tests]

@@ -42,11 +42,11 @@ def _lag(base: OpenBase) -> str | None:
 
 @handles(Search)
 def search(caller: Caller, request: Search) -> SearchResult:
-    _check_length(caller, request.query, *request.phrases, *request.exclude)
+    _check_length(caller, request.query, *request.phrases, *request.exclude, *request.speakers)
+    _check_length(caller, *request.earlier[-1:])
     narrowed = request.paths or request.tags or request.since or request.until or request.only
-    if not (
-        request.query.strip() or narrowed or request.phrases or request.exclude or request.related
-    ):
+    worded = request.query.strip() or request.phrases or request.exclude or request.speakers
+    if not (worded or narrowed or request.sources or request.related):
         raise InvalidRequest("The query is empty. Say what to look for, or give a filter.")
     bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
     return _search(caller, bases, request)

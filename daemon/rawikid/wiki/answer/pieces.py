@@ -12,7 +12,6 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from rawikid.projection.reading import form_of
 from rawikid.sources.document import Document, Source
 from rawikid.sources.extract import suffix_of
 from rawikid.sources.paragraphs import plain_paragraphs
@@ -73,7 +72,7 @@ class Cutter:
         last = min(end + _MARGIN, len(text))
         if self._markdown:
             found = self._of_markdown(start, end, last)
-        elif form_of(path, self._source.document) == "delimited":
+        elif suffix_of(path) in (".csv", ".tsv"):
             rows = tables.delimited_rows(text, self._near(tables.delimited_table(text), start, end))
             found = (Piece(row.start, row.end, row.text, row=row) for row in rows)
         elif self._source.document.tabular:
