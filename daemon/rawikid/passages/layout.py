@@ -81,7 +81,7 @@ def blocks_in(source: Source) -> list[Block]:
 
 def _of_delimited(text: str) -> list[Block]:
     """The lines above the header, such as a title, are the table's caption."""
-    above = text[: delimited_table(text).start].rstrip("\n").rpartition("\n")[0]
+    above = text[: delimited_table(text).top]
     lines = _PREAMBLE_LINE.finditer(above)
     return [*(Block(line.start(), line[0]) for line in lines), Block(0, text, "delimited")]
 

@@ -19,7 +19,10 @@ EXTRACTOR_VERSION = 3
 # Each module has `extract(data, limits) -> Document`. The light ones only decode text.
 _LIGHT = {
     "markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
-    "plain": ".txt .text .rst .org .adoc .asciidoc .textile .wiki .tex",
+    "plain": ".txt .text .textile .wiki .tex",
+    "asciidoc": ".adoc .asciidoc",
+    "org": ".org",
+    "rst": ".rst",
     "records": ".csv .tsv .log .yaml .yml .toml .ini .xml .bib",
     "json": ".json .jsonl .ndjson",
 }

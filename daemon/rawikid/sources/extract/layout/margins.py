@@ -131,8 +131,9 @@ def _is_page_number(line: Line, page_number: int, steady: set[int]) -> bool:
 
 
 def _with_footnotes_aside(page: Page, body: float) -> Page:
-    """A footnote is small print with the body's text above it and none below."""
-    text = [line for line in page if line.size > body * _FOOTNOTE_SIZE and not line.aside]
+    """A footnote is small print with the body's text or tables above it and none below."""
+    text = [line for line in page if line.size > body * _FOOTNOTE_SIZE or line.alone]
+    text = [line for line in text if not line.aside]
 
     def is_footnote(line: Line) -> bool:
         if line.size > body * _FOOTNOTE_SIZE or line.alone:

@@ -38,6 +38,8 @@ _LINE_END_SLACK = 1.5
 _NEIGHBOURS = 8
 
 _NOTE_MARK = re.compile(r"\[[\d,]{1,12}\]$")
+# "Item 1A. Risk Factors." is a heading in spite of its stop.
+_NUMBERED = re.compile(r"[^\W\d]+ \d+[A-Z]?\. ")
 LEADER = re.compile(r" ?(?:(?:\. ?){5,}|…{3,} ?)")
 
 
@@ -179,6 +181,7 @@ def _may_be_small_caps(one: Line, other: Line) -> bool:
 
 def _is_heading(paragraph: Paragraph, usual: Typography) -> bool:
     text = " ".join(line.text for line in paragraph.lines)
+    text = text.removesuffix(".") if _NUMBERED.match(text) else text
     if text.endswith((".", "。", ",", "，", ";", "；")) or LEADER.search(text):
         return False
     if sum(map(str.isalpha, text)) < 2 or BULLET.match(text):
