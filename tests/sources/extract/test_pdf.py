@@ -130,6 +130,27 @@ def test_a_form_is_named_by_its_entry_and_not_by_its_letterhead():
     assert document.text.startswith("OFFICE OF COMPANIES\n\n# Northmill Ltd.\n")
 
 
+def test_a_remark_beside_the_letterhead_does_not_make_it_an_entry():
+    page = pdf_line("FORM 7", 0, size=22, left=300) + pdf_line("(Tick one box)", 2)
+    page += pdf_line("Northmill Ltd.", 4, size=16) + pdf_line("(Name of the company)", 5)
+    page += pdf_lines("Leeds", "(Town of its seat)", row=8) + pdf_lines(FULL_LINE, row=16)
+    assert read(pdf(page), ".pdf").title == "Northmill Ltd."
+
+
+def test_small_print_above_a_table_is_no_footnote():
+    page = pdf_lines(*[FULL_LINE] * 3) + pdf_line("(in tonnes)", 5, size=8)
+    rows = [("Crop", "2023", "2024"), ("Rye", "12", "14"), ("Oats", "7", "9"), ("Hay", "3", "5")]
+    for number, row in enumerate(rows, 7):
+        page += "".join(pdf_line(cell, number, 8, 72 + 150 * at) for at, cell in enumerate(row))
+    text = read(pdf(page), ".pdf").text
+    assert text.index("(in tonnes)") < text.index("| Rye | 12 | 14 |")
+
+
+def test_a_numbered_heading_may_end_in_a_stop():
+    page = pdf_line("Item 2. Mills.", 0, size=14) + pdf_lines(FULL_LINE, FULL_LINE, row=2)
+    assert read(pdf(page), ".pdf").text.startswith("# Item 2. Mills.\n")
+
+
 def test_large_print_in_the_middle_of_the_text_is_no_title():
     page = pdf_lines(*[FULL_LINE] * 12) + pdf_line("Packed by hand", 15, size=20)
     assert read(pdf(page), ".pdf").title == ""

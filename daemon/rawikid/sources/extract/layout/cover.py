@@ -24,6 +24,7 @@ def filled_in_name(page: Page, cover: list[Paragraph], body: float) -> Paragraph
         above
         for above, below in pairwise(sorted(page, key=lambda line: line.baseline))
         if above.size > body and CAPTION.fullmatch(below.text)
+        if below.left < above.right and above.left < below.right
     ]
     return _largest([one for one in cover if one.lines[-1] in entries])
 
