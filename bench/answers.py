@@ -1,91 +1,265 @@
-"""How often `ask` is right, and how often it is wrong and gives that as an answer.
+"""How often `ask` is right on people's questions, and the fit of its score.
 
-The questions of answers.tsv are model-written. `answer` is a regular expression that the first
-statement must match, and is empty where the corpus has no answer. A comparison has one for each
-side, parted by &&, which the first two statements must match between them.
+`fit` reports each set by a fit without it, and writes the weights of a fit on all but news-zh.
+`ask` puts questions to a running daemon: the sets of other kinds, or the look-ups of bench/lookups.
 """
 
 import argparse
-import csv
-import re
+import json
+import random
+import shelve
 import shutil
 import statistics
 import tarfile
 import time
-from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from rawiki.client import Client
-from rawiki.evaluation.dataset import read_records
 from rawiki.evaluation.private import full_search, private_daemon
-from rawiki.protocol.compile import Answer
-from rawiki.protocol.search import Search
+from rawiki.paths import Paths
+from rawiki.protocol.search import Search, SearchResult
+from rawikid.answer import Documents, Library, scoring
+from rawikid.answer.candidates import gather, reranked
+from rawikid.answer.points import Cited
+from rawikid.answer.question import read_question
+from rawikid.answer.scoring import Signals, Weights, signals_of, worth
+from rawikid.bases.layout import Layout
+from rawikid.models.service import Models
+from rawikid.models.values import Floats
+from rawikid.settings import Settings
+from rawikid.sources.document import Source
+from rawikid.sources.reader import Reader
 
-_ARCHIVES = {"optech": "subjects/optech-en.tar.xz", "tidb": "corpora/tidb-docs-zh.tar.xz"}
-_SHEETS = ("faults/*/*.xlsx", "faults/table-header/*", "documents/*.xlsx", "documents/*.csv")
-_ARTICLE = re.compile(r"(.*?)(第[零〇一二三四五六七八九十百千]+条.*|)$")
-
-
-def write_corpus(data: Path, name: str, raw: Path) -> None:
-    raw.mkdir(parents=True)
-    if name in _ARCHIVES:
-        with tarfile.open(data / _ARCHIVES[name]) as archive:
-            archive.extractall(raw, filter="data")
-    elif name == "sheets":
-        for file in (file for pattern in _SHEETS for file in data.glob(pattern)):
-            shutil.copyfile(file, raw / file.name)
-    else:
-        laws = defaultdict(list)
-        for record in read_records(data / "retrieval/stard/corpus.jsonl"):
-            law, article = _ARTICLE.findall(record.title)[0]
-            laws[law].append(f"## {article}\n\n{record.text.strip()}\n")
-        for law, articles in laws.items():
-            text = "\n".join([f"# {law}\n", *articles])
-            (raw / f"{law[:70].replace('/', '-')}.md").write_text(text, "utf-8")
+FITTED = ("clapnq", "tatqa", "fairytales", "cmrc")
+SETS = (*FITTED, "news-zh")
+LOOKUPS = Path(__file__).with_name("lookups")
+# A right answer is in the first statement, and that is at most this long.
+LONGEST = 700
+SURE = 0.5
 
 
-def outcome(expected: str, answer: Answer) -> str:
-    if not answer.sufficient:
-        return "missed" if expected else "declined"
-    sides = expected.split("&&")
-    leading = [" ".join(one.split()) for one in answer.answer.split("\n\n")[: len(sides)]]
-    said = [re.sub(r" (\[\d+\])+$", "", statement) for statement in leading]
-    is_right = expected and all(any(re.search(side, one) for one in said) for side in sides)
-    return "right" if is_right else "wrong"
+class Asked(msgspec.Struct, frozen=True):
+    question: str
+    answers: list[str] = []
+    path: str = ""
+    lines: list[tuple[int, int]] = []
+    earlier: list[str] = []
+    sources: list[str] = []
+
+    @property
+    def selection(self) -> list[str]:
+        return [f"raw/{self.path}"] if self.path else []
+
+    def is_right(self, statement: str) -> bool:
+        said = "".join(statement.split()).casefold()
+        holds = any("".join(one.split()).casefold() in said for one in self.answers)
+        return holds and len(statement) <= LONGEST
 
 
-def measure(client: Client, rows: list[dict[str, str]], show: bool) -> None:
-    counts: Counter[str] = Counter()
-    seconds = []
-    for row in rows:
+class Sample(msgspec.Struct, frozen=True):
+    """One question's candidates: the signals of each, its length and whether it is right."""
+
+    asked: Asked
+    signals: list[Signals]
+    lengths: list[int]
+    right: list[bool]
+    texts: list[str]
+
+
+def questions(root: Path, most: int) -> list[Asked]:
+    lines = (root / "questions.jsonl").read_text("utf-8").splitlines()
+    random.Random(0).shuffle(lines)
+    return [msgspec.json.decode(line, type=Asked) for line in lines[:most]]
+
+
+@contextmanager
+def serving(data: Path, keep: Path, names: Sequence[str]) -> Iterator[Client]:
+    with private_daemon(keep / "home", {"embedder": {"on_battery": True}}) as daemon:
+        for name in names:
+            if (LOOKUPS / name).exists():
+                shutil.copytree(LOOKUPS / name, keep / name, dirs_exist_ok=True)
+            elif not (keep / name).exists():
+                with tarfile.open(data / f"questions/{name}.tar.xz") as archive:
+                    archive.extractall(keep, filter="data")
+            if not (keep / name / "raw").exists():
+                shutil.copytree(data / name, keep / name / "raw")
+            daemon.wait(daemon.init(str(keep / name), name, settings={"compile": "manual"}).base.id)
+        yield daemon
+
+
+class Files(Documents):
+    """A base that has no wiki."""
+
+    def __init__(self, root: Path, kb_id: str, reader: Reader) -> None:
+        self._layout, self._reader, self.kb_id = Layout(root), reader, kb_id
+        self._folded = {}
+        self.source = cast(Any, self._source)
+
+    def _source(self, path: str) -> Source:
+        return self._reader.read(self._layout, path)
+
+    def superseded(self, path: str) -> list[Cited]:
+        return []
+
+
+class Remembering:
+    """The reranker, which reads no pair twice."""
+
+    def __init__(self, read: Callable[[str, Sequence[str], float], Floats], kept: Any) -> None:
+        self._read, self._kept = read, kept
+
+    def rerank(self, query: str, passages: Sequence[str], wait: float) -> Floats:
+        known = self._kept.get(query, {})
+        if new := [one for one in passages if one not in known]:
+            known |= zip(new, self._read(query, new, 3600).tolist(), strict=True)
+            self._kept[query] = known
+        return np.array([known[one] for one in passages], np.float32)
+
+
+def collect(
+    asked: Asked, search: Callable[[Search], SearchResult], files: Files, models: Any
+) -> list[Sample]:
+    """The question as it is, and, as a near miss, without the candidates that answer it."""
+    filters = Search("", sources=asked.selection)
+    library = Library(search, filters, {files.kb_id: files}, lambda _: (), models)
+    pool = gather(read_question(asked.question, date.today()), library)
+    read = reranked(pool, library)
+    answering = [one for one, _ in read if asked.is_right(one.text)]
+    right = [
+        one
+        for one in answering
+        if not any(len(o.text) < len(one.text) and o.overlaps(one) for o in answering)
+    ]
+    rest = [each for each in read if not any(map(each[0].overlaps, right))]
+    samples = []
+    for some in (read, rest) if right else (read,):
+        texts = [f"({one.context.label}) {one.shown}" for one, _ in some]
+        lengths = [len(one.text) for one, _ in some]
+        is_right = [asked.is_right(text) for text in texts]
+        samples.append(Sample(asked, signals_of(pool, some), lengths, is_right, texts))
+    return samples
+
+
+def fit(questions: Sequence[list[Sample]], near_misses: float = 0.3) -> Weights:
+    """On the few candidates of each question that could be chosen."""
+    rows: list[tuple[Signals, bool, float]] = []
+    for samples in questions:
+        for sample, weight in zip(samples, (1, near_misses), strict=False):
+            each = sorted(
+                zip(sample.signals, sample.right, strict=True), key=lambda e: -e[0]["reranker"]
+            )
+            rows += [(signals, right, weight) for signals, right in each[:8]]
+    names = list(dict.fromkeys(name for signals, _, _ in rows for name in signals))
+    usual = {
+        name: statistics.fmean(one[name] for one, right, _ in rows if right and name in one)
+        for name in names
+        if name.startswith(scoring.BY_WORDS)
+    }
+    values = np.array([[(usual | signals)[name] for name in names] for signals, _, _ in rows])
+    spread = values.std(axis=0) + 1e-6
+    model = LogisticRegression(C=0.1, max_iter=2000)
+    model.fit(values / spread, [row[1] for row in rows], [row[2] for row in rows])
+    signals = dict(zip(names, (model.coef_[0] / spread).round(4).tolist(), strict=True))
+    usual = {name: round(value, 4) for name, value in usual.items()}
+    return Weights(SURE, round(float(model.intercept_[0]), 4), signals, usual)
+
+
+def choice(sample: Sample, weights: Weights) -> int | None:
+    chances = list(map(weights.probability, sample.signals))
+    sure = [at for at, chance in enumerate(chances) if chance >= weights.sure]
+    return max(sure, key=lambda at: worth(chances[at], sample.lengths[at]), default=None)
+
+
+def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
+    """An outcome is None where `ask` declined."""
+    answerable = sum(bool(asked.answers) for asked, _ in outcomes)
+    right, wrong = (sum(outcome is one for _, outcome in outcomes) for one in (True, False))
+    print(
+        f"{name:12} right {right} of {answerable} ({right / answerable:.0%}), "
+        f"wrong {wrong} of {len(outcomes)} ({wrong / len(outcomes):.0%})"
+    )
+
+
+def held_out(sets: dict[str, list[list[Sample]]], **options: float) -> None:
+    everything = []
+    for name, own in sets.items():
+        others = [one for other in FITTED if other != name for one in sets[other]]
+        weights = fit(others, **options)
+        picks = [(samples[0], choice(samples[0], weights)) for samples in own]
+        outcomes = [(one.asked, None if at is None else one.right[at]) for one, at in picks]
+        report(name, outcomes)
+        everything += outcomes
+    report("all", everything)
+
+
+def run_fit(daemon: Client, keep: Path, most: int) -> None:
+    models, reader = (
+        Models(Settings(), Paths.resolve().models, lambda _: None),
+        Reader(Settings().limits),
+    )
+    sets = {}
+    with shelve.open(keep / "reranked") as kept:
+        reranker = Remembering(models.rerank, kept)
+        for name in SETS:
+            files = Files(keep / name, daemon.status(name).bases[0].base.id, reader)
+
+            def search(request: Search, name: str = name) -> SearchResult:
+                return full_search(daemon, msgspec.structs.replace(request, kb=name))
+
+            asked = questions(keep / name, most)
+            sets[name] = [collect(one, search, files, reranker) for one in asked]
+    models.close()
+    held_out(sets)
+    weights = msgspec.toml.encode(fit([one for name in FITTED for one in sets[name]]))
+    head = b"# Written by `python -m bench.answers fit`.\n"
+    Path(scoring.__file__).with_name("weights.toml").write_bytes(head + weights)
+
+
+def run_ask(daemon: Client, root: Path, most: int) -> None:
+    outcomes, seconds = list[tuple[Asked, bool | None]](), []
+    full_search(daemon, Search("ready", root.name, deep=True))
+    for asked in questions(root, most):
         began = time.perf_counter()
-        answer = client.ask(row["question"], kb=row["corpus"])
+        answer = daemon.ask(
+            asked.question, root.name, sources=asked.selection, earlier=asked.earlier
+        )
         seconds.append(time.perf_counter() - began)
-        counts[result := outcome(row["answer"], answer)] += 1
-        if show and result in ("missed", "wrong"):
-            print(result, row["question"], repr(answer.answer[:300]), *answer.degraded, flush=True)
-    answerable = sum(bool(row["answer"]) for row in rows)
-    print(f"right in the first statement: {counts['right']} of {answerable} answerable")
-    print(f"wrong, and given as an answer: {counts['wrong']} of {len(rows)}")
-    print(f"rightly declined: {counts['declined']} of {len(rows) - answerable}")
-    print(f"median time: {statistics.median(seconds):.2f} s")
+        first = answer.answer.partition("\n\n")[0].rpartition(" ")[0]
+        right = asked.is_right(first) or any(
+            one.path.removeprefix("raw/") in asked.sources
+            or any(start < (one.line or 0) <= end + 1 for start, end in asked.lines)
+            for one in answer.citations[:1]
+        )
+        answerable = asked.answers or asked.sources or list(map(str, asked.lines))
+        outcome = right if answer.sufficient else None
+        outcomes.append((msgspec.structs.replace(asked, answers=answerable), outcome))
+        with (root / "answers.jsonl").open("a", encoding="utf-8") as file:
+            print(
+                json.dumps([outcome, asked.question, answer.answer], ensure_ascii=False), file=file
+            )
+    report(root.name, outcomes)
+    print(f"{'':12} median {statistics.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=("fit", "ask"))
     parser.add_argument("data", type=Path)
     parser.add_argument("keep", type=Path, help="a folder in which the bases last between runs")
-    parser.add_argument("--half", choices=("tune", "test"), default="test")
-    parser.add_argument("--show", action="store_true", help="print each miss and wrong answer")
+    parser.add_argument("sets", nargs="*", default=SETS)
+    parser.add_argument("--most", type=int, default=200, help="questions of each set")
     options = parser.parse_args()
-    with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as table:
-        asked = [r for r in csv.DictReader(table, delimiter="\t") if r["half"] == options.half]
     keep = options.keep.resolve()
-    with private_daemon(keep / "home", {"embedder": {"on_battery": True}}) as daemon:
-        for corpus in dict.fromkeys(row["corpus"] for row in asked):
-            if not (keep / corpus).exists():
-                write_corpus(options.data, corpus, keep / corpus / "raw")
-            daemon.init(str(keep / corpus), corpus, settings={"compile": "manual"})
-        daemon.wait()
-        full_search(daemon, Search(asked[0]["question"], deep=True))
-        measure(daemon, asked, options.show)
+    with serving(options.data, keep, options.sets) as client:
+        if options.command == "fit":
+            run_fit(client, keep, options.most)
+        for name in options.sets if options.command == "ask" else ():
+            run_ask(client, keep / name, options.most)

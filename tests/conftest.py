@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.daemons import Daemon
+from tests.daemons import RERANKER, Daemon
 
 settings.register_profile(
     "seeded",
@@ -56,6 +56,12 @@ def start_module_daemon(tmp_path_factory):
 def module_daemon(start_module_daemon):
     """One daemon for all tests of a file, each of which makes bases of its own."""
     return start_module_daemon()
+
+
+@pytest.fixture(scope="module")
+def asking_daemon(start_module_daemon):
+    """As `module_daemon`, with the reranker. Its tests are marked `model`."""
+    return start_module_daemon(RERANKER).await_reranker()
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from rawiki import Client
 from rawiki.daemon_process import daemon_command, running_pid, stop_daemon
 from rawiki.launcher import await_socket
 from rawiki.paths import Paths
+from rawikid.settings import Settings
 from tests.waiting import until
 
 QUICK = {
@@ -22,6 +23,7 @@ QUICK = {
     "nightly": {"check_minutes": 100_000, "catch_up": False},
 }
 NO_MODELS = {role: {"model": ""} for role in ("embedder", "reranker", "checker")}
+RERANKER = f'[reranker]\nmodel = "{Settings().reranker.model}"\n'
 
 
 def write_files(folder, files):
@@ -83,6 +85,17 @@ class Daemon:
         base = self.client.init(str(root), name, settings=settings).base
         self.client.wait(base.id)
         return self.client.status(base.id).bases[0].base
+
+    def await_reranker(self):
+        """`ask` gives no answer without it, and does not wait for a download."""
+        base = self.make_base({"ready.md": "It is ready."}, "ready", compile="manual")
+
+        def notes():
+            return " ".join(self.client.ask("Is it ready?", base.id).degraded)
+
+        until(lambda: "reranker" not in notes(), 280)
+        self.client.remove_base(base.id)
+        return self
 
     def cli(self, *args, **options):
         command = [sys.executable, "-m", "rawiki", *map(str, args)]

@@ -33,9 +33,9 @@ def against_release(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
     (raw := scratch / "raw").mkdir(parents=True)
     for file in unpack_newsletters(data, "en", scratch / "all")[::_EVERY_NTH_FILE]:
         shutil.copy2(file, raw)
-    with (PROJECT / "bench/answers.tsv").open(encoding="utf-8") as table:
+    with (PROJECT / "bench/questions.tsv").open(encoding="utf-8") as table:
         rows = csv.DictReader(table, delimiter="\t")
-        questions = [row["question"] for row in rows if row["corpus"] == "optech"]
+        questions = [row["question"] for row in rows if row["set"] == "newsletters"]
     times = []
     for number, code in enumerate(both_releases(scratch / "release")):
         with running(code):

@@ -58,8 +58,8 @@ def test_json_has_the_promised_keys(say):
     assert (learned["unchanged"], learned["docs"]) == (3, 3)
     assert [(f["path"], f["code"]) for f in learned["failed"]] == [("raw/cut.pdf", "truncated")]
     answer = say("ask", "When may customers return an unopened order?", "--json")
-    assert answer["sufficient"]
-    assert "14 days" in answer["citations"][0]["quote"]
+    assert not answer["sufficient"] and "reranker is off" in answer["degraded"][-1]
+    assert "14 days" in answer["closest"][0]["excerpt"]
 
 
 def test_a_terminal_gets_the_match_highlighted(module_daemon, shop):

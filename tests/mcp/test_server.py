@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import mcp
+import pytest
 
 from tests.sources.site import serving
 from tests.wiki.harness import FOURTEEN, RETURNS, STORING
@@ -32,9 +33,10 @@ def host(daemon, owner, conversation, **options):
     asyncio.run(connect())
 
 
-def test_a_bot_saves_finds_and_cites_a_chinese_document(module_daemon):
-    module_daemon.client.add_bot("ann")
-    module_daemon.make_base({"private.md": "违约金是私事。"}, "private", compile="manual")
+@pytest.mark.model
+def test_a_bot_saves_finds_and_cites_a_chinese_document(asking_daemon):
+    asking_daemon.client.add_bot("ann")
+    asking_daemon.make_base({"private.md": "违约金是私事。"}, "private", compile="manual")
 
     async def conversation(client, call):
         offered = {tool.name for tool in (await client.list_tools()).tools}
@@ -53,11 +55,11 @@ def test_a_bot_saves_finds_and_cites_a_chinese_document(module_daemon):
         assert (await call("knowledge_base_list"))["bases"][0]["documents"] == 0
 
         assert "topK" in await call("knowledge_base_query", True, query="x", topK=99)
-        module_daemon.client.set_bot("ann", memory=False)
+        asking_daemon.client.set_bot("ann", memory=False)
         assert (await client.list_tools()).tools == []
         assert "memory_off" in await call("knowledge_base_query", True, query="x")
 
-    host(module_daemon, "--bot ann", conversation)
+    host(asking_daemon, "--bot ann", conversation)
 
 
 def test_an_assistant_compiles_a_source_into_an_article(module_daemon):

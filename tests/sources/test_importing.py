@@ -119,9 +119,10 @@ def test_source_code_is_searched_on_request_and_never_compiled(module_daemon):
     assert [hit.path for hit in client.search("kettle", base.id).hits] == ["raw/kettle.py"]
 
 
-def test_struck_text_is_never_a_claim_or_an_answer(module_daemon):
+@pytest.mark.model
+def test_struck_text_is_never_a_claim_or_an_answer(asking_daemon):
     files = {name: saved(f"reported/{name}") for name in ("lease.docx", "gym.html", "office.md")}
-    client, base = module_daemon.client, module_daemon.make_base(files, "struck")
+    client, base = asking_daemon.client, asking_daemon.make_base(files, "struck")
     wiki = "".join(file.read_text() for file in Path(base.wiki).rglob("*.md"))
     assert [word for word in ("6030", "dogs", "sauna", "terrace") if word in wiki] == []
     assert "30 days" in client.ask("What is the notice period for the flat?", base.id).answer

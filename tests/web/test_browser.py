@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rawiki.web.addresses import hit_url
-from tests.daemons import write_files
+from tests.daemons import RERANKER, write_files
 from tests.sources.samples import epub, pptx, saved, shape
 from tests.sources.site import serving
 
@@ -237,7 +237,11 @@ def test_a_highlight_stays_on_its_words_while_the_file_is_edited(page, module_da
     expect(page.locator("#source mark")).to_have_count(0)
 
 
+@pytest.mark.model
 def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, module_daemon):
+    module_daemon.configure(RERANKER)
+    module_daemon.client.reload()
+    module_daemon.await_reranker()
     files = {f"misc/{n}.md": f"违约金条款第{n}号另见附件。" for n in range(25)}
     base = module_daemon.make_base(files | {"law/a.md": CONTRACT}, "back", compile="manual")
     page.visit(base, "search?q=违约金")

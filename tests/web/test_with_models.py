@@ -30,8 +30,7 @@ def pem(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def module_daemon(start_module_daemon, server):
-    others_off = '[reranker]\nmodel = ""\n[checker]\nmodel = ""\n'
-    return start_module_daemon(others_off + server.settings_toml(), model=True)
+    return start_module_daemon('[checker]\nmodel = ""\n' + server.settings_toml(), model=True)
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +47,7 @@ def test_a_hit_by_meaning_alone_lands_on_its_passage(page, base):
 def test_a_models_answer_is_cited_and_its_review_reaches_the_article(
     page, base, server, module_daemon
 ):
-    server.play(
-        call("answer", statements=[{"text": THIRTY, "quotes": [{"passage": 1, "text": THIRTY}]}])
-    )
+    server.play(Say(THIRTY))
     page.visit(base, "search?ask=1&q=How long may customers take to return an order?")
     expect(page.locator("#answer .prose")).to_contain_text(THIRTY)
     assert server.requests

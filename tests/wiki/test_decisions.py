@@ -242,7 +242,9 @@ def test_what_changed_is_told_by_article(disputed):
     assert disputed.wiki.history("2999-01-01", None)[1] == []
 
 
-def test_deciding_through_the_daemon_changes_the_answer(daemon):
+@pytest.mark.model
+def test_deciding_through_the_daemon_changes_the_answer(asking_daemon):
+    daemon = asking_daemon
     base = daemon.make_base({"terms.md": RETURNS, "faq.md": f"# Returns\n\n{FOURTEEN}\n"})
     question = "Within how many days may customers return an order?"
     assert "Disputed" in daemon.client.ask(question).answer

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rawikid.answer.documents import Documents
 from rawikid.sources.document import Document, Source
-from rawikid.wiki.answer.documents import Documents
 from rawikid.wiki.check.figures import with_sources_figures
 from rawikid.wiki.check.grounds import Grounds
 from rawikid.wiki.check.quotations import Quote, Row, Statement

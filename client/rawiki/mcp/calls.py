@@ -95,9 +95,10 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
     question: str
     knowledgeBaseId: str = ""
     save: bool = False
+    earlier: Earlier = []
 
     def request(self) -> Ask:
-        return Ask(self.question, self.knowledgeBaseId or None, self.save)
+        return Ask(self.question, self.knowledgeBaseId or None, self.save, earlier=self.earlier)
 
     def reply(self, result: Answer) -> Answered:
         lines = [result.answer, ""]
@@ -107,8 +108,7 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
             for one in result.citations
         )
         lines += (
-            f"Close, but no answer: {hit.kb}, {place(hit.path, hit.line, hit.page)}: "
-            f'"{one_line(hit.excerpt)}"'
+            f'Closest: {hit.kb}, {place(hit.path, hit.line, hit.page)}: "{one_line(hit.excerpt)}"'
             for hit in result.closest
         )
         lines += (f"Degraded: {reason}" for reason in result.degraded)

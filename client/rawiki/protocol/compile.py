@@ -3,7 +3,7 @@
 from typing import Any
 
 from rawiki.protocol.envelope import Message, Request
-from rawiki.protocol.search import Area, Hit, Phrases
+from rawiki.protocol.search import Area, Context, Earlier, Hit, Phrases
 from rawiki.protocol.sources import FileProblem
 
 
@@ -126,7 +126,7 @@ class UseTool(Request[ToolResult], frozen=True):
 
 
 class Evidence(Message, frozen=True):
-    """A checked quotation, cited in an answer as [`number`]."""
+    """A checked quotation, cited in an answer as [`number`]. `label` is its `context` in short."""
 
     number: int
     kb: str
@@ -139,6 +139,8 @@ class Evidence(Message, frozen=True):
     page: int | None
     offset: int = 0
     disputed: bool = False
+    context: Context = Context()
+    label: str = ""
 
 
 class Answer(Message, frozen=True):
@@ -158,7 +160,7 @@ class Answer(Message, frozen=True):
 class Ask(Request[Answer], frozen=True):
     """Answer a question from articles and sources. `save` files the answer as an article.
 
-    The filters are those of `search`.
+    The filters are those of `search`. `earlier` has the questions before this one, oldest first.
     """
 
     question: str
@@ -171,3 +173,6 @@ class Ask(Request[Answer], frozen=True):
     until: str | None = None
     phrases: Phrases = []
     exclude: Phrases = []
+    sources: list[str] = []
+    speakers: Phrases = []
+    earlier: Earlier = []

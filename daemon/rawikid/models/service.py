@@ -1,8 +1,9 @@
 """The embedder, the reranker and the checker, as the rest of the daemon uses them."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -14,6 +15,7 @@ import structlog
 from rawiki.protocol.daemon import ModelState
 from rawiki.protocol.envelope import Progress
 from rawikid.models import worker
+from rawikid.models.cache import read_prepared
 from rawikid.models.loader import Loader
 from rawikid.models.measured import read_measured
 from rawikid.models.values import (
@@ -63,6 +65,19 @@ class Models:
             retired = self._running
             self._open(settings)
             retired.close()
+
+    def prepare(self) -> None:
+        """Fetch what a first question will need, in the background and one model at a time."""
+        loaders = [self._embedder, self._reranker]
+        loaders += [self._checker] if self._settings.chat.model else []
+
+        def in_turn() -> None:
+            for loader in loaders:
+                if not loader.url and read_prepared(loader.folder) is None:
+                    with suppress(ModelUnavailable):
+                        loader.acquire(None)
+
+        threading.Thread(target=in_turn, daemon=True).start()
 
     def embedder(self, wait: float | None = None) -> Embedder:
         """The model is loaded only if it was never measured."""

@@ -17,8 +17,8 @@ async function ask() {
   narrow(form);
   const mine = ++questions;
   answer.replaceChildren(document.getElementById("asking").content.cloneNode(true));
-  const paths = [...new Set(new FormData(form).getAll("in"))];
-  const request = { question: q.value.trim(), kb: document.body.dataset.kb || null, only: only.value || null, paths };
+  const sources = [...new Set(new FormData(form).getAll("in"))];
+  const request = { question: q.value.trim(), kb: document.body.dataset.kb || null, only: only.value || null, sources };
   const outcome = await post("/ask", JSON.stringify(request)).catch((error) => notify(error.message, "error"));
   if (mine !== questions) return;
   answer.innerHTML = outcome?.html ?? "";

@@ -64,6 +64,7 @@ def init(caller: Caller, request: Init) -> InitResult:
             notes.insert(0, f"The base has moved here from {known.root}.")
         else:
             record, notes = _make(caller, owner, folder, request)
+    caller.services.models.prepare()
     notes += [f"Sources in {top} appear as {RAW}/{name}/." for name, top in record.outside.items()]
     suggestions = _suggestions(folder, record) if folder and not record.outside else []
     return InitResult(describe(caller, record), known is None, notes, suggestions)

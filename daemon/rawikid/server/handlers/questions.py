@@ -1,19 +1,23 @@
 """Search and ask."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from rawiki.errors import InvalidRequest, LimitExceeded
 from rawiki.protocol.compile import Answer, Ask
 from rawiki.protocol.search import Search, SearchResult
+from rawikid.answer import Documents, Library, answer, save_answer
+from rawikid.answer.points import Point
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.runners.planning import write_index
 from rawikid.search import engine
+from rawikid.search.filters import Filters, passing
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
-from rawikid.wiki.answer import Documents, Library, answer, save_answer
 
-_FILTERS = ("only", "paths", "tags", "since", "until", "phrases", "exclude")
+_FILTERS = ("only", "paths", "tags", "since", "until", "phrases", "exclude", "sources", "speakers")
 
 
 def _check_length(caller: Caller, *texts: str) -> None:
@@ -55,21 +59,31 @@ def search(caller: Caller, request: Search) -> SearchResult:
 @handles(Ask, long=True)
 def ask(caller: Caller, request: Ask) -> Answer:
     _check_length(caller, request.question, *request.phrases, *request.exclude)
+    for before in request.earlier:
+        _check_length(caller, before)
     bases = [caller.open(record) for record in caller.reach.read_all(request.kb)]
     if request.save and request.kb is not None:
         caller.reach.write(request.kb)
     filters = Search("", **{name: getattr(request, name) for name in _FILTERS})
+
+    def selection(kb_id: str) -> Collection[str]:
+        base = next(one for one in bases if one.id == kb_id)
+        chosen = Filters.of(filters)
+        return base.projection.read(lambda view: passing(view, kb_id, base.layout, chosen))
+
     library = Library(
         lambda query: _search(caller, bases, query),
         filters,
         {base.id: Documents(base.wiki, base.name, base.id) for base in bases},
+        selection,
         caller.services.models,
     )
-    found = answer(request.question, library, caller.services.chat, caller.stop)
-    return _saved(caller, request, found) if request.save and found.sufficient else found
+    chat = caller.services.chat
+    found, points = answer(request.question, request.earlier, library, chat, caller.stop)
+    return _saved(caller, request, found, points) if request.save and found.sufficient else found
 
 
-def _saved(caller: Caller, request: Ask, found: Answer) -> Answer:
+def _saved(caller: Caller, request: Ask, found: Answer, points: list[Point]) -> Answer:
     cited = {citation.kb_id: citation.kb for citation in found.citations}
     if len(cited) != 1:
         raise InvalidRequest(
@@ -78,7 +92,7 @@ def _saved(caller: Caller, request: Ask, found: Answer) -> Answer:
         )
     base = caller.write(next(iter(cited)))
     base.require_online()
-    path = save_answer(base.wiki, request.question, found)
+    path = save_answer(base.wiki, request.question, points)
     write_index(base, now=True)
     requested.learn_paths(base, [path], caller.until(base))
     return replace(found, saved=path)

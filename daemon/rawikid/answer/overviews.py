@@ -1,25 +1,40 @@
 """Answers that no one passage holds, from the subject articles: a history, and the main themes."""
 
+import re
+
 from msgspec.structs import replace
 
-from rawikid.wiki.answer.passages import Library
-from rawikid.wiki.answer.points import Point
-from rawikid.wiki.answer.question import WORDING, named_by
+from rawikid.answer.library import Library
+from rawikid.answer.points import Point
+from rawikid.wiki.editor.overview import main_subjects, sources_of
+from rawikid.wiki.subjects.words import name_key
 
 _MOST_POINTS = 7
+# These are two commands, in the words that the manual gives.
+_THEMES = re.compile(
+    r"what are the main (?:themes|topics|subjects)(?: here)?|主要的?[主话]题(?:是什么|有哪些)", re.I
+)
+_HISTORY = re.compile(
+    r"how (?:did|has|have) (?:the )?(.+?) changed?(?: over time)?|(.+?)是?如何[变演][化变]的?", re.I
+)
 
 
 def overview_points(question: str, library: Library) -> list[Point]:
     """None where the question is of another kind, or the wiki has no article for it."""
-    if WORDING["themes"].match(question):
+    if _THEMES.fullmatch(question := question.rstrip("?？。.")):
         return _themes(library)
-    subject = named_by("history", question)
-    return _history(subject, library) if subject else []
+    asked = _HISTORY.fullmatch(question)
+    return _history(name_key(asked[1] or asked[2]), library) if asked else []
 
 
 def _themes(library: Library) -> list[Point]:
     points: list[Point] = []
-    for documents, entry in library.main_subjects(3 * _MOST_POINTS):
+    subjects = [
+        (documents, entry)
+        for documents in library.wikis()
+        for entry in main_subjects(documents.wiki.entries(), 3 * _MOST_POINTS)
+    ]
+    for documents, entry in sorted(subjects, key=lambda each: -sources_of(each[1])):
         article = documents.article(entry.path)
         leads = filter(None, map(documents.point_of, article.claims[:2] if article else ()))
         if (lead := next(leads, None)) and not any(map(lead.overlaps, points)):
@@ -31,8 +46,13 @@ def _themes(library: Library) -> list[Point]:
 
 def _history(subject: str, library: Library) -> list[Point]:
     """The first and the last dated claim, and others evenly between them."""
-    for documents, entry in library.articles_named(subject):
-        article = documents.article(entry.path)
+    articles = (
+        (documents, documents.article(entry.path))
+        for documents in library.wikis()
+        for entry in documents.wiki.entries()
+        if subject in map(name_key, (entry.title, *entry.aliases))
+    )
+    for documents, article in articles:
         claims = article.claims if article else ()
         dated = sorted((claim for claim in claims if claim.date), key=lambda claim: claim.date)
         if len(dated) > 1:

@@ -13,13 +13,16 @@ from rawikid.text.wording import CODE_SPAN
 
 _DISPUTED = {False: "Disputed: ", True: "存在分歧："}
 _INSUFFICIENT = {
-    False: "Insufficient evidence: nothing in the knowledge base answers this.",
-    True: "证据不足（insufficient evidence）：知识库中没有能回答这个问题的内容。",
+    False: "Insufficient evidence: no passage is sure to answer this.",
+    True: "证据不足（insufficient evidence）：没有找到能确定回答这个问题的段落。",
+}
+_OUTSIDE = {
+    False: "Disputed: a source outside the selection disagrees.",
+    True: "存在分歧：所选范围之外有资料持不同说法。",
 }
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile(f"[{KANA}]")
 _LIKE_A_MARK = re.compile(r"\[(\d{1,3})\]")
-_MARKS = re.compile(r" ((?:\[\d+\])+)$")
 
 
 class Cited(msgspec.Struct, frozen=True):
@@ -37,7 +40,8 @@ class Cited(msgspec.Struct, frozen=True):
 class Point(msgspec.Struct, frozen=True):
     """One paragraph of an answer. One that `objects` is another side of the one before.
 
-    `label`, such as a heading or a date, says what its text leaves unsaid.
+    `label`, such as a heading or a date, says what its text leaves unsaid. A side that may not be
+    quoted cites nothing.
     """
 
     text: str
@@ -63,6 +67,9 @@ def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answ
     numbered: dict[tuple[str, str, int, int], Evidence] = {}
     paragraphs = []
     for point in points:
+        if not point.cited:
+            paragraphs.append(_OUTSIDE[in_chinese(question)])
+            continue
         marks = set()
         for cited in point.cited:
             one = cited.evidence
@@ -79,16 +86,3 @@ def _as_text(text: str) -> str:
     parts = CODE_SPAN.split("\n".join(line for line in text.splitlines() if line.strip()))
     parts[::2] = (_LIKE_A_MARK.sub(r"(\1)", part) for part in parts[::2])
     return "".join(parts)
-
-
-def read_back(answer: Answer) -> list[Point]:
-    points: list[Point] = []
-    for paragraph in answer.answer.split("\n\n"):
-        if marks := _MARKS.search(paragraph):
-            text = paragraph[: marks.start()]
-            lead = next((each for each in _DISPUTED.values() if text.startswith(each)), "")
-            found = (answer.citations[int(number) - 1] for number in re.findall(r"\d+", marks[1]))
-            cited = tuple(Cited(one, one.offset + len(one.quote)) for one in found)
-            objects = bool(lead and points) and any(one.evidence.disputed for one in cited)
-            points.append(Point(text.removeprefix(lead) if objects else text, cited, objects))
-    return points

@@ -1,9 +1,8 @@
 """Filing an answer as an article, through the editor and its checks."""
 
-from rawiki.errors import Conflict, InvalidRequest, Unavailable
-from rawiki.protocol.compile import Answer
+from rawiki.errors import Conflict, Unavailable
+from rawikid.answer.points import Point, in_chinese
 from rawikid.bases.layout import is_article
-from rawikid.wiki.answer.points import Point, in_chinese, read_back
 from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
@@ -13,15 +12,13 @@ _TOPIC = {False: "answers", True: "问答"}
 _TITLE_CHARS = 120
 
 
-def save_answer(wiki: Wiki, question: str, answer: Answer) -> str:
+def save_answer(wiki: Wiki, question: str, points: list[Point]) -> str:
     """The article's path. Saving the same question again adds only what is new."""
-    if not answer.sufficient:
-        raise InvalidRequest("The evidence is insufficient, so there is no answer to save.")
     title = " ".join(question.split())
     title = title if len(title) <= _TITLE_CHARS else title[: _TITLE_CHARS - 1] + "…"
     try:
         with wiki.editing("query", title) as editor:
-            return _file(editor, title, read_back(answer))
+            return _file(editor, title, points)
     except Refusal as refusal:
         raise Conflict(f"The answer was not saved. {refusal}") from None
     except PutOff as put_off:
@@ -56,6 +53,8 @@ def _article(editor: Editor, title: str, first: Statement) -> str:
 def _statement(editor: Editor, point: Point) -> Statement | None:
     cited = [one.evidence for one in point.cited if not is_article(one.evidence.path)]
     quotes = tuple(Quote(one.quote, one.path, one.offset) for one in cited)
+    if not quotes:
+        return None
     # A row of a table is worded with its column names, whose numbers the row itself lacks.
     for text in (point.text, " ".join(one.quote for one in cited)):
         try:

@@ -1,18 +1,21 @@
 """The files of one base as they are now, and what its wiki holds against their words."""
 
 import re
+import threading
 from collections.abc import Iterator
 from functools import cache
 
+from cachetools import LRUCache, cached
 from msgspec.structs import replace
 
 from rawiki.errors import RawikiError
 from rawiki.protocol.compile import Evidence
+from rawikid.answer.points import Cited, Point
 from rawikid.bases.layout import is_article
-from rawikid.sources.document import Document, Source, SourceError
+from rawikid.passages import Passage, cut
+from rawikid.sources.document import Source, SourceError
+from rawikid.text.folding import folded_words
 from rawikid.text.markdown.blocks import first_lines
-from rawikid.wiki.answer.pieces import Cutter
-from rawikid.wiki.answer.points import Cited, Point
 from rawikid.wiki.check.grounds import Ground, Grounds
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.check.quotations import Finder
@@ -22,16 +25,30 @@ from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.wiki import Wiki
 
 _GONE = (SourceError, Refusal, RawikiError, OSError)
+# A source is cut in parts of so many characters, and so many passages are kept between questions.
+_PART, _KEPT = 1_000_000, 40_000
+# A list or a turn may reach this far beyond a hit.
+_MARGIN = 1500
+
+
+@cached(
+    LRUCache(_KEPT, lambda passages: len(passages) + 10),
+    lambda source, part: (source.path, hash(source.document), part),
+    threading.Lock(),
+)
+def _passages(source: Source, part: int) -> list[Passage]:
+    found = cut(source, part * _PART, (part + 1) * _PART)
+    return [one for one in found if one.start >= part * _PART]
 
 
 class Documents:
     """Serves one question, and reads each file once. Unlike search, it never lags the disk."""
 
     def __init__(self, wiki: Wiki, kb: str, kb_id: str) -> None:
-        self.wiki, self._kb, self._kb_id = wiki, kb, kb_id
+        self.wiki, self._kb, self.kb_id = wiki, kb, kb_id
         self.article = cache(self._article)
         self.source = cache(self._source)
-        self.cutter = cache(self._cutter)
+        self._folded: dict[str, str] = {}
         self._finder = cache(self._new_finder)
         self._grounds: dict[str, Grounds] = {}
         self.judge = Judge(wiki.checker, patience=PATIENCE_SECONDS)
@@ -53,8 +70,23 @@ class Documents:
         except _GONE:
             return None
 
-    def _cutter(self, path: str) -> Cutter:
-        return Cutter(self.source(path) or Source(path, "", Document("")))
+    def around(self, source: Source, start: int, end: int) -> list[Passage]:
+        """The passages in and near a range. Those that the wiki has set aside are furniture."""
+        start, end = max(0, start - _MARGIN), end + _MARGIN
+        parts = (_passages(source, at) for at in range(start // _PART, end // _PART + 1))
+        near = (one for part in parts for one in part if start < one.end and one.start < end)
+        gone = [(one.evidence.offset, one.end) for one in self.superseded(source.path)]
+        return [
+            replace(one, furniture=True)
+            if any(first < one.end and one.start < last for first, last in gone)
+            else one
+            for one in near
+        ]
+
+    def mentions(self, source: Source, key: str) -> bool:
+        if source.path not in self._folded:
+            self._folded[source.path] = folded_words(source.document.text.replace(",", ""))
+        return folded_words(key) in self._folded[source.path]
 
     def _new_finder(self, path: str) -> Finder | None:
         source = self.source(path)
@@ -67,7 +99,11 @@ class Documents:
         file = str(self.wiki.layout.absolute(path))
         line = None if span.page else span.line
         place = source.title, span.text, line, span.page, span.start
-        return Cited(Evidence(0, self._kb, self._kb_id, path, file, *place), span.end)
+        evidence = Evidence(0, self._kb, self.kb_id, path, file, *place)
+        near_by = _passages(source, span.start // _PART)
+        if passage := next((one for one in near_by if one.end > span.start), None):
+            evidence = replace(evidence, context=passage.context, label=passage.context.label)
+        return Cited(evidence, span.end)
 
     def ground(self, cited: Cited) -> Ground:
         """The whole sentences of a quotation that `find` gave."""
@@ -153,7 +189,7 @@ class Documents:
         lines, found = first_lines(article.blocks), []
         for claim in (one for one in article.claims if one.unverified):
             start, mark = (finder.start_of(lines[at], None) for at in (claim.block, claim.end))
-            place = Evidence(0, self._kb, self._kb_id, path, "", "", "", claim.line, None, start)
+            place = Evidence(0, self._kb, self.kb_id, path, "", "", "", claim.line, None, start)
             found.append(Cited(place, mark + len(article.blocks[claim.end].text)))
         return found
 
@@ -171,7 +207,10 @@ class Documents:
 
     def _side(self, claim: Claim) -> Point | None:
         point = self.point_of(claim)
-        return point and replace(point, cited=tuple(map(as_disputed, point.cited)), objects=True)
+        if point is None:
+            return None
+        cited = tuple(map(as_disputed, point.cited))
+        return replace(point, cited=cited, objects=True, label=cited[0].evidence.label)
 
 
 def as_disputed(cited: Cited) -> Cited:

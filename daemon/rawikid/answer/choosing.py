@@ -1,0 +1,79 @@
+"""The answer without a language model: the best candidate as it stands, if it is sure enough."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from rawikid.answer.candidates import Pool, reranked
+from rawikid.answer.exact import unsaid
+from rawikid.answer.library import Library
+from rawikid.answer.points import Point
+from rawikid.answer.scoring import WEIGHTS, signals_of, worth
+from rawikid.answer.stretches import Stretch
+from rawikid.text.dates import find_dates
+from rawikid.text.numbers import numbers_in
+
+# A later source speaks of the same matter if it has this share of the question's terms that the
+# best candidate has, and the reranker does not find it unrelated.
+_SAME_MATTER, _RELATED = 0.4, -2.0
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    stretch: Stretch
+    logit: float
+    probability: float
+
+
+def ranked(pool: Pool, library: Library, alone: str = "") -> list[Candidate]:
+    """The best first. Raises `ModelUnavailable`.
+
+    For a follow-up, the pool is of both questions, and a candidate must also suit the last `alone`.
+    """
+    read = reranked(pool, library, alone)
+    probabilities = map(WEIGHTS.probability, signals_of(pool, read))
+    found = [Candidate(*each, p) for each, p in zip(read, probabilities, strict=True)]
+    return sorted(found, key=lambda one: -worth(one.probability, len(one.stretch.text)))
+
+
+def chosen(pool: Pool, candidates: Sequence[Candidate]) -> list[Point]:
+    """The best candidate, after what a later source says of the same matter."""
+    best = next((one for one in candidates if one.probability >= WEIGHTS.sure), None)
+    if best is None:
+        return []
+    others = [one.stretch for one in candidates if _is_edition(pool, best.stretch, one)]
+    newest = max(others, key=lambda one: one.when, default=None)
+    editions = sorted(filter(None, (best.stretch, newest)), key=lambda one: one.when)
+    return list(filter(None, (point_of(_with_reply(pool, one)) for one in reversed(editions))))
+
+
+def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
+    """Whether a passage of a later day gives another figure or date for the same matter."""
+    one, question = other.stretch, pool.question
+    if not "" < best.when < one.when[: len(best.when)] or question.keys("year", "date"):
+        return False
+    if len(unsaid(question, one)) > len(unsaid(question, best)):
+        return False
+    is_same = pool.share(one.terms & best.terms) >= _SAME_MATTER * pool.share(best.terms) > 0
+    figures, others = numbers_in(best.text), numbers_in(one.text)
+    is_like = (bool(figures), bool(find_dates(best.text))) == (
+        bool(others),
+        bool(find_dates(one.text)),
+    )
+    if figures:
+        return is_same and is_like and figures != others and other.logit >= _RELATED
+    return is_same and other.probability >= WEIGHTS.sure
+
+
+def _with_reply(pool: Pool, stretch: Stretch) -> Stretch:
+    """A speaker's claim is given with a reply that takes up its words."""
+    if both := stretch.with_reply():
+        reply = both.over(stretch.last, both.last)
+        if pool.share(reply.terms & stretch.terms):
+            return both
+    return stretch
+
+
+def point_of(stretch: Stretch) -> Point | None:
+    quote = stretch.source.document.text[stretch.start : stretch.end]
+    cited = stretch.documents.find(stretch.source.path, quote, stretch.start)
+    return Point(stretch.shown, (cited,), label=stretch.context.label) if cited else None

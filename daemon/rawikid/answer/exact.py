@@ -1,0 +1,141 @@
+"""Whether a stretch fits the exact things of a question, in its words or in its context."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from rawikid.answer.question import Mark, Question, years_in
+from rawikid.answer.stretches import Stretch
+from rawikid.answer.times import WHOLE_YEAR, periods_in
+from rawikid.text.dates import find_dates
+from rawikid.text.folding import folded_words
+from rawikid.text.numbers import find_numbers
+from rawikid.text.spellings import spelled_things
+
+# "Italian" is "Italy", and "Amcor's" is "Amcor".
+_ROOT_LETTERS = 5
+_FIGURE = re.compile(r"\d[.,]\d|[$€£¥]|\d ?(?:%|[a-z]*illion|[万亿元])")
+_LONE_CAPITAL = re.compile(r"(?<=[a-zß-ÿ] )[A-ZÀ-Þ][a-zß-ÿ]+(?![\w-]| [A-ZÀ-Þ])")
+# Prose has a lone capital in a twentieth of its words, and in a fifth where nouns have one.
+_NOUNS_SHARE = 0.13
+
+
+def holds(text: str, mark: Mark) -> bool:
+    if mark.kind == "year":
+        return mark.key in years_in(text)
+    if mark.kind == "code":
+        return mark.key in text.casefold()
+    if mark.kind == "number":
+        return any(mark.key in (one.value, *one.parts) for one in find_numbers(text))
+    if mark.kind == "name":
+        return mark.key[:_ROOT_LETTERS] in folded_words(text)
+    things = spelled_things(text, loosely=True)
+    if mark.key.startswith("--") or len(mark.key) > len("2026-03"):
+        # A diary leaves out the year, and a question may too.
+        days = {one.key[-5:] for one in things if one.key.startswith("--")}
+        if mark.kind == "date" and mark.key[-5:] in days:
+            return True
+    return any(mark.key in (one.key, *one.wider) for one in things)
+
+
+def unsaid(question: Question, stretch: Stretch) -> list[Mark]:
+    said = f"{stretch.text}\n{stretch.setting}"
+    return [mark for mark in question.marks if not holds(said, mark)]
+
+
+def capitals_are_names(prose: str) -> bool:
+    return len(_LONE_CAPITAL.findall(prose)) < _NOUNS_SHARE * max(len(prose.split()), 30)
+
+
+def fitted(question: Question, stretch: Stretch, names: bool) -> Stretch | None:
+    """The stretch, a row without the columns of other periods, or None for a near miss.
+
+    A name or a number may stand anywhere in the source, and all else within the paragraph.
+    """
+    narrowed = _columns_asked(question, stretch)
+    if narrowed is None or not (
+        _is_of_period(question, narrowed) and _is_in_time(question, stretch)
+    ):
+        return None
+    for mark in unsaid(question, narrowed):
+        if holds(narrowed.paragraph, mark) or (mark.kind == "name" and not names):
+            continue
+        is_loose = mark.kind in ("name", "number") or (
+            mark.kind in ("year", "date") and not years_in(f"{stretch.text} {stretch.setting}")
+        )
+        key = mark.key[: 4 if mark.kind == "date" else _ROOT_LETTERS]
+        if not (is_loose and stretch.documents.mentions(stretch.source, key)):
+            return None
+    return narrowed
+
+
+def _columns_asked(question: Question, stretch: Stretch) -> Stretch | None:
+    passage = stretch.passages[0]
+    years = question.keys("year") | {key[:4] for key in question.keys("date") if key[0] != "-"}
+    if not (row := passage.row) or not (years or question.periods):
+        return stretch
+
+    def fits(name: str) -> bool:
+        is_other_year = years and years_in(name) and years.isdisjoint(years_in(name))
+        return not is_other_year and _periods_fit(question, periods_in(name))
+
+    columns = list(zip(row.names, row.cells, strict=True))[1:]
+    dated = [name for name, cell in columns if cell and (years_in(name) or periods_in(name))]
+    if dated and not any(map(fits, dated)):
+        return None
+    cells = (row.cells[0], *(cell if fits(name) else "" for name, cell in columns))
+    return stretch.with_passage(replace(passage, row=replace(row, cells=cells)))
+
+
+def _periods_fit(question: Question, stated: set[str]) -> bool:
+    wanted = question.periods or {WHOLE_YEAR}
+    return not stated or any(
+        one.startswith(o) or o.startswith(one) for one in wanted for o in stated
+    )
+
+
+def _is_of_period(question: Question, stretch: Stretch) -> bool:
+    """The nearest words that name a period count. A year's figure is not that of a quarter."""
+    context = stretch.context
+    places = [stretch.text, context.lead_in, *reversed(context.headings)]
+    if question.periods - {WHOLE_YEAR}:
+        places += [context.title]
+    elif not ((question.periods or question.keys("year")) and _FIGURE.search(stretch.text)):
+        return True
+    else:
+        places = [place for place in places if place != context.title]
+    return _periods_fit(question, next(filter(None, map(periods_in, places)), set()))
+
+
+def _is_in_time(question: Question, stretch: Stretch) -> bool:
+    today, days = question.today.isoformat(), question.days
+    if not (days or question.now):
+        return True
+    named = [one.iso for one in find_dates(stretch.text) if one.year] or years_in(stretch.text)
+    if days and not question.now:
+        dates = filter(None, (stretch.context.date, *named))
+        return any(days.first[: len(one)] <= one <= days.last[: len(one)] for one in dates) or (
+            not stretch.context.date and days.words.lower() in stretch.text.lower()
+        )
+    # "The lease ends in 2040" holds now. An amount that goes with 2040 does not.
+    amounts = [one for one in find_numbers(stretch.text) if one.sure and "-" not in one.value]
+    return not (named and min(named) > today and any(one.value not in named for one in amounts))
+
+
+def spelled_out(question: Question, texts: Iterable[str], found: Sequence[Stretch]) -> str:
+    """The question as the sources would write it: initials in full, and "Art. 47" as theirs is."""
+    text, texts = question.text, list(texts)
+    for mark in reversed(question.marks):
+        written, spellings = text[mark.start : mark.end], Counter[str]()
+        if mark.kind == "name" and written.isupper() and 2 < len(written) < 6:
+            words = r"(?: of| and| the| for)? ".join(f"{letter}[a-z]{{2,}}" for letter in written)
+            spellings.update(one for each in texts for one in re.findall(rf"{words}\b", each))
+        elif mark.kind in ("division", "identifier"):
+            for read in (one.read for one in found):
+                things = (one for one in spelled_things(read) if one.key == mark.key)
+                spellings.update(read[one.start : one.end] for one in things)
+        for spelling, _ in spellings.most_common(1):
+            text = f"{text[: mark.start]}{spelling}{text[mark.end :]}"
+    return text
