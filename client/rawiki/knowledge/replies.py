@@ -61,6 +61,7 @@ class Citation(msgspec.Struct, frozen=True):
 class Citations(Reply, frozen=True):
     citations: list[Citation]
     degraded: list[str]
+    respelled: dict[str, list[str]] = {}
 
 
 class SavedDocument(Reply, frozen=True):
@@ -103,8 +104,9 @@ def _base_line(base: KnowledgeBase) -> str:
 def citations(result: SearchResult) -> Citations:
     found = [_citation(number, hit) for number, hit in enumerate(result.hits, 1)]
     parts = list(map(_citation_lines, found)) or [NOT_COVERED]
+    parts += result.respellings
     parts += (f"Degraded: {reason}" for reason in result.degraded)
-    return Citations("\n\n".join(parts), found, result.degraded)
+    return Citations("\n\n".join(parts), found, result.degraded, result.respelled)
 
 
 def _citation(number: int, hit: Hit) -> Citation:

@@ -73,11 +73,23 @@ class Hit(Message, frozen=True):
 
 
 class SearchResult(Message, frozen=True):
-    """`degraded` says what search had to do without. With no hit, `message` says so."""
+    """`degraded` says what search had to do without. With no hit, `message` says so.
+
+    `respelled` has each word of the query that is in no file, with those searched in its place.
+    """
 
     hits: list[Hit]
     degraded: list[str] = []
     message: str = ""
+    respelled: dict[str, list[str]] = {}
+
+    @property
+    def respellings(self) -> list[str]:
+        """`respelled`, in sentences."""
+        return [
+            f"No file has “{word}”, so this is for “{'”, “'.join(others)}”."
+            for word, others in self.respelled.items()
+        ]
 
 
 class Search(Request[SearchResult], frozen=True):

@@ -8,14 +8,15 @@ import numpy as np
 from rawikid.projection.chunking import digest, label
 from rawikid.projection.records import TERM_BITS, Passage, Row
 from rawikid.text.aliases import aliases
-from rawikid.text.tokens import SPELLED_CHARS, Terms, pairs, spell, tokenize
+from rawikid.text.tokens import SPELLED_CHARS, WORD, Terms, pairs, spell, tokenize
+from rawikid.text.vocabulary import is_listed, languages_of, stem_entries
 
 # No date or identifier runs on across this.
 BETWEEN = "\n;\n"
 
 
-def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
-    """Each row as a passage, with its terms as the postings have them: tokens, pairs, aliases."""
+def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str, set[str]]]:
+    """Each row as a passage, its terms (tokens, pairs, aliases), and its vocabulary entries."""
     parts = [part for row in rows for part in searchable_parts(row)]
     text = BETWEEN.join(parts)
     tokens = tokenize(text)
@@ -28,7 +29,17 @@ def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
     within = others.places - np.repeat(bounds[:-1:3], np.diff(alias_bounds))
     placed = within.astype(np.uint64) << TERM_BITS | others.terms.astype(np.uint64)
     singles, doubles, further = spell(tokens.terms), spell(pair_terms), spell(others.terms)
+    places = np.flatnonzero(tokens.terms >= WORD)
+    word_bounds = np.searchsorted(places, bounds[::3]).tolist()
     for number, row in enumerate(rows):
+        own = slice(*word_bounds[number : number + 2])
+        words = set(tokens.words[own])
+        entries = set(filter(is_listed, words))
+        for language in languages_of(row.text, words):
+            spans = zip(
+                *(at[places[own]].tolist() for at in (tokens.starts, tokens.ends)), strict=True
+            )
+            entries.update(stem_entries(language, {text[a:b] for a, b in spans}))
         start, label_start, text_start, end = bounds[3 * number : 3 * number + 4]
         first, last = pair_bounds[number : number + 2]
         since, until = alias_bounds[number : number + 2]
@@ -46,6 +57,7 @@ def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str]]:
             singles[start * SPELLED_CHARS : end * SPELLED_CHARS]
             + doubles[first * SPELLED_CHARS : last * SPELLED_CHARS]
             + further[since * SPELLED_CHARS : until * SPELLED_CHARS],
+            entries,
         )
 
 

@@ -8,7 +8,7 @@ from rawiki.protocol.sources import Encoding, FileProblem, Origin
 from rawikid.projection.chunking import Chunk
 
 # Raise it when chunks, terms or the layout of a store change: the stores are then rebuilt.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 TERM_BITS = 48
 
 Outcome = Literal["added", "updated", "removed", "unchanged", "failed"]

@@ -1,5 +1,6 @@
 """A search: gather and score in each base, merge by score, and show the best."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -16,6 +17,7 @@ from rawikid.projection.view import View
 from rawikid.search import scoring
 from rawikid.search.candidates import Pool, QueryVector, Reading, Target, gather, newest
 from rawikid.search.filters import Filters
+from rawikid.search.forms import guesses
 from rawikid.search.hits import hits
 from rawikid.search.question import parse
 from rawikid.search.related import related_question
@@ -27,14 +29,52 @@ __all__ = ["Target", "search"]
 _LOADING_SECONDS = 10
 # The article that a query names leads by this much in log odds, from at least an even score.
 _NAMED_LEAD = 0.5
+# Words are guessed at only below this score. A query with more unknown ones is on another subject.
+_GOOD_SCORE, _MOST_UNKNOWN = 0.5, 2
 NO_HITS = "No hits: the evidence is insufficient."
 
 
 def search(request: Search, targets: Sequence[Target], models: Models) -> SearchResult:
+    result, pools = _search(request, targets, models, {})
+    best = result.hits[0].score if result.hits else 0
+    if best >= _GOOD_SCORE or not (guessed := _guessed(request, pools)):
+        return result
+    words = rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, guessed))})(?![A-Za-z\d])"
+    query = re.sub(words, lambda word: guessed[word[0]][0], request.query)
+    further: dict[str, Sequence[str]] = {its[0]: its[1:] for its in guessed.values()}
+    again, _ = _search(replace(request, query=query), targets, models, further)
+    is_better = again.hits and again.hits[0].score > best
+    return replace(again, respelled=guessed) if is_better else result
+
+
+def _guessed(request: Search, pools: Sequence[Pool]) -> dict[str, list[str]]:
+    """What may be meant by each word that no base has in any form."""
+    if not pools or request.mode == "semantic" or request.phrases:
+        return {}
+    question = pools[0].question
+    known = {term.value for pool in pools for term in pool.weights.terms}
+    known.update(*((whole.value, *parts) for whole, parts in question.wholes.items()))
+    unknown = [word for term, word in question.written.items() if term.value not in known]
+    found: dict[str, list[str]] = {}
+    for word in unknown if len(unknown) <= _MOST_UNKNOWN else ():
+        for pool in pools:
+            with suppress(ProjectionBroken, OSError):
+                for guess in pool.target.projection.read(partial(_guesses, word)):
+                    found[word] = list(dict.fromkeys([*found.get(word, ()), guess]))
+    return found
+
+
+def _guesses(word: str, view: View) -> Sequence[str]:
+    return guesses(word, view.lookup)
+
+
+def _search(
+    request: Search, targets: Sequence[Target], models: Models, guessed: dict[str, Sequence[str]]
+) -> tuple[SearchResult, list[Pool]]:
     filters, degraded = Filters.of(request), list[str]()
     typed = request.query.casefold()
     phrases = (phrase for phrase in request.phrases if phrase.casefold() not in typed)
-    question = parse(" ".join([request.query, *phrases]))
+    question = replace(parse(" ".join([request.query, *phrases])), guesses=guessed)
     if request.related is not None:
         question, file = related_question(request.related, question, targets)
         filters = replace(filters, but=file)
@@ -42,7 +82,7 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
         question = parse(" ".join(request.speakers))
     if not question.text:
         listing = partial(newest, question, filters, request.top_k)
-        return _listed(request, _pools(targets, listing, degraded), degraded)
+        return _listed(request, _pools(targets, listing, degraded), degraded), []
 
     vector = None if request.mode == "keyword" else _vector(question.text, models, degraded)
     readings = [Reading(question, vector)]
@@ -68,7 +108,7 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
     if request.related is not None:
         scored = list({each.file: each for each in reversed(ranked(scored))}.values())
     found, notes = hits(request, pools, scored)
-    return SearchResult(found, degraded + notes, "" if found else NO_HITS)
+    return SearchResult(found, degraded + notes, "" if found else NO_HITS), pools
 
 
 def _pools(

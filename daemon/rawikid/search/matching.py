@@ -119,7 +119,7 @@ def telling(counts: Scores, weights: Weights) -> Scores:
     held = counts > 0
     holders = held.sum(axis=0)
     rarity = np.log((len(held) + 1) / (holders + 0.5)) * (holders > 0)
-    rarity *= weights.makes
+    rarity *= weights.makes & (weights.idf > 0)
     found = weights.idf[holders > 0].sum() / weights.total
     shares: Scores = held @ rarity * found / max(rarity.sum(), 1e-9)
     return shares

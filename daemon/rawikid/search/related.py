@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from rawiki.errors import InvalidRequest, NotFound
 from rawikid.projection.chunking import HIDDEN
@@ -60,4 +59,4 @@ def _question(path: str, asked: Question, view: View) -> Question:
     }
     terms = sorted(telling, key=lambda term: -telling[term])[:_TERMS]
     terms = list(dict.fromkeys([*asked.terms, *terms]))
-    return replace(whole, sequence=np.empty(0, np.int64), terms=terms, characters=[], wholes={})
+    return Question(whole.text, np.empty(0, np.int64), terms, [], whole.script, {}, frozenset(), {})

@@ -23,6 +23,10 @@ RERANKED = 20
 # A passage that is closer in meaning than chance comes is a hit even if it shares no word. It then
 # scores 0.22, and the rest of its base rises with it, so that the order stays.
 _PARAPHRASE_ODDS = -1.25
+# So is one that scores 0.5 by keywords alone. Such passages keep their order by this slope.
+_FLOOR_SLOPE = 0.1
+# The day that is asked for leads by this much what only shares its month or its number.
+_DAY_LEAD = 1.0
 # These tell whether a base is about the question, and were fitted on bases of one script each. In
 # a base of two they must not reorder, so all passages get the parts of the one that leads.
 _OF_THE_BASE = ("crowd", "size")
@@ -57,6 +61,16 @@ def parts(signals: Signals, tables: dict[str, Table] | None = None) -> dict[str,
         found["paraphrase"] = max(short, 0) * (kind == 1)
     if is_mixed:
         found["script"] = _held_back(total(found), meaning, kind == 1) * (kind == 2)
+    by_words = total(_weighed(signals.values, tables["keyword"]))
+    floor = np.where(by_words >= 0, _PARAPHRASE_ODDS + _FLOOR_SLOPE * by_words, -np.inf)
+    # A day in a file's name is in no vector, so the words alone speak for it.
+    found["words"] = np.maximum(np.where(signals.on_day, by_words, floor) - total(found), 0)
+    if signals.on_day.any():
+        odds = total(found)
+        dated = odds[signals.on_day]
+        weakest = dated[dated >= 0].min(initial=dated.max())
+        behind = weakest - _DAY_LEAD - odds[signals.off_day].max(initial=-np.inf)
+        found["day"] = signals.off_day * min(behind, 0)
     return found
 
 

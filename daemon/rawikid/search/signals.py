@@ -29,13 +29,19 @@ _SMALL, _LARGE = 50, 300
 
 
 class Signals(msgspec.Struct, frozen=True):
-    """`values` has, for each signal, a number for each passage. docs/search.md explains them."""
+    """`values` has, for each signal, a number for each passage. docs/search.md explains them.
+
+    Where the question names a day, a passage is `on_day` if it has it, and `off_day` if it has
+    neither that nor a word of the rest of the question.
+    """
 
     values: dict[str, Scores]
     has_vector: NDArray[np.bool_]
     foreign: NDArray[np.bool_]
     mode: Mode
     embedder: str
+    on_day: NDArray[np.bool_]
+    off_day: NDArray[np.bool_]
 
 
 def measure(
@@ -78,4 +84,8 @@ def measure(
     }
     name = vectors[0].key.rpartition("@")[0] if vectors else ""
     foreign = [is_foreign(passage.row.text, question.script) for passage in passages]
-    return Signals(values, has_vector, np.array(foreign, np.bool_), mode, name)
+    days = [at for at, term in enumerate(weights.terms) if term.value in question.days]
+    rest = weights.makes.copy()
+    rest[[part for day in days for part in weights.implied[day]]] = False
+    on_day, off_day = counts[:, days].sum(axis=1) > 0, counts[:, rest].sum(axis=1) == 0
+    return Signals(values, has_vector, np.array(foreign, np.bool_), mode, name, on_day, off_day)

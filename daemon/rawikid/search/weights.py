@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from rawikid.projection.keywords.lookup import Lookup, Term
 from rawikid.projection.vectors.files import among
+from rawikid.search.forms import other_forms
 from rawikid.search.question import Question
 from rawikid.text.folding import Indices
 from rawikid.text.tokens import Terms
@@ -55,11 +56,18 @@ class Weights(msgspec.Struct, frozen=True):
 def weigh(question: Question, lookup: Lookup) -> Weights:
     asked = {term.value for term in question.terms}
     wholes = [term for term in question.wholes if term.value not in asked]
-    terms = question.terms + wholes + question.characters
+    forms = other_forms(question, lookup)
+    others = {form: frozenset([term.value]) for term, its in forms.items() for form in its}
+    terms = [*question.terms, *wholes, *others, *question.characters]
     values = np.array([term.value for term in terms], np.int64)
     held = np.array(lookup.frequencies(terms), np.float64)
-    idf = np.log1p((lookup.size + _UNSEEN_CHUNKS - held + 0.5) / (held + 0.5))
-    makes = np.arange(len(terms)) < len(question.terms) + len(wholes)
+    is_form = np.array([term in others for term in terms], np.bool_)
+    # A word is as common as all its forms together, which weigh only through it.
+    for term, its in forms.items():
+        own = terms.index(term)
+        held[own] = min(lookup.size, held[own] + sum(held[terms.index(form)] for form in its))
+    idf = np.log1p((lookup.size + _UNSEEN_CHUNKS - held + 0.5) / (held + 0.5)) * ~is_form
+    makes = np.arange(len(terms)) < len(terms) - len(question.characters)
     is_held = set(values[held > 0].tolist())
     # A spelling that the base lacks is no loss where the base has the thing in another.
     for whole, parts in question.wholes.items():
@@ -74,7 +82,7 @@ def weigh(question: Question, lookup: Lookup) -> Weights:
     numbers = {value: number for number, value in enumerate(values[kept].tolist())}
     implied = {
         numbers[whole.value]: [numbers[part] for part in sorted(parts) if part in numbers]
-        for whole, parts in question.wholes.items()
+        for whole, parts in (question.wholes | others).items()
         if whole.value in numbers
     }
     chosen = [terms[at] for at in kept]

@@ -88,6 +88,8 @@ def search_command(
         earlier=earlier or [],
     )
     ctx.note_degraded(result.degraded)
+    for note in result.respellings:
+        warn(note)
     if not result.hits and ctx.obj.bot is None and not ctx.client.list_bases().bases:
         warn(NO_BASES)
     if output == "vimgrep" and not result.hits:

@@ -72,6 +72,9 @@ class Lookup(Protocol):
     def frequencies(self, terms: Sequence[Term]) -> list[int]:
         """How many passages hold each term."""
 
+    def entries(self, prefix: str, most: int | None = None) -> list[str]:
+        """Those of the vocabulary that begin so, the commonest first."""
+
     def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
         """At least the `count` passages with the best BM25 under these weights."""
 
@@ -123,6 +126,12 @@ class PostingsLookup:
     def frequencies(self, terms: Sequence[Term]) -> list[int]:
         with guarded():
             return [self._frequency(term) for term in _spelled(term.value for term in terms)]
+
+    def entries(self, prefix: str, most: int | None = None) -> list[str]:
+        live = None if self.size == self.size_with_deleted else Query.all_query()
+        with guarded():
+            found = self._searcher.terms_with_prefix("vocabulary", prefix, live, most)
+        return [entry for entry, count in found if count]
 
     def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
         with guarded():

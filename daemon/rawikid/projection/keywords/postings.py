@@ -24,6 +24,7 @@ _BULK_BYTES = 1_500_000
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_text_field("terms", tokenizer_name="whitespace")
+    .add_text_field("vocabulary", tokenizer_name="whitespace", index_option="basic")
     .add_text_field("version", tokenizer_name="raw", index_option="basic")
     .add_text_field("area", tokenizer_name="raw", index_option="basic")
     .add_text_field("speaker", tokenizer_name="raw", index_option="basic")
@@ -39,6 +40,7 @@ class _Posting(msgspec.Struct, array_like=True, gc=False):
     """A value for each field of the schema."""
 
     terms: str
+    vocabulary: str
     version: str
     area: str
     speakers: list[str]
@@ -201,6 +203,7 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
         for posting in _decode_postings(part):
             document = tantivy.Document()
             document.add_text("terms", posting.terms)
+            document.add_text("vocabulary", posting.vocabulary)
             document.add_text("version", posting.version)
             document.add_text("area", posting.area)
             for speaker in posting.speakers:
@@ -214,11 +217,26 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
 
 
 def _tokenized(rows: Sequence[bytes]) -> list[bytes]:
-    def posting(passage: Passage, terms: str) -> _Posting:
+    listed: dict[int, set[str]] = {}
+
+    def posting(passage: Passage, terms: str, entries: set[str]) -> _Posting:
         row, stored = passage.row, msgspec.msgpack.encode(passage)
+        # A file's chunks come and go together, so one of them is enough to list a word.
+        if row.version not in listed:
+            listed.clear()
+        entries -= listed.setdefault(row.version, set())
+        listed[row.version] |= entries
         area, speakers = row.path.partition("/")[0], row.speakers.splitlines()
         return _Posting(
-            terms, str(row.version), area, speakers, row.digest, passage.key, passage.length, stored
+            terms,
+            " ".join(entries),
+            str(row.version),
+            area,
+            speakers,
+            row.digest,
+            passage.key,
+            passage.length,
+            stored,
         )
 
     parts = (tokenize_rows(_decode_rows(part)) for part in rows)

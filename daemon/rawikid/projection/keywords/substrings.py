@@ -37,6 +37,10 @@ class SubstringLookup:
         found = self._catalog.select(f"SELECT {counts} FROM {_TEXTS}", [t.text for t in terms])
         return list(found[0])
 
+    def entries(self, prefix: str, most: int | None = None) -> list[str]:
+        """None: a scan has no vocabulary."""
+        return []
+
     def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
         score = " + ".join(f"contains(folded, ?)::INT * {w:.6f}" for w in weights.values())
         condition, values = _condition(scope)
@@ -66,7 +70,7 @@ class SubstringLookup:
 
     def _passages(self, query: str, values: Sequence[object]) -> list[Passage]:
         rows = [Row(*found) for found in self._catalog.select(query, values)]
-        return [passage for passage, _ in tokenize_rows(rows)]
+        return [passage for passage, *_ in tokenize_rows(rows)]
 
 
 def _condition(scope: Scope) -> tuple[str, list[object]]:
