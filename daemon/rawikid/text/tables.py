@@ -21,6 +21,8 @@ _STATED_DELIMITER = re.compile(r'"?sep=([,;|\t])[",;\t ]*\n', re.IGNORECASE)
 _LONGEST_RECORD = 100_000
 _SAMPLED_RECORDS = 60
 _MOST_LABELLED = 8
+# A short row ends in empty cells. This many tell a group's label from the only value of a row.
+_MOST_FILLED = 3
 # A single space, also after a currency's sign, stays within a cell. Dots may lead to the next.
 _SPACED_CELL = re.compile(r"(?:[$€£¥]\s++)?[^\s.](?:(?!\.{3}| \. )\S| (?=[^\s.]))*+|\.\d+\S*")
 _FIGURE = re.compile(r"[-−+(]?[$€£¥]?\s*[-−(]?\.?\d[\d,.:/ -]*\)?\s?[^\d\s]{0,4}(?:\(\w\))?")
@@ -154,6 +156,7 @@ def pipe_rows(text: str, table: Table) -> Iterator[Row]:
     for start, line in _lines(text, table.start, table.end):
         if "|" in line and not TABLE_RULE.match(line):
             cells = pipe_cells(line)
+            cells += [""] * (len(names[:_MOST_FILLED]) - len(cells))
             named = (*names, *[""] * len(cells))[: len(cells)]
             yield Row(start, start + len(line), named, tuple(cells))
 

@@ -130,8 +130,9 @@ def test_a_form_is_named_by_its_entry_and_not_by_its_letterhead():
     assert document.text.startswith("OFFICE OF COMPANIES\n\n# Northmill Ltd.\n")
 
 
-def test_a_remark_beside_the_letterhead_does_not_make_it_an_entry():
-    page = pdf_line("FORM 7", 0, size=22, left=300) + pdf_line("(Tick one box)", 2)
+@pytest.mark.parametrize(("size", "left"), [(22, 300), (16, 72)])
+def test_a_remark_near_the_letterhead_does_not_make_it_an_entry(size, left):
+    page = pdf_line("FORM 7", 0, size=size, left=left) + pdf_line("(Tick one box)", 2)
     page += pdf_line("Northmill Ltd.", 4, size=16) + pdf_line("(Name of the company)", 5)
     page += pdf_lines("Leeds", "(Town of its seat)", row=8) + pdf_lines(FULL_LINE, row=16)
     assert read(pdf(page), ".pdf").title == "Northmill Ltd."

@@ -6,6 +6,8 @@ import json
 import openpyxl
 import pytest
 
+from rawikid.passages import cut
+from rawikid.sources.document import Source
 from tests.sources.samples import archive, docx, read
 
 
@@ -154,3 +156,9 @@ def test_each_voice_has_its_turn():
     assert read("WEBVTT\n\n" + "\n\nNOTE checked\n\n".join(cues), ".vtt").text == (
         "[00:00:00] Ada Vale: Salt & soda.\n\n[00:00:02] bo: Good.\n"
     )
+
+
+def test_a_row_with_only_its_first_cell_heads_the_rows_below():
+    page = "<table><tr><td>Crop<td>A<td>B<tr><td>North:<td><td><tr><td>Rye<td>1<td>2</table>"
+    row = list(cut(Source("raw/a.html", "", read(page, ".html"))))[-1]
+    assert row.context.headings == ("North:",)

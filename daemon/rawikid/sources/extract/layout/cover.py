@@ -16,7 +16,7 @@ CAPTION = re.compile(r"[(（][^()（）\d]{8,}[)）]")
 def filled_in_name(page: Page, cover: list[Paragraph], body: float) -> Paragraph | None:
     """Whose form this is: the largest entry, where entries have a caption in brackets below them.
 
-    The large print above it is the letterhead of whoever issued the form.
+    What stands above it, however large, is the letterhead of whoever issued the form.
     """
     if sum(len(CAPTION.findall(line.text)) for line in page) < _FEWEST_CAPTIONS:
         return None
@@ -26,7 +26,7 @@ def filled_in_name(page: Page, cover: list[Paragraph], body: float) -> Paragraph
         if above.size > body and CAPTION.fullmatch(below.text)
         if below.left < above.right and above.left < below.right
     ]
-    return _largest([one for one in cover if one.lines[-1] in entries])
+    return _largest([one for one in reversed(cover) if one.lines[-1] in entries])
 
 
 def largest_heading(cover: list[Paragraph], body: float) -> Paragraph | None:
