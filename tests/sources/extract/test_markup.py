@@ -145,8 +145,8 @@ def test_lines_in_any_order_are_read(suffix, data):
 def test_logseq_properties_are_tags_and_aliases():
     text = (
         "tags:: [[clay]], fire\nalias:: Oven, Furnace\n\n- It is hot.\n  collapsed:: true\n"
-        "  id:: 00000000-1111-4222-8333-444444444444\n  cone:: 6\n"
-        "  :LOGBOOK:\n  CLOCK: [2026-03-02 Mon 10:00:00]\n  :END:\n"
+        "  id:: 00000000-1111-4222-8333-444444444444 \n  cone:: 6\n"
+        "  :LOGBOOK: \n  CLOCK: [2026-03-02 Mon 10:00:00]\n  :END:\n"
     )
     document = read(text, ".md")
     assert (document.tags, document.aliases) == (("clay", "fire"), ("Oven", "Furnace"))

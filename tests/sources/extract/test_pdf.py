@@ -147,6 +147,12 @@ def test_small_print_above_a_table_is_no_footnote():
     assert text.index("(in tonnes)") < text.index("| Rye | 12 | 14 |")
 
 
+def test_a_unit_below_each_page_s_heading_is_no_running_header():
+    body = pdf_lines(FULL_LINE, FULL_LINE, "That is all.", row=5)
+    pages = (pdf_lines(crop, "(in tonnes)") + body for crop in ("Rye", "Oats", "Hay"))
+    assert read(pdf(*pages), ".pdf").text.count("(in tonnes)") == 3
+
+
 def test_a_numbered_heading_may_end_in_a_stop():
     page = pdf_line("Item 2. Mills.", 0, size=14) + pdf_lines(FULL_LINE, FULL_LINE, row=2)
     assert read(pdf(page), ".pdf").text.startswith("# Item 2. Mills.\n")

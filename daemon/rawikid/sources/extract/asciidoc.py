@@ -16,7 +16,7 @@ _ATTRIBUTE = re.compile(r":(!?)([\w-]+)(!?):(?:\s+(.*))?")
 _REFERENCE = re.compile(r"(?<!\\)\{([\w-]+)\}")
 _CONDITION = re.compile(r"if(n?)def::([\w,+-]+)\[(.*)\]")
 _DELIMITED = re.compile(r"-{4,}|\.{4,}|/{4,}|[|,]={3,}|```")
-_UNSHOWN = re.compile(r"//.*|={4,}|\*{4,}|_{4,}|\+{4,}|--|\+|<<<|\[.*\]|\w+::\S*\[.*\]")
+_UNSHOWN = re.compile(r"//.*|={4,}|\*{4,}|_{4,}|\+{4,}|--|\+|<<<|\[.*\]|\w++::[^\s\[]*+\[.*\]")
 _ADMONITION = re.compile(r"\[(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _MARK = re.compile(r"(?:(=+)|\s*+(?:(\*+|-)|(\.+))) +|\.(?=[^\s.])")
 _LINK = re.compile(

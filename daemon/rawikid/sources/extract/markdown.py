@@ -15,9 +15,9 @@ _PAGE_PROPERTIES = re.compile(r"(?:(?:- |  )?[\w-]++:: .*+\n?)*+")
 _STATED = re.compile(r"(?<![\w-])(title|tags|alias):: (.*)", re.IGNORECASE)
 # What Logseq keeps for itself. Other properties are shown, and stay.
 _BOOKKEEPING = re.compile(
-    r"^[ \t]*+(?:(?:id:: [\da-f-]{36}|(?:collapsed|heading|background-color|ls-type"
+    r"^[ \t]*+(?:(?:id:: [\da-f-]{36}[ \t]*+|(?:collapsed|heading|background-color|ls-type"
     r"|(?:card|hl|query)-[\w-]+|logseq\.[\w.-]+|(?:cre|upd)ated-at):: .*)$"
-    r"|:LOGBOOK:\n(?:[ \t]*+(?:CLOCK:|\* State).*\n)*+[ \t]*+:END:)",
+    r"|:LOGBOOK:[ \t]*+\n(?:[ \t]*+(?:CLOCK:|\* State).*\n)*+[ \t]*+:END:)",
     re.MULTILINE,
 )
 

@@ -113,7 +113,9 @@ def _without_running_lines(pages: list[Page]) -> list[Page]:
             else:
                 is_titled = len(key) >= _SHORTEST_NUMBERED_HEADER
                 is_running = (repeats[key] >= 2 and is_titled) or line.has_column_gap
-            is_running = is_running or line.text.isdecimal()
+            # A remark in brackets, such as a unit, belongs to the heading above it.
+            is_remark = line.text[0] in "(（" and bool(kept) and id(kept[-1]) in at_edge
+            is_running = (is_running and not is_remark) or line.text.isdecimal()
             if not is_running and not line.aside:
                 kept.append(line)
             elif key not in seen:
