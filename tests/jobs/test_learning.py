@@ -102,6 +102,7 @@ def test_strange_entries_are_skipped_and_named_and_the_watcher_lives(kb, tmp_pat
         write_files(base.raw, {os.fsdecode(b"caf\xe9.md"): "quokka"})
         expected["raw/caf\\xe9.md"] = "bad_name"
     until(lambda: {problem.path: problem.code for problem in base.status().skipped} == expected)
+    assert [one.path for one in base.status().skipped if "--raw" in one.message] == ["raw/out.md"]
     write_files(base.raw, {"b.md": "quokka"})
     until(lambda: base.paths("quokka") == ["raw/a.md", "raw/b.md"])
 
