@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 import msgspec
@@ -65,6 +66,7 @@ class _Reader:
         self._turn: Placed | None = None
         self._before: list[Block] = []  # the last runs of prose, outside lists
         self._items: dict[int, Block] = {}  # the open items, by depth
+        self._opening = lru_cache(8)(self._read_opening)
         self._list: tuple[int, str] | None = None  # the open list's start and lead-in
         self._table = ("", "")  # the last table's header and caption
         self._fields: int | None = None  # where the open row of fields starts
@@ -155,7 +157,7 @@ class _Reader:
         context = self._of_entry(block)
         return Placed(block, replace(context, lead_in=lead_in) if lead_in else context, start)
 
-    def _opening(self, item: Block) -> str:
+    def _read_opening(self, item: Block) -> str:
         text = item.text.lstrip()[: 2 * _LEAD_IN_CHARS]
         start, end = next(sentence_spans(text), (0, 0))
         return shortened(as_read(text[start:end], self._markdown), _LEAD_IN_CHARS)

@@ -19,7 +19,7 @@ _DIGITS = re.compile(r"\d+")
 
 def furniture_in(blocks: list[Block], document: Document) -> set[int]:
     """The start of each such block."""
-    prose = [block for block in blocks if block.form == "prose"]
+    prose = [one for one in blocks if one.form == "prose" and one.text.rstrip()[-1:].isdigit()]
     contents = {block.start for block in prose if _LEADER.search(block.text[-220:])}
     return contents | _menus(blocks) | _running(blocks, document)
 

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 import tantivy
 
@@ -46,8 +47,8 @@ def languages_of(text: str, words: set[str]) -> list[str]:
     found = []
     if _LETTERS.search(text):
         found = [name for name, letters in _BY_LETTERS.items() if re.search(letters, text)]
-    short = (word for word in words if 1 < len(word) <= _LONGEST_STOP_WORD and word.isalpha())
-    votes = [language for word in short for language in _stopped_in(word)]
+    short = [word for word in words if 1 < len(word) <= _LONGEST_STOP_WORD and word.isalpha()]
+    votes = list(chain.from_iterable(map(_stopped_in, short)))
     if len(votes) >= _FEWEST_STOP_WORDS:
         counts = {language: votes.count(language) for language in _BY_STOP_WORDS}
         least = max(_FEWEST_STOP_WORDS, len(words & ENGLISH) + 1, *counts.values())

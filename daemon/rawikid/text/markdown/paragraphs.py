@@ -63,8 +63,10 @@ def markdown_leaves(text: str) -> Iterator[Paragraph]:
     headings: dict[int, str] = {}
     for first, contents, part in _leaves(bare, 0, Paragraph(0, ""), 0):
         blanked = "\n".join(
-            content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
-            for at, content in enumerate(contents, first)
+            [
+                content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
+                for at, content in enumerate(contents, first)
+            ]
         )
         level, words = 0, ""
         if part.form == "heading":
@@ -88,9 +90,12 @@ def _leaves(
     at = 0
     while at < len(lines):
         line, end = lines[at], at + 1
+        if not line:
+            at = end
+            continue
         opener = opener_of(line)
         form: Form | None = None
-        if not line or _LINK_DEFINITION.match(line):
+        if _LINK_DEFINITION.match(line):
             pass
         elif line.startswith(("    ", "\t")) and opener != "fence":
             while end < len(lines) and lines[end].startswith(("    ", "\t")):
@@ -118,7 +123,7 @@ def _leaves(
                 yield first + at + 1, lines[at + 1 : end - 1], replace(within, form="code")
         if form:
             yield first + at, lines[at:end], replace(within, form=form)
-        if line and within.depth:
+        if within.depth and not within.aside:
             within = replace(within, aside=True)
         at = end
 

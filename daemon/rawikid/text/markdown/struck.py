@@ -28,7 +28,8 @@ def struck_spans(markdown: str) -> list[tuple[int, int]]:
 
 def without_struck(markdown: str) -> str:
     """The same length of text and the same lines, with spaces in place of what is struck."""
-    spans = struck_spans(markdown)
+    if not (("~~" in markdown or "<" in markdown) and (spans := struck_spans(markdown))):
+        return markdown
     return replaced(markdown, [(start, end, _blank(markdown[start:end])) for start, end in spans])
 
 
