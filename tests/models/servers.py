@@ -101,12 +101,16 @@ class Hub(Served):
         super().__init__()
         self.asked = []
         self.ranges = []
+        self.tokens = set()
         self.held_after = len(self.FILES["model.safetensors"]) // 2
 
     def answer(self, request):
         path = request.path.partition("?")[0]
         self.asked.append((request.command, path))
-        if "test/tiny" not in path:
+        self.tokens.add(request.headers["Authorization"])
+        if "b" * 40 in path:
+            reply_json(request, {}, 404, [("X-Error-Code", "RevisionNotFound")])
+        elif "test/tiny" not in path:
             reply_json(request, {}, 404, [("X-Error-Code", "RepoNotFound")])
         elif "/tree/" in path:
             files = self.FILES.items()

@@ -1,9 +1,13 @@
 import hashlib
 import re
+import select
 import socket
+import socketserver
+import threading
 
 import pytest
 
+from rawikid.models import cache
 from rawikid.models.prepare import preparation
 from rawikid.models.values import ModelUnavailable
 from tests.models.opening import model_processes, open_models
@@ -92,6 +96,60 @@ def test_a_stalled_download_is_given_up(tmp_path, monkeypatch):
         with pytest.raises(ModelUnavailable, match="stalled"):
             models.embedder()
         assert not model_processes("prepare")
+
+
+def download(tmp_path, hub):
+    hub.released.set()
+    with fetching(tmp_path, hub.url) as models:
+        start_loading(models)
+        until(lambda: any(tmp_path.rglob("model.safetensors")))
+
+
+@pytest.mark.parametrize(("pinned", "asks_for_main"), [(Hub.COMMIT, False), ("b" * 40, True)])
+def test_a_mirror_is_asked_for_the_pinned_revision_and_gets_no_token(
+    tmp_path, monkeypatch, pinned, asks_for_main
+):
+    monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+    monkeypatch.setitem(cache.REVISIONS, "test/tiny", pinned)
+    with Hub() as hub:
+        download(tmp_path, hub)
+    assert any(pinned in path for _, path in hub.asked)
+    assert any(path.endswith("/main") for _, path in hub.asked) == asks_for_main
+    assert hub.tokens == {None}
+
+
+@pytest.mark.parametrize(("revision", "is_told"), [("a", False), ("b", True)])
+def test_the_state_tells_of_another_revision(tmp_path, monkeypatch, revision, is_told):
+    monkeypatch.setitem(cache.REVISIONS, "test/tiny", "a")
+    with fetching(tmp_path, "") as models:
+        with cache.locked_draft(folder := models._embedder.folder) as draft:
+            cache.publish(draft, folder, cache.Prepared("", revision, "onnx", 512, {}))
+        assert ("revision" in models.states()[0].message) == is_told
+
+
+def test_a_download_goes_through_a_socks_proxy(tmp_path, monkeypatch):
+    relayed = []
+
+    class Relay(socketserver.BaseRequestHandler):
+        """Whatever address is asked for, it connects to the test's hub."""
+
+        def handle(self):
+            for reply in (b"\5\0", b"\5\0\0\1" + bytes(6)):
+                relayed.append(self.request.recv(300))
+                self.request.sendall(reply)
+            with socket.create_connection(("127.0.0.1", int(hub.url.rpartition(":")[2]))) as far:
+                other = {far: self.request, self.request: far}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with Hub() as hub, socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        for name in ("http_proxy", "no_proxy", "all_proxy", "HTTP_PROXY", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        download(tmp_path, hub)
+        proxy.shutdown()
+    assert relayed
 
 
 def test_no_network_names_the_remedy(tmp_path):

@@ -12,7 +12,7 @@ from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import ModelState
 from rawiki.protocol.envelope import Progress
 from rawikid.models import worker
-from rawikid.models.cache import model_folder, read_prepared
+from rawikid.models.cache import REVISIONS, model_folder, read_prepared
 from rawikid.models.prepare.preparation import Preparation
 from rawikid.models.values import Embedder, ModelError, ModelUnavailable, Role, reason_of
 from rawikid.models.worker import Ready
@@ -25,6 +25,7 @@ log = structlog.get_logger()
 _SHORTEST_PREPARATION = 15
 # Loading includes measuring an embedder, perhaps at a server that must first load it.
 _LOAD_SECONDS = 900
+_OTHER_REVISION = "It is not the revision on which rawiki was fitted, so scores may differ."
 
 
 class Loader:
@@ -104,6 +105,8 @@ class Loader:
             if prepared and prepared.note
             else ""
         )
+        if prepared and prepared.revision != REVISIONS.get(self.name, prepared.revision):
+            note = f"{note} {_OTHER_REVISION}".strip()
         with self._changed:
             if self._loaded and self._loaded[0].alive:
                 state = "ready"

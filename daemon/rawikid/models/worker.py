@@ -72,7 +72,7 @@ def _open(role: Role, folder: Path, threads: int) -> "tuple[Exported | Original,
         if prepared.runtime == "torch":
             from rawikid.models.runtimes.original import Original
 
-            return Original(role, prepared.source, threads), prepared
+            return Original(role, prepared.source, threads, cpu=bool(prepared.note)), prepared
         from rawikid.models.runtimes.exported import Exported
 
         return Exported(folder, prepared.max_tokens, threads or _cores()), prepared

@@ -54,9 +54,10 @@ def _guessed(request: Search, pools: Sequence[Pool]) -> dict[str, list[str]]:
     question = pools[0].question
     known = {term.value for pool in pools for term in pool.weights.terms}
     known.update(*((whole.value, *parts) for whole, parts in question.wholes.items()))
-    unknown = [word for term, word in question.written.items() if term.value not in known]
+    unknown = [term for term in question.terms if term.value not in known]
+    words = [question.written[term] for term in unknown if term in question.written]
     found: dict[str, list[str]] = {}
-    for word in unknown if len(unknown) <= _MOST_UNKNOWN else ():
+    for word in words if len(unknown) <= _MOST_UNKNOWN else ():
         for pool in pools:
             with suppress(ProjectionBroken, OSError):
                 for guess in pool.target.projection.read(partial(_guesses, word)):

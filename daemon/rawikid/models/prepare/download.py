@@ -5,8 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, snapshot_download
-from huggingface_hub.errors import GatedRepoError, LocalEntryNotFoundError, RepositoryNotFoundError
+from huggingface_hub import constants, model_info, snapshot_download
+from huggingface_hub.errors import (
+    GatedRepoError,
+    HfHubHTTPError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+)
 from tqdm import tqdm
 
 from rawikid.models.cache import local_folder
@@ -24,8 +29,8 @@ _LARGE_BYTES = 1_000_000
 _CHUNK_BYTES = 32 * 1024
 
 
-def find_model(name: str, report: Callable[[Step], None]) -> Path:
-    """The hub is asked only when its cache lacks the model."""
+def find_model(name: str, revision: str | None, report: Callable[[Step], None]) -> Path:
+    """The hub is asked only when its cache lacks the model. Without `revision`, main serves."""
     if folder := local_folder(name):
         if not folder.is_absolute():
             raise ModelError("a folder must be given by its absolute path, or from ~")
@@ -34,14 +39,16 @@ def find_model(name: str, report: Callable[[Step], None]) -> Path:
         return folder
     # sentence-transformers gives its own models' short names this owner.
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    return _cached(repository) or _download(repository, report)
+    cached = _cached(repository, revision) or _cached(repository, None)
+    return cached or _download(repository, revision, report)
 
 
-def _cached(repository: str) -> Path | None:
+def _cached(repository: str, revision: str | None) -> Path | None:
     for weights in WEIGHTS:
         with contextlib.suppress(LocalEntryNotFoundError):
             snapshot = snapshot_download(
                 repository,
+                revision=revision,
                 local_files_only=True,
                 allow_patterns=[weights, *ESSENTIALS],
                 ignore_patterns=OTHER_RUNTIMES,
@@ -51,12 +58,14 @@ def _cached(repository: str) -> Path | None:
     return None
 
 
-def _download(repository: str, report: Callable[[Step], None]) -> Path:
+def _download(repository: str, revision: str | None, report: Callable[[Step], None]) -> Path:
     report(Step("downloading"))
     constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
     try:
+        revision = revision if revision and _has(repository, revision) else None
         for weights in WEIGHTS:
             wanted: dict[str, Any] = {
+                "revision": revision,
                 "allow_patterns": [weights, *SMALL_FILES],
                 "ignore_patterns": OTHER_RUNTIMES,
             }
@@ -74,6 +83,15 @@ def _download(repository: str, report: Callable[[Step], None]) -> Path:
     except Exception as error:
         raise ModelError(_explain(error)) from error
     raise ModelError("its repository holds no weights that sentence-transformers can read")
+
+
+def _has(repository: str, revision: str) -> bool:
+    """A mirror may refuse an old revision with any status."""
+    try:
+        model_info(repository, revision=revision)
+    except HfHubHTTPError:
+        return False
+    return True
 
 
 def _meter(report: Callable[[Step], None], total: int) -> type[tqdm]:

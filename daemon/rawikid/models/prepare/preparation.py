@@ -1,11 +1,13 @@
 """The daemon's side of preparing a model: its progress, and giving up on a stalled download."""
 
+import os
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from rawiki.protocol.envelope import Progress
+from rawikid.models.cache import REVISIONS
 from rawikid.models.prepare.worker import prepare
 from rawikid.models.values import ModelError, Role, Step
 from rawikid.models.worker import ENVIRONMENT
@@ -17,6 +19,8 @@ STALL_SECONDS = 120.0
 REPORT_SECONDS = 0.25
 # An export takes minutes on a busy machine, and may first wait for that of another daemon.
 _EXPORT_SECONDS = 7200
+# The only address that gets the user's token.
+_HUB = "https://huggingface.co"
 
 
 class Preparation:
@@ -30,10 +34,12 @@ class Preparation:
         mirror = settings.mirror.rstrip("/")
         # Xet storage is a service of the hub itself, which a mirror's users cannot reach.
         hub = {"HF_ENDPOINT": mirror, "HF_HUB_DISABLE_XET": "1"} if mirror else {}
+        if (mirror or os.environ.get("HF_ENDPOINT", _HUB).rstrip("/")) != _HUB:
+            hub["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
         self._child = Child(Kind("rawiki-prepare", STALL_SECONDS, ENVIRONMENT | hub))
 
     def run(self, role: Role, folder: Path) -> None:
-        work = partial(prepare, role, self._name, folder, self._settings)
+        work = partial(prepare, role, self._name, folder, self._settings, REVISIONS.get(self._name))
         try:
             self._child.call(work, _EXPORT_SECONDS, self._watch, self._note)
         finally:

@@ -12,13 +12,15 @@ from rawikid.process import reporter
 from rawikid.settings import ModelSettings
 
 
-def prepare(role: Role, name: str, folder: Path, settings: ModelSettings) -> None:
+def prepare(
+    role: Role, name: str, folder: Path, settings: ModelSettings, revision: str | None = None
+) -> None:
     """Download a model, and export it into `folder`."""
     # Imported late, since the daemon imports this module to name the function.
     from rawikid.models.prepare.download import find_model
 
     report = reporter()
-    source = find_model(name, report)
+    source = find_model(name, revision, report)
     report(Step("preparing"))
     with cache.locked_draft(folder) as draft:
         # Another daemon may have done the work while this one waited for the lock.
@@ -32,7 +34,8 @@ def _build(role: Role, name: str, settings: ModelSettings, source: Path, draft: 
     from rawikid.models.runtimes.original import Original, has_gpu
 
     runtime = settings.runtime
-    original = Original(role, str(source), settings.threads, cpu=runtime == "onnx")
+    stays = runtime == "torch" or (runtime == "auto" and has_gpu())
+    original = Original(role, str(source), settings.threads, cpu=not stays)
     if role == "reranker" and original.model.num_labels != 1:
         raise ModelError("it is no reranker, since it gives more than one score to a passage")
     names = original.model.config.id2label if role == "checker" else {}
@@ -47,7 +50,7 @@ def _build(role: Role, name: str, settings: ModelSettings, source: Path, draft: 
         prompts={name: text for name, text in original.model.prompts.items() if text},
         labels=labels,
     )
-    if runtime == "torch" or (runtime == "auto" and has_gpu()):
+    if stays:
         return as_it_is
     try:
         agreement = export(original, role, draft)

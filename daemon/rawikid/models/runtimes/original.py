@@ -20,7 +20,8 @@ _MPS_TURN = threading.Lock()
 
 
 def has_gpu() -> bool:
-    return bool(torch.cuda.is_available() or torch.backends.mps.is_available())
+    """Every Mac has one too, which is used only where the settings ask for PyTorch."""
+    return bool(torch.cuda.is_available())
 
 
 class Original:
