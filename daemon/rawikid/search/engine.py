@@ -43,7 +43,9 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
     query = re.sub(words, lambda word: guessed[word[0]][0], request.query)
     further: dict[str, Sequence[str]] = {its[0]: its[1:] for its in guessed.values()}
     again, _ = _search(replace(request, query=query), targets, models, further)
-    is_better = again.hits and again.hits[0].score > best
+    # In a sentence, an unknown word is more often a real one than a slip.
+    least = best if len(pools[0].question.terms) <= _MOST_UNKNOWN else _GOOD_SCORE
+    is_better = again.hits and again.hits[0].score > least
     return replace(again, respelled=guessed) if is_better else result
 
 
