@@ -11,7 +11,6 @@ from pathlib import Path
 from bench.compiling import compile_all, false_quotations, open_models, unpack_newsletters
 from rawikid.models.chat import Chat
 from rawikid.settings import ChatSettings
-from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 
 SAMPLE = 60
 # The rules for a model's sentences were written from so many of the first newsletters.
@@ -42,7 +41,7 @@ def main() -> None:
         wiki = compile_all(root, models, chat=Chat(settings, root))
     articles = [wiki.article(one.path) for one in wiki.list_articles()]
     claims = [claim for one in articles if one.kind == "subject" for claim in one.claims]
-    worded = [claim for claim in claims if not keeps_wording(claim)]
+    worded = [claim for claim in claims if claim.text not in (one.quote for one in claim.citations)]
     print(
         f"{len(wiki.compiled())} of {options.sources} sources, {time.monotonic() - started:.0f} s"
     )

@@ -128,6 +128,8 @@ class Operations:
     list_decisions = Operation(keeping.ListDecisions)
     undo = Operation(keeping.Undo)
     changes = Operation(keeping.Changes)
+    history = Operation(keeping.ListRevisions)
+    restore = Operation(keeping.Restore)
 
     ask = Operation(compile.Ask)
     describe_compiler = Operation(compile.DescribeCompiler)

@@ -76,6 +76,7 @@ class Harness:
             Checker(self.models, self.root.parent),
             self._settings,
             lambda path: self.on_write(path),
+            past=self.root.parent / "past",
         )
         self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
         self.keeper = Keeper(self.wiki, "kb", self.hashes)

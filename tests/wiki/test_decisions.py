@@ -51,7 +51,8 @@ def test_a_rejected_claim_stays_out(shop, tmp_path, how):
         shop.cut(CARD, footnote="footnote" in how)
     copy = put_to_the_test(shop, tmp_path)
     assert CARD not in copy.text() and THIRTY in copy.claims() and copy.lint() == []
-    assert f"- Decided: Rejected “{CARD}”" in copy.text("wiki/log.md")
+    told = f"Rejected “{CARD}”" if how == "request" else f"Left “{CARD}” out of this article"
+    assert f"- Decided: {told}" in copy.text("wiki/log.md")
 
 
 @pytest.mark.parametrize("by_hand", [False, True])

@@ -251,7 +251,7 @@ def test_what_a_clone_wrote_in_an_article_that_moved_here_stays_the_editors(shop
     assert all(one.own for one in shop.wiki.article(moved).blocks)
 
 
-def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_stays_rejected(shop):
+def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_is_back(shop):
     before = shop.text()
     shop.cut(THIRTY)
     shop.compile()
@@ -260,8 +260,7 @@ def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_stays_rejected(
     shop.restart()
     shop.compile()
     shop.wiki.flush()
-    assert '"undo"' not in shop.text("wiki/.rawiki/decisions.jsonl")
-    assert '"reject"' in shop.text("wiki/.rawiki/decisions.jsonl")
+    assert THIRTY in shop.claims() and shop.keeper.decisions() == []
 
 
 def test_the_wrapped_rest_of_a_persons_header_is_no_claim(shop):
@@ -276,4 +275,4 @@ def test_an_outdated_copy_elsewhere_makes_no_move_of_a_deletion(shop):
     shop.replace(STORED, f"{THIRTY}[^", f"*{THIRTY}*[^")
     assert shop.claims(STORED)[THIRTY] == "outdated"
     shop.cut(THIRTY)
-    assert [one.kind for one in shop.wiki.rulings.decisions] == ["reject"]
+    assert [one.kind for one in shop.wiki.rulings.decisions] == ["leave_out"]

@@ -30,7 +30,7 @@ PANELS = {
     "Decide": {
         **dict.fromkeys(("settle", "reject", "confirm", "dismiss", "alias"), "keeping"),
         **dict.fromkeys(("merge", "rename", "delete", "exclude", "purge"), "keeping"),
-        **dict.fromkeys(("decisions", "undo"), "keeping"),
+        **dict.fromkeys(("decisions", "undo", "history", "restore"), "keeping"),
     },
     "Daemon": {
         "status": "status",

@@ -7,7 +7,10 @@ from rawiki.protocol.envelope import Message, Request
 
 
 class Decision(Message, frozen=True):
-    """`kind` is reject, leave_out, reconcile, confirm, dismiss, delete, alias or exclude."""
+    """`kind` is reject, leave_out, reconcile, confirm, dismiss, delete, alias or exclude.
+
+    One that is `guessed` was read by release 0.2.0 from a save that lacked the claim.
+    """
 
     id: str
     kind: str
@@ -15,6 +18,7 @@ class Decision(Message, frozen=True):
     text: str
     article: str | None = None
     by_hand: bool = False
+    guessed: bool = False
 
 
 class Decided(Message, frozen=True):
@@ -135,6 +139,42 @@ class ArticleChange(Message, frozen=True):
     kind: str
     text: str
     source: str | None = None
+
+
+class Revision(Message, frozen=True):
+    """An article as it was from `time` on. `changes` are what sets it apart from the one before."""
+
+    id: str
+    time: str
+    why: str
+    by_hand: bool
+    exists: bool
+    changes: list[ArticleChange]
+
+
+class Revisions(Message, frozen=True):
+    kb: str
+    path: str
+    revisions: list[Revision]
+
+
+class ListRevisions(Request[Revisions], frozen=True):
+    """List the revisions of an article, also of a deleted one, the latest first."""
+
+    path: str
+    kb: str | None = None
+
+    @classmethod
+    def operation(cls) -> str:
+        return "history"
+
+
+class Restore(Request[Decided], frozen=True):
+    """Bring back a `revision` of an article, or else the one before the present."""
+
+    path: str
+    revision: str = ""
+    kb: str | None = None
 
 
 class ArticleHistory(Message, frozen=True):

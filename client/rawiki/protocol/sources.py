@@ -219,7 +219,10 @@ class Shown(Message, frozen=True):
 
 
 class Show(Request[Shown], frozen=True):
-    """Read the text of a source or an article, from `offset`, or from a `line` or `page`."""
+    """Read the text of a source or an article, from `offset`, or from a `line` or `page`.
+
+    Text that is `published` has dots for its passwords and keys.
+    """
 
     path: str
     kb: str | None = None
@@ -227,6 +230,7 @@ class Show(Request[Shown], frozen=True):
     page: Annotated[int, Meta(ge=1)] | None = None
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=2_000_000)] = 200_000
+    published: bool = False
 
 
 class FilePart(Message, frozen=True):

@@ -33,10 +33,14 @@ class ArticleList(Message, frozen=True):
 
 
 class ListArticles(Request[ArticleList], frozen=True):
-    """List a base's articles. While their revision is still the `known` one, none is sent."""
+    """List a base's articles. While their revision is still the `known` one, none is sent.
+
+    What is `published` has only what a present, unexcluded source still says, or a person wrote.
+    """
 
     kb: str | None = None
     known: str | None = None
+    published: bool = False
 
 
 class Citation(Message, frozen=True):
@@ -123,6 +127,7 @@ class ReadArticle(Request[ArticleView], frozen=True):
     path: str
     kb: str | None = None
     text: str | None = None
+    published: bool = False
 
 
 class MentionList(Message, frozen=True):

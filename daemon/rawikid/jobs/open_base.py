@@ -1,5 +1,6 @@
 """A base while the daemon runs: its files, projection and wiki, and how its work stands."""
 
+import shutil
 import threading
 import time
 from collections.abc import Iterable, Mapping
@@ -51,8 +52,14 @@ class OpenBase:
             article_text,
         )
         checker = Checker(services.models, self.index)
+        self.past = services.paths.state / "revisions" / record.id
         self.wiki = Wiki(
-            lambda: self.layout, self.read, checker, services.settings.wiki, self._written
+            lambda: self.layout,
+            self.read,
+            checker,
+            services.settings.wiki,
+            self._written,
+            past=self.past,
         )
         self.builtin = BuiltinCompiler(services.models, self.index / "triage", self._waiting)
         self.writer = WriterCompiler(
@@ -92,7 +99,8 @@ class OpenBase:
     @property
     def held(self) -> Problem | None:
         """Why the wiki must stay as it is, if it must."""
-        return next(filter(None, map(self.problems.get, ("offline", "conflict", "vanished"))), None)
+        topics = ("offline", "conflict", "decisions", "vanished")
+        return next(filter(None, map(self.problems.get, topics)), None)
 
     @property
     def has_subjects(self) -> bool:
@@ -196,6 +204,15 @@ class OpenBase:
             self._meters.pop(task, None)
         if progress.total:
             self.emit("progress", progress=progress)
+
+    def erase_stores(self) -> None:
+        """Leave no word of a purged source in what is derived from the sources."""
+        with self.compile_lock:
+            self.builtin.close()
+            self.writer.close()
+            if (folder := self.index / "triage").exists():
+                shutil.rmtree(folder)
+        self.projection.erase()
 
     def apply_settings(self) -> None:
         services = self.services

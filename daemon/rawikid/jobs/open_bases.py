@@ -99,6 +99,7 @@ class OpenBases:
             queue.wait_for(lambda: not queue.is_running(base_id), _LAST_TURN_SECONDS)
             base.close()
             shutil.rmtree(base.index, ignore_errors=True)
+            shutil.rmtree(base.past, ignore_errors=True)
             base.emit("bases")
         for kind in get_args(Kind):
             queue.finish(queue.jobs(kind, base_id))

@@ -1,6 +1,6 @@
 """The wiki as the web page and the language server show it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from cachetools import LRUCache
@@ -29,6 +29,9 @@ _CONTEXT_CHARS = 300
 _MENTION_CHARS = 400
 _REMEMBERED_MENTIONS = 4000
 
+# Gives what a reader may see of an article.
+Shown = Callable[[Article], Article | None]
+
 
 def article_at(session: EditSession, path: str, text: str | None) -> Article:
     """Any Markdown file of the wiki, or unsaved text that stands in for it."""
@@ -38,7 +41,7 @@ def article_at(session: EditSession, path: str, text: str | None) -> Article:
     store.layout().resolve(path)
     with store.lock:
         if text is not None:
-            blocks = parse_owned(text.removeprefix("\ufeff"), store.record(path).blocks)
+            blocks = parse_owned(text.removeprefix("\ufeff"), store.record(path).origins)
             return read_article(store.layout(), path, blocks)
         try:
             if is_article(path):
@@ -59,9 +62,13 @@ class Views:
         self._mentioned: LRUCache[object, list[wire.Mention]] = LRUCache(_REMEMBERED_MENTIONS)
         self._last_page: tuple[object, wire.LogPage] | None = None
 
-    def list_articles(self) -> list[wire.ArticleSummary]:
+    def list_articles(self, shown: Shown | None = None) -> list[wire.ArticleSummary]:
         with self._store.lock:
             entries = sorted(self._store.catalog.entries.values(), key=lambda entry: entry.path)
+        if shown:
+            articles = map(shown, filter(None, (self._session.find(e.path) for e in entries)))
+            unread = [entry for entry in entries if entry.problem]
+            entries = [listing_of(self._layout, one) for one in articles if one] + unread
         return [
             wire.ArticleSummary(
                 e.path,
@@ -80,8 +87,12 @@ class Views:
             for e in entries
         ]
 
-    def read_article(self, path: str, text: str | None) -> wire.ArticleView:
-        article = article_at(self._session, path, text)
+    def read_article(
+        self, path: str, text: str | None, shown: Shown | None = None
+    ) -> wire.ArticleView:
+        whole = article_at(self._session, path, text)
+        if not (article := shown(whole) if shown else whole):
+            raise NotFound(f"No source says any more what {path} says.")
         entry = listing_of(self._layout, article)
         sources = Sources(self._read)
         by_source = sorted(article.citations.values(), key=lambda citation: citation.path)

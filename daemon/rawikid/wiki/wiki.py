@@ -2,9 +2,10 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,15 +15,18 @@ from rawiki.protocol.keeping import ArticleHistory
 from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
-from rawikid.sources.document import ReadSource, Source
+from rawikid.sources.document import ReadSource, SourceError
+from rawikid.text.markdown.blocks import COMPILER, Author, Origin
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.check.claims import Sources
+from rawikid.wiki.check.masking import MaskedSources
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
-from rawikid.wiki.editor.compilation import Compilation, Compiler
+from rawikid.wiki.editor.compilation import Compilation, Compiler, settle
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.following import follow
 from rawikid.wiki.editor.index_page import write_index
 from rawikid.wiki.editor.moves import follow_moves
+from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.editor.upholding import Upholder
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
@@ -36,13 +40,16 @@ from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.log.line_endings import OtherEndings
 from rawikid.wiki.log.open_compile import OpenCompile, open_journals
+from rawikid.wiki.publishing import published
 from rawikid.wiki.store.articles import ArticleStore
+from rawikid.wiki.store.exclusions import opts_out
 from rawikid.wiki.store.listing import Listing
-from rawikid.wiki.store.rulings import Rulings, is_private
+from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.vault import is_template
-from rawikid.wiki.views import Views
+from rawikid.wiki.views import Shown, Views
 
 Stop = Callable[[], bool]
+_AUTHORS: dict[str, Author] = {"agent": "model", "external": "assistant"}
 
 
 def _never() -> bool:
@@ -52,7 +59,8 @@ def _never() -> bool:
 class Wiki:
     """Opening reads and writes nothing. `on_write` hears of each path that is written.
 
-    One compile runs at a time. Lint and the views may run beside it.
+    One compile runs at a time. Lint and the views may run beside it. The articles' revisions are
+    kept in the folder `past`.
     """
 
     def __init__(
@@ -63,14 +71,16 @@ class Wiki:
         settings: WikiSettings,
         on_write: Callable[[str], None],
         now: Callable[[], datetime.datetime] = datetime.datetime.now,
+        past: Path | None = None,
     ) -> None:
         self.settings = settings
         self.checker = checker
         self.upholder = Upholder()
-        self._read = read
-        self._store = ArticleStore(layout, on_write)
+        self._read = MaskedSources(read)
+        self.source = read
+        self._store = ArticleStore(layout, on_write, past)
         self._log_file = LogFile(self._store, on_write, now)
-        self._views = Views(self._session(lambda step: None), read)
+        self._views = Views(self._session(lambda step: None), self._read)
         self._other_endings = OtherEndings(layout)
         self._indexed = -1
         self._findings = KeptFindings()
@@ -82,12 +92,18 @@ class Wiki:
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         self._store.refresh(paths)
 
-    def changes(self, sources: Mapping[str, str], adopt: bool = True) -> list[Change]:
+    def changes(
+        self,
+        sources: Mapping[str, str],
+        adopt: bool = True,
+        is_ignored: Callable[[str], bool] = lambda path: False,
+    ) -> list[Change]:
         """What is pending. Sources that another tool's articles cite are not.
 
         With `adopt` they are logged, so that a later revision is seen as one.
         """
-        with self._store.lock:
+        with self._session(lambda step: None).turn(), self._store.lock:
+            self.follow_exclusions(sources)
             journals = open_journals(self._store, self._log_file)
             begun = {path: journal.change for path, journal in journals.items()}
             if not adopt:
@@ -105,7 +121,38 @@ class Wiki:
             changes = pending_changes(sources, log_state, begun, upheld, self._other_endings)
             rulings = self._store.rulings
             excluded = {p for p, sha256 in sources.items() if rulings.excluding(p, sha256)}
+            excluded |= {c.path for c in changes if c.kind == "removed" and is_ignored(c.path)}
             return with_exclusions(changes, log_state, excluded)
+
+    def follow_exclusions(self, sources: Mapping[str, str]) -> None:
+        """Note where the excluded files are now, so that each stays out under any name."""
+        with self._store.lock:
+            exclusions, file = self._store.rulings.exclusions, self._store.kept_out
+            now = exclusions.followed(self.layout, sources, self._log_file.log_state.present)
+            if (wanted := set(now)) != set(exclusions.files) and not self.damage:
+                known = set(file.lines)
+                file.add(one for one in now if one not in known)
+                file.erase(lambda one: one not in wanted)
+
+    @property
+    def damage(self) -> str:
+        """The place of a decision that cannot be read, if there is one."""
+        return self._store.damage
+
+    def find_quotations_again(self, hashes: Mapping[str, str], stop: Stop = _never) -> None:
+        """For when our reading of the sources has changed, though their bytes have not."""
+        with self.editing("follow", "Quotations follow a new reading", stop=stop) as editor:
+            for path, sha256 in self.compiled().items():
+                if sha256 and hashes.get(path, "").startswith(sha256):
+                    citing = [entry.path for entry in editor.citing(path)]
+                    with suppress(SourceError):
+                        settle(
+                            editor.session, citing, editor.sources, SourceState(path, changed=False)
+                        )
+
+    def drop_old_revisions(self) -> None:
+        with self._store.lock:
+            self._store.revisions.drop_old(self._store.catalog.entries)
 
     @property
     def rulings(self) -> Rulings:
@@ -166,11 +213,12 @@ class Wiki:
         source = self._read(change.path)
         change = replace(change, sha256=source.sha256, after=None)
         by_pattern, done = self.rulings.excluding(source.path, source.sha256), None
-        if by_pattern or is_private(source.document) or is_template(self.layout, source.path):
+        if by_pattern or opts_out(source.document) or is_template(self.layout, source.path):
             excluded = Change("excluded", change.path, "" if by_pattern else change.sha256)
             done = self._follow(excluded, background, stop)
         progress = OpenCompile(self._store, self._log_file, change, name)
-        session = self._session(progress.record, background, stop)
+        origin, why = Origin(_AUTHORS.get(name, "compiler")), f"{change.kind}: {change.path}"
+        session = self._session(progress.record, background, stop, origin, why)
         patience = PATIENCE_SECONDS if name == "external" else None
         judge = Judge(self.checker, session.check_stop, patience, urgent=not background)
         compilation = Compilation(
@@ -223,10 +271,12 @@ class Wiki:
         stop: Stop = _never,
         patience: float | None = None,
         steps: list[Step] | None = None,
+        author: Author = "compiler",
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
         steps = [] if steps is None else steps
-        session = self._session(steps.append, background, stop)
+        origin = Origin(author, held=operation == "query")
+        session = self._session(steps.append, background, stop, origin, f"{operation}: {title}")
         try:
             yield self._editor(
                 session, background, asked=operation in ("query", "write"), patience=patience
@@ -268,9 +318,6 @@ class Wiki:
     def layout(self) -> Layout:
         return self._store.layout()
 
-    def source(self, path: str) -> Source:
-        return self._read(path)
-
     def article(self, path: str) -> Article:
         """As it is on disk now. Raises `Refusal` if there is none."""
         return self._session(lambda step: None).open(path)[1]
@@ -291,11 +338,17 @@ class Wiki:
             catalog = self._store.catalog
             return [catalog.entries[path] for path in catalog.citing(source)]
 
-    def list_articles(self) -> list[ArticleSummary]:
-        return self._views.list_articles()
+    def list_articles(self, present: Container[str] | None = None) -> list[ArticleSummary]:
+        """Given the sources that are `present`, as they are published."""
+        return self._views.list_articles(self._published(present))
 
-    def read_article(self, path: str, text: str | None = None) -> ArticleView:
-        return self._views.read_article(path, text)
+    def read_article(
+        self, path: str, text: str | None = None, present: Container[str] | None = None
+    ) -> ArticleView:
+        return self._views.read_article(path, text, self._published(present))
+
+    def _published(self, present: Container[str] | None) -> Shown | None:
+        return None if present is None else partial(published, self.reader(), present=present)
 
     def citing(self, path: str) -> list[Mention]:
         return self._views.citing(path)
@@ -313,15 +366,16 @@ class Wiki:
         self, sources: Mapping[str, str], path: str, text: str | None = None
     ) -> list[Finding]:
         """Lint's findings of one article. Nothing is written."""
-        return check_article(self._reader(), sources, path, text)
+        return check_article(self.reader(), sources, path, text)
 
     def check_all(
         self, hashes: Callable[[], Mapping[str, str]], files: Sequence[object]
     ) -> list[Finding]:
         """`files` are objects that stay the same for as long as the sources' `hashes` do."""
-        return self._findings.of(self._reader(), files, hashes)
+        return self._findings.of(self.reader(), files, hashes)
 
-    def _reader(self) -> Editor:
+    def reader(self) -> Editor:
+        """An editor to look with."""
         judge = Judge(self.checker, asks=False)
         return Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
 
@@ -338,7 +392,7 @@ class Wiki:
         """A run that changes nothing works on a read-only wiki too, and says it is `unlogged`."""
         self.refresh()
         steps: list[Step] = []
-        editor = self._editor(self._session(steps.append, background, stop), background)
+        editor = self._editor(self._session(steps.append, background, stop, why="lint"), background)
         try:
             findings = lint_wiki(editor, sources, fix, prune)
         except BaseException:
@@ -368,13 +422,19 @@ class Wiki:
         return Editor(session, Sources(self._read), judge, asked)
 
     def _session(
-        self, on_step: Callable[[Step], None], background: bool = False, stop: Stop = _never
+        self,
+        on_step: Callable[[Step], None],
+        background: bool = False,
+        stop: Stop = _never,
+        origin: Origin = COMPILER,
+        why: str = "upkeep",
     ) -> EditSession:
         keep_off = self.settings.keep_off_seconds if background else 0
-        return EditSession(self._store, self._log_file, on_step, keep_off, stop)
+        return EditSession(self._store, self._log_file, on_step, keep_off, stop, origin, why)
 
     def _follow(self, change: Change, background: bool, stop: Stop) -> Compiled:
-        session = partial(self._session, background=background, stop=stop)
+        why = f"{change.kind}: {change.path}"
+        session = partial(self._session, background=background, stop=stop, why=why)
         articles = follow(change, session, self._read)
         return Compiled(
             change.path, change.kind, self.verdicts(change.path, change.sha256), articles

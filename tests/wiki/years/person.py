@@ -10,7 +10,7 @@ from bench.prose import report
 from rawikid.text.plain import squeezed
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.log.changes import Change
-from rawikid.wiki.store import fingerprints
+from rawikid.wiki.store import records
 from tests.wiki.harness import Harness
 from tests.wiki.other_tools import clone, formatted, keep_both, pull, wrapped
 
@@ -28,13 +28,17 @@ _MOST_SOURCES = 14
 
 @dataclass
 class Clone:
-    """`decided` has the ids of decisions, and `rejected` the article and words of some of them."""
+    """`decided` has the ids of decisions, and `rejected` the article and words of some of them.
+
+    `seen` are the claims at the last look, but for those that the person has removed since.
+    """
 
     harness: Harness
     lines: set = field(default_factory=set)
     decided: set = field(default_factory=set)
     undone: set = field(default_factory=set)
     rejected: dict = field(default_factory=dict)
+    seen: dict = field(default_factory=dict)
 
     def learn_from(self, other):
         self.lines |= other.lines
@@ -117,10 +121,7 @@ class Person:
 
     def do_cut(self):
         path, claim = self._claim()
-        blocks = self.here.wiki.article(path).blocks
-        last = claim.block if claim.mark is None else claim.mark
-        kept = (*blocks[: claim.block], *blocks[last + 1 :])
-        self.here.write(path, "".join(one.text + one.gap for one in kept))
+        self._cut(path, claim)
         made = [one for one in self.here.wiki.rulings.decisions if one.claim == claim.id]
         assert made, f"deleting “{claim.text}” from {path} decided nothing"
         self.here.wiki.flush()
@@ -144,18 +145,73 @@ class Person:
         return f"{path} {claim.text}"
 
     def do_undo(self):
-        self.here.keeper.undo(id := self._pick(sorted(self.at.decided - self.at.undone)))
-        self.at.undone.add(id)
+        return self._undo(self._pick(sorted(self.at.decided - self.at.undone)))
+
+    def _undo(self, id):
+        """What one request decided is taken back together."""
+        before = self._decisions()
+        self.here.keeper.undo(id)
+        self.at.undone |= before - self._decisions()
+        self.at.seen = {}
         return id
+
+    def do_merge_and_undo(self):
+        self.here.compile()
+        before = self._claims()
+        origin, into = self._pick(sorted(before)), self._pick(sorted(before))
+        decisions = self.here.keeper.merge(origin, into).decisions
+        self._remember(decisions)
+        self.here.compile()
+        assert self._claims()[into] >= before[origin] | before[into]
+        self._undo(decisions[0].id)
+        assert all(self._claims()[path] >= before[path] for path in (origin, into))
+        return f"{origin} {into}"
+
+    def do_stale_save(self):
+        """An editor has an article open while a source comes."""
+        self.here.compile()
+        buffer = self.here.text(path := self._pick(self.here.articles()))
+        self.do_add()
+        self.here.compile()
+        if path in (before := self._claims()):
+            line = f"My own remark, the one of step {self.count}, stands here."
+            self.here.write(path, f"{buffer}\n{line}\n")
+            self.at.lines.add(line)
+            self.here.compile()
+            assert self._claims()[path] >= before[path]
+        return path
+
+    def do_partial_save(self):
+        self.here.compile()
+        text = self.here.text(path := self._pick(self.here.articles()))
+        self.here.write(path, text[: self.chance.randrange(len(text))])
+        self.here.compile()
+        self.here.write(path, text)
+        return path
+
+    def do_cut_and_restore(self):
+        self.here.compile()
+        path, claim = self._claim()
+        text, before = self.here.text(path), self._claims()[path]
+        self._cut(path, claim)
+        self.here.compile()
+        self.here.restart()
+        self.here.write(path, text)
+        self.here.compile()
+        assert self._claims()[path] >= before
+        return f"{path} {claim.text}"
 
     def do_merge(self):
         origin = self._pick(self.here.articles())
-        self.here.keeper.merge(origin, into := self._pick(self.here.articles()))
+        into = self._pick(self.here.articles())
+        self._remember(self.here.keeper.merge(origin, into).decisions)
         return f"{origin} {into}"
 
     def do_retitle(self):
         path = self._pick(self.here.articles())
-        return f"{path} {self.here.keeper.rename(path, f'Dossier {self.count}', '').path}"
+        renamed = self.here.keeper.rename(path, f"Dossier {self.count}", "")
+        self._remember(renamed.decisions)
+        return f"{path} {renamed.path}"
 
     def do_move_article(self):
         old = self._pick(self.here.articles())
@@ -185,7 +241,8 @@ class Person:
 
     def do_lose_home(self):
         self.here.compiler.close()
-        shutil.rmtree(self.here.root.parent / "triage", ignore_errors=True)
+        for folder in ("triage", "past"):
+            shutil.rmtree(self.here.root.parent / folder, ignore_errors=True)
         self.here.restart()
 
     def do_switch(self):
@@ -203,6 +260,7 @@ class Person:
                 keep_both(self.here, path)
         self.here.wiki.flush()
         self.at.learn_from(other)
+        self.at.seen = {}  # what the other clone removed, it had its reasons for
         return conflicts
 
     def do_kill(self):
@@ -217,20 +275,22 @@ class Person:
             if writes[0] == 0:
                 shutil.copytree(home, copy, ignore=shutil.ignore_patterns(".git"))
 
-        def record(*args, write=fingerprints.write_record):
+        def record(*args, write=records.write_record):
             write(*args)
             count()
 
-        said = change() if request is None else ""
+        said, known = change() if request is None else "", set(self.at.decided)
         with (
             patch.object(self.here, "on_write", count),
-            patch.object(fingerprints, "write_record", record),
+            patch.object(records, "write_record", record),
         ):
             try:
                 said = f"{said} {request.__name__[3:]} {request()}" if request else said
                 self.here.compile()
             finally:
                 self._go_back(home, copy)
+                self.here.wiki.flush()
+                self.at.decided &= known | self._decisions()
         return f"{change.__name__[3:] * (not request)} {said}"
 
     def _go_back(self, home, copy):
@@ -241,6 +301,19 @@ class Person:
             shutil.rmtree(home)
             copy.rename(home)
         self.here.restart()
+
+    def _cut(self, path, claim):
+        blocks = self.here.wiki.article(path).blocks
+        last = claim.block if claim.mark is None else claim.mark
+        kept = (*blocks[: claim.block], *blocks[last + 1 :])
+        self.here.write(path, "".join(one.text + one.gap for one in kept))
+
+    def _decisions(self):
+        return {one.id for one in self.here.keeper.decisions()}
+
+    def _claims(self):
+        articles = map(self.here.wiki.article, self.here.articles())
+        return {one.path: {claim.text for claim in one.claims} for one in articles}
 
     def _remember(self, decisions, path=None, claim=None):
         self.at.decided.update(one.id for one in decisions)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from rawikid.text.plain import squeezed
 from rawikid.wiki.compilers.builtin.periodicals import SERIES_CITATIONS
+from rawikid.wiki.editor.composition import is_replaceable
 from tests.wiki.years.person import THINGS, Person
 
 # What lint may find in a wiki that is right.
@@ -25,13 +26,35 @@ def test_a_person_loses_nothing_and_is_told_what_is_wrong(tmp_path, pytestconfig
             assert list(overruled(person.at)) == []
             assert person.here.pending() == []
         assert list(losses(person.at)) == []
+        assert list(lost_claims(person.at)) == []
 
 
 def losses(clone):
     harness = clone.harness
     whole = squeezed(" ".join(map(harness.text, harness.articles())))
     yield from (line for line in clone.lines if squeezed(line) not in whole)
-    yield from clone.decided - clone.undone - {one.id for one in harness.keeper.decisions()}
+    standing = {one.id: one.text for one in harness.keeper.decisions()}
+    yield from clone.decided - clone.undone - standing.keys()
+    yield from (f"nobody decided: {standing[id]}" for id in standing.keys() - clone.decided)
+
+
+def lost_claims(clone):
+    """Only a decision, its source, or the compiler that chose it takes a claim out."""
+    harness, editor = clone.harness, clone.harness.wiki.reader()
+    articles = list(map(harness.wiki.article, harness.articles()))
+    sources = {path: squeezed(harness.text(path)) for path in harness.paths("raw/**/*")}
+    for (path, id), (claim, is_held) in clone.seen.items():
+        now = editor.session.find(path)
+        is_said = all(squeezed(c.quote) in sources.get(c.path, "") for c in claim.citations)
+        is_lost = is_held and is_said and claim.status != "outdated" and not (now and now.find(id))
+        if is_lost and not editor.rejection(now.path if now else path, id, claim.citations):
+            yield f"{path} has lost “{claim.text}”"
+    clone.seen = {
+        (one.path, claim.id): (claim, not is_replaceable(one, claim, "compiler"))
+        for one in articles
+        for claim in one.claims
+        if claim.citations
+    }
 
 
 def overruled(clone):
@@ -49,16 +72,23 @@ def untold_faults(harness, common):
     if harness.check_all() != (findings := harness.lint()):
         yield f"the kept findings differ in {set(findings) ^ set(harness.check_all())}"
     found = (one for one in findings if one.rule not in _NO_FAULTS or one.fix)
-    told = {one.path for one in found if "“My own remark" not in one.message}
+    told = {(one.path, one.line) for one in found if "“My own remark" not in one.message}
     for article in articles:
+        untold = [one for one in article.claims if told.isdisjoint(places_of(one))]
         standing = (one for one in article.claims if one.status != "outdated")
         for claim in (one for one in standing if not one.text.startswith("My own remark")):
             own = [one for one in claim.citations if says(claim, one.quote)]
-            if not own and (article.path not in told or (claim.citations and not claim.by_person)):
+            if not own and (claim in untold or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
-        if article.path not in told:
-            yield from (f"{article.path}: {fault}" for fault in faults_of(article, sources))
-    yield from unsaid(harness, articles, told, common)
+        yield from (f"{article.path}: {fault}" for fault in faults_of(untold, sources))
+    yield from unsaid(harness, articles, common)
+
+
+def places_of(claim):
+    """Its own lines, those of its mark, and those of its footnotes."""
+    last = claim.end_line + 2 * (claim.mark is not None)
+    lines = (*range(claim.line, last + 1), *(one.article_line for one in claim.citations))
+    return {(claim.article, line) for line in lines}
 
 
 def says(claim, quote):
@@ -68,20 +98,18 @@ def says(claim, quote):
     return squeezed(quote) in squeezed(claim.text)
 
 
-def faults_of(article, sources):
-    for claim in article.claims:
+def faults_of(claims, sources):
+    for claim in claims:
         held = [squeezed(one.quote) in sources.get(one.path, "") for one in claim.citations]
         if claim.status == "outdated" and all(held) and (held or claim.by_person):
             yield f"“{claim.text}” is true, and marked outdated"
         if claim.status != "outdated" and not all(held):
             yield f"“{claim.text}” cites a source that does not say so"
-    times = Counter(
-        one.text for one in article.claims if one.status != "outdated" and one.citations
-    )
+    times = Counter(one.text for one in claims if one.status != "outdated" and one.citations)
     yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
 
 
-def unsaid(harness, articles, told, common):
+def unsaid(harness, articles, common):
     """A source that is about one thing is in the wiki whole, but for what was ever rejected.
 
     `common` gathers the lines that more sources have had than a series cites for one claim.
@@ -92,7 +120,7 @@ def unsaid(harness, articles, told, common):
     common.update(line for line, times in lines.items() if times > SERIES_CITATIONS)
     claims = [one for article in articles for one in article.claims if one.status != "outdated"]
     decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
-    known = [*common, *(claim.text for claim in claims), *map(harness.text, [*decisions, *told])]
+    known = [*common, *(claim.text for claim in claims), *map(harness.text, decisions)]
     known = squeezed(" ".join(known))
     for path in harness.paths("raw/**/*"):
         title, *facts = filter(None, harness.text(path).splitlines())

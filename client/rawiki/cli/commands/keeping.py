@@ -10,7 +10,9 @@ from rawiki.cli.invocation import Invocation, OneBase
 from rawiki.cli.layout import paragraph
 from rawiki.cli.places import base_and_path, find, one_base
 from rawiki.cli.terminal import Line, cyan, dim, yellow
-from rawiki.protocol.keeping import Decided, DecisionList
+from rawiki.protocol.keeping import Decided, DecisionList, Revisions
+
+_MOST_CHANGES = 8
 
 Article = Annotated[str, typer.Argument(metavar="ARTICLE", help="Its path or its title.")]
 Claim = Annotated[
@@ -67,8 +69,23 @@ def dismiss_command(
     name: Annotated[list[str], typer.Argument(metavar="NAME", help="What is no subject.")],
     kb: OneBase = None,
 ) -> None:
-    """Say that something is no subject, and gets no article."""
-    _report(ctx, ctx.client.dismiss(" ".join(name), one_base(ctx, kb)))
+    """Say of each name that it is no subject, and gets no article."""
+    kb = one_base(ctx, kb)
+    listed = ctx.client.list_articles(kb).articles if len(name) > 1 else []
+    known = {one.casefold() for article in listed for one in (article.title, *article.aliases)}
+    # Words that were typed without quotes, and together name an article, are one name.
+    names = [whole] if (whole := " ".join(name)).casefold() in known else name
+    done = [ctx.client.dismiss(one, kb) for one in names]
+    _report(
+        ctx,
+        Decided(
+            done[0].kb,
+            " ".join(one.message for one in done),
+            [decision for one in done for decision in one.decisions],
+            [path for one in done for path in one.articles],
+            notes=[note for one in done for note in one.notes],
+        ),
+    )
 
 
 def alias_command(
@@ -141,6 +158,37 @@ def _decision_lines(result: DecisionList) -> Iterator[Line]:
     for one in result.decisions:
         yield [cyan(one.id), " ", dim(f"{one.date} {one.article or ''}".strip())]
         yield from paragraph(one.text, "  ")
+        if one.guessed:
+            yield yellow("  Guessed from a save that lacked it. Undo it if you did not mean that.")
+
+
+def history_command(ctx: Invocation, article: Article, kb: OneBase = None) -> None:
+    """List an article's revisions, with what changed in each."""
+    kb, path = article_of(ctx, article, kb)
+    result = ctx.client.history(path, kb)
+    ctx.report(result, _revision_lines(result))
+
+
+def _revision_lines(result: Revisions) -> Iterator[Line]:
+    for one in result.revisions:
+        yield [cyan(one.id), " ", dim(one.time[:16].replace("T", " ")), " ", one.why]
+        for change in one.changes[:_MOST_CHANGES]:
+            yield from paragraph(change.text or result.path, f"  {change.kind}: ")
+        if (more := len(one.changes) - _MOST_CHANGES) > 0:
+            yield dim(f"  and {more} more")
+
+
+def restore_command(
+    ctx: Invocation,
+    article: Article,
+    revision: Annotated[
+        str, typer.Argument(metavar="ID", help="As `rawiki history` lists it. Default: the last.")
+    ] = "",
+    kb: OneBase = None,
+) -> None:
+    """Bring back an earlier revision of an article, also of a deleted one."""
+    kb, path = article_of(ctx, article, kb)
+    _report(ctx, ctx.client.restore(path, revision, kb))
 
 
 def undo_command(

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from markupsafe import Markup, escape
+from msgspec.structs import replace
 
 from rawiki.client import Client
 from rawiki.errors import InvalidRequest, NotFound, Unavailable
@@ -47,7 +49,7 @@ class Site(msgspec.Struct, frozen=True):
 
 def export_site(client: Client, folder: str, kb: str | None = None, sources: bool = False) -> Site:
     """Without `sources`, no word of theirs goes along but the quotations and the files' names."""
-    listed = client.call(ListArticles(kb))
+    listed = client.call(ListArticles(kb, published=True))
     base = client.status(kb or listed.kb).bases[0].base
     root = Path(os.path.realpath(os.path.expanduser(folder)))
     for taken in (base.wiki, *base.raw.values()):
@@ -56,7 +58,7 @@ def export_site(client: Client, folder: str, kb: str | None = None, sources: boo
     export = _Export(client, base, sources)
     export.read(Contents("", listed.articles))
     try:
-        site, complete = SiteFolder(root), False
+        site, complete = SiteFolder(root, export.closed), False
         try:
             export.write(site)
             complete = True
@@ -75,12 +77,13 @@ class _Export:
         self.views: dict[str, ArticleView] = {}
         self.cited: dict[str, set[Range]] = {}
         self.left_out: dict[str, str] = {}
+        self.closed = 0
         self._pictures: set[str] = set()
 
     def read(self, contents: Contents) -> None:
         for path in contents.by_path:
             try:
-                view = self._client.call(ReadArticle(path, self._base.id))
+                view = self._client.call(ReadArticle(path, self._base.id, published=True))
             except (NotFound, InvalidRequest) as error:
                 self.left_out[path] = error.message
                 continue
@@ -88,6 +91,9 @@ class _Export:
                 self.left_out[path] = "It says publish: false."
                 continue
             self.views[path] = view
+            with suppress(OSError):
+                mode = os.stat(view.absolute_path).st_mode
+                self.closed |= 0o070 * (not mode & 0o040) | 0o007 * (not mode & 0o004)
             for one in view.citations if self._with_sources else ():
                 if one.offset is not None and one.end is not None:
                     self.cited.setdefault(one.path, set()).add((one.offset, one.end))
@@ -126,14 +132,16 @@ class _Export:
         self._page(site, HOME, "index", main=self._contents.main[:_MAIN_SUBJECTS])
 
     def _write_source(self, site: SiteFolder, path: str) -> None:
-        shown = self._client.call(Show(path, self._base.id))
+        shown = self._client.call(show := Show(path, self._base.id, published=True))
         parts, read = [shown.text], len(shown.text)
         while read < shown.total_chars and parts[-1]:
-            parts.append(self._client.call(Show(path, self._base.id, offset=read)).text)
+            parts.append(self._client.call(replace(show, offset=read)).text)
             read += len(parts[-1])
         text = _marked("".join(parts), sorted(self.cited[path]))
-        self._page(site, page_of(path), "source", path=path, text=text, original=media_type(path))
-        self._pictures.update([path] if media_type(path) else ())
+        # The file itself would show what the dots hide.
+        original = "" if "••••" in text else media_type(path)
+        self._page(site, page_of(path), "source", path=path, text=text, original=original)
+        self._pictures.update([path] if original else ())
 
     def _page(self, site: SiteFolder, page: str, template: str, **values: object) -> None:
         html = render_template(

@@ -19,13 +19,18 @@ class _Manifest(msgspec.Struct):
 
 
 class SiteFolder:
-    """Hidden files, such as a `.git`, may be there before the first export."""
+    """Hidden files, such as a `.git`, may be there before the first export.
 
-    def __init__(self, root: Path) -> None:
+    The folder and its pages lack the permissions that are `closed` on one of the articles.
+    """
+
+    def __init__(self, root: Path, closed: int = 0) -> None:
         self.root = root
+        self._closed = closed
         self._written: set[str] = set()
         self._former = self._read_manifest()
         root.mkdir(parents=True, exist_ok=True)
+        self._narrow(root)
 
     def write(self, path: str, parts: Iterable[bytes]) -> None:
         file = self.root / path
@@ -34,7 +39,12 @@ class SiteFolder:
         file.parent.mkdir(parents=True, exist_ok=True)
         self._written.add(path)
         with file.open("wb") as opened:
+            self._narrow(file)
             opened.writelines(parts)
+
+    def _narrow(self, file: Path) -> None:
+        if (mode := file.stat().st_mode & 0o7777) & self._closed:
+            file.chmod(mode & ~self._closed)
 
     def close(self, complete: bool) -> None:
         """Pages of articles that are gone go too, since they may have been purged."""

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sqlite3
 
 from rawiki.errors import RawikiError
 from rawiki.protocol.daemon import Problem
@@ -16,13 +17,14 @@ _LOCKED = (errno.EROFS, errno.EACCES, errno.EPERM)
 def problem_of(error: BaseException) -> Problem:
     said = printable(str(error))[:500]
     # DuckDB, tantivy and Arrow pass the system's reason on as text.
-    if any(os.strerror(code) in f"{said} {error.__cause__}" for code in _FULL):
+    is_full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    if is_full or any(os.strerror(code) in f"{said} {error.__cause__}" for code in _FULL):
         return Problem("disk_full", f"The disk is full: {said}", "Free some space.")
     match error:
         case OSError(errno=code) if code in _LOCKED:
             remedy = "Give your user write access to the folder, or mount it for writing."
             return Problem("read_only", f"A file cannot be written: {said}", remedy)
-        case OSError():
+        case OSError() | sqlite3.OperationalError():
             return Problem("io_error", f"A file cannot be used: {said}", "Check the disk.")
         case ProjectionBroken():
             return Problem("projection_broken", said, "Run `rawiki learn --full`.")

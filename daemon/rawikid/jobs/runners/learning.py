@@ -29,6 +29,8 @@ def learn_turn(base: OpenBase, jobs: list[Job]) -> None:
     base.advance("learn", 0, _left(base), jobs[0].path if jobs[0].kind == "parse" else "")
     files, removed, changing = _sort_out(base, jobs)
     learned = base.projection.learn(files, removed) if files or removed else []
+    if any(one and one.purge for one in map(base.wiki.rulings.excluding, removed)):
+        base.projection.erase()
 
     errors = {item.path: item.error for item in learned if item.error}
     changed = [item for item in learned if item.outcome in ("added", "updated", "removed")]

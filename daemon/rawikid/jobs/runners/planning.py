@@ -2,11 +2,19 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
 from rawiki.protocol.daemon import Problem
+from rawiki.protocol.keeping import Decided
+from rawikid.files import as_on_disk
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Job, Kind
 from rawikid.jobs.runners.scanning import settled_at
+from rawikid.sources.extract import EXTRACTOR_VERSION
+from rawikid.sources.scan import scan
+from rawikid.wiki.errors import Interrupted, PutOff, Refusal
+from rawikid.wiki.keeping.keeper import Keeper
 from rawikid.wiki.log.changes import Change
 
 # Fewer than this can go at once without any share being large.
@@ -21,10 +29,40 @@ _CONFLICT = Problem(
 
 def plan_turn(base: OpenBase, jobs: list[Job]) -> None:
     plan(base)
+    if (pattern := base.mark("purging")) and base.inventory.complete and not base.held:
+        with suppress(Refusal):
+            purge(base, pattern)
     if base.record.compile != "manual" and not base.held and not base.paused:
+        _find_quotations_again(base)
         write_index(base)
         base.schedule("subjects", [""] * base.has_subjects)
     base.services.queue.finish(jobs)
+
+
+def purge(base: OpenBase, pattern: str) -> Decided:
+    """One that a kill cuts short is finished at the next start."""
+    with base.compile_lock:
+        base.set_mark("purging", pattern)
+        try:
+            return Keeper(base.wiki, base.name, base.hashes).exclude(pattern, purge=True)
+        finally:
+            base.erase_stores()
+            base.set_mark("purging", None)
+
+
+def _find_quotations_again(base: OpenBase) -> None:
+    if base.mark("reading") != str(EXTRACTOR_VERSION) and base.inventory.complete:
+        with suppress(PutOff, Interrupted), base.compile_lock:
+            base.wiki.find_quotations_again(base.hashes(), lambda: base.services.queue.closed)
+            base.set_mark("reading", str(EXTRACTOR_VERSION))
+
+
+def _damaged(place: str) -> Problem:
+    return Problem(
+        "damaged_decisions",
+        f"{place} cannot be read, so the wiki is held as it is.",
+        "Mend that line, or delete it and decide again.",
+    )
 
 
 def plan(base: OpenBase, to_compile: bool = False) -> None:
@@ -33,12 +71,14 @@ def plan(base: OpenBase, to_compile: bool = False) -> None:
         return
     with base.compile_lock:
         base.report("conflict", _CONFLICT if base.wiki.has_conflict() else None)
-        if "conflict" in base.problems:
+        base.report("decisions", _damaged(base.wiki.damage) if base.wiki.damage else None)
+        if "conflict" in base.problems or "decisions" in base.problems:
             return
         base.plan_stale, began = False, time.thread_time()
         try:
             hashes = base.hashes()
-            changes = base.wiki.changes(hashes, to_compile or base.record.compile != "manual")
+            adopt = to_compile or base.record.compile != "manual"
+            changes = base.wiki.changes(hashes, adopt, partial(_is_ignored, base))
         except BaseException:
             base.plan_stale = True
             raise
@@ -50,6 +90,15 @@ def plan(base: OpenBase, to_compile: bool = False) -> None:
         _hold_if_vanished(base, changes)
         _queue_changes(base, hashes)
         base.plan_seconds = time.thread_time() - began
+
+
+def _is_ignored(base: OpenBase, path: str) -> bool:
+    """Whether a source that has left the base is still on disk, where a scan passes it over."""
+    file = base.layout.absolute(path)
+    if not file.is_file() or file.is_symlink() or as_on_disk(file) != file:
+        return False
+    found = scan(base.layout, base.services.settings.limits.nesting, [path])
+    return path not in found.files and not found.unreadable
 
 
 def plan_unless_compiling(base: OpenBase) -> None:

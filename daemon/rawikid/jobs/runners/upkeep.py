@@ -19,5 +19,6 @@ def upkeep_turn(base: OpenBase, jobs: list[Job]) -> None:
             base.emit("nightly", message=result)
     finally:
         if not stop():
+            base.wiki.drop_old_revisions()
             base.projection.compact()
     base.services.queue.finish(jobs)

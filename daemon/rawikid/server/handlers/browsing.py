@@ -25,6 +25,7 @@ from rawikid.server.routes import handles
 from rawikid.sources.document import Document
 from rawikid.sources.scan import Scan, scan_folder
 from rawikid.text.plain import folded
+from rawikid.text.secrets import masked
 
 
 def _look(base: OpenBase, path: str) -> Scan:
@@ -110,6 +111,7 @@ def show(caller: Caller, request: Show) -> Shown:
     source = base.read(request.path)
     document = source.document
     start = min(_start(document, request), len(document.text))
+    text = masked(document.text) if request.published else document.text
     return Shown(
         kb=base.name,
         kb_id=base.id,
@@ -117,7 +119,7 @@ def show(caller: Caller, request: Show) -> Shown:
         absolute_path=str(base.layout.absolute(source.path)),
         title=source.title,
         entry=_file_entry(base, found, base.records(), source.path),
-        text=document.text[start : start + request.limit],
+        text=text[start : start + request.limit],
         offset=start,
         line=document.line_at(start),
         total_chars=len(document.text),

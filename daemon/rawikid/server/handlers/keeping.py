@@ -5,9 +5,11 @@ from collections.abc import Callable
 
 from rawiki.errors import Conflict, InvalidRequest, NotFound, Unavailable
 from rawiki.protocol import keeping as wire
+from rawikid.bases.layout import is_article
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Job
+from rawikid.jobs.runners import planning
 from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.browsing import holder
@@ -116,7 +118,30 @@ def exclude(caller: Caller, request: wire.Exclude) -> wire.Decided:
 @handles(wire.Purge, long=True)
 def purge(caller: Caller, request: wire.Purge) -> wire.Decided:
     pattern = well_formed(request.pattern)
-    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.exclude(pattern, True))
+    base = caller.write(request.kb)
+    decided = _decide(caller, base, lambda keeper: planning.purge(base, pattern))
+    base.projection.erase()  # by now search has let go of the articles' earlier text
+    return decided
+
+
+@handles(wire.Restore, long=True)
+def restore(caller: Caller, request: wire.Restore) -> wire.Decided:
+    base = _of_article(caller, request.kb, request.path)
+    return _decide(caller, base, lambda keeper: keeper.restore(request.path, request.revision))
+
+
+@handles(wire.ListRevisions, long=True)
+def list_revisions(caller: Caller, request: wire.ListRevisions) -> wire.Revisions:
+    base = (
+        holder(caller, request.kb, request.path)
+        if is_article(request.path)
+        else caller.read(request.kb)
+    )
+    base.wiki.refresh()
+    try:
+        return Keeper(base.wiki, base.name, base.hashes).history(request.path)
+    except Refusal as refusal:
+        raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
 
 
 @handles(wire.Undo, long=True)

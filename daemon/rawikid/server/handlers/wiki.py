@@ -45,6 +45,9 @@ _RUN = secrets.token_hex(4)
 def list_articles(caller: Caller, request: ListArticles) -> ArticleList:
     base = caller.read(request.kb)
     revision = f"{_RUN}-{base.wiki.changed_since(sys.maxsize)[0]}"
+    if request.published:
+        requested.look(base, caller.until(base))
+        return ArticleList(base.name, base.wiki.list_articles(base.inventory.files), revision)
     articles = [] if request.known == revision else base.wiki.list_articles()
     return ArticleList(base.name, articles, revision)
 
@@ -53,7 +56,8 @@ def list_articles(caller: Caller, request: ListArticles) -> ArticleList:
 def read_article(caller: Caller, request: ReadArticle) -> ArticleView:
     base = holder(caller, request.kb, request.path)
     base.layout.resolve(request.path)
-    return replace(base.wiki.read_article(request.path, request.text), kb=base.name)
+    present = base.inventory.files if request.published else None
+    return replace(base.wiki.read_article(request.path, request.text, present), kb=base.name)
 
 
 @handles(Citing, long=True)

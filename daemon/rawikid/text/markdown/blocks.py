@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 from urllib.parse import unquote
 
 import msgspec
@@ -46,16 +47,40 @@ _RULE_ROW = re.compile(r"[|:\s-]+")
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])")
 
 
-class Block(msgspec.Struct, frozen=True, gc=False):
-    """`gap` is the last line's ending and the blank lines after it.
+Author = Literal["person", "compiler", "model", "assistant", ""]
 
-    An `own` block is one that the editor wrote, and that is still as it wrote it.
+
+class Origin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """Who put a block there. A new block has no author until it is written.
+
+    One that is `held` was merged or asked for, so its author may not replace it. A side of a
+    dispute names the claim that it is `against`.
     """
+
+    author: Author = ""
+    held: bool = False
+    against: tuple[str, ...] = ()
+
+    def yields_to(self, author: Author) -> bool:
+        """Whether that author may put something better in its place, unasked."""
+        return not self.held and self.author in ("compiler", author)
+
+
+TYPED, COMPILER = Origin("person"), Origin("compiler")
+
+
+class Block(msgspec.Struct, frozen=True, gc=False):
+    """`gap` is the last line's ending and the blank lines after it."""
 
     kind: Kind
     text: str
     gap: str = ""
-    own: bool = False
+    origin: Origin = Origin()
+
+    @property
+    def own(self) -> bool:
+        """Whether the editor wrote it, and it is still as written."""
+        return self.origin.author != "person"
 
     @property
     def fingerprint(self) -> str:
@@ -104,7 +129,7 @@ def parse(text: str) -> Blocks:
     blocks = []
     for kind, body, blank in _split(text):
         content = body.removesuffix("\n").removesuffix("\r") if body.endswith("\n") else body
-        blocks.append(Block(kind, content, body[len(content) :] + blank))
+        blocks.append(Block(kind, content, body[len(content) :] + blank, TYPED))
     return tuple(blocks)
 
 
@@ -207,12 +232,12 @@ def newline_of(blocks: Sequence[Block]) -> str:
 
 
 def spliced(blocks: Blocks, start: int, end: int, new: Sequence[Block] = ()) -> Blocks:
-    """The blocks with a range replaced by own ones. Around them, only blank lines change."""
+    """The blocks with a range replaced. Around them, only blank lines change."""
     if start == end and not new:
         return blocks
     newline = newline_of(blocks)
     made = [
-        Block(one.kind, one.text.replace("\r\n", "\n").replace("\n", newline), "", True)
+        Block(one.kind, one.text.replace("\r\n", "\n").replace("\n", newline), "", one.origin)
         for one in new
     ]
     first = max(start - 1, 0)
@@ -229,10 +254,10 @@ def joined(row: Sequence[Block], newline: str) -> Blocks:
     for index, block in enumerate(row):
         following = row[index + 1] if index + 1 < len(row) else None
         if following is None:
-            gap = newline if block.own else block.gap
+            gap = newline if block.own or (not block.gap and len(row) > 1) else block.gap
         elif following.kind is block.kind and block.kind in _TIGHT:
             gap = newline if following.own or not block.gap.endswith("\n") else block.gap
-        elif block.gap.count("\n") < 2 and (block.own or following.own):
+        elif block.gap.count("\n") < 2 and (block.own or following.own or not block.gap):
             gap = newline * 2
         else:
             gap = block.gap

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ import structlog
 
 from rawikid.models.service import Models, ModelUnavailable
 from rawikid.models.values import Entailment, Pair
+from rawikid.wiki.store.memo import is_damage
 
 __all__ = ["Checker", "Entailment", "ModelUnavailable", "Pair"]
 
@@ -99,7 +100,7 @@ class Checker:
         return hashlib.blake2b(words, digest_size=16).digest()
 
     def _use(self, work: Callable[[sqlite3.Connection], object]) -> None:
-        """A store that fails costs only time, and is begun again."""
+        """A store that fails costs only time. A damaged one is begun again."""
         with self._lock:
             try:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -107,6 +108,6 @@ class Checker:
                     db.executescript(_SCHEMA)
                     work(db)
             except (sqlite3.Error, OSError) as error:
-                log.warning("findings of the checker dropped", reason=str(error))
-                with suppress(OSError):
-                    self._file.unlink()
+                log.warning("findings of the checker not kept", reason=str(error))
+                if is_damage(error):
+                    self._file.unlink(missing_ok=True)

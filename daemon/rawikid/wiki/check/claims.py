@@ -102,7 +102,7 @@ class Sources:
         found = [self.ground(path, span) for path, span in spans if span]
         return found if len(found) == len(spans) else []
 
-    def locate(self, citation: Citation, edited: bool = False) -> Span | None:
+    def locate(self, citation: Citation) -> Span | None:
         """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`."""
         finder = self.finder(citation.path)
         return finder.find(citation.quote, finder.start_of(citation.line, citation.page))

@@ -29,9 +29,8 @@ _HINT_CHARS = 60
 # What a model, an extractor or a word processor may change. Signs and full stops carry meaning.
 _TYPOGRAPHY = r"[\s\\\"'“”‘’*_`,，、\u00ad]"
 _LONGEST_RESPELLED = 2000
-# What two readings of a file are likely to share: the text between cells, strings and figures.
-_PART = re.compile(r"[^|\"\\\d]{4,}")
-_MOST_PARTS = 5
+# Two readings of one passage share this many characters in a hundred.
+_ALIKE = 80
 
 
 class Quote(msgspec.Struct, frozen=True):
@@ -112,17 +111,25 @@ class Finder:
                     return Span(start, end, one_line(self.document.text[start:end]), line, page)
         return None
 
-    @property
-    def has_struck(self) -> bool:
-        return self._text != self.document.text
+    def nearest(self, quote: str, page: int | None = None) -> Span | None:
+        """The words that are most like a quotation from another reading of the same file."""
+        from rapidfuzz.fuzz import partial_ratio_alignment
 
-    def counterpart(self, span: Span) -> Span:
-        """A span of another reading of the file, moved to where its longest part stands here."""
-        near = self.start_of(None, span.page) if span.page else 0
-        parts = sorted(_PART.findall(span.text), key=len, reverse=True)[:_MOST_PARTS]
-        found = next(filter(None, (self.find(part, near) for part in parts)), None)
-        found = found or Span(near, near, "", bisect_right(self._line_starts, near), None)
-        return Span(found.start, found.end, span.text, found.line, span.page)
+        last = page is None or page >= len(self.document.pages)
+        start = self.start_of(None, page)
+        text = self._text[start : None if last else self.start_of(None, (page or 0) + 1)]
+        # Cells' borders and the like come and go between readings.
+        kept = [found.start() for found in re.finditer(r"[^\W_]", text)]
+        wanted = re.sub(r"[\W_]", "", quote)
+        found = partial_ratio_alignment(wanted, re.sub(r"[\W_]", "", text), score_cutoff=_ALIKE)
+        if not found or found.dest_start == found.dest_end:
+            return None
+        first, end = kept[found.dest_start], kept[found.dest_end - 1] + 1
+        while first and _INSIDE_A_WORD.match(text, first):
+            first -= 1
+        while _INSIDE_A_WORD.match(text, end) or (text[end : end + 1] == quote[-1] != wanted[-1]):
+            end += 1
+        return self.find(text[first:end], start + first)
 
     def respelled(self, quote: str) -> str:
         """The source's own spelling of words that differ from it only in case or typography."""

@@ -42,6 +42,7 @@ def _arranged(sections: Mapping[str, Sequence[str]], article: Article) -> Blocks
             for place in (one for one in edits.places_of(claim) if one not in placed):
                 new.setdefault(heading, []).append(article.blocks[place])
                 placed.add(place)
+    new = {heading: list(outline.held(tuple(each))) for heading, each in new.items()}
     blocks = outline.without_empty_sections(outline.without(article.blocks, list(placed)))
     for heading, content in new.items():
         blocks = outline.with_content(blocks, heading, content)
@@ -63,7 +64,13 @@ def set_aliases(editor: Editor, path: str, aliases: Sequence[str]) -> None:
         finders = (Finder(editor.source(source).document) for source in cited)
         if not any(finder.find(finder.respelled(name)) for finder in finders):
             raise Refusal("name", f"No source of this article uses the name “{name}”.")
-    editor.session.change(path, lambda now: outline.with_properties(now.blocks, names, now.kind))
+
+    def named(now: Article) -> Blocks:
+        return outline.with_origin(
+            outline.with_properties(now.blocks, names, now.kind), [0], held=True
+        )
+
+    editor.session.change(path, named)
     link_waiting(editor, article.path)
 
 

@@ -146,6 +146,8 @@ class Compilation:
             if not earned and self.change.kind == "redo" and self.claims():
                 # The claims were left as they are, and so is the verdict that they earned.
                 earned, verdicts = list(self._state.verdicts), None
+            elif not (self.articles or verdicts) and self.change.kind == "added" and self.claims():
+                earned = [NEW]  # an undo has brought its claims back already
             final = checked_verdicts(verdicts, earned)
             steps = self._progress.steps
             started = {step.article for step in steps if step.verdict == NEW}
@@ -179,7 +181,8 @@ class Compilation:
                 self.note(f"A link or move of {step.article} is half made. {refusal.message}")
         same = self._state.sha256 == self.change.sha256[: log_entry.HASH_CHARS]
         state = SourceState(self.change.path, changed=self._progress.disturbed or not same)
-        for problem in settle(self._session, self._progress, self.editor.sources, state):
+        citing = self._progress.citing(state.path)
+        for problem in settle(self._session, citing, self.editor.sources, state):
             self.note(problem)
 
     @property
@@ -209,11 +212,10 @@ Compiler = Callable[[Compilation], None]
 
 
 def settle(
-    session: EditSession, progress: OpenCompile, sources: Sources, state: SourceState
+    session: EditSession, paths: Iterable[str], sources: Sources, state: SourceState
 ) -> list[str]:
-    """Bring every article that cites a source in line with it. Gives the problems met."""
+    """Bring the articles that cite a source in line with it. Gives the problems met."""
     problems = []
-    paths = {*progress.citing(state.path), *progress.citing(state.previous or state.path)}
     edit = partial(
         settled, session.store.layout(), state=state, sources=sources, today=session.today
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from rawikid.bases.layout import Layout
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
+from rawikid.text.markdown.blocks import Author, Block, Blocks, Kind, spliced
 from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.check.claims import Checked
 from rawikid.wiki.check.quotations import Statement
@@ -48,18 +48,23 @@ def already_there(article: Article, statement: Statement, dated: bool) -> Wanted
     return Wanted(same, claim.date) if claim.heading == statement.heading else None
 
 
-def is_replaceable(article: Article, claim: Claim) -> bool:
-    """Whether a claim is the editor's, has no mark, and has no remark of a person's below it."""
+def is_replaceable(article: Article, claim: Claim, author: Author) -> bool:
+    """Whether a claim yields to an author, and has no mark and no person's remark below it."""
     below = article.blocks[claim.end + 1 : claim.end + 2]
     remarked = any(not one.own and one.kind not in (Kind.HEADING, Kind.FOOTNOTE) for one in below)
-    return edits.is_changeable(article, claim) and claim.status != "outdated" and not remarked
+    yields = article.blocks[claim.block].origin.yields_to(author) and not claim.by_person
+    return yields and claim.status != "outdated" and not remarked
 
 
 def composed(
-    layout: Layout, article: Article, wanted: Sequence[Wanted], composition: Composition
+    layout: Layout,
+    article: Article,
+    wanted: Sequence[Wanted],
+    composition: Composition,
+    author: Author,
 ) -> Blocks:
     """A claim that is there already keeps its place, unless that is out of order."""
-    leaving = _leaving(article, composition.replacing)
+    leaving = _leaving(article, composition.replacing if wanted else frozenset(), author)
     footnotes = edits.Footnotes(layout, article)
     sections: dict[str, list[Wanted]] = {}
     for one in {one.claim.id: one for one in wanted}.values():
@@ -73,7 +78,7 @@ def composed(
             leaving.pop(claim.id, None)
         for place, one in enumerate(entries):
             if there := staying.get(one.claim.id):
-                if there.id in composition.replacing and is_replaceable(article, there):
+                if there.id in composition.replacing and is_replaceable(article, there, author):
                     changed |= _refreshed(article, there, one, footnotes)
                 continue
             new = [_written(one, one.claim.markdown, footnotes), *one.claim.below]
@@ -95,13 +100,20 @@ def composed(
     cited = {each.path for one in wanted for each in one.claim.citations}.union(*kept)
     more = len(composition.mentioning - cited)
     blocks = outline.with_tally(blocks, forms.tally(more, composition.chinese) if more else None)
-    blocks = outline.with_properties(blocks, composition.aliases, composition.kind)
+    if article.front_matter and not article.blocks[0].origin.yields_to(author):
+        blocks = outline.with_aliases(blocks, composition.aliases) if blocks[0].own else blocks
+    else:
+        blocks = outline.with_properties(blocks, composition.aliases, composition.kind)
     return footnotes.added_to(blocks)
 
 
-def _leaving(article: Article, ids: frozenset[str]) -> dict[str, Claim]:
+def _leaving(article: Article, ids: frozenset[str], author: Author) -> dict[str, Claim]:
     """The sides of a dispute go together or not at all."""
-    stay = (one for one in article.claims if one.id not in ids or not is_replaceable(article, one))
+    stay = (
+        one
+        for one in article.claims
+        if one.id not in ids or not is_replaceable(article, one, author)
+    )
     held = {one.against or one.id for one in stay}
     return {one.id: one for one in article.claims if (one.against or one.id) not in held}
 

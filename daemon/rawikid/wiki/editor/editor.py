@@ -11,6 +11,7 @@ from rawikid.bases.layout import Layout
 from rawikid.sources.document import Source, SourceError
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded
+from rawikid.text.secrets import has_secret
 from rawikid.wiki.check.claims import Checked, Sources, checked, checked_name
 from rawikid.wiki.check.excerpts import checked_excerpt
 from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
@@ -28,10 +29,11 @@ from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
 from rawikid.wiki.store.catalog import Catalog
-from rawikid.wiki.store.decisions import Decision, Quoted
+from rawikid.wiki.store.decisions import Decision, Quoted, about
 from rawikid.wiki.store.disk import read_stored
+from rawikid.wiki.store.exclusions import opts_out
 from rawikid.wiki.store.listing import Listing
-from rawikid.wiki.store.rulings import Rulings, is_private
+from rawikid.wiki.store.rulings import Rulings
 
 _SCHEMA = "wiki/schema.md"
 _REMEMBERED_EXTRACTS = 100
@@ -93,6 +95,9 @@ class Editor:
             return stands(self.sources, Citation("", *quoted))
 
         return self.rulings.against(path, id, ((c.path, c.quote) for c in citations), holds)
+
+    def is_kept_out(self, source: Source) -> bool:
+        return bool(self.rulings.excluding(source.path, source.sha256)) or opts_out(source.document)
 
     def rejects(self, path: str, statement: Statement) -> bool:
         here = self.sources.current.path if self.sources.current else ""
@@ -195,9 +200,15 @@ class Editor:
             claim = article.claim(id)
             if current and not claim.by_person and claim.sources != {current.path}:
                 raise Refusal("invalid", f"Claim {id} cites another source. Revise or dispute it.")
-            return edits.withdrawn(article, claim)
+            blocks = edits.withdrawn(article, claim)
+            if not current and self.session.origin.author == "assistant":
+                # Or the next source would bring it back.
+                staying = (one for one in article.claims if one.id != id)
+                self.session.decide([about("leave_out", claim, staying)])
+            return blocks
 
-        self._change(path, edit, UPDATE)
+        with self.session.together():
+            self._change(path, edit, UPDATE)
 
     def link(self, path: str, other: str) -> None:
         """Link two articles both ways."""
@@ -228,7 +239,8 @@ class Editor:
         article = self.read(path)
         wanted, refusals = self._wanted(article, composition)
         composition = self._with_decided_names(article.title, composition)
-        self._change(path, lambda a: composed(self._layout, a, wanted, composition), UPDATE)
+        author = self.session.origin.author
+        self._change(path, lambda a: composed(self._layout, a, wanted, composition, author), UPDATE)
         return refusals
 
     def create_composed(self, title: str, topic: str, composition: Composition) -> str:
@@ -237,16 +249,22 @@ class Editor:
         wanted, refusals = self._wanted(blank, composition)
         if not wanted:
             raise next(iter(refusals), Refusal("no_citation", "An article needs a cited claim."))
-        blocks = composed(self._layout, blank, wanted, self._with_decided_names(title, composition))
-        self.session.start(blank, blocks, Step("", verdict=NEW))
+        composition = self._with_decided_names(title, composition)
+        blocks = composed(self._layout, blank, wanted, composition, self.session.origin.author)
+        with self.session.turn():
+            self.blank(title, topic)  # a person may have merged or dismissed it meanwhile
+            self.session.start(blank, blocks, Step("", verdict=NEW))
         return blank.path
 
-    def remove(self, path: str) -> None:
-        """Delete an article in which no person has had a hand."""
+    def remove(self, path: str, decided: bool = False) -> None:
+        """Delete an article that no person wrote in, and unless that is `decided`, nobody holds."""
+        author = self.session.origin.author
 
         def edit(article: Article) -> Blocks:
             if not all(block.own for block in article.blocks):
                 raise Refusal("by_person", f"A person has written in {path}, so it stays.")
+            if not decided and not all(one.origin.yields_to(author) for one in article.blocks):
+                raise Refusal("by_person", f"Someone has worked on {path}, so it stays.")
             return ()
 
         ids = tuple(claim.id for claim in self.read(path).claims)
@@ -332,8 +350,10 @@ class Editor:
         if claim.support is EXTRACT and not statement.links:
             self._extracts[key] = claim
         for source in map(self.sources.source, {one.path for one in claim.citations}):
-            if self.rulings.excluding(source.path, source.sha256) or is_private(source.document):
+            if self.is_kept_out(source):
                 raise Refusal("excluded", f"{source.path} is kept out of the wiki. Do not cite it.")
+        if any(map(has_secret, (statement.text, *(one.quote for one in claim.citations)))):
+            raise Refusal("excluded", "A password, key or token stays out of the wiki.")
         if decision := self.rejection(path, claim.id, claim.citations):
             raise Refusal("rejected", f"A person has rejected this claim (decision {decision.id}).")
         return claim

@@ -10,7 +10,7 @@ from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
 from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.check.claims import MOST_QUOTATIONS, Checked
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format import disputes, forms, outline
 from rawikid.wiki.format.article import Article, Claim, citations_of, links_in, read_article
 from rawikid.wiki.format.forms import Citation
 
@@ -178,6 +178,7 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
             claim.date * (claim.sources == {one.path for one in new.citations}), new.markdown
         )
         blocks = reworded(layout, article, claim, markdown, new.citations)
+        blocks = outline.with_origin(blocks, [claim.block] * (same is None), author="")
         return _with_below(blocks, article, claim, new)
     # The article says this already, so the two become one. That ends a dispute between them.
     article = read_article(layout, article.path, withdrawn(article, claim))
@@ -185,18 +186,26 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
 
 
 def withdrawn(article: Article, claim: Claim) -> Blocks:
-    """Without a claim. The first that disputed it takes its place."""
     require_changeable(article, claim)
-    blocks = article.blocks
-    if heir := next((one for one in article.claims if one.against == claim.id), None):
-        if heir.by_person:
-            raise Refusal("by_person", f"A person disputes claim {claim.id}, so it stays.")
-        blocks = outline.with_block(blocks, heir.block, _undisputed(article, heir))
-    return outline.without(blocks, places_of(claim))
+    if not is_removable(article, claim):
+        raise Refusal("by_person", f"A person disputes claim {claim.id}, so it stays.")
+    return without_claims(article, [claim])
 
 
-def _undisputed(article: Article, claim: Claim) -> Block:
-    return forms.claim(forms.prose_of(article.blocks[claim.block]))
+def without_claims(article: Article, claims: Sequence[Claim], overrule: bool = False) -> Blocks:
+    """The first side that is left of a dispute takes the first one's place.
+
+    Only with `overrule` does a person's text go or change.
+    """
+    ids, blocks = {claim.id for claim in claims}, article.blocks
+    for claim in claims:
+        heirs = (one for one in article.claims if one.against == claim.id and one.id not in ids)
+        if (heir := next(heirs, None)) and (overrule or blocks[heir.block].own):
+            blocks = spliced(
+                blocks, heir.block, heir.block + 1, [disputes.plain(blocks[heir.block])]
+            )
+    places = (place for claim in claims for place in places_of(claim))
+    return outline.without(blocks, [at for at in places if overrule or blocks[at].own])
 
 
 def _group_end(article: Article, claim: Claim) -> int:
@@ -219,14 +228,19 @@ def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Bl
     return footnotes.added_to(spliced(article.blocks, at, at, [block, *new.below]))
 
 
-def resolved(article: Article, claim: Claim) -> Blocks:
-    """A disputing claim made a plain one, after the sides that remain."""
+def resolved(article: Article, claim: Claim, resting: bool = False) -> Blocks:
+    """A disputing claim made a plain one, after the sides that remain.
+
+    A `resting` dispute goes on if the other side stands again.
+    """
     if not forms.status_of(article.blocks[claim.block]):
         return article.blocks
     require_changeable(article, claim)
     at = _group_end(article, claim)
     marks = [article.blocks[place] for place in places_of(claim)[1:]]
-    blocks = spliced(article.blocks, at, at, [_undisputed(article, claim), *marks])
+    blocks = spliced(
+        article.blocks, at, at, [disputes.plain(article.blocks[claim.block], resting), *marks]
+    )
     return outline.without(blocks, places_of(claim))
 
 
@@ -272,7 +286,7 @@ def with_copies(
             else:
                 text = forms.marked(text.rstrip(" "), list(labels))
             text = block.text if block.kind is Kind.VERBATIM else text
-            sections.setdefault(claim.heading, []).append(Block(block.kind, text))
+            sections.setdefault(claim.heading, []).append(replace(block, text=text))
     return footnotes.added_to(_placed(target, sections))
 
 

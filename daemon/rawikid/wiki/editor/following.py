@@ -6,8 +6,8 @@ from rawikid.sources.document import ReadSource, SourceError
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor.compilation import settle
 from rawikid.wiki.editor.outdated import SourceState
+from rawikid.wiki.editor.removal import remove_sources
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.editor.withholding import withhold
 from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
@@ -43,7 +43,8 @@ def follow(change: Change, session_for: SessionFor, read: ReadSource) -> list[st
             if progress.citing(change.previous):
                 old.open()
     now = SourceState(change.path, change.previous, gone, changed=gone or change.overwrites)
-    problems = settle(session, progress, Sources(read, source), now)
+    citing = {*progress.citing(change.path), *progress.citing(change.previous or change.path)}
+    problems = settle(session, citing, Sources(read, source), now)
     fields = [
         *exchange,
         *([("From", change.previous)] if change.previous else []),
@@ -64,7 +65,7 @@ def _exclude(change: Change, session_for: SessionFor) -> list[str]:
     """A change with a hash is of a version that keeps itself out. Only its path is logged."""
     session = session_for(lambda step: progress.record(step))
     progress = OpenCompile(session.store, session.log_file, change, "")
-    problems = withhold(session, {change.path, change.previous or change.path})
+    problems = remove_sources(session, {change.path, change.previous or change.path})
     fields = [
         *([("From", change.previous)] if change.previous else []),
         ("Raw", log_entry.version(change.path, change.sha256)),

@@ -65,7 +65,7 @@ def write_index(store: ArticleStore, wanted: Callable[[Listing], bool]) -> bool:
             time.sleep(SAVE_SECONDS)
             loaded = store.load(loaded.path)
         blocks = updated_index(store.layout(), store.catalog, loaded.blocks, wanted)
-        return render(blocks) == render(loaded.blocks) or store.write(loaded, blocks, lambda: None)
+        return render(blocks) == render(loaded.blocks) or store.write(loaded, blocks)
     except (SourceError, Refusal) as error:
         structlog.get_logger().warning("index not written", reason=error.message)
         return False
@@ -81,7 +81,7 @@ def updated_index(
     listed = listed_in(blocks, rows, resolver)
     kept: set[str | None] = set()
     if _is_mixed_up(blocks, rows):
-        blocks, rows, kept = (replace(_TITLE, gap=newline_of(blocks), own=True),), [], listed
+        blocks, rows, kept = (replace(_TITLE, gap=newline_of(blocks)),), [], listed
         listed = set()
     seen: set[str | None] = set()
     write = _RowWriter(layout, catalog, blocks, rows)
@@ -199,9 +199,9 @@ def _after_item(blocks: Blocks, index: int) -> int:
 def _rebuilt(
     blocks: Blocks, replacing: dict[int, list[Block]], before: dict[int, list[Block]]
 ) -> Blocks:
-    row = [] if blocks or not before else [replace(_TITLE, own=True)]
+    row = [] if blocks or not before else [_TITLE]
     for index in range(len(blocks) + 1):
-        row += [replace(block, own=True) for block in before.get(index, [])]
+        row += before.get(index, [])
         row += replacing.get(index, blocks[index : index + 1])
     return joined(_without_empty_sections(row), newline_of(blocks))
 

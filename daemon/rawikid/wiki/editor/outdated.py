@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -11,8 +12,9 @@ from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.numbers import unsupported_numbers
 from rawikid.wiki.check.claims import Sources
+from rawikid.wiki.check.quotations import Span
 from rawikid.wiki.editor import edits
-from rawikid.wiki.format import forms, outline
+from rawikid.wiki.format import disputes, forms, outline
 from rawikid.wiki.format.article import Article, Claim, citations_of, read_article
 from rawikid.wiki.format.forms import Citation
 
@@ -30,10 +32,10 @@ class SourceState(msgspec.Struct, frozen=True):
     changed: bool = True
 
 
-def stands(sources: Sources, citation: Citation, edited: bool = False) -> bool:
+def stands(sources: Sources, citation: Citation) -> bool:
     """Whether a quotation is in its source. A source that cannot be read now proves nothing."""
     try:
-        return sources.locate(citation, edited) is not None
+        return sources.locate(citation) is not None
     except SourceError as error:
         return error.code != "missing"
 
@@ -42,8 +44,7 @@ def settled(
     layout: Layout, article: Article, state: SourceState, sources: Sources, today: str
 ) -> Blocks:
     def holds(citation: Citation) -> bool:
-        here = citation.path == state.path
-        return not (state.gone and here) and stands(sources, citation, here and state.changed)
+        return not (state.gone and citation.path == state.path) and stands(sources, citation)
 
     if not state.gone:
         article = read_article(layout, article.path, _followed(layout, article, state, sources))
@@ -51,9 +52,10 @@ def settled(
     blocks = article.blocks
     for claim in reversed(article.claims):
         blocks = _reassessed(layout, replace(article, blocks=blocks), claim, state, holds, today)
-    if blocks is article.blocks or not any(claim.against for claim in article.claims):
+    if blocks is article.blocks:
         return blocks
-    return _without_ended_disputes(layout, read_article(layout, article.path, blocks))
+    reread = partial(read_article, layout, article.path)
+    return _without_ended_disputes(layout, disputes.resumed(reread(blocks), reread))
 
 
 def _without_ended_disputes(layout: Layout, article: Article) -> Blocks:
@@ -62,7 +64,7 @@ def _without_ended_disputes(layout: Layout, article: Article) -> Blocks:
         side = article.claim(id)
         is_open = any(one.status == "disputed" for one in edits.group_of(article, side))
         if not is_open and edits.is_changeable(article, side):
-            article = read_article(layout, article.path, edits.resolved(article, side))
+            article = read_article(layout, article.path, edits.resolved(article, side, True))
     return article.blocks
 
 
@@ -76,10 +78,21 @@ def _followed(layout: Layout, article: Article, state: SourceState, sources: Sou
             if citation.path != state.path and _stays(citation, state, sources):
                 continue
             citation = replace(citation, path=state.path)
-            if span := sources.locate(citation):
+            if span := sources.locate(citation) or _found_again(article, citation, state, sources):
                 citation = sources.citation(state.path, span, citation.label)
             blocks = rewritten(blocks, index, forms.footnote(layout, article.path, citation).text)
     return blocks
+
+
+def _found_again(
+    article: Article, citation: Citation, state: SourceState, sources: Sources
+) -> Span | None:
+    """The bytes are the same, so it is our reading of them that has changed."""
+    claims = [c for c in article.claims if citation.label in (one.label for one in c.citations)]
+    if state.changed or not claims or any(claim.mark is not None for claim in claims):
+        return None
+    span = sources.finder(state.path).nearest(citation.quote, citation.page)
+    return span if span and not unsupported_numbers(citation.quote, [span.text]) else None
 
 
 def _stays(citation: Citation, state: SourceState, sources: Sources) -> bool:

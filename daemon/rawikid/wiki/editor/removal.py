@@ -1,41 +1,63 @@
-"""Taking claims and whole articles out of the wiki, and the links that led to them."""
+"""Taking sources and whole articles out of the wiki, and the links that led to them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import partial
-
-from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.plain import folded
 from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.outdated import suffice
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import forms, outline, places
-from rawikid.wiki.format.article import Article, Claim, links_in
+from rawikid.wiki.format import outline, places
+from rawikid.wiki.format.article import (
+    Article,
+    Citation,
+    citations_of,
+    is_empty,
+    links_in,
+    read_article,
+)
 from rawikid.wiki.log.journal import Step
 
 
-def without_claims(article: Article, claims: Sequence[Claim]) -> Blocks:
-    """Whoever wrote them. The first side that is left of a dispute takes the first one's place."""
-    ids, blocks = {claim.id for claim in claims}, article.blocks
-    for claim in claims:
-        heirs = (one for one in article.claims if one.against == claim.id and one.id not in ids)
-        if heir := next(heirs, None):
-            blocks = undisputed(blocks, heir)
-    return outline.without(blocks, [place for claim in claims for place in edits.places_of(claim)])
+def remove_sources(session: EditSession, sources: Collection[str]) -> list[str]:
+    """No word of them goes into the log. A person's claims stay. Gives the problems met."""
+    with session.store.lock:
+        paths = sorted({path for one in sources for path in session.store.catalog.citing(one)})
+    edit = partial(without_citations, session.store.layout(), lambda one: one.path in sources)
+    removed, problems = [], []
+    for path in paths:
+        session.check_stop()
+        try:
+            session.change(path, edit, Step("", quiet=True))
+            removed += [path] * remove_if_empty(session, path)
+        except Refusal as refusal:
+            problems += [] if refusal.code == "missing" else [refusal.message]
+    return [*problems, *unlink(session, removed).values()]
 
 
-def undisputed(blocks: Blocks, claim: Claim) -> Blocks:
-    old = blocks[claim.block]
-    blocks = outline.with_block(blocks, claim.block, forms.claim(forms.prose_of(old)))
-    return tuple(replace(b, own=old.own) if at == claim.block else b for at, b in enumerate(blocks))
-
-
-def is_empty(article: Article) -> bool:
-    """Whether an article has no claim, and nothing of a person's."""
-    return bool(article.blocks) and not article.claims and all(one.own for one in article.blocks)
+def without_citations(layout: Layout, goes: Callable[[Citation], bool], article: Article) -> Blocks:
+    """Without the editor's claims that rest on them, too."""
+    for id in [claim.id for claim in reversed(article.claims)]:
+        if (claim := article.find(id)) is None:
+            continue
+        blocks = article.blocks
+        others = [one for one in claim.citations if not goes(one)]
+        if len(others) < len(claim.citations) and not claim.by_person:
+            if claim.mark is None and suffice(claim, others):
+                markdown = edits.markdown_of(article, claim)
+                blocks = edits.reworded(layout, article, claim, markdown, others)
+            else:
+                blocks = edits.without_claims(article, [claim])
+        elif claim.mark is not None and blocks[claim.mark].own:
+            is_baseless = any(map(goes, citations_of(blocks[claim.mark], article)))
+            blocks = outline.without(blocks, [claim.mark] * is_baseless)
+        if blocks is not article.blocks:
+            article = read_article(layout, article.path, blocks)
+    return article.blocks
 
 
 def remove_if_empty(session: EditSession, path: str) -> bool:

@@ -1,7 +1,8 @@
-"""Making an edit beside a person who may be editing the same article."""
+"""The one way to write an article: a three-way merge with the file as it is now."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,17 +10,21 @@ from msgspec.structs import replace
 from rawiki.errors import RawikiError
 from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import Blocks, render, set_apart
+from rawikid.text.markdown.blocks import COMPILER, Blocks, Origin, render, set_apart
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import forms, labels, outline, repeats
-from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.format import disputes, labels, outline, repeats
+from rawikid.wiki.format.article import Article, is_empty, read_article
 from rawikid.wiki.format.log_entry import LogEntry
+from rawikid.wiki.format.merging import merged
 from rawikid.wiki.format.style import Style, style_of
 from rawikid.wiki.log.differences import differences
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.store.articles import ArticleStore, Loaded
 from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.records import origins_of
+from rawikid.wiki.store.revisions import Revision
+from rawikid.wiki.store.undoing import Done
 
 # A save that truncates the file, or renames it away first, is over within this time.
 SAVE_SECONDS = 0.05
@@ -31,10 +36,10 @@ Edit = Callable[[Article], Blocks]
 
 
 class EditSession:
-    """Every write to an article goes through `change` or `start`.
+    """One piece of work, whose new blocks have this `origin`. `why` names it in the history.
 
     `on_step` hears of each write just before it is made. With `keep_off_seconds`, an article
-    that a person has just saved is left alone.
+    that a person has just saved is left alone. Only their own request may `overrule` their text.
     """
 
     def __init__(
@@ -44,12 +49,17 @@ class EditSession:
         on_step: Callable[[Step], None],
         keep_off_seconds: float,
         stop: Callable[[], bool],
+        origin: Origin = COMPILER,
+        why: str = "",
     ) -> None:
         self.store = store
         self.log_file = log_file
+        self.stop = stop
+        self.origin = origin
+        self._why = why
         self._on_step = on_step
         self._keep_off_seconds = keep_off_seconds
-        self.stop = stop
+        self._written: set[str] = set()
 
     @property
     def today(self) -> str:
@@ -65,7 +75,7 @@ class EditSession:
             raise Interrupted
 
     def open(self, path: str) -> tuple[Loaded, Article]:
-        """An article as it is now, wherever a person has moved it."""
+        """An article as it is on disk, wherever a person has moved it."""
         if not is_article(path) or "/." in path or "\0" in path or "//" in path:
             raise Refusal(
                 "path", f"{path!r} is no article. Give a path such as wiki/topic/name.md."
@@ -87,6 +97,20 @@ class EditSession:
         except Refusal:
             return None
 
+    def meant(self, path: str) -> tuple[Loaded, Article]:
+        """With what a stale or partial save lacks, and without what a paste has left wrong."""
+        with self.store.lock:
+            loaded, article = self.open(path)
+            save = self.store.saves.get(loaded.path)
+        if loaded.conflict:
+            return loaded, article
+        article = self._read(article, save.blocks) if save else article
+        article = self._read(article, disputes.without_lone_sides(article))
+        blocks = outline.without_repeated_keys(set_apart(article.blocks))
+        blocks = labels.untangled(blocks, article.namesakes) if article.namesakes else blocks
+        article = self._read(article, outline.without(blocks, repeats.needless(article)))
+        return loaded, replace(article, blocks=disputes.recorded(article))
+
     def kept_off(self, loaded: Loaded) -> float:
         """The seconds for which this work must still leave an article alone."""
         return max(0.0, self._keep_off_seconds - age_of_save(loaded))
@@ -101,47 +125,52 @@ class EditSession:
     def change(
         self, path: str, edit: Edit, step: Step | None = None, overrule: bool = False
     ) -> str | None:
-        """Make an edit, again if somebody saved meanwhile. Gives the path if anything changed.
+        """Make an edit. Gives the path if anything changed."""
+        with self.turn():
+            base = self.meant(path)[1]
+            return self.write(base, edit(base), step, overrule)
 
-        `edit` runs outside the store's lock, since it may have to parse a source.
-        """
-        for _ in range(_TRIES):
-            loaded, article = self.open(path)
-            text, article = article.text, self.mended(loaded, article)
-            blocks = edit(article)
-            if render(blocks) == text:
-                return None
-            self.require_free(loaded)
-            with self.store.lock:
-                settled = age_of_save(loaded) >= SAVE_SECONDS
-                unchanged = settled and self._load(loaded.path).stamp == loaded.stamp
-                if unchanged and self._write(loaded, article, blocks, step, overrule):
-                    return loaded.path
-            time.sleep(SAVE_SECONDS)
-        raise PutOff(
-            f"{path} keeps changing, or is open for writing.", "keep_off", False, _RETRY_SECONDS
-        )
+    def write(
+        self, base: Article, blocks: Blocks, step: Step | None = None, overrule: bool = False
+    ) -> str | None:
+        """Carry the changes from `base` to `blocks` over to the file. No blocks remove it."""
+        if not overrule and _typed(base.blocks) != _typed(blocks):
+            raise Refusal("by_person", f"This edit would change a person's text in {base.path}.")
+        ours = self._read(base, blocks)
+        with self.turn():
+            for _ in range(_TRIES):
+                with self.store.lock:
+                    loaded, now = self.meant(base.path)
+                    if not blocks and now.text != base.text:
+                        raise Refusal("invalid", f"{now.path} was saved meanwhile, so it stays.")
+                    is_same = now.blocks == base.blocks or not blocks
+                    new = blocks if is_same else merged(base, ours, now, overrule)
+                    if self._is_needless(loaded, now, new):
+                        return None
+                    self.require_free(loaded)
+                    if age_of_save(loaded) >= SAVE_SECONDS and self._put(loaded, now, new, step):
+                        return loaded.path
+                time.sleep(SAVE_SECONDS)
+        reason = f"{base.path} keeps changing, or is open for writing."
+        raise PutOff(reason, "keep_off", False, _RETRY_SECONDS)
 
-    def mended(self, loaded: Loaded, article: Article) -> Article:
-        """Without what a merge, a paste or a deletion has left wrong in the editor's blocks."""
-        with self.store.lock:
-            alone = [one for one in self.store.alone(article) if article.blocks[one.block].own]
-        copies = repeats.needless(article)
-        blocks = outline.without_repeated_keys(set_apart(article.blocks))
-        if loaded.conflict or not (
-            alone or copies or article.namesakes or blocks != article.blocks
-        ):
-            return article
-        blocks = labels.untangled(blocks, article.namesakes)
-        for claim in alone:
-            plain = forms.claim(forms.prose_of(blocks[claim.block]))
-            blocks = outline.with_block(blocks, claim.block, plain)
-        return read_article(self.store.layout(), article.path, outline.without(blocks, copies))
+    def blank(self, path: str, title: str) -> Article:
+        return read_article(self.store.layout(), path, outline.started(title, self.style))
+
+    def start(self, blank: Article, blocks: Blocks, step: Step) -> None:
+        with self.turn(), self.store.lock:
+            loaded = self._load(blank.path)
+            if loaded.stored is None and self._put(loaded, blank, blocks, step):
+                return
+            self.store.refresh([blank.path])
+        raise Refusal("exists", f"{blank.path} exists. Add to it instead.", blank.path)
 
     def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
-        with self.store.lock:
+        with self.turn(), self.store.lock:
             named = [replace(self.store.decisions.named(one), date=self.today) for one in decisions]
-            self.store.decisions.add(named)
+            new = self.store.decisions.lacking(named)
+            self.store.undo_log.note(Done(decided=tuple(one.id for one in new)))
+            self.store.decisions.file.add(new)
         for one in named:
             self.note(Step(one.article, fields=(("Decided", one.told),)))
         return named
@@ -150,8 +179,7 @@ class EditSession:
         """Write down and log what people's edits have decided, before anything hides it."""
         with self.store.lock:
             if implied := [replace(one, date=self.today) for one in self.store.implied()]:
-                self.store.decisions.add(implied)
-                self.store.revocable.update(one.id for one in implied)
+                self.store.decisions.file.add(implied)
                 steps = (Step(one.article, fields=(("Decided", one.told),)) for one in implied)
                 self.log_file.append(LogEntry("decide", "By hand", tuple(step_fields(steps))))
 
@@ -159,39 +187,111 @@ class EditSession:
         """Have the log tell of something that was no write to an article."""
         self._on_step(step)
 
-    def blank(self, path: str, title: str) -> Article:
-        return read_article(self.store.layout(), path, outline.started(title, self.style))
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """No other work writes meanwhile. A change that a kill cut short is taken back first."""
+        with self.store.turn:
+            if steps := self.store.undo_log.take_unfinished():
+                logged: list[Step] = []
+                why = "Took back a change that was cut short"
+                session = EditSession(self.store, self.log_file, logged.append, 0, bool, why=why)
+                session._abandon(steps)
+                with self.store.lock:
+                    self.log_file.append(LogEntry("decide", why, tuple(step_fields(logged))))
+            yield
 
-    def start(self, blank: Article, blocks: Blocks, step: Step, overrule: bool = False) -> None:
-        with self.store.lock:
-            loaded = self._load(blank.path)
-            if loaded.stored is None and self._write(loaded, blank, blocks, step, overrule):
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """All of it is written, or none. An `undo` of one of its decisions finds its steps."""
+        with self.turn():
+            if self.store.undo_log.is_open:
+                yield
                 return
-            self.store.refresh([blank.path])
-        raise Refusal("exists", f"{blank.path} exists. Add to it instead.", blank.path)
+            self.store.undo_log.open()
+            try:
+                yield
+            except BaseException:
+                self._abandon(self.store.undo_log.stop())
+                raise
+            self.store.undo_log.close(self.store.undo_log.stop())
 
-    def _write(
-        self, loaded: Loaded, old: Article, blocks: Blocks, step: Step | None, overrule: bool
-    ) -> bool:
-        if old.path in self.store.hand_edits:
-            self.keep_hand_edits()
-        layout = self.store.layout()
+    def take_back(self, steps: Sequence[Done]) -> list[str]:
+        """Write each article's earlier value back. What has come since stays."""
+        writes = [done.write for done in steps if done.write]
+        after = {new.path: new for _, new in writes}
+        before = {old.path: old for old, _ in reversed(writes)}
+        for path in sorted(before, key=lambda path: bool(after[path].text)):
+            old, new = (
+                read_article(self.store.layout(), path, one[path].blocks) for one in (before, after)
+            )
+            if not new.blocks and self._load(path).stored is None:
+                if old.blocks:
+                    self.start(new, old.blocks, Step(""))
+            elif self.find(path):
+                self.change(path, partial(self._reverted, new, old), Step(""), overrule=True)
+        return list(before)
+
+    def _reverted(self, new: Article, old: Article, now: Article) -> Blocks:
+        is_untouched = now.text == new.text and now.path == new.path
+        blocks = old.blocks if is_untouched else merged(new, old, now, overrule=True)
+        return () if not old.blocks and is_empty(self._read(now, blocks)) else blocks
+
+    def _abandon(self, steps: Sequence[Done]) -> None:
+        with self.store.lock:
+            ids = {id for done in steps for id in done.decided}
+            self.store.decisions.file.erase(lambda one: one.id in ids)
+        try:
+            self.take_back(steps)
+        finally:
+            self.store.undo_log.close(())
+
+    def _read(self, article: Article, blocks: Blocks) -> Article:
+        if blocks == article.blocks:
+            return article
+        return read_article(self.store.layout(), article.path, blocks)
+
+    def _is_needless(self, loaded: Loaded, now: Article, new: Blocks) -> bool:
+        """An older or half-written file is left to its writer, unless there is news for it."""
+        if render(new) != now.text or origins_of(new) != origins_of(now.blocks):
+            return False
+        save = self.store.saves.get(loaded.path)
+        return save.waits if save else render(new) == render(loaded.blocks)
+
+    def _put(self, loaded: Loaded, old: Article, blocks: Blocks, step: Step | None) -> bool:
+        if damage := self.store.damage:
+            raise PutOff(f"{damage} cannot be read. Mend or delete it.", "keep_off", False, 60)
+        self.keep_hand_edits()
+        layout, path = self.store.layout(), old.path
         if blocks:
-            blocks = outline.tidied(layout, old.path, old.title, blocks, self.style, self.today)
-        new = read_article(layout, old.path, blocks)
+            title = self._read(old, blocks).title if not old.blocks else old.title
+            blocks = outline.tidied(layout, path, title, blocks, self.style, self.today)
+        unsigned = [at for at, block in enumerate(blocks) if not block.origin.author]
+        blocks = outline.with_origin(blocks, unsigned * self.origin.held, held=True)
+        new = self._read(old, outline.with_origin(blocks, unsigned, author=self.origin.author))
+        blocks = disputes.recorded(new)
         step = step or Step("")
         step = replace(
             step,
-            article=old.path,
+            article=path,
             before=loaded.stamp,
             verdict=step.verdict if _said(old) != _said(new) else "",
             fields=(*step.fields, *(() if step.moved or step.quiet else differences(old, new))),
         )
-        return self.store.write(loaded, blocks, partial(self._on_step, step), overrule)
+
+        def announce() -> None:
+            was = old.blocks if loaded.stored else ()
+            self.store.undo_log.note(Done((Revision.of(path, was), Revision.of(path, blocks))))
+            if render(blocks) != render(loaded.blocks):
+                self._on_step(step)
+
+        is_written = self.store.write(loaded, blocks, announce, self._why, path in self._written)
+        self._written.add(path)
+        return is_written
 
     def _load(self, path: str) -> Loaded:
         try:
-            return self.store.load(path)
+            with self.store.lock:
+                return self.store.load(path)
         except SourceError as error:
             raise Refusal("encoding", f"{path} cannot be read. {error.message}") from None
         except RawikiError as error:
@@ -205,6 +305,10 @@ def age_of_save(loaded: Loaded) -> float:
     age = time.time() - loaded.stored.modified
     # A file from a machine whose clock is ahead must not be kept off until that time.
     return max(age, 0.0) if age > -1 else float("inf")
+
+
+def _typed(blocks: Blocks) -> list[str]:
+    return [block.text for block in blocks if not block.own]
 
 
 def _said(article: Article) -> list[tuple[str, str]]:

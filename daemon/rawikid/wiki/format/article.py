@@ -17,6 +17,7 @@ from rawikid.text.markdown.escapes import one_line
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.markdown.paragraphs import TABLE_RULE
 from rawikid.text.plain import squeezed
+from rawikid.text.secrets import has_secret
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import forms, labels, places
 from rawikid.wiki.format.forms import Citation
@@ -73,6 +74,10 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     def sources(self) -> set[str]:
         return {citation.path for citation in self.citations}
 
+    @property
+    def has_secret(self) -> bool:
+        return any(map(has_secret, {self.text, *(one.quote for one in self.citations)}))
+
 
 class Section(msgspec.Struct, frozen=True, gc=False):
     """A heading and its place among the blocks. `role` tells lists of links from content."""
@@ -117,6 +122,11 @@ class Article(msgspec.Struct, frozen=True):
         if found := self.find(id):
             return found
         raise Refusal("missing", f"{self.path} has no claim {id!r}. Read the article again.")
+
+
+def is_empty(article: Article) -> bool:
+    """Whether an article has no claim, and nothing of a person's."""
+    return bool(article.blocks) and not article.claims and all(one.own for one in article.blocks)
 
 
 def claim_id(text: str) -> str:

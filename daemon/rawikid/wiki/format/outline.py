@@ -1,7 +1,8 @@
 """Where new blocks go in an article, and the parts of it that follow from its claims."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -300,7 +301,20 @@ def _with_sources_listed(layout: Layout, path: str, blocks: Blocks, sources: lis
 
 
 def with_block(blocks: Blocks, index: int, new: Block) -> Blocks:
-    """The blocks with one of the editor's replaced."""
+    """The blocks with another text in one, which stays its author's."""
     if new.kind is blocks[index].kind:
         return rewritten(blocks, index, new.text)
-    return spliced(blocks, index, index + 1, [new])
+    return spliced(blocks, index, index + 1, [replace(new, origin=blocks[index].origin)])
+
+
+def with_origin(blocks: Blocks, indexes: Iterable[int], **values: Any) -> Blocks:
+    """The editor's blocks at these places, with another `author` or `held`."""
+    places = set(indexes)
+    return tuple(
+        replace(one, origin=replace(one.origin, **values)) if one.own and at in places else one
+        for at, one in enumerate(blocks)
+    )
+
+
+def held(blocks: Blocks) -> Blocks:
+    return with_origin(blocks, range(len(blocks)), held=True)

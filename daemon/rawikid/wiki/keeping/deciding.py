@@ -5,18 +5,17 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from rawikid.text.markdown.blocks import Blocks, Kind
+from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded, shortened, squeezed
 from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms
+from rawikid.wiki.format import disputes, outline, places
 from rawikid.wiki.format.article import DIGEST, Article, Claim
-from rawikid.wiki.keeping import reshaping
+from rawikid.wiki.keeping import reshaping, restoring
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.by_hand import reconciling
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import Decision, about, reconciling
 
 _MOST_OFFERED = 5
 
@@ -59,21 +58,17 @@ def settle(editor: Editor, path: str, typed: str) -> list[Decision]:
 
 
 def reconcile(editor: Editor, path: str, typed: str) -> list[Decision]:
-    sides = _sides(editor.read(path), typed)
-    first, *others = sorted(sides, key=lambda one: one.block)
-    quotes = tuple((one.path, one.quote) for side in (first, *others) for one in side.citations)
-    made = editor.session.decide(replace(reconciling(first, one), quotes=quotes) for one in others)
+    sides = sorted(_sides(editor.read(path), typed), key=lambda one: one.block)
+    made = editor.session.decide(reconciling(sides, one) for one in sides[1:])
     # The upkeep that follows sees to the editor's sides, but never touches a person's.
-    for side in (one for one in others if one.by_person):
+    for side in (one for one in sides[1:] if one.by_person):
         editor.session.change(path, partial(_unmarked, side.id), Step(""), overrule=True)
     return made
 
 
 def _unmarked(id: str, article: Article) -> Blocks:
-    """The block of a side without its marker. It stays its author's."""
     at = article.claim(id).block
-    old = article.blocks[at]
-    plain = replace(old, kind=Kind.PARAGRAPH, text=forms.prose_of(old))
+    plain = replace(disputes.plain(article.blocks[at]), gap=article.blocks[at].gap)
     return (*article.blocks[:at], plain, *article.blocks[at + 1 :])
 
 
@@ -91,26 +86,13 @@ def _reject(
 ) -> list[Decision]:
     editor.session.require_free(editor.session.open(article.path)[0])
     ids = {claim.id for claim in claims}
-    # Words that another claim rests on are not at fault.
-    needed = {c.quote for one in article.claims if one.id not in ids for c in one.citations}
-    decisions = editor.session.decide(
-        Decision(
-            "reject",
-            article=article.path,
-            claim=claim.id,
-            text=claim.text,
-            heading=claim.heading,
-            quotes=tuple((c.path, c.quote) for c in claim.citations if c.quote not in needed),
-            kept=kept.text if kept else "",
-        )
-        for claim in claims
-    )
-    editor.session.change(
-        article.path,
-        lambda now: removal.without_claims(now, [one for one in now.claims if one.id in ids]),
-        Step("", quiet=True),
-        overrule=True,
-    )
+    staying = [one for one in article.claims if one.id not in ids]
+    decisions = editor.session.decide(about("reject", claim, staying, kept) for claim in claims)
+
+    def edit(now: Article) -> Blocks:
+        return edits.without_claims(now, [one for one in now.claims if one.id in ids], True)
+
+    editor.session.change(article.path, edit, Step("", quiet=True), overrule=True)
     return decisions
 
 
@@ -131,7 +113,7 @@ def dismiss(editor: Editor, name: str) -> list[Decision]:
     decisions = editor.session.decide([Decision("dismiss", names=tuple(names))])
     for entry in entries:
         try:
-            editor.remove(entry.path)
+            editor.remove(entry.path, decided=True)
         except Refusal as refusal:
             editor.session.note(Step(entry.path, fields=(("Note", refusal.message),)))
     removal.unlink(editor.session, [one.path for one in entries if not editor.entry(one.path)])
@@ -150,28 +132,59 @@ def alias(editor: Editor, name: str, other: str) -> list[Decision]:
         paths = " and ".join(first if len(first) > 1 else second)
         raise Refusal("invalid", f"{paths} have one name. Merge the articles by their paths.")
     if first and second and first != second:
-        reshaping.merge(editor, second[0], first[0])
+        made = reshaping.merge(editor, second[0], first[0])
+        if [*map(folded, made[0].names)] == [folded(name), folded(other)]:
+            return made
     return editor.session.decide([Decision("alias", names=(name, other))])
 
 
 def undo(editor: Editor, id: str) -> Decision:
-    """A rejected claim is written again, if its source still says so."""
+    """Every article that the decision changed gets its earlier value back."""
+    session = editor.session
     decision = next((one for one in editor.rulings.decisions if one.id == id), None)
     if decision is None:
         raise Refusal("missing", f"There is no decision {id!r}. `rawiki decisions` lists them.")
-    editor.session.decide([Decision("undo", undoes=id)])
-    try:
-        if decision.kind == "reject" and decision.quotes:
-            _restore(editor, decision)
-        elif decision.kind == "reconcile":
-            side = editor.read(decision.article).claim(decision.claim)
-            _restore(
-                editor, replace(decision, quotes=tuple((c.path, c.quote) for c in side.citations))
-            )
-    except Refusal as refusal:
-        note = f"The claim was not written again. {refusal.message}"
-        editor.session.note(Step("", fields=(("Note", note),)))
+    steps = session.store.undo_log.of(id)
+    ids = {id, *(one for done in steps for one in done.decided)}
+    session.decide([one.undone() for one in editor.rulings.decisions if one.id in ids])
+    if decision.renamed:
+        _rename_back(editor, decision)
+    elif steps:
+        restoring.follow_sources(editor, session.take_back(steps))
+    else:
+        try:
+            _undo_unrecorded(editor, decision)
+        except Refusal as refusal:
+            note = f"It was not written again. {refusal.message}"
+            session.note(Step("", fields=(("Note", note),)))
+    if decision.kind == "alias":
+        for name, other in (decision.names[:2], decision.names[1::-1]):
+            for entry in (one for one in editor.titled(name) if folded(one.title) == folded(name)):
+                session.change(entry.path, partial(_without_alias, other), overrule=True)
     return decision
+
+
+def _rename_back(editor: Editor, decision: Decision) -> None:
+    now = editor.session.find(decision.article)
+    if now and now.title == decision.names[0]:
+        reshaping.move(editor, now.path, decision.names[1], places.topic_of(decision.renamed))
+
+
+def _without_alias(name: str, article: Article) -> Blocks:
+    return outline.with_aliases(article.blocks, [], but=name)
+
+
+def _undo_unrecorded(editor: Editor, decision: Decision) -> None:
+    """A decision that was made by hand, or on another machine, has only its own line."""
+    if decision.kind in ("reject", "leave_out") and decision.quotes:
+        _restore(editor, decision)
+    elif decision.kind == "reconcile":
+        side = editor.read(decision.article).claim(decision.claim)
+        _restore(editor, replace(decision, quotes=tuple((c.path, c.quote) for c in side.citations)))
+    elif (path := decision.merged or decision.article) and (
+        decision.merged or decision.kind == "delete"
+    ):
+        restoring.restore(editor, path, "")
 
 
 def _restore(editor: Editor, decision: Decision) -> None:

@@ -5,7 +5,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
-from rawikid.text.markdown.blocks import Block, Blocks, Kind
+from rawikid.text.markdown.blocks import TYPED, Block, Blocks, Kind
 from rawikid.text.plain import folded
 from rawikid.wiki.editor import edits
 from rawikid.wiki.format import forms, labels, outline
@@ -92,7 +92,7 @@ def _with_owners(blocks: Blocks, origin: Article, target: Article) -> Blocks:
     ours = {one.fingerprint for one in (*origin.blocks, *target.blocks) if one.own}
     theirs = {one.fingerprint for one in origin.blocks if not one.own} - ours
     return tuple(
-        replace(block, own=False)
+        replace(block, origin=TYPED)
         if block.fingerprint in theirs
         or (block.kind is Kind.VERBATIM and block.fingerprint not in ours)
         else block

@@ -1,4 +1,4 @@
-"""Each request as one entry of the log, and what its maker is told."""
+"""Each request as one change and one entry of the log, and what its maker is told."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -6,16 +6,16 @@ from rawiki.protocol import keeping as wire
 from rawikid.bases.layout import is_article
 from rawikid.text.plain import shortened
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.withholding import withhold
-from rawikid.wiki.errors import Refusal
+from rawikid.wiki.editor.removal import remove_sources
+from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format import places
-from rawikid.wiki.keeping import deciding, purging, reshaping
+from rawikid.wiki.keeping import deciding, purging, reshaping, restoring
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.decisions import Decision
 from rawikid.wiki.wiki import Wiki
 
-# What was decided, what to say if that is not all, and the article that has come of it.
-Outcome = tuple[Sequence[Decision], str, str | None]
+# What was decided, and what to say if that is not all.
+Outcome = tuple[Sequence[Decision], str]
 
 
 class Keeper:
@@ -37,54 +37,67 @@ class Keeper:
         return self._of_claim(deciding.confirm, article, claim)
 
     def dismiss(self, name: str) -> wire.Decided:
-        return self._do("decide", name, lambda editor: (deciding.dismiss(editor, name), "", None))
+        def act(editor: Editor) -> Outcome:
+            had = "" if editor.titled(name) else " It had no article, so none was removed."
+            decisions = deciding.dismiss(editor, name)
+            return decisions, decisions[0].told + had
+
+        return self._do("decide", name, act)
 
     def alias(self, name: str, other: str) -> wire.Decided:
-        return self._do("merge", name, lambda e: (deciding.alias(e, name, other), "", None))
+        return self._do("merge", name, lambda editor: (deciding.alias(editor, name, other), ""))
 
     def undo(self, id: str) -> wire.Decided:
-        def act(editor: Editor) -> Outcome:
-            return [], f"Taken back: {deciding.undo(editor, id).told}", None
-
-        return self._do("decide", f"Undo {shortened(id, 20)}", act)
+        told = next((one.told for one in self._wiki.rulings.decisions if one.id == id), id)
+        title = f"Undo: {shortened(told, 80)}"
+        return self._do("decide", title, lambda e: ([], deciding.undo(e, id).undone().told))
 
     def merge(self, article: str, into: str) -> wire.Decided:
         old, new = self._path(article), self._path(into)
-
-        def act(editor: Editor) -> Outcome:
-            return [], f"{old} is now part of {new}.", reshaping.merge(editor, old, new)
-
-        return self._do("merge", places.stem_of(new), act)
+        return self._do("merge", places.stem_of(new), lambda e: (reshaping.merge(e, old, new), ""))
 
     def rename(self, article: str, title: str, topic: str) -> wire.Decided:
         old = self._path(article)
-
-        def act(editor: Editor) -> Outcome:
-            new = reshaping.rename(editor, old, title, topic)
-            return [], f"{old} is now “{editor.read(new).title}”, in {new}.", new
-
-        return self._do("retitle", shortened(title.strip()) or places.stem_of(old), act)
+        name = shortened(title.strip()) or places.stem_of(old)
+        return self._do("retitle", name, lambda e: (reshaping.rename(e, old, title, topic), ""))
 
     def delete(self, article: str, force: bool) -> wire.Decided:
         path = self._path(article)
         title = places.stem_of(path)
-        return self._do("delete", title, lambda e: (reshaping.delete(e, path, force), "", None))
+        return self._do("delete", title, lambda e: (reshaping.delete(e, path, force), ""))
+
+    def history(self, article: str) -> wire.Revisions:
+        path = self._path(article, deleted_too=True)
+        return wire.Revisions(self._kb, path, restoring.history(self._wiki.reader(), path))
+
+    def restore(self, article: str, revision: str = "") -> wire.Decided:
+        path = self._path(article, deleted_too=True)
+
+        def act(editor: Editor) -> Outcome:
+            restoring.restore(editor, path, revision)
+            return [], f"{path} is restored."
+
+        return self._do("restore", places.stem_of(path), act, path)
 
     def exclude(self, pattern: str, purge: bool) -> wire.Decided:
         def act(editor: Editor) -> Outcome:
             decisions, sources = purging.exclude(editor, pattern, self._hashes(), purge)
-            notes = purging.purge(editor, sources) if purge else withhold(editor.session, sources)
+            self._wiki.follow_exclusions(self._hashes())
+            words = purging.words_of(editor, sources) if purge else None
+            notes = remove_sources(editor.session, sources)
             self._wiki.let_go(sources)
+            if words:
+                purging.purge(editor, words)
             for entry in {one.path: one for p in sources for one in editor.citing(p)}.values():
                 notes.append(f"What a person wrote in {entry.path} still cites or names one.")
             for note in notes:
                 editor.session.note(Step("", fields=(("Note", note),)))
             count = f"{len(sources)} source{'s' * (len(sources) != 1)}"
             if not purge:
-                return decisions, f"{decisions[0].told} It matches {count} now.", None
+                return decisions, f"{decisions[0].told} It matches {count} now."
             said = f"The words of {count} were erased from the articles, the index and the log."
             editor.session.note(Step("", fields=(("Purged", said),)))
-            return decisions, f"{said} Backups and git's history still have them.", None
+            return decisions, f"{said} Backups and git's history still have them."
 
         return self._do("purge" if purge else "exclude", shortened(pattern), act)
 
@@ -92,37 +105,62 @@ class Keeper:
         self, decide: Callable[[Editor, str, str], list[Decision]], article: str, claim: str
     ) -> wire.Decided:
         path = self._path(article)
-        return self._do(
-            "decide", places.stem_of(path), lambda e: (decide(e, path, claim), "", None)
-        )
+        return self._do("decide", places.stem_of(path), lambda e: (decide(e, path, claim), ""))
 
-    def _path(self, typed: str) -> str:
+    def _path(self, typed: str, deleted_too: bool = False) -> str:
+        editor = self._wiki.reader()
         if is_article(typed):
-            return self._wiki.article(typed).path
-        paths = [entry.path for entry in self._wiki.titled(typed)]
+            is_past = deleted_too and not editor.entry(typed) and restoring.history(editor, typed)
+            return typed if is_past else editor.read(typed).path
+        entries = editor.titled(typed)
+        paths = [entry.path for entry in entries]
+        if deleted_too and all(entry.title.casefold() != typed.casefold() for entry in entries):
+            paths = restoring.former_articles(editor, typed) or paths
         if len(paths) > 1:
             raise Refusal("invalid", f"That may be {' or '.join(paths[:5])}. Give the path.")
         if not paths:
             raise Refusal("missing", f"There is no article {typed!r}. Give its path or its title.")
         return paths[0]
 
-    def _do(self, operation: str, title: str, act: Callable[[Editor], Outcome]) -> wire.Decided:
+    def _do(
+        self, operation: str, title: str, act: Callable[[Editor], Outcome], path: str = ""
+    ) -> wire.Decided:
         self._wiki.uphold()
         steps: list[Step] = []
         with self._wiki.editing(operation, title, steps=steps) as editor:
-            decisions, message, path = act(editor)
-            self._wiki.upholder.run(editor)
-            if operation == "purge":  # a removed article's name is its source's words too
+            # A purge keeps nothing by which to take it back, and is finished instead.
+            is_purge = operation == "purge"
+            try:
+                with editor.session.turn() if is_purge else editor.session.together():
+                    decisions, message = act(editor)
+                    self._uphold(editor)
+            except BaseException:
+                steps.clear()
+                raise
+            if is_purge:  # a removed article's name is its source's words too
                 steps[:] = [one for one in steps if not one.article or editor.entry(one.article)]
+        articles = list(dict.fromkeys(step.article for step in steps if step.article))
+        message = message or " ".join(one.told for one in decisions)
+        rejections = [one for one in decisions if one.kind == "reject"]
+        if others := [one for one in articles if rejections and one != rejections[0].article]:
+            message += f" It also left {', '.join(others)}."
         return wire.Decided(
             self._kb,
-            message or " ".join(one.told for one in decisions),
+            message,
             list(map(_told, decisions)),
-            list(dict.fromkeys(step.article for step in steps if step.article)),
-            path,
+            articles,
+            next((one.article for one in decisions if one.merged or one.renamed), path or None),
             [value for step in steps for key, value in step.fields if key == "Note"],
         )
 
+    def _uphold(self, editor: Editor) -> None:
+        try:
+            self._wiki.upholder.run(editor)
+        except PutOff as put_off:
+            note = f"Another article follows later. {put_off.reason}"
+            editor.session.note(Step("", fields=(("Note", note),)))
+
 
 def _told(one: Decision) -> wire.Decision:
-    return wire.Decision(one.id, one.kind, one.date, one.told, one.article or None, one.by_hand)
+    where = one.article or None
+    return wire.Decision(one.id, one.kind, one.date, one.told, where, one.by_hand, one.is_guessed)

@@ -1,9 +1,6 @@
-"""Merging, renaming and deleting articles. No word of a person's is lost by the first two.
+"""Merging, renaming and deleting articles. No word of a person's is lost by the first two."""
 
-Each step leaves a wiki that is whole, so what a crash cuts short is finished by a merge.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -28,95 +25,101 @@ from rawikid.wiki.store.links import Resolver, wikilink_name
 Relink = Callable[[Block, inline.InlineLink], str | None]
 
 
-def merge(editor: Editor, path: str, into: str, overrule: bool = True) -> str:
-    """Move all of an article into another. Without `overrule`, a person's text is not touched."""
-    origin, target = _free(editor, path, overrule), editor.read(into)
+def merge(editor: Editor, path: str, into: str) -> list[Decision]:
+    """Move all of an article into another, where all claims of both are held."""
+    session, layout = editor.session, editor.session.store.layout()
+    origin, target = _free(editor, path), _free(editor, into)
     if origin.path == target.path:
         raise Refusal("invalid", "An article cannot be merged into itself. Name another.")
-    layout = editor.session.store.layout()
-    moved = read_article(layout, target.path, _moved(editor, origin, target.path))
+    moved = read_article(layout, target.path, relocated(editor, origin, target.path))
     names = [origin.title, *strings_in(origin.front_matter.get("aliases"))]
-
-    def edit(article: Article) -> Blocks:
-        blocks = joined_articles(layout, article, moved)
-        new = [name for name in names if folded(name) != folded(article.title)]
-        return outline.with_aliases(blocks, new) if overrule or blocks[0].own else blocks
-
-    step = Step("", fields=(("Merged", origin.path),), quiet=True)
-    editor.session.change(target.path, edit, step, overrule)
-    _hand_over(editor, origin, target.path, overrule)
-    return target.path
+    names = [name for name in names if folded(name) != folded(target.title)]
+    blocks = outline.held(outline.with_aliases(joined_articles(layout, target, moved), names))
+    session.write(target, blocks, Step("", fields=(("Merged", origin.path),), quiet=True), True)
+    _hand_over(editor, origin, target.path, overrule=True)
+    text = f"{origin.path} is now part of {target.path}."
+    one = Decision("alias", article=target.path, text=text, names=(target.title, origin.title))
+    return session.decide([replace(one, merged=origin.path)])
 
 
-def rename(editor: Editor, path: str, title: str, topic: str = "", overrule: bool = True) -> str:
+def rename(editor: Editor, path: str, title: str, topic: str) -> list[Decision]:
     """Give an article another title, another folder or both. The old title becomes an alias."""
-    origin = _free(editor, path, overrule)
-    title = checked_name(title, "title") or origin.title
-    blank = editor.blank(title, topic or places.topic_of(origin.path), instead_of=origin.path)
-    # On a Mac the two would be one file.
-    new = origin.path if folded(blank.path) == folded(origin.path) else blank.path
-    blocks = outline.with_title(_moved(editor, origin, new), title)
-    if folded(title) != folded(origin.title):
-        blocks = outline.with_aliases(blocks, [origin.title], but=title)
-    step = Step("", fields=(("Renamed", f"{origin.title} ({origin.path})"),), quiet=True)
-    if new == origin.path:
-        editor.session.change(new, partial(_if_unchanged, origin, blocks), step, overrule)
-        _join_names(editor, origin.title, title)
-    else:
-        editor.session.start(blank, blocks, step, overrule)
-        _hand_over(editor, origin, new, overrule)
+    old = editor.read(path)
+    title = checked_name(title, "title") or old.title
+    others = [one.path for one in editor.titled(title) if one.path != old.path]
+    if others and folded(title) != folded(old.title):
+        offer = f"Merge {old.path} into it, or choose another title."
+        raise Refusal("exists", f"{others[0]} has the name “{title}”. {offer}", others[0])
+    new = move(editor, old.path, title, topic, aliases=[old.title])
+    text = f"{old.path} is now “{title}”, in {new}."
+    one = Decision("alias", article=new, text=text, names=(title, old.title), renamed=old.path)
+    return editor.session.decide([one])
+
+
+def move(
+    editor: Editor,
+    path: str,
+    title: str,
+    topic: str = "",
+    overrule: bool = True,
+    aliases: Sequence[str] = (),
+) -> str:
+    """Gives its new path. Without `overrule`, nobody asked, and a person's text is not touched."""
+    session = editor.session
+    with session.together():
+        origin = _free(editor, path)
+        if not overrule and not all(block.own for block in origin.blocks):
+            raise Refusal("by_person", f"A person has written in {path}, so it stays as it is.")
+        blank = editor.blank(title, topic or places.topic_of(origin.path), instead_of=origin.path)
+        # On a Mac the two would be one file.
+        new = origin.path if folded(blank.path) == folded(origin.path) else blank.path
+        blocks = outline.with_title(relocated(editor, origin, new), title)
+        blocks = outline.with_aliases(blocks, aliases, but=title)
+        blocks = outline.with_origin(blocks, [0] * bool(aliases), held=True)
+        step = Step("", fields=(("Renamed", f"{origin.title} ({origin.path})"),), quiet=True)
+        if new == origin.path:
+            session.write(origin, blocks, step, overrule)
+        else:
+            session.start(blank, blocks, step)
+            with session.store.lock:
+                session.store.revisions.move(origin.path, new)
+            _hand_over(editor, origin, new, overrule)
     return new
 
 
 def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
     """It is not written again. One in which a person has written goes to the trash, by `force`."""
-    article, session = editor.read(path), editor.session
+    article, session = _free(editor, path), editor.session
     theirs = not all(block.own for block in article.blocks)
     if theirs and not force:
         raise Refusal(
             "by_person", f"A person has written in {article.path}. Force moves it to the trash."
         )
-    session.require_free(session.open(path)[0])
     decisions = session.decide([Decision("delete", article=article.path, names=(article.title,))])
     step = Step(article.path, fields=(("Deleted article", article.path),), quiet=True)
     if theirs:
-        session.store.trash(article.path)
+        with session.store.lock:
+            session.store.trash(article.path)
         session.note(step)
     else:
-        session.change(article.path, lambda now: (), step)
+        session.write(article, (), step)
     removal.unlink(session, [article.path])
     return decisions
 
 
-def _free(editor: Editor, path: str, overrule: bool) -> Article:
-    loaded, article = editor.session.open(path)
+def _free(editor: Editor, path: str) -> Article:
+    loaded, article = editor.session.meant(path)
     editor.session.require_free(loaded)
-    if not overrule and not all(block.own for block in article.blocks):
-        raise Refusal("by_person", f"A person has written in {article.path}, so it stays as it is.")
-    return editor.session.mended(loaded, article)
-
-
-def _if_unchanged(origin: Article, blocks: Blocks, now: Article) -> Blocks:
-    if [claim.id for claim in now.claims] != [claim.id for claim in origin.claims] or [
-        block.text for block in now.blocks if not block.own
-    ] != [block.text for block in origin.blocks if not block.own]:
-        raise Refusal("invalid", f"{origin.path} was saved meanwhile, so it stays. Try again.")
-    return blocks
-
-
-def _join_names(editor: Editor, old: str, new: str) -> None:
-    if folded(old) != folded(new):
-        editor.session.decide([Decision("alias", names=(new, old))])
+    return article
 
 
 def _hand_over(editor: Editor, origin: Article, new: str, overrule: bool) -> None:
     """Lead the links to an article to its successor, and then remove it."""
     session, store = editor.session, editor.session.store
-    _join_names(editor, origin.title, editor.read(new).title)
     with store.lock:
         resolver = Resolver(store.layout(), store.catalog)
         linking = [one.path for one in editor.entries() if origin.path in resolver.targets(one)]
-    for path in linking:
+    for path in (one for one in linking if one != origin.path):
         edit = partial(_led_on, editor, origin.path, new, overrule)
         session.change(path, edit, overrule=overrule)
     with store.lock:
@@ -125,9 +128,9 @@ def _hand_over(editor: Editor, origin: Article, new: str, overrule: bool) -> Non
         page = read_article(store.layout(), index.path, index.blocks)
         blocks = _led_on(editor, origin.path, new, overrule, page)
         if blocks != index.blocks and not index.conflict:
-            store.write(index, blocks, lambda: None, overrule)
+            store.write(index, blocks)
     step = Step("", fields=(("Removed article", origin.path),), quiet=True)
-    session.change(origin.path, partial(_if_unchanged, origin, ()), step, overrule)
+    session.write(origin, (), step, overrule)
     with store.lock:
         store.forward(record, origin.path, new)
 
@@ -146,7 +149,7 @@ def _relinked(blocks: Blocks, relink: Relink) -> Blocks:
     return outline.without(tuple(result), emptied)
 
 
-def _moved(editor: Editor, origin: Article, new: str) -> Blocks:
+def relocated(editor: Editor, origin: Article, new: str) -> Blocks:
     """An article's blocks, with links that open the same files from another path."""
     store = editor.session.store
     layout = store.layout()

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.bases.layout import is_article
-from rawikid.text.markdown.blocks import Blocks, rewritten
-from rawikid.wiki.editor import index_page, removal
+from rawikid.text.markdown.blocks import Blocks, render, rewritten
+from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import Article
+from rawikid.wiki.format.article import Article, is_empty
 from rawikid.wiki.lint import pruning, shape
 from rawikid.wiki.lint.citations import Citations
 from rawikid.wiki.lint.claims import claim_faults
@@ -23,6 +23,8 @@ from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver
 from rawikid.wiki.store.listing import Listing, listing_of
 from rawikid.wiki.views import article_at
+
+_BEHIND = "This is an older or half-written version. `rawiki restore` brings back the last one."
 
 
 def check_article(
@@ -150,7 +152,10 @@ class Run:
             has_sources = bool(entry.sources or entry.borrowed) or any(named)
         if not is_article(article.path):
             return faults
-        if removal.is_empty(article):
+        save = self._store.saves.get(article.path)
+        if save and save.waits and render(save.blocks) != article.text:
+            faults.append(Fault("behind", 1, _BEHIND))
+        if is_empty(article):
             faults.append(Fault("empty", 1, "It has no claim left. `lint --prune` removes it."))
         faults += claim_faults(self._layout, article, has_sources)
         faults += meaning_faults(self._editor, article, self._doubted)

@@ -8,11 +8,12 @@ from contextlib import suppress
 from rawiki.errors import Unavailable
 from rawikid.files import replace_file
 from rawikid.sources.document import SourceError
+from rawikid.text.secrets import masked
 from rawikid.wiki.format import conflicts, log_entry
 from rawikid.wiki.log.state import LogState
-from rawikid.wiki.store import disk
+from rawikid.wiki.store import disk, modes
 from rawikid.wiki.store.articles import ArticleStore
-from rawikid.wiki.store.fingerprints import require_known
+from rawikid.wiki.store.records import require_known
 
 PATH = "wiki/log.md"
 _TITLE = "# Log"
@@ -75,7 +76,7 @@ class LogFile:
         adopted = self.is_foreign
         parts = [] if self._ending else [_TITLE]
         parts += [] if self._version else [log_entry.marker(adopted)]
-        parts.append(log_entry.written(entry, self.now(), self._heading_format))
+        parts.append(masked(log_entry.written(entry, self.now(), self._heading_format)))
         blank = "\n" * (2 - self._ending[-2:].count("\n") if self._ending[-1:] == "\n" else 2)
         text = (blank if self._ending else "") + "\n\n".join(parts)
         self._write(text.replace("\n", self._newline).encode(self._codec, "xmlcharrefreplace"))
@@ -88,7 +89,7 @@ class LogFile:
         self._on_write(self._path)
 
     def rewrite(self, change: Callable[[str], str]) -> None:
-        """For a purge, and nothing else."""
+        """Only to erase what must not be there."""
         require_known(self._path, self._version, log_entry.FORMAT_VERSION)
         if (stored := self._stored()) and (text := change(stored.text)) != stored.text:
             file = self._store.layout().resolve(self._path)
@@ -109,6 +110,7 @@ class LogFile:
         file = self._store.layout().resolve(self._path)
         file.parent.mkdir(exist_ok=True)
         with file.open("ab", buffering=0) as stream:
+            modes.narrow(file, modes.closed_for_all(self._store.layout()))
             size, done = stream.tell(), 0
             try:
                 while done < len(data):

@@ -11,7 +11,7 @@ from rawikid.files import replace_file
 from rawikid.wiki.format.log_entry import GONE, Field
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.differences import COUNTED
-from rawikid.wiki.store.fingerprints import OWN_FOLDER, key_of, require_known
+from rawikid.wiki.store.records import OWN_FOLDER, key_of, require_known
 
 FORMAT_VERSION = 1
 FOLDER = f"{OWN_FOLDER}/open"

@@ -37,7 +37,7 @@ def review(
 ) -> Review:
     done = Review()
     try:
-        with wiki.editing("lint", f"{_TITLE}: what it mended", stop=stop) as editor:
+        with wiki.editing("lint", f"{_TITLE}: what it mended", stop=stop, author="model") as editor:
             _review_due(editor, chat, search, fix, done, stop)
     except Stopped:
         raise Interrupted from None

@@ -1,8 +1,8 @@
-"""The articles on disk: reading them, noticing people's changes, and the one way to write."""
+"""The articles on disk: reading them, noticing people's changes, and replacing a file."""
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,16 +15,20 @@ from rawikid.files import name_on_disk
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, fingerprint, render
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import conflicts, places
-from rawikid.wiki.format.article import Article, Claim, read_article
-from rawikid.wiki.store import by_hand, disk, fingerprints, moves
-from rawikid.wiki.store.by_hand import HandEdit
+from rawikid.wiki.format import conflicts, disputes, outline, places
+from rawikid.wiki.format.article import Article, read_article
+from rawikid.wiki.store import disk, modes, moves, records
 from rawikid.wiki.store.catalog import Catalog
 from rawikid.wiki.store.decisions import Decision, DecisionFile
-from rawikid.wiki.store.fingerprints import Record
+from rawikid.wiki.store.exclusions import KeptOut
+from rawikid.wiki.store.lines import LineFile
 from rawikid.wiki.store.listing import Listing, listing_of
 from rawikid.wiki.store.ownership import parse_owned
+from rawikid.wiki.store.records import Record, origins_of
+from rawikid.wiki.store.revisions import Revision, Revisions
 from rawikid.wiki.store.rulings import Rulings
+from rawikid.wiki.store.saves import Past, Save, past_of, read_save
+from rawikid.wiki.store.undoing import Done, UndoLog
 from rawikid.wiki.store.vault import Vault
 from rawikid.wiki.store.walk import files_under
 
@@ -38,6 +42,7 @@ class Loaded(msgspec.Struct, frozen=True):
     """A file with the editor's blocks told from people's. `stored` is None if it is absent.
 
     One with git's markers on the line `conflict` is read without them, and is never written.
+    One that a person has saved since the editor wrote it has a `past`.
     """
 
     path: str
@@ -45,6 +50,7 @@ class Loaded(msgspec.Struct, frozen=True):
     record: Record
     blocks: Blocks
     conflict: int = 0
+    past: Past | None = None
 
     @property
     def stamp(self) -> str:
@@ -52,18 +58,24 @@ class Loaded(msgspec.Struct, frozen=True):
 
 
 class ArticleStore:
-    """Callers hold `lock` while they use the catalog or make an edit."""
+    """Callers hold `lock` while they use the catalog, and `turn` through a change.
 
-    def __init__(self, layout: Callable[[], Layout], on_write: Callable[[str], None]) -> None:
+    `saves` are people's saves that decide something, or lack some of the editor's work.
+    """
+
+    def __init__(
+        self, layout: Callable[[], Layout], on_write: Callable[[str], None], past: Path | None
+    ) -> None:
         self.layout = layout
         self.vault = Vault()
+        self.turn = threading.RLock()
         self.lock = threading.RLock()
         self.decisions = DecisionFile(layout)
-        self.hand_edits: dict[str, HandEdit] = {}
-        # The decisions by hand that a claim's return takes back: those since the start or the last
-        # merge. What a merge brings back was never meant, and one may happen while we are off.
-        self.revocable: set[str] = set()
-        self._rulings: tuple[object, Rulings] | None = None
+        self.kept_out = LineFile(layout, "excluded", KeptOut)
+        self.revisions = Revisions(past)
+        self.undo_log = UndoLog(past)
+        self.saves: dict[str, Save] = {}
+        self._rulings: tuple[tuple[object, ...], Rulings] | None = None
         self._on_write = on_write
         self._catalog: Catalog | None = None
         self._vacated: set[str] = set()  # paths whose record says that their article has moved
@@ -82,22 +94,34 @@ class ArticleStore:
     def rulings(self) -> Rulings:
         """With what people have decided by hand, from the moment that they saved it."""
         with self.lock:
-            catalog, standing = self.catalog, self.decisions.standing
-            if not self._rulings or self._rulings[0] is not standing:
-                implied = self.implied()
+            followed, implied = self.catalog.followed, self.implied()
+            basis = self.decisions.standing, self.kept_out.lines, implied
+            if not self._rulings or self._rulings[0] != basis:
                 undone = {one.undoes for one in implied}
-                every = {one.id: one for one in (*implied, *standing) if not one.undoes}
-                kept = sorted(every.values(), key=lambda one: not one.date)
-                rulings = Rulings([one for one in kept if one.id not in undone], catalog.followed)
-                self._rulings = standing, rulings
+                every = (*self.decisions.standing, *implied)
+                standing = [one for one in every if one.id not in undone and not one.undoes]
+                self._rulings = basis, Rulings(standing, self.kept_out.lines, followed)
             return self._rulings[1]
 
+    @property
+    def damage(self) -> str:
+        """The place of a decision that cannot be read, if there is one."""
+        with self.lock:
+            return self.decisions.file.damage or self.kept_out.damage
+
     def implied(self) -> list[Decision]:
-        """The decisions in people's edits that the file of decisions still lacks."""
-        standing = self.decisions.standing
-        revocable = (one for one in standing if one.id in self.revocable)
-        named = map(self.decisions.named, by_hand.implied(self.hand_edits, revocable))
-        return [one for one in named if all(one.id != other.id for other in standing)]
+        """What people have decided or taken back by hand, and the file of decisions lacks."""
+        saved = [one for save in self.saves.values() for one in save.decisions]
+        deletions = (one for one in self.decisions.standing if one.is_deletion)
+        back = [one.undone(by_hand=True) for one in deletions if self._is_back(one)]
+        return self.decisions.lacking(map(self.decisions.named, (*saved, *back)))
+
+    def _is_back(self, decision: Decision) -> bool:
+        """What a git merge brings back, nobody has put back."""
+        entry = self.catalog.entries.get(self.catalog.last_path(decision.article))
+        if not entry or entry.conflict or decision.claim not in entry.standing:
+            return False
+        return not self.record(entry.path).merged
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         """Catch up with these files or folders, or with the whole wiki."""
@@ -122,22 +146,29 @@ class ArticleStore:
         if recent and recent[0].stored == stored and recent[0].record == record:
             return recent[0]
         text = stored.text if stored else ""
-        blocks = parse_owned(text, record.blocks)
-        if conflicts.has_markers(text) and (line := conflicts.conflict_line(blocks)):
-            blocks = parse_owned(conflicts.without_markers(text), record.blocks)
+        if conflicts.has_markers(text) and (line := conflicts.conflict_line(parse_owned(text, {}))):
+            blocks = parse_owned(conflicts.without_markers(text), record.origins)
             return Loaded(path, stored, record, blocks, line)
-        return Loaded(path, stored, record, blocks)
+        is_saved = stored and fingerprint(text) not in record.written and is_article(path)
+        if not (is_saved and record.origins and not record.merged):
+            return Loaded(path, stored, record, parse_owned(text, record.origins))
+        past = past_of(text, record, self.revisions.of(path))
+        origins = records.combined(record.origins, past.opened.origins if past.opened else {})
+        return Loaded(path, stored, record, parse_owned(text, origins), past=past)
 
     def record(self, path: str) -> Record:
         moved_from = (old for old, new in self.catalog.moves.items() if new == path)
-        files = (fingerprints.record_file(self.layout(), one) for one in (path, *moved_from))
-        records = list(filter(None, map(fingerprints.read_record, files)))
-        record = min(records, key=lambda one: bool(one.moved), default=Record(path))
+        found = list(filter(None, map(self._record_at, (path, *moved_from))))
+        record = min(found, key=lambda one: bool(one.moved), default=Record(path))
         (self._vacated.add if record.moved else self._vacated.discard)(path)
-        # Git follows a move with what another clone wrote, but not with the fingerprints of that.
-        files = (fingerprints.record_file(self.layout(), one) for one in record.origins)
-        later = [one.blocks for one in map(fingerprints.read_record, files) if one and one.written]
-        return replace(record, moved=None, blocks=record.blocks.union(*later))
+        origins = record.origins
+        # Git follows a move with what another clone wrote, but not with the record of that.
+        for later in filter(None, map(self._record_at, record.former)):
+            origins = (later.origins | origins) if later.written and later.moved else origins
+        return replace(record, moved=None, origins=origins)
+
+    def _record_at(self, path: str) -> Record | None:
+        return records.read_record(records.record_file(self.layout(), path))
 
     def article(self, loaded: Loaded) -> Article:
         """The article in a file that was just loaded or written. The catalog learns of it."""
@@ -147,12 +178,25 @@ class ArticleStore:
         return self._take_in(loaded, read_article(self.layout(), loaded.path, loaded.blocks))
 
     def _take_in(self, loaded: Loaded, article: Article) -> Article:
-        edit = None if loaded.conflict else by_hand.hand_edit(article, loaded.record)
-        if loaded.conflict or loaded.record.merged:
-            self.revocable.clear()
-        if edit and edit.alone:
-            article = read_article(self.layout(), loaded.path, loaded.blocks, edit.alone)
-        self._note_hand_edit(loaded.path, edit)
+        layout, path = self.layout(), loaded.path
+        if alone := {one.id for one in disputes.left_alone(article)}:
+            article = read_article(layout, path, loaded.blocks, alone)
+        self.saves.pop(path, None)
+        if loaded.past:
+            by_hand = (one for one in self.decisions.file.lines if one.is_deletion)
+            out = {one.claim for one in by_hand if self.catalog.last_path(one.article) == path}
+            save = read_save(layout, article, loaded.past, out)
+            is_stale = loaded.past.opened is not loaded.past.last
+            if save.decisions or is_stale or render(save.blocks) != article.text:
+                self.saves[path] = save
+        if (
+            loaded.stored
+            and not loaded.conflict
+            and not self.revisions.ends_with(path, loaded.stamp)
+        ):
+            is_saved = loaded.stamp not in loaded.record.written
+            why = "saved by hand" if is_saved else "found on disk"
+            self.revisions.add(Revision.of(path, disputes.recorded(article), why, is_saved))
         if loaded.stored:
             entry = listing_of(self.layout(), article)
             self.catalog.put(replace(entry, conflict=loaded.conflict))
@@ -161,46 +205,54 @@ class ArticleStore:
         return article
 
     def write(
-        self, old: Loaded, blocks: Blocks, before: Callable[[], None], overrule: bool = False
+        self,
+        old: Loaded,
+        blocks: Blocks,
+        before: Callable[[], None] = lambda: None,
+        why: str = "",
+        same_work: bool = False,
     ) -> bool:
         """Replace a file, or remove it if there are no blocks. False if it has changed meanwhile.
 
-        `before` is called once nothing can refuse the edit any more. Only a person's own request
-        may `overrule` the guard of their text.
+        `before` is called once nothing can refuse the edit any more.
         """
         layout, path, text = self.layout(), old.path, render(blocks)
-        fingerprints.require_known(
-            f"The record of {path}", old.record.version, fingerprints.FORMAT_VERSION
-        )
+        records.require_known(f"The record of {path}", old.record.version, records.FORMAT_VERSION)
         if old.conflict:
             raise Refusal("conflict", f"{path} has a merge conflict on line {old.conflict}.")
-        own = frozenset(block.fingerprint for block in blocks if block.own)
-        reread = parse_owned(text, own)
-        _require_intact(replace(old, blocks=blocks) if overrule else old, blocks, reread)
-        data = _encoded(old, text)
+        unsigned = {at for at, block in enumerate(blocks) if not block.origin.author}
+        origins = origins_of(outline.with_origin(blocks, unsigned, author="compiler"))
+        reread = parse_owned(text, origins)
+        if [one.text for one in blocks] != [one.text for one in reread]:
+            raise Refusal(
+                "by_person",
+                f"This edit would run into what a person wrote in {path}, such as a code block "
+                "that is not closed. Use another heading or article.",
+            )
+        data, expected = _encoded(old, text), old.stored.data if old.stored else None
         before()
-        # Until the file is replaced, either text may be the one that survives a crash.
-        formerly = {block.fingerprint for block in old.blocks if block.own}
-        written = frozenset({fingerprint(text)} | ({old.stamp} & old.record.written))
+        file, stamp = layout.resolve(path), frozenset({fingerprint(text)})
         article = read_article(layout, path, reread) if is_article(path) else None
-        held = by_hand.held_in(article) if article else ()
-        now = set(held)
-        both = (
-            held
-            if old.stored is None
-            else tuple(one for one in old.record.held or () if one in now)
-        )
-        record = Record(path, own.union(formerly), written, held=both, origins=old.record.origins)
-        fingerprints.write_record(layout, record)
-        file, expected = layout.resolve(path), old.stored.data if old.stored else None
-        if expected is not None and not blocks:
-            return self._remove(path, file, expected)
-        if not disk.replace_unchanged(file, expected, data):
-            return False
-        if is_article(path) and (record.blocks, {*both}) != (own, now):
-            # Old wording that a person types in again is theirs.
-            fingerprints.write_record(layout, record := replace(record, blocks=own, held=held))
         if article:
+            closed = modes.closed_by(layout, {one.path for one in article.citations.values()})
+            modes.close(layout, file, closed)
+        else:
+            closed = modes.closed_for_all(layout)
+        record = Record(path, origins, stamp, former=old.record.former)
+        # Until the file is replaced, either text may be the one that survives a crash.
+        either = origins | origins_of(old.blocks), stamp | old.record.written
+        records.write_record(layout, replace(record, origins=either[0], written=either[1]))
+        if expected is not None and not blocks:
+            return self._remove(path, file, expected, why)
+        private = closed == modes.GROUP | modes.OTHERS
+        if data != expected and not disk.replace_unchanged(file, expected, data, private):
+            return False
+        modes.narrow(file, closed)
+        if either != (origins, stamp):
+            records.write_record(layout, record)
+        if article:
+            # A save that was only taken in is no version of the editor's.
+            self.revisions.add(Revision.of(path, reread, why, data == expected), same_work)
             self._remember(file, data, record, article)
         self._on_write(path)
         return True
@@ -209,57 +261,22 @@ class ArticleStore:
         """Hand the fingerprints over to an article's new path, for good."""
         self.forward(self.record(new), old, new)
         self.catalog.moves.pop(old, None)
+        self.revisions.move(old, new)
 
     def forward(self, record: Record, old: str, new: str) -> None:
         """The fingerprints stay, since a merge with another clone may bring the article back."""
         now = self.record(new)
-        origins = {old, *record.origins, *now.origins} - {new}
-        fingerprints.write_record(
-            self.layout(), replace(now, article=new, origins=frozenset(origins))
-        )
-        fingerprints.write_record(self.layout(), Record(old, record.blocks, moved=new))
+        former = frozenset({old, *record.former, *now.former} - {new})
+        records.write_record(self.layout(), replace(now, article=new, former=former))
+        records.write_record(self.layout(), Record(old, record.origins, moved=new))
         self.catalog.forwards[old] = new
-
-    def accept_hand_edits(self) -> None:
-        """Take the edited articles as they are for the ones that later edits are measured by."""
-        for path in list(self.hand_edits):
-            loaded = self.load(path)
-            held = by_hand.held_in(article := self.article(loaded))
-            edit, record = self.hand_edits.get(path), loaded.record
-            is_due = edit and (edit.decided or record.merged or record.held not in (None, held))
-            # A side that is left alone has to be written as a plain claim first.
-            if is_due and not any(article.blocks[c.block].own for c in self.alone(article)):
-                fingerprints.write_record(self.layout(), replace(record, held=held))
-                self.article(self.load(path))
-
-    def alone(self, article: Article) -> list[Claim]:
-        edit = self.hand_edits.get(article.path)
-        return [claim for claim in article.claims if edit and claim.id in edit.alone]
 
     def trash(self, path: str) -> None:
         from send2trash import send2trash
 
+        self.undo_log.note(Done((Revision.of(path, self.load(path).blocks), Revision.of(path, ()))))
         send2trash(os.fspath(self.layout().resolve(path)))
-        fingerprints.record_file(self.layout(), path).unlink(missing_ok=True)
-        self._forget(path)
-        self._on_write(path)
-
-    def forget_quotations(self, sources: Collection[str]) -> None:
-        """Also in the records of articles that are gone."""
-        for file in (self.layout().root / fingerprints.FOLDER).glob("*.txt"):
-            record = fingerprints.read_record(file)
-            text = file.read_text(errors="replace")
-            if record and any(msgspec.json.encode(path).decode() in text for path in sources):
-                held = (h for h in record.held or () if all(q[0] not in sources for q in h.quotes))
-                fingerprints.write_record(self.layout(), replace(record, held=tuple(held)))
-                if file != fingerprints.record_file(self.layout(), record.article):
-                    file.unlink()  # a sync tool's copy
-
-    def _note_hand_edit(self, path: str, edit: HandEdit | None) -> None:
-        if edit != self.hand_edits.get(path):
-            self._rulings = None
-            self.hand_edits.pop(path, None)
-            self.hand_edits |= {path: edit} if edit else {}
+        self._removed(path, "deleted")
 
     def _remember(self, file: Path, data: bytes, record: Record, article: Article) -> None:
         with suppress(SourceError):
@@ -268,16 +285,20 @@ class ArticleStore:
                 return
         self.refresh([record.article])
 
-    def _remove(self, path: str, file: Path, expected: bytes) -> bool:
+    def _remove(self, path: str, file: Path, expected: bytes, why: str) -> bool:
         if removed := disk.remove_unchanged(file, expected):
-            fingerprints.record_file(self.layout(), path).unlink()
-            self._forget(path)
-            self._on_write(path)
+            self._removed(path, why)
         return removed
+
+    def _removed(self, path: str, why: str) -> None:
+        records.record_file(self.layout(), path).unlink(missing_ok=True)
+        self.revisions.add(Revision.of(path, (), why))
+        self._forget(path)
+        self._on_write(path)
 
     def _forget(self, path: str) -> None:
         self.catalog.drop(path)
-        self._note_hand_edit(path, None)
+        self.saves.pop(path, None)
         self._signatures.pop(path, None)
         self._recent.pop(path, None)
 
@@ -328,9 +349,9 @@ class ArticleStore:
         unrecorded = [
             at for at, one in catalog.entries.items() if not one.own or at in self._vacated
         ]
-        holders = {name: at for at, one in orphans.items() if not one.moved for name in one.blocks}
+        holders = {name: at for at, one in orphans.items() if not one.moved for name in one.origins}
         for path in sorted(unrecorded) if holders else ():
-            recorded = self.record(path).blocks and path not in self._vacated
+            recorded = self.record(path).origins and path not in self._vacated
             if catalog.entries[path].problem or recorded:
                 continue
             old = moves.former_path(self.load(path).blocks, holders)
@@ -339,18 +360,6 @@ class ArticleStore:
                 self._reread(path, self._signatures[path])
         catalog.forwards |= catalog.moves
         catalog.deleted = orphans.keys() - catalog.forwards.keys()
-
-
-def _require_intact(old: Loaded, blocks: Blocks, reread: Blocks) -> None:
-    """The last guard of people's text: it must all be there, and read as it did."""
-    theirs = [block.text for block in old.blocks if not block.own]
-    kept = [block.text for block in blocks if not block.own]
-    if theirs != kept or [one.text for one in blocks] != [one.text for one in reread]:
-        raise Refusal(
-            "by_person",
-            f"This edit would run into what a person wrote in {old.path}, such as a code block "
-            "that is not closed. Use another heading or article.",
-        )
 
 
 def _encoded(old: Loaded, text: str) -> bytes:

@@ -83,10 +83,12 @@ def read_stored(file: Path) -> Stored | None:
     return Stored(data, text.removeprefix(BOM), codec, BOM * text.startswith(BOM), before)
 
 
-def replace_unchanged(file: Path, expected: bytes | None, data: bytes) -> bool:
+def replace_unchanged(
+    file: Path, expected: bytes | None, data: bytes, private: bool = False
+) -> bool:
     """Write `data`, unless the file is no longer `expected` (None: absent)."""
     # A new file puts nothing at stake. A replaced one must not come back empty after a power cut.
-    with draft(file, data, sync=expected is not None) as new:
+    with draft(file, data, sync=expected is not None, private=private) as new:
         if expected is None:
             return _create(new, file)
         if not _untouched(file, expected):

@@ -20,9 +20,10 @@ SOURCE_KEYS = ("sources", "source", "raw")
 class Listing(msgspec.Struct, frozen=True, gc=False):
     """`sources` are all that the article cites or links to, and `links` the articles.
 
-    `upheld` are the sources of its claims that are not outdated. `borrowed` are the sources that
-    a person or another tool cited, as paths or as bare names. `names` are its wikilinks.
-    `own` says that the editor started it, and `traits` how another writer laid it out.
+    `standing` are the ids of its claims that are not outdated, and `upheld` their sources.
+    `borrowed` are the sources that a person or another tool cited, as paths or as bare names.
+    `names` are its wikilinks. `own` says that the editor started it, and `traits` how
+    another writer laid it out.
     """
 
     path: str
@@ -49,6 +50,8 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     conflict: int = 0
     unverified: int = 0
     opens_with_news: bool = False
+    standing: frozenset[str] = frozenset()
+    has_secret: bool = False
 
 
 def listing_of(layout: Layout, article: Article) -> Listing:
@@ -99,6 +102,8 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         unverified=sum(claim.unverified for claim in standing),
         more_sources=max(map(forms.tally_in, article.blocks), default=0),
         opens_with_news=any(claim.date for claim in standing[:1]),
+        standing=frozenset(claim.id for claim in standing),
+        has_secret=any(claim.has_secret for claim in article.claims if not claim.by_person),
     )
 
 

@@ -10,6 +10,12 @@ import msgspec
 T = TypeVar("T")
 
 
+def is_damage(error: Exception) -> bool:
+    """Whether a database is beyond use. A full disk or a lock leaves it as good as it was."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class Memo(Generic[T]):
     """One value for each key, good while its stamp is the same. What goes wrong is a miss.
 
@@ -41,10 +47,10 @@ class Memo(Generic[T]):
     def _run(self, statement: str, *values: str | bytes) -> list[tuple[bytes]]:
         try:
             return (self._database or self._open()).execute(statement, values).fetchall()
-        except (sqlite3.Error, OSError):
+        except (sqlite3.Error, OSError) as error:
             self.close()
-            with suppress(OSError):
-                self._file.unlink()
+            if is_damage(error):
+                self._file.unlink(missing_ok=True)
             return []
 
     def _open(self) -> sqlite3.Connection:

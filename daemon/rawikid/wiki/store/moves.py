@@ -6,20 +6,20 @@ from collections.abc import Iterable, Mapping
 
 from rawikid.bases.layout import Layout, is_article
 from rawikid.text.markdown.blocks import Blocks, Kind, fingerprint
-from rawikid.wiki.store import fingerprints
-from rawikid.wiki.store.fingerprints import Record
+from rawikid.wiki.store import records
+from rawikid.wiki.store.records import Record
 
 
 def orphans(layout: Layout, present: Iterable[str]) -> dict[str, Record] | None:
     """The records of articles that are not `present`, by path. None if they cannot be listed."""
-    folder = layout.root / fingerprints.FOLDER
+    folder = layout.root / records.FOLDER
     try:
         keys = {name.removesuffix(".txt") for name in os.listdir(folder) if name[0] != "."}
     except OSError:
         return None
-    keys.difference_update(map(fingerprints.key_of, present))
-    records = filter(None, (fingerprints.read_record(folder / f"{key}.txt") for key in keys))
-    return {record.article: record for record in records if is_article(record.article)}
+    keys.difference_update(map(records.key_of, present))
+    found = filter(None, (records.read_record(folder / f"{key}.txt") for key in keys))
+    return {record.article: record for record in found if is_article(record.article)}
 
 
 def former_path(blocks: Blocks, holders: Mapping[str, str]) -> str | None:

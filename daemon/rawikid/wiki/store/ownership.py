@@ -1,13 +1,22 @@
 """Telling the editor's blocks from a person's, also after a formatter or a merge has been there."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from rawikid.text.markdown.blocks import Block, Blocks, Kind, fingerprint, parse, render
+from rawikid.text.markdown.blocks import (
+    TYPED,
+    Block,
+    Blocks,
+    Kind,
+    Origin,
+    fingerprint,
+    parse,
+    render,
+)
 from rawikid.text.wrapping import unwrap
 from rawikid.wiki.format import forms
 
@@ -21,15 +30,16 @@ _HEADER_LINE = re.compile("(?=Raw: |Updated: )")
 _ENCODED = re.compile(r"(?:%[89A-F][0-9A-F])+")
 
 
-def parse_owned(text: str, fingerprints: Collection[str]) -> Blocks:
-    """The blocks of a text, of which those with these fingerprints are `own`."""
+def parse_owned(text: str, origins: Mapping[str, Origin]) -> Blocks:
+    """The blocks of a text. Those whose fingerprints have no origin are a person's."""
     blocks = parse(text)
-    return tuple(_Owner(fingerprints).marked(blocks)) if fingerprints else blocks
+    return tuple(_Owner(origins).marked(blocks)) if origins else blocks
 
 
 class _Owner:
-    def __init__(self, fingerprints: Collection[str]) -> None:
-        self._unclaimed = set(fingerprints)
+    def __init__(self, origins: Mapping[str, Origin]) -> None:
+        self._origins = origins
+        self._unclaimed = set(origins)
         self._in_section: set[str] = set()
 
     def marked(self, blocks: Blocks) -> Iterator[Block]:
@@ -39,15 +49,15 @@ class _Owner:
             if block.kind in (Kind.HEADING, Kind.FOOTNOTE):
                 self._unclaimed -= self._in_section
                 self._in_section = set()
-            if self._claim(block):
-                yield replace(block, own=True)
+            if (claimed := self._claimed(block)).own:
+                yield claimed
             elif found := self._regrouped(blocks[index : index + _MOST_LINES]):
                 taken, parts = found
-                yield from (replace(part, own=self._claim(part)) for part in parts)
+                yield from map(self._claimed, parts)
             elif lines := self._merged_header(blocks[index : index + _MOST_LINES]):
                 taken = len(lines)
                 text = render(lines[:-1]) + lines[-1].text
-                yield Block(Kind.QUOTE, text, lines[-1].gap, own=True)
+                yield Block(Kind.QUOTE, text, lines[-1].gap, Origin("compiler"))
             else:
                 yield block
             index += taken
@@ -59,11 +69,11 @@ class _Owner:
         names = map(fingerprint, (block.text, _ENCODED.sub(_decoded, _as_written(block))))
         return next((name for name in names if name in self._unclaimed), None)
 
-    def _claim(self, block: Block) -> bool:
+    def _claimed(self, block: Block) -> Block:
         name = self._name(block)
         if name and not block.text.startswith(_REPEATED):
             self._in_section.add(name)
-        return name is not None
+        return replace(block, origin=self._origins[name] if name else TYPED)
 
     def _regrouped(self, blocks: Blocks) -> tuple[int, list[Block]] | None:
         """How many of the first blocks consist of the editor's alone, and which those are."""

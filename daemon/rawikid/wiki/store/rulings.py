@@ -1,22 +1,14 @@
 """What follows from the decisions, for a claim, a title or a source."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pathspec import GitIgnoreSpec
-
-from rawikid.bases.layout import RAW
-from rawikid.sources.document import Document
-from rawikid.text.markdown.front_matter import body_start, split_front_matter
 from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.format.forms import Citation
-from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.store.decisions import Decision, Quoted
+from rawikid.wiki.store.exclusions import Exclusions, KeptOut
 
 # A shorter piece of a rejected passage may well belong to another statement.
 _TELLING_BYTES = 24
-_PRIVATE_KEYS = ("publish", "rawiki")
-_PRIVATE = re.compile(rf"^[\"']?(?:{'|'.join(_PRIVATE_KEYS)})\b", re.MULTILINE)
 
 # Whether a source still holds these words.
 Holds = Callable[[Quoted], bool]
@@ -26,19 +18,19 @@ class Rulings:
     """`followed` gives an article's present path."""
 
     def __init__(
-        self, decisions: Sequence[Decision], followed: Callable[[str], str | None]
+        self,
+        decisions: Sequence[Decision],
+        kept_out: Sequence[KeptOut],
+        followed: Callable[[str], str | None],
     ) -> None:
         self.decisions = decisions
+        self.exclusions = Exclusions(self._of("exclude"), kept_out)
+        self.excluding = self.exclusions.covering
         self._followed = followed
-        self.rejections = self._of("reject", "leave_out")
-        self._words = [
-            (squeezed(quoted[1]), quoted, one)
-            for one in self._of("reject")
-            for quoted in one.quotes
-        ]
+        self._rejections = self._of("reject", "leave_out")
+        self._words = [(squeezed(q[1]), q, one) for one in self._rejections for q in one.quotes]
         self._reconciled = [{squeezed(q) for _, q in one.quotes} for one in self._of("reconcile")]
         self._confirmed = {one.claim for one in self._of("confirm")}
-        self._patterns = [(spec_of(one.pattern), one) for one in self._of("exclude")]
         self.aliases = [one.names for one in self._of("alias")]
         self.dismissed = [name for one in self._of("dismiss", "delete") for name in one.names]
 
@@ -46,7 +38,7 @@ class Rulings:
         self, article: str, id: str, quotes: Iterable[Quoted], holds: Holds
     ) -> Decision | None:
         """The decision that keeps a claim out of an article."""
-        for one in self.rejections:
+        for one in self._rejections:
             if one.claim == id and self._is_about(one, article):
                 return one
         for path, quote in quotes if self._words else ():
@@ -62,10 +54,14 @@ class Rulings:
     def rejected_in(
         self, path: str, text: str, citing: Sequence[str], holds: Holds
     ) -> Iterator[str]:
-        """The rejected words that a source has. `citing` are the articles that cite it."""
+        """The words of a source that were rejected, or lost a dispute.
+
+        `citing` are the articles that cite it.
+        """
         whole = squeezed(text) if self._words else ""
         for words, quoted, one in self._words:
-            if words in whole and self._reaches(one, quoted, path, citing, holds):
+            is_wrong = one.kind == "reject" or one.kept
+            if is_wrong and words in whole and self._reaches(one, quoted, path, citing, holds):
                 yield quoted[1]
 
     def reconciles(self, *sides: Sequence[Citation]) -> bool:
@@ -75,12 +71,6 @@ class Rulings:
 
     def confirms(self, id: str) -> bool:
         return id in self._confirmed
-
-    def excluding(self, path: str, sha256: str = "") -> Decision | None:
-        for spec, one in self._patterns:
-            if matches(spec, path) or (sha256 and sha256[:HASH_CHARS] in one.hashes):
-                return one
-        return None
 
     def forbidding(self, title: str, path: str) -> Decision | None:
         """The decision that there is to be no such article."""
@@ -117,22 +107,5 @@ class Rulings:
 
         They are the same one if they have left their source, as they do when that is renamed.
         """
-        here = quoted[0] == path or any(self._is_about(decision, one) for one in articles)
-        return here or not holds(quoted)
-
-
-def spec_of(pattern: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([folded(pattern)])
-
-
-def matches(spec: GitIgnoreSpec, path: str) -> bool:
-    """A pattern may be written with or without the leading raw/."""
-    return any(spec.match_file(folded(one)) for one in (path, path.removeprefix(f"{RAW}/")))
-
-
-def is_private(document: Document) -> bool:
-    """Whether a source's front matter keeps it out of the wiki."""
-    if not document.markdown or not _PRIVATE.search(document.text, 0, body_start(document.text)):
-        return False
-    values = split_front_matter(document.text)[0]
-    return any(str(values.get(key)).lower() in ("false", "no", "off") for key in _PRIVATE_KEYS)
+        here = any(self._is_about(decision, one) for one in articles)
+        return here or (decision.kind == "reject" and (quoted[0] == path or not holds(quoted)))

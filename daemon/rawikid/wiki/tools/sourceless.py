@@ -18,8 +18,9 @@ def use_without_source(
     wiki: Wiki, search: SearchBase, tool: str, arguments: dict[str, Any]
 ) -> ToolResult:
     """Each call that writes is one entry of the log."""
+    title = f"{tool}, by an assistant"
     try:
-        with wiki.editing("edit", f"{tool}, by an assistant", patience=PATIENCE_SECONDS) as editor:
+        with wiki.editing("edit", title, patience=PATIENCE_SECONDS, author="assistant") as editor:
             browser = Browser(editor, search, page_tokens(ASSISTANT_ROOM))
             call = parse(KINDS, tool, with_paths(editor, arguments))
             if isinstance(call, calls.Look):

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from rawikid.models.service import Models, ModelUnavailable
+from rawikid.text.markdown.blocks import Author
 from rawikid.text.plain import folded
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.compilers.builtin import periodicals
@@ -21,6 +22,7 @@ from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import DIGEST, SUBJECT
 from rawikid.wiki.keeping import reshaping
+from rawikid.wiki.store.memo import is_damage
 from rawikid.wiki.subjects.reading import Reading
 from rawikid.wiki.subjects.store import Mark
 from rawikid.wiki.wiki import Stop, Wiki
@@ -50,7 +52,9 @@ class BuiltinCompiler:
         try:
             with self._mending():
                 self._compile(compilation, subjects_later)
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
             self._compile(compilation, subjects_later)
 
     def update_subjects(self, wiki: Wiki, background: bool, stop: Stop, seconds: float) -> bool:
@@ -60,7 +64,8 @@ class BuiltinCompiler:
             self.subjects.heed(wiki.rulings)
             if not self.subjects.is_behind(wiki.compiled()):
                 return True
-            with wiki.editing("subjects", "Articles of subjects", background, stop) as editor:
+            title = "Articles of subjects"
+            with wiki.editing("subjects", title, background, stop, author=self._author) as editor:
                 patience = 0 if background else PATIENCE_SECONDS
                 judge = Judge(wiki.checker, editor.session.check_stop, patience, not background)
                 disputes = dispute_steps(editor, self.subjects.store, judge)
@@ -72,16 +77,21 @@ class BuiltinCompiler:
             self.subjects.store.mark(Mark.READ, self.subjects.store.versions())
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
-        with self._mending(), wiki.editing("write", name, stop=stop) as editor:
+        with self._mending(), wiki.editing("write", name, stop=stop, author=self._author) as editor:
             return self.subjects.write(editor, name)
+
+    @property
+    def _author(self) -> Author:
+        return "model" if self.subjects.wording else "compiler"
 
     @contextmanager
     def _mending(self) -> Iterator[None]:
         """Discard a store that turns out to be damaged. It is filled again from the sources."""
         try:
             yield
-        except sqlite3.DatabaseError:
-            self.subjects.store.discard()
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                self.subjects.store.discard()
             self.subjects.forget_choice()
             raise
 
@@ -160,6 +170,6 @@ def _make_way(compilation: Compilation) -> None:
             and editor.is_note(stem)
         ):
             try:
-                reshaping.rename(editor, entry.path, entry.title, overrule=False)
+                reshaping.move(editor, entry.path, entry.title, overrule=False)
             except Refusal as refusal:
                 compilation.note(f"An article has this note's name. {refusal.message}")

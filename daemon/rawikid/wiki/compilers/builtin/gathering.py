@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from rawikid.text.terms import share, terms
-from rawikid.text.wording import as_read, is_unspaced
+from rawikid.text.markdown.blocks import Author
+from rawikid.text.wording import is_unspaced
 from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.editor.composition import Composition, is_replaceable
 from rawikid.wiki.editor.editor import Editor
@@ -20,21 +20,12 @@ SOURCES_WEIGHED = 40
 # An article that has a source of its own, or another author, takes fewer and better passages.
 ROOM_BESIDE = 6
 WORTHWHILE_BESIDE = 0.9
-# Of a quotation's words, an extract has at least this share. Link targets make up the rest.
-_EXTRACT = 0.9
 
 
 def is_gathered(article: Article, claim: Claim, own_sources: Collection[str]) -> bool:
     """Whether a claim is there for mentioning the subject, and so may give way to a better one."""
     placed = article.kind == SUBJECT or claim.heading in aspects.GATHERED_HEADINGS
     return placed and bool(claim.citations) and claim.sources.isdisjoint(own_sources)
-
-
-def keeps_wording(claim: Claim) -> bool:
-    """What an assistant or a model has put in other words is not this compiler's to replace."""
-    first = (one.quote for one in claim.citations if one.path == claim.citations[0].path)
-    own, quoted = terms(claim.text), terms(as_read(" ".join(first), markdown=True))
-    return min(share(own, quoted), share(quoted, own)) >= _EXTRACT
 
 
 def disputed_quotations(editor: Editor) -> set[str]:
@@ -50,12 +41,12 @@ def gathered(
     aliases: Sequence[str],
     article: Article | None,
     fewest_sources: int,
-    reworded: bool = False,
+    author: Author = "compiler",
     borrowed: Collection[str] = (),
     disputed: Collection[str] = (),
     longer: Collection[str] = (),
 ) -> Composition:
-    """With `reworded`, claims in other words give way too.
+    """Only claims that yield to the `author` give way.
 
     The sources that another author has `borrowed` from, by path or by name, are told already.
     A quotation that is `disputed` somewhere is not taken, since it would look sure here. Nor is
@@ -68,8 +59,7 @@ def gathered(
         for claim in claims
         if article is None
         or claim.status != "current"
-        or not (is_gathered(article, claim, homes) and is_replaceable(article, claim))
-        or not (reworded or keeps_wording(claim))
+        or not (is_gathered(article, claim, homes) and is_replaceable(article, claim, author))
     ]
     own = [one for one in kept if article and not is_gathered(article, one, homes)]
     beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))

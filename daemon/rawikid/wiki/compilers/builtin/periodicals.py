@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from rawikid.wiki.check.quotations import Statement
-from rawikid.wiki.compilers.builtin.gathering import keeps_wording
 from rawikid.wiki.editor.composition import Composition
 from rawikid.wiki.format.article import DIGEST, SERIES, Article
 from rawikid.wiki.subjects.aspects import over_time
@@ -29,9 +28,7 @@ def digest_folder(reading: Reading) -> str:
 def digest(reading: Reading, article: Article | None) -> Composition:
     chosen = sorted(reading.key_passages[:DIGEST_CLAIMS], key=lambda one: one.first.offset)
     own = (one for one in article.claims if one.status == "current") if article else ()
-    replacing = (
-        one.id for one in own if one.sources == {reading.source.path} and keeps_wording(one)
-    )
+    replacing = (one.id for one in own if one.sources == {reading.source.path})
     return Composition(
         [one.statement() for one in chosen], replacing=frozenset(replacing), kind=DIGEST
     )
@@ -71,7 +68,7 @@ def series(reading: Reading, store: TermStore, article: Article) -> Composition:
             dated.update(statements[-1:] if source.date else ())
     homes = store.homed([reading.key])
     own = (one for one in article.claims if one.citations and one.sources <= homes)
-    replacing = frozenset(one.id for one in own if keeps_wording(one))
+    replacing = frozenset(one.id for one in own)
     return Composition(
         statements[::-1], frozenset(dated), replacing, (), SERIES, frozenset(homes), reading.chinese
     )

@@ -194,9 +194,8 @@ class SubjectArticles:
             if not entry or entry.outdated or entry.disputed or path in used:
                 continue
             article = editor.read(path)
-            composition = gathered(
-                self.store, self._keys(title_keys(entry)), entry.title, (), article, 0, True
-            )
+            keys, author = self._keys(title_keys(entry)), editor.session.origin.author
+            composition = gathered(self.store, keys, entry.title, (), article, 0, author)
             if len(composition.replacing) < len(article.claims) or editor.was_asked_for(path):
                 continue
             self.store.mark(Mark.GONE, [path])
@@ -233,7 +232,6 @@ class SubjectArticles:
             article, subject = editor.read(entry.path), self.choice.subject(keys)
             names = self.choice.names(subject) if subject else []
             aliases = [name for name in names if name.casefold() != entry.title.casefold()]
-            reworded = self.wording is not None
             composition = gathered(
                 self.store,
                 keys,
@@ -241,7 +239,7 @@ class SubjectArticles:
                 aliases,
                 article,
                 FEWEST_SOURCES,
-                reworded,
+                editor.session.origin.author,
                 entry.borrowed,
                 self._disputed_in(editor),
                 self.choice.longer_than(keys),
