@@ -37,6 +37,15 @@ def test_a_chunk_starts_at_a_heading_but_not_at_a_comment_in_code():
     assert chunks[1].text.startswith("## Green")
 
 
+def test_chunks_end_between_passages_and_repeat_a_wide_header_only_in_part():
+    turns = "Ann: It rains today. Take a coat.\nBo: I have none with me.\n" * 100
+    for chunk in split(Source("raw/a.txt", "", Document(turns))):
+        assert chunk.text.startswith(("Ann: ", "Bo: ")) and chunk.speakers
+    table = "\n".join(",".join(f"{name}{n}" for n in range(2000)) for name in "abc")
+    chunks = split(Source("raw/a.csv", "", Document(table, tabular=True)))
+    assert sum(len(chunk.parts) + len(chunk.lead_in) for chunk in chunks) < len(table)
+
+
 @given(st.text())
 def test_tokens_lie_in_order_within_any_text(text):
     tokens = tokenize(text)

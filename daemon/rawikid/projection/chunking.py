@@ -125,7 +125,8 @@ def _chunk(start: int, line: int, page: int | None, text: str, within: list[Pass
     parts = list(_parts(within, start, len(text)))
     first = parts[0]
     # Past the first chunk of a table or a turn, its header or speaker has been left behind.
-    above = (first.speaker, first.lead_in, *first.names) if start else ()
+    columns = within[0].row.names if within[0].row else ()
+    above = (first.speaker, first.lead_in, *columns) if start else ()
     unsaid = (words for words in above if words not in text[: first.start])
     return Chunk(
         start,
@@ -150,7 +151,8 @@ def _parts(passages: Sequence[Passage], offset: int, size: int) -> Iterator[Part
         rows = [(a, b, row.cells) for a, b, row in run if row and a >= 0 and b <= size]
         start, end = max(run[0][0], 0), min(run[-1][1], size)
         context = of.headings, of.date, of.speaker, of.time, of.lead_in
-        yield Part(start, end, is_heading, *context, names, rows)
+        columns = tuple(name[:LABEL_CHARS] for name in names) if rows else ()
+        yield Part(start, end, is_heading, *context, columns, rows)
 
 
 def _seams(text: str, passages: Sequence[Passage]) -> tuple[list[int], list[int], list[int]]:
