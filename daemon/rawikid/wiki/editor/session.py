@@ -22,7 +22,6 @@ from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.store.articles import ArticleStore, Loaded
 from rawikid.wiki.store.decisions import Decision
-from rawikid.wiki.store.records import origins_of
 from rawikid.wiki.store.revisions import Revision
 from rawikid.wiki.store.undoing import Done
 
@@ -252,7 +251,8 @@ class EditSession:
 
     def _is_needless(self, loaded: Loaded, now: Article, new: Blocks) -> bool:
         """An older or half-written file is left to its writer, unless there is news for it."""
-        if render(new) != now.text or origins_of(new) != origins_of(now.blocks):
+        held = {one.fingerprint for one in now.blocks if one.origin.held}
+        if render(new) != now.text or any(b.origin.held and b.fingerprint not in held for b in new):
             return False
         save = self.store.saves.get(loaded.path)
         return save.waits if save else render(new) == render(loaded.blocks)
