@@ -1,0 +1,8 @@
+"""The plan of a wiki: which names are subjects, which are one thing, their titles and kinds."""
+
+from rawikid.wiki.plan.matcher import Matcher
+from rawikid.wiki.plan.planner import Planner
+from rawikid.wiki.plan.subject import Decided, Plan, Subject, SubjectKind
+from rawikid.wiki.plan.words import key_of
+
+__all__ = ["Decided", "Matcher", "Plan", "Planner", "Subject", "SubjectKind", "key_of"]

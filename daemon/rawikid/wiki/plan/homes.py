@@ -1,0 +1,116 @@
+"""Which sources are about one thing, and what they call it."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+
+import msgspec
+
+from rawikid.passages import Passage
+from rawikid.sources.document import Source
+from rawikid.text.dates import date_in_name, find_dates
+from rawikid.text.wording import length
+from rawikid.wiki.plan.matcher import Matcher
+from rawikid.wiki.plan.subject import Subject
+from rawikid.wiki.plan.words import key_of
+
+# In words. A note is about what its title says. A longer source must show it, by using its title.
+_NOTE = 700
+_WORDS_PER_USE = 600
+_LONGEST_TITLE = 12
+# A number that places a source in a longer work.
+_ORDINAL = re.compile(
+    r"^\d+(?:\.\d+)*[.)、] ?\D|第[\d〇零一二三四五六七八九十百千]+[章回节期卷集篇讲课周天次]"
+    r"|\b(?i:chapter|part|issue|vol(?:ume)?|episode|week|day)\W{1,3}(?:\d+|[IVXLC]+)\b"
+)
+# What programs put around a title.
+_WRAPPING = re.compile(r"^Microsoft \w+ - |\s+\|\s.*|\s+[–—-]\s+(?:Wikipedia|维基百科.*|\S+\.\w+)$")
+_SECOND_NAME = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
+
+
+class Home(msgspec.Struct, frozen=True):
+    """What a source seems to be about, before it is seen beside the others."""
+
+    title: str
+    aliases: tuple[str, ...]
+    dated: bool
+
+
+def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> Home | None:
+    title = _title(source, passages)
+    if not title or length(title) > _LONGEST_TITLE or _ORDINAL.search(title):
+        return None
+    body = [text for one, text in zip(passages, texts, strict=True) if one.kind != "heading"]
+    spoken = {one.context.speaker for one in passages} - {""}
+    if (
+        not body
+        or len(spoken) > 1
+        or date_in_name(title)
+        or (find_dates(title)[:1] and _day(title))
+    ):
+        return None
+    size = sum(map(length, body))
+    if size > _NOTE and not source.document.tabular:
+        both = _SECOND_NAME.fullmatch(title)
+        matcher = Matcher({(both[1] if both else title).lower(): True})
+        if sum(len(matcher.find(text)) for text in body) < max(2, size / _WORDS_PER_USE):
+            return None
+    return Home(title, source.document.aliases, bool(source.document.date))
+
+
+def _day(title: str) -> bool:
+    return any(date.day for date in find_dates(title))
+
+
+def _title(source: Source, passages: Sequence[Passage]) -> str:
+    stated = source.document.title
+    if not stated and passages and passages[0].kind == "heading":
+        first = passages[0].text
+        if all(first in one.context.headings for one in passages if one.kind != "heading"):
+            stated = first
+    stated = " ".join(_WRAPPING.sub("", stated[:500]).replace("`", "").split())
+    if any(map(str.isalpha, stated)):
+        return stated
+    name = unicodedata.normalize("NFC", PurePosixPath(source.path).stem)
+    # A name with digits is a label for sorting, unless it is typed as a title is.
+    if re.search(r"\d", name) and not re.fullmatch(r"[^\W\d_][^_]* [^_]*", name):
+        return ""
+    name = " ".join(re.split(r"[_\s]+" if " " in name else r"[-_]+", name)).strip()
+    return name[:1].upper() + name[1:] if any(map(str.isalpha, name)) else ""
+
+
+def home_subjects(homes: Mapping[str, Home], established: Collection[str]) -> Iterator[Subject]:
+    """A subject for each title. `homes` are by path, the oldest first; `established` are keys."""
+    series: defaultdict[str, set[str]] = defaultdict(set)
+    titled: defaultdict[str, list[str]] = defaultdict(list)
+    for path, home in homes.items():
+        titled[key_of(home.title)].append(path)
+        if home.dated:
+            series[re.sub(r"\d+", "", key_of(home.title))].add(path)
+    issues = {path for paths in series.values() if len(paths) > 2 for path in paths}
+    for key, paths in titled.items():
+        paths = [path for path in paths if path not in issues]
+        # One file name in several folders is a convention, such as README, and each has its own.
+        if len({PurePosixPath(path).name for path in paths}) == len(paths):
+            groups = [(homes[paths[0]].title, paths)] if paths else []
+        else:
+            own = zip(paths, _folders(paths), strict=True)
+            groups = [(f"{homes[path].title} ({folder})", [path]) for path, folder in own]
+            if key in established and key_of(groups[0][0]) not in established:
+                groups[0] = homes[paths[0]].title, paths[:1]
+        for title, group in groups:
+            aliases = dict.fromkeys(alias for path in group for alias in homes[path].aliases)
+            yield Subject(title, tuple(aliases), homes=tuple(sorted(group)))
+
+
+def _folders(paths: Sequence[str]) -> list[str]:
+    """Of each path, the parts that the others do not all have."""
+    parts = [PurePosixPath(path).with_suffix("").parts for path in paths]
+    shared = set(parts[0]).intersection(*parts)
+    labels = [", ".join(part for part in own if part not in shared) for own in parts]
+    return [
+        label if label and labels.count(label) == 1 else path
+        for label, path in zip(labels, paths, strict=True)
+    ]
