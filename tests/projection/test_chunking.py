@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rawikid.projection.chunking import CHUNK_CHARS, split
+from rawikid.projection.chunking import CHUNK_CHARS, parts_of, split
 from rawikid.sources.document import Document, Source
 from rawikid.text.tokens import tokenize
 
@@ -44,6 +44,33 @@ def test_chunks_end_between_passages_and_repeat_a_wide_header_only_in_part():
     table = "\n".join(",".join(f"{name}{n}" for n in range(2000)) for name in "abc")
     chunks = split(Source("raw/a.csv", "", Document(table, tabular=True)))
     assert sum(len(chunk.parts) + len(chunk.lead_in) for chunk in chunks) < len(table)
+
+
+LINES = [
+    "# A",
+    "## 2024-03-09",
+    "Ann: Yes, it is.",
+    "**Bo:** No, it is not.",
+    "<p>Ann: So it is.</p>",
+]
+LINES += [
+    "",
+    "- item",
+    "Words.",
+    "| a | b |\n|---|---|\n| 1 | 2 |",
+    "[10:15] <cy> hi",
+    "> Di: Quoted.",
+]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12))
+def test_a_note_that_is_cut_late_has_the_same_parts_and_hides_no_speaker(lines):
+    text = "\n".join(["Notes", *lines]).rstrip()
+    (late,), (early,) = (
+        split(Source("raw/a.md", "", Document(text + padding, markdown=True, date="2020-01-01")))
+        for padding in ("", "\n" * CHUNK_CHARS)
+    )
+    assert (parts_of(late), late.speakers) == (parts_of(early), early.speakers)
 
 
 @given(st.text())

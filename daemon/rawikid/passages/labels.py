@@ -57,6 +57,12 @@ def opening_label(text: str) -> Label | None:
     return None
 
 
+def may_have_speakers(text: str) -> bool:
+    """A quick test that never misses one. A tag or struck text may stand before a name."""
+    lines = (line.lstrip() for line in text.splitlines())
+    return any(line.startswith(("<", "~")) or opening_label(line) for line in lines)
+
+
 def speakers_among(lines: Iterable[tuple[Label | None, str]]) -> set[str]:
     """The names that take turns, in a stretch of prose. Other labels are of fields.
 

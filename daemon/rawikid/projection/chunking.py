@@ -11,7 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.passages import Context, Passage, cut
-from rawikid.sources.document import Source
+from rawikid.passages.labels import may_have_speakers
+from rawikid.sources.document import Document, Source
 from rawikid.text.breaks import last_break
 
 CHUNK_CHARS = 1200
@@ -70,6 +71,10 @@ _decode_parts = msgspec.json.Decoder(list[Part]).decode
 def split(source: Source) -> list[Chunk]:
     """The chunks of a source. None overlaps another, crosses a page or is blank."""
     document, text = source.document, source.document.text
+    is_note = document.markdown and not document.pages and len(text) <= CHUNK_CHARS
+    if is_note and text[:1].strip() and not may_have_speakers(text):
+        # Cutting is most of the work of learning, and such a chunk needs it only to be shown.
+        return [Chunk(0, 1, None, text=text.rstrip(), days=document.date or "", parts="")]
     passages = list(cut(source, whole=SHORTEST_SECTION))
     starts, ends = [one.start for one in passages], [one.end for one in passages]
     seams = _seams(text, passages)
@@ -84,8 +89,12 @@ def split(source: Source) -> list[Chunk]:
     return chunks
 
 
-def parts_of(chunk: Chunk) -> list[Part]:
-    return _decode_parts(chunk.parts)
+def parts_of(chunk: Chunk, title: str = "", path: str = "") -> list[Part]:
+    """A chunk that is a whole note has none stored, and is cut now."""
+    if chunk.parts:
+        return _decode_parts(chunk.parts)
+    note = Source(path, "", Document(chunk.text, title, markdown=True, date=chunk.days or None))
+    return list(_parts(list(cut(note, whole=SHORTEST_SECTION)), 0, len(chunk.text)))
 
 
 def spoken_by(chunk: C, speakers: Sequence[str]) -> C:
@@ -177,6 +186,7 @@ def _seams(text: str, passages: Sequence[Passage]) -> tuple[list[int], list[int]
 def _spans(
     text: str, start: int, last: int, seams: Sequence[list[int]]
 ) -> Iterator[tuple[int, int]]:
+    last = start + len(text[start:last].rstrip())
     while visible := _VISIBLE.search(text, start, last):
         start = visible.start()
         end = limit = min(start + CHUNK_CHARS, last)

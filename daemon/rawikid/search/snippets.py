@@ -65,7 +65,7 @@ def snippets(wanted: Sequence[Wanted], question: Question, weights: Weights) -> 
 
 def _snippet(wanted: Wanted, marker: Marker) -> Snippet:
     row, markdown, nearest, opening = msgspec.structs.astuple(wanted)
-    text, placed = row.text, parts_of(row)
+    text, placed = row.text, parts_of(row, row.title, row.path)
     parts = stretches(row, placed)
     marker.prepare(one.label for one in parts)
     marks = marker(text)
