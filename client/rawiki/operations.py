@@ -78,6 +78,8 @@ class Operations:
     wait = Operation(daemon.Wait)
     reload = Operation(daemon.Reload)
     stop = Operation(daemon.Stop)
+    find_models = Operation(daemon.FindModels)
+    set_model = Operation(daemon.SetModel)
     subscribe = Operation(events.Subscribe)
 
     init = Operation(bases.Init)

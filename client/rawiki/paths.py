@@ -11,6 +11,7 @@ from rawiki.errors import Unavailable
 
 # macOS ends a socket's path at 103 bytes; this leaves room for the longest socket name.
 _LONGEST_SOCKET_FOLDER = 70
+HTTP_PORT = 7294
 
 
 class Paths(msgspec.Struct, frozen=True):

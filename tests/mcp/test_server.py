@@ -1,14 +1,17 @@
 """`rawiki mcp`, used by the official client."""
 
 import asyncio
+import json
 import os
 import signal
-import sys
 from pathlib import Path
 
 import mcp
 import pytest
 
+from rawiki import AsyncClient
+from rawiki.mcp import server
+from tests.daemons import Daemon
 from tests.sources.site import serving
 from tests.wiki.harness import FOURTEEN, RETURNS, STORING
 
@@ -17,20 +20,27 @@ SAMPLE = "签订合同之前，供应商应当提供样品。"
 CONTRACT = f"{SAMPLE}\n\n{QUOTE}"
 
 
-def host(daemon, owner, conversation, **options):
+def talk(server, conversation, **options):
+    """`call` gives a tool's values if it has any, and else its text."""
+
     async def connect():
-        arguments = ["-m", "rawiki", "mcp", *owner.split()]
-        server = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=daemon.env)
         async with mcp.Client(server, **options) as client:
 
             async def call(tool, fails=False, **arguments):
                 result = await client.call_tool(tool, arguments)
                 assert result.is_error == fails, result.content
-                return result.content[0].text if fails else result.structured_content
+                return result.structured_content or result.content[0].text
 
             await conversation(client, call)
 
     asyncio.run(connect())
+
+
+def host(daemon, owner, conversation, **options):
+    printed = daemon.cli("mcp", "--print-config", "cursor", *owner.split()).stdout
+    settings = json.loads(printed)["mcpServers"]["rawiki"]
+    assert settings["env"]["RAWIKI_HOME"] == str(daemon.home)
+    talk(mcp.StdioServerParameters(**settings | {"env": daemon.env}), conversation, **options)
 
 
 @pytest.mark.model
@@ -40,14 +50,15 @@ def test_a_bot_saves_finds_and_cites_a_chinese_document(asking_daemon):
 
     async def conversation(client, call):
         offered = {tool.name for tool in (await client.list_tools()).tools}
-        assert {"knowledge_base_query", "ask", "ingest", "lint", "next_source", "finish"} < offered
+        assert {"knowledge_base_query", "ask", "ingest", "lint", "list_articles"} < offered
+        assert len(offered) <= 18 and not offered & {"next_source", "finish"}
         saved = await call("knowledge_base_add_document", title="采购合同", content=CONTRACT)
         [cited] = (await call("knowledge_base_query", query="违约金"))["citations"]
         assert (cited["path"], QUOTE in cited["snippet"]) == (saved["path"], True)
         passage = await call("read_document", path=cited["path"], line=cited["line"])
-        assert passage["text"] == QUOTE
+        assert passage == QUOTE
         answer = await call("ask", question="供应商逾期交货的违约金是多少？")
-        assert QUOTE in answer["citations"][0]["quote"]
+        assert QUOTE in answer and saved["path"] in answer
         block = (await client.read_resource("rawiki://knowledge_bases")).contents[0].text
         assert 'documents="1"' in block
         assert (await call("knowledge_base_learn"))["bases"][0]["docs"] == 1
@@ -73,27 +84,24 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
         assert "next_source" in prompt.messages[0].content.text
         assert "next_source" in await call("read_source", True, knowledgeBaseId="law")
         taken = await call("next_source", knowledgeBaseId="law")
-        assert (taken["path"], QUOTE in taken["text"]) == ("raw/合同.md", False)
-        assert QUOTE in (await call("read_source"))["text"]
+        assert "raw/合同.md" in taken and QUOTE not in taken
+        assert QUOTE in await call("read_source")
         assert "5" in await call("create_article", True, **article("违约金为每日5%。"))
         await call("create_article", **article("逾期交货的违约金为每日0.5%。"))
-        assert (await call("finish", verdicts=["new"]))["finished"]
-        assert (await call("next_source", knowledgeBaseId="law"))["lease"] is None
-        assert "违约责任" in (await call("list_articles", knowledgeBaseId="law"))["text"]
+        assert "Logged" in await call("finish", verdicts=["new"])
+        assert "No source" in await call("next_source", knowledgeBaseId="law")
+        assert "违约责任" in await call("list_articles", knowledgeBaseId="law")
         more = {"text": SAMPLE, "quotes": [{"text": SAMPLE, "source": "raw/合同.md"}]}
         await call("add_claims", path="违约责任", claims=[more], knowledgeBaseId="law")
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         assert hints["read_article"].read_only_hint and hints["remove_claim"].destructive_hint
         assert not hints["add_table"].read_only_hint and not hints["add_table"].destructive_hint
-        findings = (await call("lint", knowledgeBaseId="law"))["findings"]
-        assert {finding["rule"] for finding in findings} - {"orphan"} == {
-            "unverified"
-        }  # no checker
+        assert "- unverified in" in await call("lint", knowledgeBaseId="law")  # no checker
 
         with serving() as site:
             targets = [site.page("/a", "Tea"), f"{base.root}/raw/合同.md"]
-            items = (await call("ingest", urls=targets, knowledgeBaseId="law"))["items"]
-            assert ([item["code"] for item in items], site.requests) == (["not_public"] * 2, [])
+            told = await call("ingest", urls=targets, knowledgeBaseId="law")
+            assert (told.count(": failed."), site.requests) == (2, [])
 
     host(module_daemon, "--user", conversation, mode="legacy")
     [written] = Path(base.wiki).rglob("违约责任.md")
@@ -101,29 +109,40 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
     assert f'#L3): "{QUOTE}"' in written.read_text()
 
 
-def test_a_long_call_sends_progress(module_daemon):
-    beats = []
+def test_a_long_call_sends_progress_and_then_a_way_to_ask_again(module_daemon, monkeypatch):
+    monkeypatch.setattr(server, "LONGEST_CALL_SECONDS", 3)
+    served, beats = server.Host(AsyncClient(home=module_daemon.home)), []
 
     async def conversation(client, call):
         async def hear(progress, total, message):
             beats.append(message)
-            os.kill(module_daemon.pid, signal.SIGCONT)
 
         await client.list_tools()
         os.kill(module_daemon.pid, signal.SIGSTOP)
         try:
-            await client.call_tool("knowledge_base_list", {}, progress_callback=hear)
+            reply = await client.call_tool("knowledge_base_list", {}, progress_callback=hear)
         finally:
             os.kill(module_daemon.pid, signal.SIGCONT)
+        job = reply.content[0].text.split('"')[1]
+        assert "bases" in await call("wait", job=job)
+        assert "no such job" in await call("wait", True, job=job)
 
-    host(module_daemon, "--user", conversation)
-    assert beats[0] == "knowledge_base_list has run for 2 s."
+    talk(server.build_server(lambda _: served), conversation)
+    assert beats == ["It has run for 3 s."]
 
 
-def test_an_unknown_bot_is_told_so_at_the_start(module_daemon):
-    done = module_daemon.cli("mcp", "--bot", "nobody", input="")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "rawiki bot add" in done.stderr
+def test_the_greeting_needs_no_daemon_and_an_unknown_bot_is_told_so_afterwards(tmp_path):
+    daemon = Daemon(tmp_path)
+
+    async def conversation(client, call):
+        assert daemon.pid is None
+        with pytest.raises(mcp.MCPError, match="rawiki bot add"):
+            await client.list_tools()
+
+    try:
+        host(daemon, "--bot nobody", conversation, mode="legacy")
+    finally:
+        daemon.stop()
 
 
 def test_an_assistant_passes_on_decisions(module_daemon):
@@ -131,15 +150,23 @@ def test_an_assistant_passes_on_decisions(module_daemon):
     kb = {"knowledgeBaseId": module_daemon.make_base(files, "decided").id}
 
     async def conversation(client, call):
-        await call("decide_claim", decision="settle", article="Returns", claim="14 days", **kb)
-        await call("decide_subject", decision="alias", name="Returns", other="Refunds", **kb)
-        renamed = await call("decide_article", decision="rename", article="Refunds", to="Aa", **kb)
-        text = (await call("read_document", path=renamed["path"], **kb))["text"]
+        decisions = [
+            {"decision": "settle", "target": "Returns", "claim": "14 days", "to": None},
+            {"decision": "merge", "target": "Nothing", "to": "Returns"},
+            {"decision": "alias", "target": "Returns", "to": "Refunds"},
+            {"decision": "rename", "target": "Refunds", "to": "wiki/rules/Aa.md"},
+            {"decision": "move", "target": "Aa", "to": "terms"},
+            {"decision": "exclude", "target": "tea.md"},
+        ]
+        told = await call("decide", decisions=decisions, **kb)
+        assert "Done: 5 of 6" in told and "NOT DONE, merge Nothing" in told
+        assert "in wiki/rules/Aa.md" in told
+        text = await call("read_document", path="wiki/terms/Aa.md", **kb)
         assert "14 days" in text and "30 days" not in text
-        (excluded,) = (await call("exclude_sources", pattern="tea.md", **kb))["decisions"]
-        assert "the article was removed" in (await call("wiki_changes", **kb))["text"]
-        await call("undo_decision", id=excluded["id"], **kb)
-        kinds = [one["kind"] for one in (await call("list_decisions", **kb))["decisions"]]
-        assert kinds == ["reject", "alias", "alias"]
+        assert "the article was removed" in await call("wiki_changes", **kb)
+        undo = {"decision": "undo", "target": told.rpartition("(id ")[2].rstrip(")")}
+        await call("decide", decisions=[undo], **kb)
+        assert "Decisions: 4" in await call("list_decisions", **kb)
+        assert "one call of `decide`" in (await client.get_prompt("tidy")).messages[0].content.text
 
     host(module_daemon, "--user", conversation)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rawiki.errors import Unavailable
 from rawiki.paths import Paths
-from rawiki.service import service_for
+from rawiki.service import http_beside, service_for
 
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd-analyze")
 
@@ -85,3 +85,20 @@ def test_each_home_has_a_service_of_its_own(monkeypatch):
     names = [service_for(Paths.resolve(home), "systemd").name for home in (None, "/a", "/b")]
     assert names[0] == "rawiki.service"
     assert len(set(names)) == 3
+
+
+@pytest.mark.parametrize("supervisor", [pytest.param("systemd", marks=needs_systemd), "launchd"])
+def test_the_http_server_has_a_service_of_its_own(supervisor, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    daemon, http = (service_for(Paths.resolve(tmp_path), supervisor, port) for port in (None, 8123))
+    assert http_beside(daemon) is None
+    http.file.parent.mkdir(parents=True)
+    http.file.write_text(http.text())
+    assert (http_beside(daemon).port, daemon.file.exists()) == (8123, False)
+    if supervisor == "launchd":
+        words = plistlib.loads(http.file.read_bytes())["ProgramArguments"]
+        assert words[-3:] == ["rawiki", "serve", "--port=8123"]
+    else:
+        verdict, dump = verify(http, tmp_path)
+        assert (verdict.returncode, "-m rawiki serve --port=8123" in dump) == (0, True)

@@ -35,9 +35,9 @@ PANELS = {
     "Daemon": {
         "status": "status",
         **dict.fromkeys(("wait", "pause", "resume", "events"), "work"),
-        **{name: name for name in ("daemon", "service", "doctor")},
+        **{name: name for name in ("daemon", "service", "model", "token", "doctor")},
     },
-    "More": {**dict.fromkeys(("ui", "mcp", "lsp"), "front_ends"), "eval": "evaluate"},
+    "More": {**dict.fromkeys(("ui", "serve", "mcp", "lsp"), "front_ends"), "eval": "evaluate"},
 }
 PLACES = {name: (panel, module) for panel in PANELS for name, module in PANELS[panel].items()}
 

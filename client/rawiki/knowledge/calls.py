@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -19,6 +19,7 @@ from rawiki.protocol.search import DEFAULT_MIN_SCORE, DEFAULT_TOP_K, MAX_TOP_K, 
 from rawiki.protocol.sources import Add, Learn, LearnResult, Saved
 
 T = TypeVar("T", bound=Reply)
+C = TypeVar("C")
 
 
 class ToolCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields=True):
@@ -31,11 +32,6 @@ class ToolCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields
 
     def reply(self, result: R) -> T:
         raise NotImplementedError
-
-    @classmethod
-    def reply_type(cls) -> type[Reply]:
-        found: type[Reply] = get_args(cls.__orig_bases__[0])[1]  # type: ignore[attr-defined]
-        return found
 
 
 AnyCall = ToolCall[Any, Any]
@@ -110,25 +106,35 @@ KNOWLEDGE_CALLS: dict[str, type[AnyCall]] = {
 }
 
 
-def parse_call(
-    calls: Mapping[str, type[AnyCall]], name: str, arguments: Mapping[str, Any]
-) -> AnyCall:
+def parse_call(calls: Mapping[str, type[C]], name: str, arguments: Mapping[str, Any]) -> C:
     """Models send null for an argument that they mean to leave out, and "8" for 8."""
     if name not in calls:
         raise InvalidRequest(f"There is no tool {name!r}. The tools are: {', '.join(calls)}.")
-    given = {key: value for key, value in arguments.items() if value is not None}
     try:
-        return msgspec.convert(given, calls[name], strict=False)
+        return msgspec.convert(_without_nulls(dict(arguments)), calls[name], strict=False)
     except msgspec.ValidationError as error:
         raise InvalidRequest(f"{name}: {str(error).replace('`$.', '`')}.") from None
 
 
-def object_schema(struct: type[msgspec.Struct]) -> dict[str, Any]:
-    """A struct's JSON Schema, with the object itself at the top, where hosts look for it."""
-    definitions = msgspec.json.schema(struct)["$defs"]
-    schema: dict[str, Any] = definitions.pop(struct.__name__)
-    del schema["title"]
-    return schema | ({"$defs": definitions} if definitions else {})
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _object_schema(struct: type[msgspec.Struct]) -> Any:
+    """A struct's JSON Schema. Some hosts follow no reference, and an empty default says nothing."""
+    schema = msgspec.json.schema(struct)
+
+    def plain(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        if name := value.get("$ref", "").rpartition("/")[2]:
+            whole = schema["$defs"][name].items()
+            return plain({key: each for key, each in whole if key not in ("title", "description")})
+        return {key: plain(each) for key, each in value.items() if key != "default" or each}
+
+    return plain(schema)
 
 
 @cache
@@ -136,9 +142,9 @@ def _descriptions() -> dict[str, dict[str, str]]:
     return tomllib.loads(files("rawiki.knowledge").joinpath("tools.toml").read_text("utf-8"))
 
 
-def describe(call: type[AnyCall]) -> Tool:
+def describe(call: Any) -> Tool:
     texts = {key: replies.one_line(text) for key, text in _descriptions()[call.tool].items()}
-    schema = object_schema(call)
+    schema = _object_schema(call)
     for name, argument in schema["properties"].items():
-        argument["description"] = texts[name]
+        argument |= {"description": texts[name]} if name in texts else {}
     return Tool(call.tool, texts["description"], schema)

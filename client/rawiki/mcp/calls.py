@@ -1,23 +1,23 @@
-"""The tools that the MCP server offers beside the four."""
+"""The tools that the MCP server offers beside the four. Each replies with text alone."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal
 
+import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from rawiki.knowledge.calls import KNOWLEDGE_CALLS, AnyCall, QueryCall, ToolCall
-from rawiki.knowledge.replies import Reply, one_line, place
-from rawiki.mcp.keeping import KEEPING_CALLS
-from rawiki.protocol.compile import Answer, Ask, Assignment, Evidence, NextSource, Write, Written
-from rawiki.protocol.envelope import Done
-from rawiki.protocol.search import Earlier, Hit, Phrases, Search
-from rawiki.protocol.sources import Forget, Ingest, Ingested, IngestResult, Show, Shown
-from rawiki.protocol.wiki import Finding, Lint, LintResult
+from rawiki import AsyncClient
+from rawiki.errors import InvalidRequest, RawikiError
+from rawiki.knowledge.calls import QueryCall
+from rawiki.knowledge.replies import one_line, place
+from rawiki.protocol import keeping
+from rawiki.protocol.envelope import Request
+from rawiki.protocol.search import Earlier, Phrases, Search
 
 # Hosts cut a longer reply, or refuse it.
 _USUAL_PASSAGE = 8000
 _LONGEST_PASSAGE = 50_000
-_MOST_FINDINGS = 100
+_MOST_LINES = 100
 
 Positive = Annotated[int, Meta(ge=1)]
 
@@ -32,81 +32,63 @@ class SearchCall(QueryCall, frozen=True):
         return replace(super().request(), speakers=self.speakers, earlier=self.earlier)
 
 
-class Passage(Reply, frozen=True):
-    kb: str
-    path: str
-    title: str
-    line: int
-    offset: int
-    next_offset: int | None
+class Call(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """`effect` is what a host is told: reads, writes or destroys. tools.toml describes each."""
 
-
-class ReadCall(ToolCall[Shown, Passage], frozen=True):
-    tool = "read_document"
-    path: str
+    tool: ClassVar[str]
+    effect: ClassVar[str] = "writes"
     knowledgeBaseId: str = ""
+
+    @property
+    def kb(self) -> str | None:
+        return self.knowledgeBaseId or None
+
+    async def run(self, client: AsyncClient) -> str:
+        raise NotImplementedError
+
+
+def _listed(heading: str, lines: list[str]) -> str:
+    more = [f"… and {len(lines) - _MOST_LINES} more."] * (len(lines) > _MOST_LINES)
+    return "\n".join([heading, *(f"- {one_line(line)}" for line in lines[:_MOST_LINES]), *more])
+
+
+class ReadCall(Call, frozen=True):
+    tool, effect = "read_document", "reads"
+    path: str
     line: Positive | None = None
     page: Positive | None = None
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=_LONGEST_PASSAGE)] = _USUAL_PASSAGE
 
-    def request(self) -> Show:
-        kb = self.knowledgeBaseId or None
-        return Show(self.path, kb, self.line, self.page, self.offset, self.limit)
-
-    def reply(self, result: Shown) -> Passage:
-        end = result.offset + len(result.text)
-        following = end if end < result.total_chars else None
-        more = f"\n\n[It goes on at offset {end}, of {result.total_chars}.]" if following else ""
-        return Passage(
-            result.text + more,
-            result.kb,
-            result.path,
-            result.title,
-            result.line,
-            result.offset,
-            following,
-        )
+    async def run(self, client: AsyncClient) -> str:
+        shown = await client.show(self.path, self.kb, self.line, self.page, self.offset, self.limit)
+        end = shown.offset + len(shown.text)
+        more = f"\n\n[It goes on at offset {end}, of {shown.total_chars}.]"
+        return shown.text + more * (end < shown.total_chars)
 
 
-class ForgetCall(ToolCall[Done, Reply], frozen=True):
-    tool = "forget"
+class ForgetCall(Call, frozen=True):
+    tool, effect = "forget", "destroys"
     path: str
-    knowledgeBaseId: str = ""
 
-    def request(self) -> Forget:
-        return Forget(self.path, self.knowledgeBaseId or None)
-
-    def reply(self, result: Done) -> Reply:
-        return Reply(f"{self.path} is in the trash.")
+    async def run(self, client: AsyncClient) -> str:
+        await client.forget(self.path, self.kb)
+        return f"{self.path} is in the trash."
 
 
-class Answered(Reply, frozen=True):
-    answer: str
-    sufficient: bool
-    citations: list[Evidence]
-    degraded: list[str]
-    saved: str | None
-    closest: list[Hit]
-
-
-class AskCall(ToolCall[Answer, Answered], frozen=True):
+class AskCall(Call, frozen=True):
     tool = "ask"
     question: str
-    knowledgeBaseId: str = ""
     save: bool = False
     earlier: Earlier = []
 
-    def request(self) -> Ask:
-        return Ask(self.question, self.knowledgeBaseId or None, self.save, earlier=self.earlier)
-
-    def reply(self, result: Answer) -> Answered:
+    async def run(self, client: AsyncClient) -> str:
+        result = await client.ask(self.question, self.kb, self.save, earlier=self.earlier)
         lines = [result.answer, ""]
-        lines += (
-            f"[{one.number}] {one.kb}, {place(one.path, one.line, one.page)}: "
-            f'"{one_line(one.quote)}"'
-            for one in result.citations
-        )
+        for one in result.citations:
+            quote = one_line(one.quote)
+            told = "" if quote in one_line(result.answer) else f': "{quote}"'
+            lines.append(f"[{one.number}] {one.kb}, {place(one.path, one.line, one.page)}{told}")
         lines += (
             f'Closest: {hit.kb}, {place(hit.path, hit.line, hit.page)}: "{one_line(hit.excerpt)}"'
             for hit in result.closest
@@ -114,113 +96,125 @@ class AskCall(ToolCall[Answer, Answered], frozen=True):
         lines += (f"Degraded: {reason}" for reason in result.degraded)
         if result.saved:
             lines.append(f"Saved as {result.saved}.")
-        return Answered(
-            "\n".join(lines).strip(),
-            result.answer,
-            result.sufficient,
-            result.citations,
-            result.degraded,
-            result.saved,
-            result.closest,
-        )
+        return "\n".join(lines).strip()
 
 
-class Brought(Reply, frozen=True):
-    kb: str
-    items: list[Ingested]
-
-
-class IngestCall(ToolCall[IngestResult, Brought], frozen=True):
+class IngestCall(Call, frozen=True):
     tool = "ingest"
     urls: Annotated[list[str], Meta(min_length=1)]
-    knowledgeBaseId: str = ""
     topic: str = ""
 
-    def request(self) -> Ingest:
+    async def run(self, client: AsyncClient) -> str:
         # A model is asking, also when it acts for the person.
-        return Ingest(self.urls, self.knowledgeBaseId or None, self.topic or None, public_only=True)
-
-    def reply(self, result: IngestResult) -> Brought:
-        lines = (f"{one.target}: {one.outcome}. {one.message or one.path}" for one in result.items)
-        return Brought("\n".join(map(one_line, lines)), result.kb, result.items)
+        result = await client.ingest(self.urls, self.kb, self.topic or None, public_only=True)
+        lines = [f"{one.target}: {one.outcome}. {one.message or one.path}" for one in result.items]
+        return _listed(f"In {result.kb}:", lines)
 
 
-class Article(Reply, frozen=True):
-    kb: str
-    path: str | None
-    sources: int
-
-
-class WriteCall(ToolCall[Written, Article], frozen=True):
+class WriteCall(Call, frozen=True):
     tool = "write_article"
     subject: str
-    knowledgeBaseId: str = ""
 
-    def request(self) -> Write:
-        return Write(self.subject, self.knowledgeBaseId or None)
-
-    def reply(self, result: Written) -> Article:
+    async def run(self, client: AsyncClient) -> str:
+        result = await client.write(self.subject, self.kb)
         found = f"The article is {result.path}. Sources cited: {result.sources}."
-        text = found if result.path else "The sources hold too little on that for an article."
-        return Article(text, result.kb, result.path, result.sources)
+        return found if result.path else "The sources hold too little on that for an article."
 
 
-class Findings(Reply, frozen=True):
-    findings: list[Finding]
-    total: int
-
-
-class LintCall(ToolCall[LintResult, Findings], frozen=True):
+class LintCall(Call, frozen=True):
     tool = "lint"
-    knowledgeBaseId: str = ""
     fix: bool = False
 
-    def request(self) -> Lint:
-        return Lint(self.knowledgeBaseId or None, self.fix)
-
-    def reply(self, result: LintResult) -> Findings:
-        total = len(result.findings)
-        told = sorted(result.findings, key=lambda finding: finding.fixed)[:_MOST_FINDINGS]
+    async def run(self, client: AsyncClient) -> str:
+        result = await client.lint(self.kb, self.fix)
         lines = [
-            f"- {one.rule}{' (fixed)' * one.fixed} in {one.kb}, "
-            f"{place(one.path, one.line, None)}: {one_line(one.message)}"
-            for one in told
+            f"{one.rule}{' (fixed)' * one.fixed} in {one.kb}, "
+            f"{place(one.path, one.line, None)}: {one.message}"
+            for one in sorted(result.findings, key=lambda finding: finding.fixed)
         ]
-        count = f"Findings: {total}" + (f", of which {len(told)} follow." * (total > len(told)))
-        return Findings("\n".join([count, *lines, *result.degraded]), told, total)
+        return "\n".join([_listed(f"Findings: {len(lines)}", lines), *result.degraded])
 
 
-class Taken(Reply, frozen=True):
-    lease: str | None
-    kb: str | None
-    path: str | None
-    change: str | None
-    remaining: int
+class Wish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    decision: Literal[
+        "merge", "rename", "move", "delete", "dismiss", "alias",
+        "settle", "both", "reject", "confirm", "exclude", "undo",
+    ]  # fmt: skip
+    target: str
+    to: str = ""
+    claim: str = ""
+
+    def request(self, kb: str | None) -> Request[keeping.Decided]:
+        target, to, claim = self.target, self.to, self.claim
+        if not to and self.decision in ("merge", "rename", "move", "alias"):
+            raise InvalidRequest("It needs `to`.")
+        is_path = to.startswith("wiki/")
+        requests: dict[str, Request[keeping.Decided]] = {
+            "merge": keeping.Merge(target, to, kb),
+            "rename": keeping.Rename(target, to, kb),
+            "move": keeping.Rename(target, to * is_path, kb, to * (not is_path)),
+            "delete": keeping.Delete(target, kb),
+            "dismiss": keeping.Dismiss(target, kb),
+            "alias": keeping.Alias(target, to, kb),
+            "settle": keeping.Settle(target, claim, kb),
+            "both": keeping.Settle(target, claim, kb, both=True),
+            "reject": keeping.Reject(target, claim, kb),
+            "confirm": keeping.Confirm(target, claim, kb),
+            "exclude": keeping.Exclude(target, kb),
+            "undo": keeping.Undo(target, kb),
+        }
+        return requests[self.decision]
 
 
-class NextCall(ToolCall[Assignment, Taken], frozen=True):
+class DecideCall(Call, frozen=True):
+    tool, effect = "decide", "destroys"
+    decisions: Annotated[list[Wish], Meta(min_length=1, max_length=_MOST_LINES)]
+
+    async def run(self, client: AsyncClient) -> str:
+        lines, failed = [], 0
+        for wish in self.decisions:
+            try:
+                done = await client.call(wish.request(self.kb))
+                ids = [f"(id {one.id})" for one in done.decisions if wish.decision != "undo"]
+                lines.append(" ".join([done.message, *done.notes, *ids]))
+            except RawikiError as error:
+                lines.append(f"NOT DONE, {wish.decision} {wish.target}: {error.message}")
+                failed += 1
+        told = _listed(f"Done: {len(lines) - failed} of {len(lines)}.", lines)
+        if failed == len(lines):
+            raise InvalidRequest(told)
+        return told
+
+
+class DecisionsCall(Call, frozen=True):
+    tool, effect = "list_decisions", "reads"
+
+    async def run(self, client: AsyncClient) -> str:
+        found = (await client.list_decisions(self.kb)).decisions[::-1]
+        return _listed(f"Decisions: {len(found)}", [f"{one.id}: {one.text}" for one in found])
+
+
+class ChangesCall(Call, frozen=True):
+    tool, effect = "wiki_changes", "reads"
+    since: str = "7d"
+
+    async def run(self, client: AsyncClient) -> str:
+        result = await client.changes(self.since, self.kb)
+        lines = [f"{a.path}, {one.date}: {one.text}" for a in result.articles for one in a.changes]
+        return _listed(f"Articles changed since {result.since}: {len(result.articles)}", lines)
+
+
+class NextCall(Call, frozen=True):
     tool = "next_source"
-    knowledgeBaseId: str = ""
-
-    def request(self) -> NextSource:
-        return NextSource(self.knowledgeBaseId or None)
-
-    def reply(self, result: Assignment) -> Taken:
-        text = result.prompt or "No source is pending."
-        if result.lease:
-            text += f"\n\nYour lease is {result.lease}. Other pending sources: {result.remaining}."
-        return Taken(text, result.lease, result.kb, result.path, result.change, result.remaining)
+    instructed: bool = False
 
 
-_MORE: list[type[AnyCall]] = [
-    ReadCall,
-    ForgetCall,
-    AskCall,
-    IngestCall,
-    WriteCall,
-    LintCall,
-    NextCall,
-    SearchCall,
-    *KEEPING_CALLS,
-]
-CALLS = KNOWLEDGE_CALLS | {call.tool: call for call in _MORE}
+class WaitCall(Call, frozen=True):
+    tool, effect = "wait", "reads"
+    job: str
+
+
+CALLS = (
+    *(ReadCall, AskCall, ForgetCall, IngestCall, WriteCall, LintCall),
+    *(DecideCall, DecisionsCall, ChangesCall, WaitCall, NextCall),
+)

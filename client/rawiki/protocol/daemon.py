@@ -1,5 +1,9 @@
 """Requests about the daemon itself and its background work."""
 
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
 from rawiki.protocol.bases import BaseInfo
 from rawiki.protocol.envelope import Done, Message, Progress, Request
 from rawiki.protocol.sources import FileProblem
@@ -144,3 +148,33 @@ class Reload(Request[Done], frozen=True):
 
 class Stop(Request[Done], frozen=True):
     """Ask the daemon to stop cleanly."""
+
+
+class ModelServer(Message, frozen=True):
+    name: str
+    url: str
+    models: list[str]
+
+
+class ModelServers(Message, frozen=True):
+    servers: list[ModelServer]
+
+
+class FindModels(Request[ModelServers], frozen=True):
+    """List the language models at `url`, or else those on the usual loopback ports."""
+
+    url: str = ""
+    key: str = ""
+
+
+class SetModel(Request[Done], frozen=True):
+    """Try a language model and, if it answers, write it into the settings.
+
+    `context_tokens` is by default what the server tells.
+    """
+
+    url: str
+    model: str
+    key: str = ""
+    api: Literal["openai", "anthropic"] | None = None
+    context_tokens: Annotated[int, Meta(ge=2048)] | None = None

@@ -1,12 +1,13 @@
 """Running the daemon as a user service of systemd or launchd. Not a public Python API."""
 
+import re
 import sys
 
 import msgspec
 
 from rawiki import daemon_process
 from rawiki.errors import Unavailable
-from rawiki.paths import Paths
+from rawiki.paths import HTTP_PORT, Paths
 from rawiki.service.launchd import Launchd
 from rawiki.service.systemd import Systemd
 
@@ -24,12 +25,22 @@ class ServiceStatus(msgspec.Struct, frozen=True):
     state: str
     pid: int | None
     notes: list[str]
+    http: "ServiceStatus | None" = None
 
 
-def service_for(paths: Paths, supervisor: str | None = None) -> Service:
-    """The service of one daemon, under the given supervisor or this system's."""
+def service_for(paths: Paths, supervisor: str | None = None, port: int | None = None) -> Service:
+    """The daemon's service, or with a port the HTTP server's, by default under this system."""
     launchd = supervisor == "launchd" if supervisor else sys.platform == "darwin"
-    return Launchd(paths) if launchd else Systemd(paths)
+    return Launchd(paths, port) if launchd else Systemd(paths, port)
+
+
+def http_beside(service: Service) -> Service | None:
+    """The HTTP server's service, if it is installed."""
+    file = service_for(service.paths, service.supervisor, HTTP_PORT).file
+    if service.port or not file.exists():
+        return None
+    ports = re.findall(r"--port=(\d+)", file.read_text("utf-8"))
+    return service_for(service.paths, service.supervisor, int(ports[0]) if ports else HTTP_PORT)
 
 
 def start_managed(paths: Paths) -> bool:
@@ -51,14 +62,17 @@ def install(service: Service) -> None:
     service.paths.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
     service.file.parent.mkdir(parents=True, exist_ok=True)
     service.file.write_text(text, "utf-8")
-    daemon_process.stop_daemon(service.paths)
+    if not service.port:
+        daemon_process.stop_daemon(service.paths)
     service.enable()
 
 
 def uninstall(service: Service) -> bool:
     """Stop the service and remove its file. False if there was none."""
+    if http := http_beside(service):
+        http.remove()
     if not service.file.exists():
-        return False
+        return bool(http)
     service.remove()
     return True
 
@@ -73,6 +87,7 @@ def inspect(service: Service) -> ServiceStatus:
             notes = service.notes()
         except Unavailable as error:
             state, notes = "unknown", [error.message]
-    return ServiceStatus(
-        service.supervisor, service.name, str(service.file), installed, current, state, pid, notes
-    )
+    names = service.supervisor, service.name, str(service.file)
+    beside = http_beside(service)
+    http = inspect(beside) if beside else None
+    return ServiceStatus(*names, installed, current, state, pid, notes, http)

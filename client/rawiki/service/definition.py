@@ -23,14 +23,17 @@ _FOLDER_VARIABLES = (
 _SUPERVISOR_SECONDS = 60
 
 
-def home_suffix(paths: Paths) -> str:
-    """Tells the services of several homes apart."""
-    return f"-{zlib.crc32(os.fsencode(paths.home)):08x}" if paths.home else ""
+def suffix(paths: Paths, port: int | None) -> str:
+    """Tells the daemon's service from the HTTP server's, and those of several homes apart."""
+    home = f"-{zlib.crc32(os.fsencode(paths.home)):08x}" if paths.home else ""
+    return f"-http{home}" if port else home
 
 
-def command() -> list[str]:
+def command(port: int | None = None) -> list[str]:
+    """The daemon's, or with a port the HTTP server's."""
     try:
-        return [one_line(word) for word in daemon_process.daemon_command()]
+        *python, daemon = map(one_line, daemon_process.daemon_command())
+        return [*python, *(["rawiki", "serve", f"--port={port}"] if port else [daemon])]
     except DaemonDown:
         raise Unavailable(
             "A service runs the daemon, and only the rawiki client is installed here. "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rawiki.errors import Unavailable
 from rawiki.paths import Paths
-from rawiki.service.definition import ask, command, environment, fill, home_suffix, one_line
+from rawiki.service.definition import ask, command, environment, fill, one_line, suffix
 
 
 def _element(tag: str, text: str) -> str:
@@ -18,9 +18,9 @@ def _element(tag: str, text: str) -> str:
 class Launchd:
     supervisor = "launchd"
 
-    def __init__(self, paths: Paths) -> None:
-        self.paths = paths
-        self.name = f"local.rawiki{home_suffix(paths)}"
+    def __init__(self, paths: Paths, port: int | None = None) -> None:
+        self.paths, self.port = paths, port
+        self.name = f"local.rawiki{suffix(paths, port)}"
         self.file = Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
         self._domain = f"gui/{os.getuid()}"
         self._target = f"{self._domain}/{self.name}"
@@ -30,9 +30,11 @@ class Launchd:
         return fill(
             "rawiki.plist.in",
             name=self.name,
-            command="".join(_element("string", word) for word in command()),
+            command="".join(_element("string", word) for word in command(self.port)),
             environment="".join(_element("key", k) + _element("string", v) for k, v in variables),
-            startup_log=escape(one_line(str(self.paths.logs / "startup.log"))),
+            startup_log=escape(
+                one_line(str(self.paths.logs / ("http.log" if self.port else "startup.log")))
+            ),
         )
 
     def check_supervisor(self) -> None:

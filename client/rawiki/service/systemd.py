@@ -7,7 +7,7 @@ from platformdirs.unix import Unix
 
 from rawiki.errors import Unavailable
 from rawiki.paths import Paths
-from rawiki.service.definition import ask, command, environment, fill, home_suffix
+from rawiki.service.definition import ask, command, environment, fill, suffix
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%"})
 # systemd refuses a program whose path holds one of these, however it is escaped.
@@ -25,18 +25,18 @@ def _systemctl(*arguments: str) -> str:
 class Systemd:
     supervisor = "systemd"
 
-    def __init__(self, paths: Paths) -> None:
-        self.paths = paths
-        self.name = f"rawiki{home_suffix(paths)}.service"
+    def __init__(self, paths: Paths, port: int | None = None) -> None:
+        self.paths, self.port = paths, port
+        self.name = f"rawiki{suffix(paths, port)}.service"
         self.file = Unix().user_config_path / "systemd" / "user" / self.name
 
     def text(self) -> str:
-        words = command()
+        words = command(self.port)
         if not _REFUSED_IN_PROGRAM.isdisjoint(words[0]):
             words = ["/bin/sh", "-c", 'exec "$@"', "sh", *words]
         variables = environment(self.paths).items()
         return fill(
-            "rawiki.service.in",
+            "rawiki-http.service.in" if self.port else "rawiki.service.in",
             name=self.name,
             command=" ".join(map(_quoted, words)),
             environment="\n".join(f"Environment={_quoted(f'{k}={v}')}" for k, v in variables),
@@ -54,7 +54,7 @@ class Systemd:
     def enable(self) -> None:
         _systemctl("daemon-reload")
         _systemctl("enable", self.name)
-        self.start()
+        _systemctl("restart" if self.port else "start", self.name)
 
     def start(self) -> None:
         _systemctl("start", self.name)

@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket
 
 from rawiki.async_client import AsyncClient
 from rawiki.web import actions
+from rawiki.web.api import running_api
 from rawiki.web.guard import Guard
 from rawiki.web.live import Live
 from rawiki.web.page import View, endpoint
@@ -60,10 +61,10 @@ def build_app(port: int, token: str) -> ASGIApp:
 @contextlib.asynccontextmanager
 async def _lifespan(app: Starlette) -> AsyncIterator[dict[str, object]]:
     # An open tab must not bring back a daemon that the person has stopped.
-    async with AsyncClient(autostart=False) as client:
+    async with AsyncClient(autostart=False) as client, running_api() as api:
         live = Live(client)
         live.start()
-        yield {"client": client, "live": live, "contents": {}}
+        yield {"client": client, "live": live, "contents": {}, "api": api}
         await live.stop()
 
 

@@ -7,6 +7,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rawiki.web.api import is_for_programs
 from rawiki.web.language import language_of
 
 _HEADERS = {
@@ -42,6 +43,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
+        if scope["type"] == "http" and is_for_programs(scope["path"]):
+            api: ASGIApp = scope["state"]["api"]
+            return await api(scope, receive, send)
         connection = HTTPConnection(scope)
         launched = self._is_token(connection.query_params.get("token"))
         refusal = self._refusal(connection, launched)

@@ -76,12 +76,18 @@ class ScriptedServer:
         self.script = []
         self.always = Fail(418, "the script has ended")
         self.requests = []
+        self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}}
         self._closing = threading.Event()
         server = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 server._answer(self)
+
+            def do_GET(self):
+                self.send_response(200 if self.path in server.pages else 404)
+                self.end_headers()
+                self.wfile.write(json.dumps(server.pages.get(self.path)).encode())
 
             def log_message(self, *_):
                 pass

@@ -6,7 +6,7 @@ from rawiki.protocol.compile import ToolResult
 from rawikid.models.chat.conversation import Failed, Prompt, Reply, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.models.chat.size import fitted
-from tests.models.chat.scripted import Fail, Say, ScriptedServer
+from tests.models.chat.scripted import Fail, Say, ScriptedServer, call
 from tests.models.chat.test_chat import PROMPT, failure
 
 DETAILS = [{"type": "reasoning.encrypted", "data": "c2lnbmVk"}]
@@ -94,3 +94,29 @@ def test_a_refusal_of_every_text_is_the_servers(server, tmp_path):
 def test_an_account_without_credit_is_not_asked_again(server, tmp_path, step):
     server.always = step
     assert (failure(server.chat(tmp_path)).code, len(server.requests)) == ("model_quota", 1)
+
+
+def test_a_spend_limit_is_told_as_one(server, tmp_path):
+    server.always = Fail(400, "You have reached your specified workspace API usage limits.")
+    error = failure(server.chat(tmp_path, api="anthropic"))
+    assert (error.code, len(server.requests)) == ("model_quota", 1)
+    assert "Raise the account's spend limit" in str(error)
+
+
+def test_thinking_goes_back_between_the_blocks_where_it_stood(server, tmp_path):
+    def look(number):
+        return {"type": "tool_use", "id": f"toolu_{number}", "name": "look", "input": {"word": "a"}}
+
+    blocks = [
+        {"type": "thinking", "thinking": "First one.", "signature": "a"},
+        {"type": "text", "text": "I will look."},
+        look(1),
+        {"type": "redacted_thinking", "data": "b"},
+        {"type": "text", "text": "And again."},
+        look(2),
+    ]
+    server.play(Fail(200, {"content": blocks, "stop_reason": "tool_use"}), call("done"))
+    chat = server.chat(tmp_path, api="anthropic")
+    dialogue = Dialogue(chat, lambda: False, steps=5, closing=frozenset({"done"}))
+    assert dialogue.converse(PROMPT, lambda *_: ToolResult("leaf", True)).ok
+    assert server.requests[1].body["messages"][1] == {"role": "assistant", "content": blocks}

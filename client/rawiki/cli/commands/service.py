@@ -10,16 +10,26 @@ from rawiki.cli.invocation import Invocation
 from rawiki.cli.layout import paragraph
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, yellow
 from rawiki.errors import DaemonDown, Unavailable
-from rawiki.paths import Paths
+from rawiki.paths import HTTP_PORT, Paths
 
 
-def install(ctx: Invocation) -> None:
+def install(
+    ctx: Invocation,
+    http: Annotated[bool, typer.Option("--http", help="Also keep `rawiki serve` running.")] = False,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=65535, help="Its port.")
+    ] = None,
+) -> None:
     """Start the daemon as a service, now and at each login."""
     ctx.require_person()
     target = service.service_for(Paths.resolve())
     try:
         service.install(target)
         launcher.await_socket(target.paths, spawn=False)
+        beside = service.http_beside(target)
+        if http or port or beside:
+            port = port or (beside.port if beside else HTTP_PORT)
+            service.install(service.service_for(target.paths, port=port))
     except (Unavailable, DaemonDown) as error:
         if not target.file.exists():
             raise
@@ -52,6 +62,8 @@ def _status_lines(found: service.ServiceStatus) -> Iterator[Line]:
     stale = ["It is not the file that `rawiki service install` would write from here."]
     for note in ([] if found.current else stale) + found.notes:
         yield from paragraph(note, ["  ", dim("→ ")])
+    if found.http:
+        yield from _status_lines(found.http)
 
 
 def print_file(

@@ -72,12 +72,14 @@ def _message(turn: Turn) -> dict[str, Any]:
             ]
             return {"role": "user", "content": results}
     blocks = list(turn.reasoning)
-    if turn.text or not turn.calls:
-        blocks.append({"type": "text", "text": turn.text or EMPTY_REPLY})
-    blocks += [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
-        for call in turn.calls
-    ]
+    if not blocks:
+        blocks = [{"type": "text", "text": turn.text}] * bool(turn.text)
+        blocks += [
+            {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
+            for call in turn.calls
+        ]
+    if not (turn.text or turn.calls):
+        blocks.append({"type": "text", "text": EMPTY_REPLY})
     return {"role": "assistant", "content": blocks}
 
 
@@ -91,12 +93,14 @@ def _reply(message: _Message) -> Reply:
         read_call(str(block["id"]), str(block["name"]), block.get("input"))
         for block in blocks("tool_use")
     )
+    # Thinking may stand between the other blocks, and the API wants it back in its place.
+    whole = tuple(block for block in message.content if block.get("text") != "")
     return Reply(
         text="".join(block["text"] for block in blocks("text")),
         calls=calls,
         cut_off=message.stop_reason in _UNFINISHED,
         native=bool(calls),
-        reasoning=tuple(blocks("thinking", "redacted_thinking")),
+        reasoning=whole if blocks("thinking", "redacted_thinking") else (),
         signed=True,
         refusal="refusal" if message.stop_reason == "refusal" else "",
         input_tokens=sum(count or 0 for count in read),

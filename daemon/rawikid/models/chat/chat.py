@@ -24,7 +24,7 @@ from rawikid.settings import ChatSettings, back_off
 _RETRIES = 2
 _FIRST_WAIT = 1.5
 _LONGEST_WAIT = 30
-_HARMLESS = Said("Reply with one word: ready.")
+HARMLESS = Said("Reply with one word: ready.")
 # However large `reply_tokens` is, the prompt keeps the rest of the window.
 _MOST_FOR_REPLY = 1 / 3
 
@@ -95,7 +95,7 @@ class Chat:
     def _error(self, failure: Failure, order: Order, stop: Callable[[], bool]) -> ChatError:
         """The same request with a harmless text tells a fault of one text from a fault of all."""
         if failures.may_be_about_content(failure):
-            harmless = replace(order, prompt=replace(order.prompt, turns=(_HARMLESS,)))
+            harmless = replace(order, prompt=replace(order.prompt, turns=(HARMLESS,)))
             if isinstance(reply := deliver(self._pool, harmless, stop), Reply):
                 self._charged(harmless, reply)
                 return failures.about_content(failure, order)
@@ -111,7 +111,7 @@ class Chat:
         settings = self.settings
         if not self.configured:
             raise ChatError("no_model", "No language model is set. Set chat.model and chat.url.")
-        if not _is_http(settings.url):
+        if not is_http(settings.url):
             raise ChatError(
                 "no_model", "Set chat.url to the model server, such as http://127.0.0.1:11434/v1."
             )
@@ -189,7 +189,7 @@ class Chat:
         return msgspec.convert(without_key(plain, order.key), Reply)
 
 
-def _is_http(url: str) -> bool:
+def is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
     except ValueError:

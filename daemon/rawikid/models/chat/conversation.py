@@ -43,7 +43,7 @@ class Reply(msgspec.Struct, frozen=True, tag=True):
     """What the model answered. One that was `cut_off` has no text and no calls.
 
     `reasoning` is what the API wants back unchanged with the next request, in that API's shape.
-    If it is `signed`, that is over all turns before it, and it is void once they change.
+    If it is `signed`, it is the whole reply, and it is void once the turns before it change.
     A reply with a `refusal` goes no further than `Chat`.
     `sent` is the fewest tokens that the prompt can have had, to set beside `input_tokens`.
     """

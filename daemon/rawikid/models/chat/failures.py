@@ -14,6 +14,7 @@ _TOO_LONG = re.compile(r"context.(length|size|window)|too long|maximum.{0,20} le
 _ABOUT_TOOLS = re.compile(r"\btools?\b|tool.(choice|call|use)|function.call", re.I)
 _BAD_CALL = re.compile(r"(pars(e|ing)|call) (a |the )?(tool.call|function)|tool_use_failed", re.I)
 _NO_CREDIT = re.compile(r"insufficient.(quota|balance|credits)|credit balance|arrearage", re.I)
+_SPEND_LIMIT = re.compile(r"(usage|spend(ing)?).(limit|cap)", re.I)
 _SERVER_FAULT = HTTPStatus.INTERNAL_SERVER_ERROR
 
 
@@ -40,7 +41,12 @@ def may_be_about_content(failure: Failure) -> bool:
 
 def _lacks_credit(failure: Failure) -> bool:
     said = f"{failure.code} {failure.message}"
-    return failure.status == HTTPStatus.PAYMENT_REQUIRED or bool(_NO_CREDIT.search(said))
+    is_empty = failure.status == HTTPStatus.PAYMENT_REQUIRED or bool(_NO_CREDIT.search(said))
+    return is_empty or _is_at_spend_limit(failure)
+
+
+def _is_at_spend_limit(failure: Failure) -> bool:
+    return bool(_SPEND_LIMIT.search(f"{failure.code} {failure.message}"))
 
 
 def about_content(failure: Failure, order: Order) -> Failed:
@@ -83,6 +89,9 @@ def explain(failure: Failure, order: Order) -> ChatError:
         case Failure(kind="malformed"):
             code, fault = "model_error", f"sent no reply of the {order.api} API ({reason})"
             remedy = "Check chat.api and chat.url."
+        case _ if _is_at_spend_limit(failure):
+            code, fault = "model_quota", said
+            remedy = "Raise the account's spend limit with its provider, or wait until it resets."
         case _ if _lacks_credit(failure):
             code, fault, remedy = "model_quota", said, "The account has no credit left. Add some."
         case Failure(status=401 | 403):

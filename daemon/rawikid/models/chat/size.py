@@ -48,7 +48,8 @@ def turn_tokens(turn: Turn) -> int:
     """Reasoning counts too, since it is sent back."""
     reasoning = filter(None, turn.reasoning) if isinstance(turn, Reply) else ()
     sent_back = (msgspec.json.encode(part).decode() for part in reasoning)
-    return sum(map(tokens_in, (*_texts(turn), *sent_back)))
+    is_whole = isinstance(turn, Reply) and turn.signed and turn.reasoning
+    return sum(map(tokens_in, (*(() if is_whole else _texts(turn)), *sent_back)))
 
 
 def prompt_tokens(prompt: Prompt) -> int:

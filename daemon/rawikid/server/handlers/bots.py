@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape
 
 from msgspec.structs import replace
 
+from rawiki import tokens
 from rawiki.errors import InvalidRequest
 from rawiki.protocol.bases import (
     AddBot,
@@ -76,6 +77,7 @@ def remove_bot(caller: Caller, request: RemoveBot) -> Done:
     bot = caller.registry.bot(request.name)
     owned = [base for base in caller.registry.bases if base.owner == bot.name]
     notes = [remove(caller, base, request.delete) for base in owned]
+    tokens.revoke(caller.services.paths, bot.name)
     caller.registry.remove_bot(bot.name)
     caller.parts.owners_changed()
     return Done(" ".join([f"Removed the bot {bot.name!r}.", *notes]))

@@ -2,10 +2,19 @@
 
 import os
 
-from rawiki.protocol.daemon import DaemonInfo, Hello, Reload, Stop
+from rawiki.protocol.daemon import (
+    DaemonInfo,
+    FindModels,
+    Hello,
+    ModelServers,
+    Reload,
+    SetModel,
+    Stop,
+)
 from rawiki.protocol.envelope import PROTOCOL_VERSION, Done
 from rawiki.protocol.events import Subscribe, Subscription
 from rawiki.version import __version__
+from rawikid.models.chat import setup
 from rawikid.server.caller import Caller
 from rawikid.server.events import events_endpoint
 from rawikid.server.routes import handles
@@ -35,3 +44,20 @@ def stop(caller: Caller, request: Stop) -> Done:
     caller.reach.require_person("stop the daemon")
     caller.parts.stop()
     return Done("The daemon is stopping.")
+
+
+@handles(FindModels, long=True)
+def find_models(caller: Caller, request: FindModels) -> ModelServers:
+    caller.reach.require_person("look for a model server")
+    if request.url:
+        return ModelServers([setup.server_at(request.url, request.key)])
+    return ModelServers(list(setup.find_servers()))
+
+
+@handles(SetModel, long=True)
+def set_model(caller: Caller, request: SetModel) -> Done:
+    caller.reach.require_person("set the language model")
+    caller.parts.reload()  # a file that is wrong is not written to
+    window = setup.adopt(caller.services.paths, caller.services.chat.settings, request, caller.stop)
+    caller.parts.reload()
+    return Done(f"{request.model} answers, and is set, with a window of {window:,} tokens.")

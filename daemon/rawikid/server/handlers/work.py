@@ -173,8 +173,7 @@ def use_tool(caller: Caller, request: UseTool) -> ToolResult:
     if tool in guide().read_only:
         base = caller.read(request.kb)
         return use_without_source(base.wiki, base.search, tool, arguments)
-    if not _takes_assistants(base := caller.write(request.kb)):
-        raise _not_for_assistants([base])
+    base = caller.write(request.kb)
     with base.compile_lock:
         if base.held:
             raise Unavailable(f"{base.held.message} {base.held.remedy}")

@@ -57,7 +57,13 @@ class Keeper:
         return self._do("merge", places.stem_of(new), lambda e: (reshaping.merge(e, old, new), ""))
 
     def rename(self, article: str, title: str, topic: str) -> wire.Decided:
+        """A `title` that is a path under wiki/ gives the folder too."""
         old = self._path(article)
+        if title.startswith("wiki/") or ("/" in title and title.endswith(".md")):
+            path = title if title.endswith(".md") else f"{title.rstrip('/')}/"
+            folder, _, file = path.removeprefix("wiki/").rpartition("/")
+            topic, title = topic or folder, file.removesuffix(".md")
+            title = "" if title == places.stem_of(old) else title
         name = shortened(title.strip()) or places.stem_of(old)
         return self._do("retitle", name, lambda e: (reshaping.rename(e, old, title, topic), ""))
 
