@@ -1,6 +1,6 @@
 """All the sources' words as arrays, and where names occur in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -28,6 +28,9 @@ Indices = NDArray[np.intp]
 
 # In words, or in the characters of rare Chinese ones.
 LONGEST_NAME = 6
+# Uses that are counted at once, which bounds the memory.
+_SHARD = 1_500_000
+_COUNTERS = 499_979
 _POWERS = np.array([pow(BASE, size, 2**64) for size in range(LONGEST_KEY + 1)], np.uint64)
 
 
@@ -38,8 +41,17 @@ class Uses(msgspec.Struct, frozen=True):
     starts: Indices
     ends: Indices
 
-    def __getitem__(self, which: Indices | NDArray[np.bool_]) -> "Uses":
+    def __getitem__(self, which: Indices | NDArray[np.bool_] | slice) -> "Uses":
         return Uses(self.names[which], self.starts[which], self.ends[which])
+
+    @staticmethod
+    def joined(parts: Iterable["Uses"]) -> "Uses":
+        """Ordered by name, then by place."""
+        none = np.zeros(0, np.uint64), np.zeros(0, np.intp), np.zeros(0, np.intp)
+        uses = Uses(
+            *map(np.concatenate, zip(none, *map(msgspec.structs.astuple, parts), strict=True))
+        )
+        return uses[np.lexsort((uses.starts, uses.names))]
 
 
 class Corpus:
@@ -50,6 +62,7 @@ class Corpus:
         self.size, self.tag, self.zipf, self.place = (
             tokens[field].copy() for field in ("size", "tag", "zipf", "place")
         )
+        self.words = len(tokens) - 2
         self.firsts: Indices = np.cumsum([1, *(len(one) // TOKEN.itemsize for one in readings)])
 
     def source_at(self, places: Indices) -> Indices:
@@ -60,17 +73,16 @@ class Corpus:
         before = self.hash[places - 1]
         return np.asarray((self.shape[places - 1] & MARK > 0) & (before != ord(",")))
 
-    def candidates(self, least: int, among: Hashes | None = None) -> Uses:
-        """The runs of words that could be names and occur `least` times, by name and place."""
+    def candidates(self, least: int, among: Hashes | None = None) -> Iterator[Uses]:
+        """The runs of words that could be names and occur `least` times, a shard at a time."""
         starts = np.flatnonzero((self.shape & (MARK | NUMBER) == 0) & (self.place != CODE))
         if among is not None:
             starts = starts[_is_among(self.hash[starts], among)]
-        starts = starts[self._may_bound(starts)]
-        found = list(self._runs(starts, least, among))
-        uses = Uses(
-            *(np.concatenate(one) for one in zip(*map(msgspec.structs.astuple, found), strict=True))
-        )
-        return uses[np.lexsort((uses.starts, uses.names))]
+        shards = 1 + len(starts) // _SHARD
+        own = (self.hash[starts] % np.uint64(shards)).astype(np.uint16)
+        for shard in range(shards):
+            some = starts[own == shard]
+            yield Uses.joined(self._runs(some[self._may_bound(some)], least, among))
 
     def runs(self) -> Hashes:
         """The hash of every run of words that a name could be, or begin with."""
@@ -93,15 +105,26 @@ class Corpus:
             [order[:0], *(order[bounds[at] : bounds[at + 1]] for at in buckets)]
         )
         uses = Uses(self.hash[starts], starts, starts + 1)
-        found = [uses[starts[:0]]]
+        found = []
         while len((uses := uses[np.isin(uses.names, beginnings)]).names):
             found.append(uses[uses.names == beginnings[-1]])
             uses = self._longer(uses[(uses.names != beginnings[-1]) & (uses.ends < len(order))])
-        uses = Uses(
-            *(np.concatenate(one) for one in zip(*map(msgspec.structs.astuple, found), strict=True))
-        )
+        uses = Uses.joined(found)
         needed = shape_needed(words)
         return uses[self.shape[uses.ends - 1] & needed == needed]
+
+    def count_of(self, places: Indices) -> Indices:
+        """How often the words there occur. Now and then two words share a counter."""
+        return np.asarray(self._counts[self.hash[places] % np.uint64(_COUNTERS)].sum(1))
+
+    def is_ordinary(self, places: Indices) -> NDArray[np.bool_]:
+        """Whether the words there also occur in lower case."""
+        return np.asarray(self._counts[self.hash[places] % np.uint64(_COUNTERS), 0] > 0)
+
+    @cached_property
+    def _counts(self) -> Indices:
+        cells = (self.hash % np.uint64(_COUNTERS)).astype(np.intp) * 2 + (self.shape & CAPITAL > 0)
+        return np.bincount(cells, minlength=2 * _COUNTERS).reshape(-1, 2)
 
     @cached_property
     def _index(self) -> tuple[Indices, Indices]:

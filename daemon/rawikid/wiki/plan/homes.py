@@ -27,41 +27,36 @@ _ORDINAL = re.compile(
 )
 # What programs put around a title.
 _WRAPPING = re.compile(r"^Microsoft \w+ - |\s+\|\s.*|\s+[–—-]\s+(?:Wikipedia|维基百科.*|\S+\.\w+)$")
-_SECOND_NAME = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
+_QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
 
 
 class Home(msgspec.Struct, frozen=True):
-    """What a source seems to be about, before it is seen beside the others."""
+    """A source's title, and whether it `fits`: seen alone, the source is about what that names."""
 
     title: str
     aliases: tuple[str, ...]
     dated: bool
+    fits: bool
 
 
-def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> Home | None:
-    title = _title(source, passages)
-    if not title or length(title) > _LONGEST_TITLE or _ORDINAL.search(title):
-        return None
+def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> Home:
+    title, document = _title(source, passages), source.document
     body = [text for one, text in zip(passages, texts, strict=True) if one.kind != "heading"]
-    spoken = {one.context.speaker for one in passages} - {""}
-    if (
-        not body
-        or len(spoken) > 1
-        or date_in_name(title)
-        or (find_dates(title)[:1] and _day(title))
-    ):
-        return None
-    size = sum(map(length, body))
-    if size > _NOTE and not source.document.tabular:
-        both = _SECOND_NAME.fullmatch(title)
-        matcher = Matcher({(both[1] if both else title).lower(): True})
-        if sum(len(matcher.find(text)) for text in body) < max(2, size / _WORDS_PER_USE):
-            return None
-    return Home(title, source.document.aliases, bool(source.document.date))
+    speakers = {one.context.speaker for one in passages} - {""}
+    fits = bool(body) and len(speakers) < 2 and _names_a_thing(title)
+    if fits and (size := sum(map(length, body))) > _NOTE and not document.tabular:
+        matcher = Matcher({without_qualifier(title).lower(): True})
+        fits = sum(len(matcher.find(text)) for text in body) >= max(2, size / _WORDS_PER_USE)
+    return Home(title, document.aliases, bool(document.date), fits)
 
 
-def _day(title: str) -> bool:
-    return any(date.day for date in find_dates(title))
+def without_qualifier(title: str) -> str:
+    return _QUALIFIER.sub("", title) or title
+
+
+def _names_a_thing(title: str) -> bool:
+    is_day = date_in_name(title) or any(date.day for date in find_dates(title))
+    return 0 < length(title) <= _LONGEST_TITLE and not is_day and not _ORDINAL.search(title)
 
 
 def _title(source: Source, passages: Sequence[Passage]) -> str:
@@ -83,10 +78,12 @@ def _title(source: Source, passages: Sequence[Passage]) -> str:
 
 def home_subjects(homes: Mapping[str, Home], established: Collection[str]) -> Iterator[Subject]:
     """A subject for each title. `homes` are by path, the oldest first; `established` are keys."""
+    # Dated sources whose titles differ at most in a number are issues, or meetings.
     series: defaultdict[str, set[str]] = defaultdict(set)
     titled: defaultdict[str, list[str]] = defaultdict(list)
     for path, home in homes.items():
-        titled[key_of(home.title)].append(path)
+        if home.fits:
+            titled[key_of(home.title)].append(path)
         if home.dated:
             series[re.sub(r"\d+", "", key_of(home.title))].add(path)
     issues = {path for paths in series.values() if len(paths) > 2 for path in paths}

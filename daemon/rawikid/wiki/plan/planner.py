@@ -1,5 +1,6 @@
 """The plan of one base, kept up as its sources come and go."""
 
+import sqlite3
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -7,34 +8,61 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from rawikid.sources.document import Source
-from rawikid.wiki.plan.corpus import Corpus
+from rawikid.wiki.plan.corpus import Corpus, Uses
 from rawikid.wiki.plan.homes import Home, home_subjects
-from rawikid.wiki.plan.reading import SEPARATOR, read
+from rawikid.wiki.plan.joining import Joiner
+from rawikid.wiki.plan.model import Model, fitted
+from rawikid.wiki.plan.reading import read
+from rawikid.wiki.plan.scoring import Name, Scorer
+from rawikid.wiki.plan.stated import Stated
 from rawikid.wiki.plan.store import Store
 from rawikid.wiki.plan.subject import Decided, Plan, Subject
-from rawikid.wiki.plan.words import CAPITAL, MARK, SMALL, key_of
+from rawikid.wiki.plan.words import hash_of, key_of, name_words, spelling
+
+# The probability above which a name is a subject.
+CUT = 0.27
+# A score leans a little on the whole base, so all are made again when this share has changed.
+_DRIFT = 0.1
+
+
+class _Scores(msgspec.Struct):
+    model: int = 0
+    changed: int = 0  # words, since all were scored
+    names: dict[int, Name] = {}
+
+
+class _Loaded(msgspec.Struct, frozen=True):
+    numbers: list[int]
+    paths: list[str]
+    corpus: Corpus
 
 
 class Planner:
-    def __init__(self, folder: Path) -> None:
-        self._store = Store(folder)
-        self._loaded: tuple[list[str], Corpus] | None = None
+    """It keeps what it needs in `folder`, and after a question the words in memory until closed."""
+
+    def __init__(self, folder: Path, model: Model | None = None) -> None:
+        self._store, self._model = Store(folder), model
+        self._loaded: _Loaded | None = None
 
     def put(self, source: Source, version: str) -> None:
         reading = read(source)
-        home = msgspec.msgpack.encode(reading.home) if reading.home else None
+        home, stated = map(msgspec.msgpack.encode, (reading.home, reading.stated))
         written = zlib.compress(reading.written.encode(errors="replace"), 1)
-        self._loaded = None
         with self._store.transaction() as database:
-            row = source.path, version, home, reading.tokens, written
-            database.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", row)
+            self._note_change(database, source.path)
+            database.execute(
+                "REPLACE INTO sources SELECT (SELECT number FROM sources WHERE path = :path),"
+                " :path, :version, :home, :stated, :tokens, :written",
+                {"path": source.path, "version": version, "home": home, "stated": stated}
+                | {"tokens": reading.tokens, "written": written},
+            )
+            self._note_change(database, source.path)
 
     def drop(self, path: str) -> None:
-        self._loaded = None
         with self._store.transaction() as database:
+            self._note_change(database, path)
             database.execute("DELETE FROM sources WHERE path = ?", (path,))
 
     def versions(self) -> dict[str, str]:
@@ -46,64 +74,81 @@ class Planner:
         self._store.close()
 
     def plan(self, decided: Decided, established: Collection[str] = ()) -> Plan:
-        with self._store.transaction() as database:
-            rows = database.execute("SELECT path, home FROM sources WHERE home NOT NULL")
-            homes = {path: msgspec.msgpack.decode(home, type=Home) for path, home in rows}
-        kept = {key_of(title): title for title in established}
-        found = {
-            key_of(one.title): one
-            for one in self.candidates(600)
-            if one.probability > (0.2 if key_of(one.title) in kept else 0.5)
-        }
-        found |= {key_of(one.title): one for one in home_subjects(homes, kept)}
-        for name, into in sorted(decided.same):
-            if (other := found.pop(key_of(name), None)) or key_of(into) in found:
-                one = found.get(key_of(into), Subject(into))
-                homes_ = (*one.homes, *(other.homes if other else ()))
-                found[key_of(into)] = replace(one, aliases=(*one.aliases, name), homes=homes_)
-        gone = set(map(key_of, decided.dismissed))
-        left = [replace(v, title=kept.get(k, v.title)) for k, v in found.items() if k not in gone]
-        return Plan(sorted(left, key=lambda one: -one.uses), [])
-
-    def sources_with(self, names: Iterable[str]) -> dict[str, int]:
-        """How often each source uses any of the names."""
-        paths, corpus = self._corpus()
-        ends = [corpus.uses_of(name).ends for name in names]
-        found = corpus.source_at(np.unique(np.concatenate(ends)) - 1).tolist() if ends else []
-        return {paths[number]: uses for number, uses in Counter(found).items()}
-
-    def subject(self, name: str) -> Subject | None:
-        """The subject of a name that someone asks for, if any source uses it."""
-        uses = sum(self.sources_with([name.lower()]).values())
-        return Subject(name, uses=uses, common=True) if uses else None
+        """`established` are the titles that have articles. They keep them, and are slow to go."""
+        return self._joiner(decided, established).plan(CUT)
 
     def candidates(self, limit: int) -> list[Subject]:
-        """The likeliest names, down to low probabilities."""
-        paths, corpus = self._corpus()
-        uses = corpus.candidates(3)
-        _, firsts, which, counts = np.unique(uses.names, True, True, True)
-        one, last = uses.starts[firsts], uses.ends[firsts] - 1
-        after = np.bincount(which, corpus.shape[uses.ends] & (MARK | SMALL) > 0) / counts
-        capital = np.bincount(which, corpus.shape[uses.starts] & CAPITAL > 0) / counts
-        rarity = 45 - (corpus.zipf[one].astype(int) + corpus.zipf[last]).clip(50) / 2
-        scores = np.log(counts) + rarity / 6 + 2 * after + capital + (last == one + 1) - 7.5
-        found = []
-        for at in np.argsort(-scores)[:limit]:
-            number = corpus.source_at(one[at : at + 1])[0]
-            with self._store.transaction() as database:
-                query = "SELECT written FROM sources WHERE path = ?"
-                [written] = database.execute(query, (paths[number],)).fetchone()
-            words = zlib.decompress(written).decode().split(SEPARATOR)
-            start = corpus.firsts[number]
-            name = "".join(words[one[at] - start : last[at] + 1 - start]).strip(" -`")
-            chance, common = float(1 / (1 + np.exp(-scores[at]))), bool(capital[at] < 0.5)
-            title = name[:1].upper() + name[1:]
-            found.append(Subject(title, (), "concept", chance, int(counts[at]), (), common))
-        return found
+        """The likeliest subjects, down to low probabilities."""
+        subjects = self._joiner(Decided(), ()).plan(0).subjects
+        return sorted(subjects, key=lambda one: -one.probability)[:limit]
 
-    def _corpus(self) -> tuple[list[str], Corpus]:
+    def subject(self, name: str) -> Subject | None:
+        """The subject of a name that someone asks for, whatever its score, if a source has it."""
+        subjects = self._joiner(Decided(), [name], asked=name).plan(-1).subjects
+        return next((one for one in subjects if key_of(one.title) == key_of(name)), None)
+
+    def sources_with(self, names: Iterable[str]) -> dict[str, int]:
+        """How often each source uses any of the names, in its text or title or as a speaker."""
+        with self._store.transaction() as database:
+            loaded = self._load(database)
+        uses = Uses.joined([loaded.corpus.uses_of(name) for name in names])
+        uses = uses[np.lexsort((-uses.ends, uses.starts))]
+        apart = uses.starts >= np.maximum.accumulate(np.append(0, uses.ends))[:-1]
+        counts = Counter(loaded.corpus.source_at(uses.starts[apart]).tolist())
+        return {loaded.paths[at]: count for at, count in counts.items()}
+
+    def _note_change(self, database: sqlite3.Connection, path: str) -> None:
+        self._loaded = None
+        database.execute(
+            "INSERT INTO changes SELECT tokens FROM sources, scores WHERE path = ?", (path,)
+        )
+
+    def _load(self, database: sqlite3.Connection) -> _Loaded:
         if not self._loaded:
-            with self._store.transaction() as database:
-                rows = database.execute("SELECT path, tokens FROM sources ORDER BY path").fetchall()
-            self._loaded = [path for path, _ in rows], Corpus([tokens for _, tokens in rows])
+            query = "SELECT number, path, tokens FROM sources ORDER BY path"
+            rows = database.execute(query).fetchall()
+            numbers, paths, tokens = ([row[at] for row in rows] for at in range(3))
+            self._loaded = _Loaded(numbers, paths, Corpus(tokens))
         return self._loaded
+
+    def _joiner(self, decided: Decided, established: Collection[str], asked: str = "") -> Joiner:
+        homes, stated = {}, []
+        with self._store.transaction() as database:
+            query = "SELECT path, home, stated FROM sources ORDER BY number"
+            for path, home, pairs in database.execute(query):
+                homes[path] = msgspec.msgpack.decode(home, type=Home)
+                stated += msgspec.msgpack.decode(pairs, type=list[Stated])
+            subjects = list(home_subjects(homes, set(map(key_of, established))))
+            wanted = [one.title for one in subjects] + [into for _, into in decided.same]
+            names = self._names(database, wanted, asked)
+        return Joiner(names, subjects, stated, decided, established)
+
+    def _names(self, database: sqlite3.Connection, wanted: list[str], asked: str) -> list[Name]:
+        """The likely names and some others. Only those of changed sources are scored again."""
+
+        def written(number: int) -> str:
+            query = "SELECT written FROM sources WHERE number = ?"
+            return zlib.decompress(database.execute(query, (number,)).fetchone()[0]).decode()
+
+        loaded, model = self._load(database), self._model or fitted()
+        scorer = Scorer(model, loaded.corpus, loaded.numbers, written)
+        [stored] = database.execute("SELECT names FROM scores").fetchone() or [b"\x80"]
+        scores = msgspec.msgpack.decode(stored, type=_Scores)
+        changes = Corpus([tokens for [tokens] in database.execute("SELECT tokens FROM changes")])
+        scores.changed += changes.words
+        if scores.model != model.stamp or scores.changed > _DRIFT * loaded.corpus.words:
+            scores = _Scores(model.stamp, 0, scorer.likely())
+        elif changes.words:
+            touched = changes.runs()
+            for value in touched.tolist():
+                scores.names.pop(value, None)
+            scores.names |= scorer.likely(touched)
+        scores.names |= scorer.given(one for one in wanted if _hash(one) not in scores.names)
+        if (now := msgspec.msgpack.encode(scores)) != stored:
+            database.execute("REPLACE INTO scores VALUES (1, ?)", (now,))
+        database.execute("DELETE FROM changes")
+        return list((scorer.given([asked]) | scores.names).values())
+
+
+def _hash(name: str) -> int:
+    return hash_of(spelling(name_words(name)))

@@ -8,6 +8,7 @@ import numpy as np
 from rawikid.passages import Passage, cut
 from rawikid.sources.document import Source
 from rawikid.wiki.plan.homes import Home, home_of
+from rawikid.wiki.plan.stated import Stated, stated_in
 from rawikid.wiki.plan.words import TOKEN, words_in
 
 # Where a word stands.
@@ -23,7 +24,8 @@ class Reading(msgspec.Struct, frozen=True):
 
     tokens: bytes
     written: str
-    home: Home | None
+    home: Home
+    stated: list[Stated]
 
 
 def read(source: Source) -> Reading:
@@ -38,7 +40,9 @@ def read(source: Source) -> Reading:
     tokens = np.frombuffer(b"".join([word.token for word in words]), TOKEN).copy()
     tokens["place"] = np.repeat(places, sizes)
     written = SEPARATOR.join([word.gap + word.written for word in words])
-    return Reading(tokens.tobytes(), written, home_of(source, passages, texts))
+    prose = (text for one, text in zip(passages, texts, strict=True) if one.kind != "code")
+    stated = [pair for text in prose for pair in stated_in(text)]
+    return Reading(tokens.tobytes(), written, home_of(source, passages, texts), stated)
 
 
 def _placed(

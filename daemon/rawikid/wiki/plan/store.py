@@ -7,15 +7,15 @@ from pathlib import Path
 
 from rawikid.wiki.store.memo import is_damage
 
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = """
 PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (
-    path TEXT PRIMARY KEY, version TEXT, home BLOB, tokens BLOB, written BLOB);
+    number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, version TEXT,
+    home BLOB, stated BLOB, tokens BLOB, written BLOB);
 -- The words of sources that came or went since the names were scored.
 CREATE TABLE IF NOT EXISTS changes (tokens BLOB);
--- Scored names, and what they were scored by.
-CREATE TABLE IF NOT EXISTS scores (stamp TEXT, names BLOB);
+CREATE TABLE IF NOT EXISTS scores (one INTEGER PRIMARY KEY, names BLOB);
 """
 
 

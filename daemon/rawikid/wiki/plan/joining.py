@@ -1,0 +1,228 @@
+"""From scored names and homes to subjects: one for each thing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from rawikid.text.tokens import stems
+from rawikid.wiki.plan.homes import without_qualifier
+from rawikid.wiki.plan.people import People, Words
+from rawikid.wiki.plan.scoring import Name
+from rawikid.wiki.plan.stated import Stated
+from rawikid.wiki.plan.subject import KINDS, Decided, Plan, Subject
+from rawikid.wiki.plan.words import key_of, name_words
+
+# A name that is this likely to be real may be joined, and takes uses from the names inside it.
+_REAL = 0.4
+# A name with a smaller share of its uses outside longer names is only a piece of those.
+_ALONE = 0.15
+# An article stays until its subject's probability is this share of the cut.
+_STAYS = 0.2
+_LEGAL_FORM = re.compile(
+    r"(?i),? (?:co|corp|corporation|inc|llc|ltd|limited|plc|gmbh|ag)\.?$"
+    r"|(?:股份)?(?:有限)?(?:责任)?公司$"
+)
+
+
+class Joiner:
+    """Everything in it goes by a name's key. Names that are one thing share a group."""
+
+    def __init__(
+        self,
+        names: Iterable[Name],
+        homes: Iterable[Subject],
+        stated: Iterable[Stated],
+        decided: Decided,
+        established: Collection[str],
+    ) -> None:
+        self._names = {"".join(name.words): name for name in names}
+        self._homes = {key_of(home.title): home for home in homes}
+        self._established = {key_of(title): title for title in established}
+        self._dismissed = set(map(key_of, decided.dismissed))
+        self._texts = {key: name.text for key, name in self._names.items()}
+        self._groups: dict[str, list[str]] = {}
+        self._full: set[str] = set()  # names that make better titles than their short forms
+        self._chosen = {key_of(into): into for _, into in sorted(decided.same)}
+        self._unsure: list[tuple[str, str]] = []
+        self._add_fuller()
+        self._own = self._own_uses()
+        self._pieces = {
+            key
+            for key, own in self._own.items()
+            if own.total() < max(2, _ALONE * sum(self._names[key].uses.values()))
+        }
+        for name, into in sorted(decided.same):
+            self._chosen.pop(key_of(name), None)
+            self._join(self._key(name), self._key(into), decided=True)
+        self._join_homes()
+        self._join_people()
+        self._join_stated(stated)
+        self._join_variants()
+
+    def plan(self, cut: float) -> Plan:
+        subjects: list[Subject] = []
+        title_of: dict[str, str] = {}
+        for key in sorted({*self._names, *self._homes, *self._groups}):
+            group = self._groups.get(key, [key])
+            if key == group[0] and (subject := self._subject(group, cut)):
+                subjects.append(subject)
+                title_of |= dict.fromkeys(group, subject.title)
+        pairs = {(title_of.get(one, ""), title_of.get(other, "")) for one, other in self._unsure}
+        unsure = {min(pair, pair[::-1]) for pair in pairs if all(pair) and pair[0] != pair[1]}
+        subjects.sort(key=lambda one: -one.probability * (one.uses + len(one.homes)))
+        return Plan(subjects, sorted(unsure))
+
+    def _subject(self, group: Sequence[str], cut: float) -> Subject | None:
+        homes = [self._homes[key] for key in group if key in self._homes]
+        kept = [key for key in group if key in self._established or key in self._chosen]
+        if not self._dismissed.isdisjoint(kept or group):
+            return None
+        names = [self._names[key] for key in group if key in self._names]
+        if not (kept or homes) and self._pieces.issuperset(group):
+            return None
+        real = max((name.real for name in names), default=0)
+        discussed = max((name.discussed for name in names), default=0)
+        certain = homes or not self._chosen.keys().isdisjoint(group)
+        probability = 1.0 if certain else real * discussed
+        if probability <= (cut * _STAYS if kept else cut):
+            return None
+        uses = {key: self._uses(key) for key in group}
+        ranks = self._chosen, self._established, self._homes, self._full
+        title = max(group, key=lambda key: (*(key in rank for rank in ranks), uses[key]))
+        others = sorted((key for key in group if key != title), key=lambda key: -uses[key])
+        text = self._chosen.get(title) or self._established.get(title) or self._title(title)
+        votes = [
+            sum(name.kinds[at] * sum(name.uses.values()) for name in names)
+            for at in range(len(KINDS))
+        ]
+        return Subject(
+            text,
+            tuple(self._texts[key] for key in others),
+            KINDS[votes.index(max(votes))] if any(votes) else "concept",
+            probability,
+            sum(uses.values()),
+            tuple(sorted(path for home in homes for path in home.homes)),
+            title in self._names and not self._names[title].proper,
+        )
+
+    def _title(self, key: str) -> str:
+        if key in self._homes and not (key in self._names and self._names[key].proper):
+            return self._homes[key].title
+        text = self._texts[key]
+        first = text.split()[0]
+        is_word = first.replace("-", "").isalpha() and first.islower()
+        return text[0].upper() + text[1:] if is_word else text
+
+    def _uses(self, key: str) -> int:
+        if key in self._own:
+            return self._own[key].total()
+        return sum(self._names[key].uses.values()) if key in self._names else 0
+
+    def _key(self, text: str) -> str:
+        self._texts.setdefault(key := key_of(text), text)
+        return key
+
+    def _is_real(self, key: str) -> bool:
+        return key in self._homes or (key in self._names and self._names[key].real >= _REAL)
+
+    def _join(self, one: str, other: str, decided: bool = False) -> None:
+        """Two articles that exist are joined only by a person."""
+        first, second = (self._groups.get(key, [key]) for key in (one, other))
+        if first[0] == second[0]:
+            return
+        if not decided and all(not self._established.keys().isdisjoint(g) for g in (first, second)):
+            self._unsure.append((one, other))
+        else:
+            group = sorted({*first, *second})
+            self._groups |= dict.fromkeys(group, group)
+
+    def _add_fuller(self) -> None:
+        """Full names that are too rare to have been scored take the scores of their surname."""
+        for name in list(self._names.values()):
+            rare: defaultdict[str, Counter[int]] = defaultdict(Counter)
+            for text, source in name.fuller:
+                if key_of(text) not in self._names:
+                    rare[text][source] += 1
+            for text, uses in rare.items():
+                words = tuple(word.key for word in name_words(text))
+                full = replace(name, text=text, words=words, discussed=0, uses=uses, fuller=())
+                self._names[self._key(text)] = full
+
+    def _own_uses(self) -> dict[str, Counter[int]]:
+        """For the real names and those in capitals, the uses that are inside no longer one."""
+        own = {
+            key: Counter(name.uses)
+            for key, name in self._names.items()
+            if name.real >= _REAL or name.proper or key in self._established
+        }
+        for key in sorted(own, key=len, reverse=True):
+            own[key] = +own[key]
+            words = self._names[key].words
+            if self._names[key].real >= _REAL or self._names[key].proper:
+                for part in {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(b)}:
+                    if part != key and part in own:
+                        own[part].subtract(own[key])
+        return own
+
+    def _join_homes(self) -> None:
+        bare = Counter(key_of(without_qualifier(home.title)) for home in self._homes.values())
+        for key, home in self._homes.items():
+            self._texts.setdefault(key, home.title)
+            for alias in home.aliases:
+                if key_of(alias) not in self._homes:
+                    self._join(key, self._key(alias))
+            short = key_of(without_qualifier(home.title))
+            if bare[short] == 1 and self._is_real(short):
+                self._join(key, short)
+
+    def _join_people(self) -> None:
+        names, person = self._names, KINDS.index("person")
+        forms: dict[Words, Counter[int]] = {
+            names[key].words: own
+            for key, own in self._own.items()
+            if names[key].proper and names[key].kinds[person] > 0.3 and own
+        }
+        people = People(forms)
+        for verdict in people.verdicts():
+            short, others = "".join(verdict.short), ["".join(one) for one in verdict.people]
+            if verdict.sure:
+                self._join(short, others[0])
+            elif len(verdict.short) == 1 and len(others) > 1 and names[short].kinds[person] > 0.5:
+                self._pieces.add(short)  # its article would be about several people
+            else:
+                self._unsure += [(short, other) for other in others]
+        for form in forms:
+            if len(form) > 1 and people.bare(form) == form:
+                self._full.add("".join(form))
+
+    def _join_stated(self, stated: Iterable[Stated]) -> None:
+        meanings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for one in stated:
+            real = [self._is_real(key_of(text)) for text in (one.name, one.other)]
+            if any(real) if one.abbreviation else all(real):
+                meanings[self._key(one.other)][self._key(one.name)] += 1
+        for other, counts in sorted(meanings.items()):
+            [(name, count)] = counts.most_common(1)
+            if count > counts.total() / 2:
+                self._join(other, name)
+                if name in self._names and self._uses(name) * 20 > self._uses(other):
+                    self._full.add(name)
+
+    def _join_variants(self) -> None:
+        """A company is one with its legal name. Words of one stem are only alike."""
+        real = [key for key in self._own if self._is_real(key) and key not in self._pieces]
+        for key in real:
+            short = key_of(_LEGAL_FORM.sub("", self._texts[key]))
+            if self._is_real(short) and self._names.get(short, self._names[key]).kinds[-1] < 0.3:
+                self._join(key, short)
+        self._unsure += _alike({key: self._names[key].words for key in real})
+
+
+def _alike(names: dict[str, Words]) -> Iterator[tuple[str, str]]:
+    lasts = {key: words[-1] for key, words in names.items() if words[-1].isalpha()}
+    first: dict[Words, str] = {}
+    for key, stem in zip(lasts, stems(list(lasts.values())), strict=True):
+        if (other := first.setdefault((*names[key][:-1], stem), key)) != key:
+            yield key, other
