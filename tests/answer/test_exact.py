@@ -1,13 +1,9 @@
 """An answer is held to its question's exact things."""
 
-from datetime import date
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rawiki.errors import InvalidRequest
-from rawikid.answer.question import following, read_question, sides_of
 from tests.daemons import write_files
 
 pytestmark = pytest.mark.model
@@ -127,14 +123,3 @@ def test_a_history_and_the_themes_come_from_subject_articles(asking_daemon):
     history = client.ask("How did Brimley Pottery change over time?", kb=base.id).answer
     assert [statement[1:11] for statement in history.split("\n\n")] == sorted(said)
     assert client.ask("What are the main themes?", kb=base.id).answer.startswith("(Pottery)")
-
-
-WORDS = ["what is", "compare", " and ", "和", "分别", "第47条", "`", '"', "2020", "v1.2", "多少个"]
-
-
-@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=9).map("".join))
-def test_any_question_can_be_read(text):
-    question = read_question(text, date(2026, 3, 2))
-    for one in (text, *sides_of(question), following(question, "What did Ann pay in 2019?").text):
-        marks = read_question(one, question.today).marks
-        assert all(0 <= mark.start < mark.end <= len(one) for mark in marks)

@@ -16,8 +16,11 @@ from rawikid.text.scripts import is_foreign, script_of
 from rawikid.text.terms import terms
 
 # The reranker reads the passages that share most with the question, and then others of the best
-# hits, since an answer may share no word. The best of them it reads again with their neighbours.
-_BY_WORDS, _READ, _WIDENED = 14, 24, 3
+# hits, since an answer may share no word. It stops after the first few if one is a plain answer.
+_FIRST, _BY_WORDS, _READ = 4, 8, 12
+_PLAIN = 5.0
+# The best is read again with its neighbours, and so is the next, if its logit is this close.
+_WIDENED, _CLOSE = 2, 2.0
 # A prepared model loads in a few seconds. A download is not waited for.
 _LOADING_SECONDS = 10
 # With less of its words in the passages, a question's names may be in another language too.
@@ -108,14 +111,13 @@ def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretc
         logits = np.mean(each, axis=0).tolist()
         read.update(zip(new, zip(new.values(), logits, strict=True), strict=True))
 
-    rerank(_standing(pool, one) for one in pool.stretches)
+    standing = [_standing(pool, one) for one in pool.stretches]
+    rerank(standing[:_FIRST])
+    if pool.foreign or all(logit < _PLAIN for _, logit in read.values()):
+        rerank(standing)
     best = sorted(read.values(), key=lambda each: -each[1])[:_WIDENED]
-    rerank(wider for one, _ in best for wider in _widened(one) if wider)
+    rerank(wide for one, logit in best if logit >= best[0][1] - _CLOSE for wide in one.wider())
     return list(read.values())
-
-
-def _widened(stretch: Stretch) -> list[Stretch | None]:
-    return [*stretch.wider(), stretch.whole_list()]
 
 
 def _standing(pool: Pool, stretch: Stretch) -> Stretch:

@@ -87,7 +87,8 @@ def _marks(text: str) -> Iterator[Mark]:
         if not periods_in(text[found.start() : found.end() + 10]):
             for number in list(find_numbers(found[0]))[:1]:
                 yield Mark("number", number.value, *found.span())
-    for found in _WORD.finditer(text) if not (text.istitle() or text.isupper()) else ():
+    is_headline = text.istitle() and not all(map(terms, _WORD.findall(text)[1:]))
+    for found in () if is_headline or text.isupper() else _WORD.finditer(text):
         word = found[0]
         opens = word.istitle() and _OPENS.search(text, 0, found.start())
         if word[0].isupper() and not opens and terms(word) and not periods_in(word):

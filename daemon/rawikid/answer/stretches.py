@@ -154,10 +154,10 @@ class Stretch:
         return is_words and other.context.headings == self.context.headings
 
     def wider(self) -> Iterator["Stretch"]:
-        """With the sentence before, the one after, and both."""
+        """With the sentence before, and with the one after."""
         if self.passages[0].kind == "row":
             return
-        for before, after in ((1, 0), (0, 1), (1, 1)):
+        for before, after in ((1, 0), (0, 1)):
             added = [self.first - 1] * before + [self.last] * after
             if all(self._goes_on(at) and self._is_like(self.row[at], at) for at in added):
                 stretch = self.over(self.first - before, self.last + after)

@@ -65,7 +65,9 @@ def _notes(near: Sequence[Stretch], room: int) -> list[Stretch]:
     """The best candidates, each with its neighbours."""
     notes: list[Stretch] = []
     for one in near:
-        whole = one.whole_list() or one.with_reply() or [one, *one.wider()][-1]
+        sides = [one, *one.wider()]
+        around = one.over(min(side.first for side in sides), max(side.last for side in sides))
+        whole = one.whole_list() or one.with_reply() or one.whole_section() or around
         if len(notes) < _MOST_NOTES and not any(map(one.overlaps, notes)):
             if (room := room - tokens_in(whole.read)) < 0 and notes:
                 break
