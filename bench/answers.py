@@ -30,7 +30,7 @@ from rawikid.answer import Documents, Library, scoring
 from rawikid.answer.candidates import gather, reranked
 from rawikid.answer.points import Cited
 from rawikid.answer.question import read_question
-from rawikid.answer.scoring import Signals, Weights, signals_of, worth
+from rawikid.answer.scoring import Signals, Weights, signals_of
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
 from rawikid.models.values import Floats
@@ -43,7 +43,10 @@ SETS = (*FITTED, "news-zh")
 LOOKUPS = Path(__file__).with_name("lookups")
 # A right answer is in the first statement, and that is at most this long.
 LONGEST = 700
-SURE = 0.5
+# A passage with this probability by itself is right about half the time with its neighbours.
+SURE = 0.35
+# What a question counts for in the fit once its answers are taken away.
+NEAR_MISS = 0.3
 
 
 class Asked(msgspec.Struct, frozen=True):
@@ -148,11 +151,11 @@ def collect(
     return samples
 
 
-def fit(questions: Sequence[list[Sample]], near_misses: float = 0.3) -> Weights:
+def fit(questions: Sequence[list[Sample]]) -> Weights:
     """On the few candidates of each question that could be chosen."""
     rows: list[tuple[Signals, bool, float]] = []
     for samples in questions:
-        for sample, weight in zip(samples, (1, near_misses), strict=False):
+        for sample, weight in zip(samples, (1, NEAR_MISS), strict=False):
             each = sorted(
                 zip(sample.signals, sample.right, strict=True), key=lambda e: -e[0]["reranker"]
             )
@@ -173,9 +176,8 @@ def fit(questions: Sequence[list[Sample]], near_misses: float = 0.3) -> Weights:
 
 
 def choice(sample: Sample, weights: Weights) -> int | None:
-    chances = list(map(weights.probability, sample.signals))
-    sure = [at for at, chance in enumerate(chances) if chance >= weights.sure]
-    return max(sure, key=lambda at: worth(chances[at], sample.lengths[at]), default=None)
+    worths = list(map(weights.worth, sample.signals, sample.lengths))
+    return worths.index(max(worths)) if worths and max(worths)[0] else None
 
 
 def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
@@ -188,11 +190,11 @@ def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
     )
 
 
-def held_out(sets: dict[str, list[list[Sample]]], **options: float) -> None:
+def held_out(sets: dict[str, list[list[Sample]]]) -> None:
     everything = []
     for name, own in sets.items():
         others = [one for other in FITTED if other != name for one in sets[other]]
-        weights = fit(others, **options)
+        weights = fit(others)
         picks = [(samples[0], choice(samples[0], weights)) for samples in own]
         outcomes = [(one.asked, None if at is None else one.right[at]) for one, at in picks]
         report(name, outcomes)

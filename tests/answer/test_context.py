@@ -100,9 +100,10 @@ def test_another_firm_or_period_is_no_answer(ask, question):
 
 
 def test_a_citation_has_its_context_and_a_speaker_can_be_chosen(ask):
-    (cited,) = ask("Did thefts go up?", speakers=["treasurer"]).citations
-    assert (cited.context.speaker, cited.context.date) == ("Treasurer", "2026-03-12")
-    assert "I have heard" not in cited.quote
+    question = "Did thefts go up at sites with a second tank?"
+    (cited,) = ask(question, speakers=["secretary"]).citations
+    assert (cited.context.speaker, cited.context.date) == ("Secretary", "2026-03-12")
+    assert "no change" not in cited.quote
 
 
 @pytest.mark.parametrize(

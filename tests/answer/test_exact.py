@@ -1,13 +1,12 @@
 """An answer is held to its question's exact things."""
 
-
 import pytest
 
 from rawiki.errors import InvalidRequest
 from tests.daemons import write_files
 
 pytestmark = pytest.mark.model
-UNFITTED = pytest.mark.xfail(reason="the reranker alone decides, until the score is fitted")
+MISSED = pytest.mark.xfail(reason="it differs from its answer in no exact thing")
 
 
 def letter(year, amount):
@@ -58,7 +57,7 @@ def ask(asking_daemon):
         ("What were the railroad earnings in 2021?", ["Railroad; 2021: 217 ["]),
         ("What was the insurance float?", ["$17 billion", "$12 billion"]),
         ("What was the insurance float in 2019 and 2022?", ["$12 billion", "$17 billion"]),
-        pytest.param("茶园法什么时候生效？", ["2008年1月1日"], marks=UNFITTED),
+        pytest.param("茶园法什么时候生效？", ["2008年1月1日"], marks=MISSED),
         ("茶园法第47条规定了什么？", ["每年登记一次。\n登记不收取费用。"]),
         ("铁观音多少钱？", ["Price (yuan): 96"]),
         ("Compare the prices of TG-201 and DH-205.", ["96", "158"]),
@@ -78,11 +77,11 @@ def test_the_answer_has_what_was_asked_and_nothing_more(ask, question, statement
     "question",
     [
         "How many days does a parcel take to reach Australia?",
-        pytest.param("What is the maximum wholesale order?", marks=UNFITTED),
+        pytest.param("What is the maximum wholesale order?", marks=MISSED),
         "What was Northgate's insurance float in 2020?",
         "What was Southgate's insurance float in 2019?",
-        pytest.param("茶会法什么时候开始施行？", marks=UNFITTED),
-        pytest.param("茶园法第50条规定了什么？", marks=UNFITTED),
+        pytest.param("茶会法什么时候开始施行？", marks=MISSED),
+        pytest.param("茶园法第50条规定了什么？", marks=MISSED),
         "Compare the prices of TG-201 and DH-206.",
         "What is the default of gc_count?",
         "When was Till 7.1.0 released?",

@@ -19,6 +19,7 @@ TODAY = date(2026, 3, 4)
         ("What is gc_size in 7.1.0?", {("code", "gc_size"), ("version", "7.1.0")}),
         ("2019年第47条", {("year", "2019"), ("division", "article:47")}),
         ("What Is The Rent?", set()),
+        ("Who is the CEO?", {("initials", "ceo")}),
     ],
 )
 def test_the_exact_things_are_found(text, marks):

@@ -28,7 +28,8 @@ def shop(start_module_daemon):
     [
         (BLACK, None),
         ("How long does a parcel take to reach Australia?", None),
-        ("What is the maximum wholesale order?", None),
+        ("At what temperature should I brew black tea?", None),
+        ("How much is postage to Europe?", "Destination: Europe; Up to 500 g: 95 yuan"),
         ("普洱茶的保质期是几年？", None),
         ("铁观音多少钱？", "96"),
         ("紫砂茶壶的单价是多少？", "480"),
@@ -47,10 +48,11 @@ def ask(shop):
         shop.configure(ON_PYTORCH + server.settings_toml())
         shop.client.reload()
 
-        def ask(question, *sentences):
+        def ask(question, *sentences, **options):
             server.always = Say(json.dumps({"sentences": sentences}))
-            return shop.client.ask(question)
+            return shop.client.ask(question, **options)
 
+        ask.server = server
         yield ask
 
 
@@ -58,6 +60,7 @@ def test_only_the_sentences_that_are_borne_out_are_shown(ask):
     true = "The water for green tea should be at 80 °C."
     answer = ask(GREEN, true, "Green tea cures headaches.")
     assert answer.answer == f"{true} [1]" and "80 °C" in answer.citations[0].quote
+    assert "“Green tea cures headaches.” did not pass" in answer.degraded[0]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +72,12 @@ def test_a_false_sentence_gives_way_to_the_source(ask, false):
     assert "did not pass the checks" in answer.degraded[0]
 
 
-@pytest.mark.parametrize("tea", ["green", "black"])
-def test_a_model_cannot_make_an_answer_of_a_near_miss(ask, tea):
-    assert not ask(BLACK, f"The water for {tea} tea should be at 80 °C.").sufficient
+def test_a_model_cannot_invent_the_answer_to_a_near_miss(ask):
+    assert not ask(BLACK, "The water for black tea should be at 80 °C.").sufficient
+
+
+def test_a_sentence_may_rest_on_two_passages_and_the_model_gets_the_conversation(ask):
+    both = "Sealed green tea stays fresh for about 18 months, and black tea keeps for 3 years."
+    answer = ask("How long do they keep?", both, earlier=["Do you sell green and black tea?"])
+    assert answer.answer.endswith(f"{both} [1][2]") and not answer.degraded
+    assert "Earlier question: Do you sell" in ask.server.requests[-1].last

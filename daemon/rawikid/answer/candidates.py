@@ -3,22 +3,26 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from rawikid.answer.exact import capitals_are_names, fitted, holds, spelled_out
+from rawikid.answer.exact import capitals_are_names, fitted, holds, is_addressed, spelled_out
 from rawikid.answer.library import Library
 from rawikid.answer.question import Question, read_question
 from rawikid.answer.stretches import Stretch
+from rawikid.answer.times import PERIOD
+from rawikid.text.numbers import numbers_in
 from rawikid.text.scripts import is_foreign, script_of
-from rawikid.text.terms import terms
+from rawikid.text.terms import share, terms
 
 # The reranker reads the passages that share most with the question, and then others of the best
 # hits, since an answer may share no word. It stops after the first few if one is a plain answer.
 _FIRST, _BY_WORDS, _READ = 4, 8, 12
 _PLAIN = 5.0
+_HITS_WITHIN = 20
 # The best is read again with its neighbours, and so is the next, if its logit is this close.
 _WIDENED, _CLOSE = 2, 2.0
 # A prepared model loads in a few seconds. A download is not waited for.
@@ -32,18 +36,26 @@ _HEADED = 0.6
 class Pool(msgspec.Struct):
     """The passages that fit a question, the likeliest first, and the weight of each of its terms.
 
+    `wording` is the question with its sources' spellings.
     A question that is `foreign` to them is in another language, so that its words tell nothing.
     """
 
     question: Question
+    wording: str
     stretches: list[Stretch]
     weights: dict[str, float]
     foreign: bool = False
+    phrases: set[tuple[str, str]] = set()
 
     def share(self, *held: set[str]) -> float:
         """Of the question's weight, in any of these terms."""
         found = (w for term, w in self.weights.items() if any(term in one for one in held))
         return sum(found) / (sum(self.weights.values()) or 1)
+
+    def naming(self, stretch: Stretch) -> float:
+        """How much of a row's name is in the question."""
+        row = stretch.passages[0].row
+        return share(terms(row.cells[0]), self.weights) if row else 0
 
 
 def gather(question: Question, library: Library, earlier: Sequence[str] = ()) -> Pool:
@@ -55,48 +67,75 @@ def gather(question: Question, library: Library, earlier: Sequence[str] = ()) ->
             replace(request, since=question.days.first, until=question.days.last)
         )
     if not found:
-        return Pool(question, [], {})
+        return Pool(question, question.text, [], {})
     texts = (one.document.text for one in {s.source.path: s.source for s in found}.values())
-    spelled = read_question(spelled_out(question, texts, found), question.today)
-    names = [mark for mark in spelled.marks if mark.kind == "name"]
-    whose = {f"{s.context.title} {s.context.name}": s.source.path for s in found}
-    named = {mark: [p for title, p in whose.items() if holds(title, mark)] for mark in names}
-    paths = sorted({path for each in named.values() for path in each})
-    # Within its own source, a name tells no passage from another.
-    rest = spelled.without(*(mark for mark, each in named.items() if each))
-    if rest != question.text and terms(rest):
-        found += library.stretches(replace(request, query=rest, sources=paths or request.sources))
-    return _pool(question, spelled, found)
+    wording = spelled_out(question, texts, found)
+    if question.days and not question.now:  # A note does not call its own day "last week".
+        wording = wording.replace(question.days.words, "")
+    spelled = read_question(wording, question.today)
+    titles = {f"{s.context.title} {s.context.name}": s.source.path for s in found}
+    names = [mark for mark in spelled.marks if mark.kind in ("name", "initials")]
+    named = {mark: {p for title, p in titles.items() if holds(title, mark)} for mark in names}
+    whose = [mark for mark in names if named[mark]]
+    # Within its own source, a name tells no passage from another. A table words a period its way.
+    if (rest := PERIOD.sub("", spelled.without(*whose))) != question.text and terms(rest):
+        sources = sorted(set[str]().union(*named.values())) or request.sources
+        within = replace(request, query=rest, sources=sources, top_k=_HITS_WITHIN)
+        found += library.stretches(within)
+    # Anywhere in a source will not do for another's own name, nor for initials that are in use.
+    near = {mark.key for mark in whose} | (question.keys("initials") - spelled.keys("initials"))
+    return _pool(question, spelled, found, near)
 
 
-def _pool(asked: Question, spelled: Question, found: list[Stretch]) -> Pool:
+def _pool(asked: Question, spelled: Question, found: list[Stretch], near: set[str]) -> Pool:
     found = list({one.key: one for one in sorted(found, key=lambda one: one.score)}.values())
     counts = Counter(term for one in found for term in one.terms | one.setting_terms)
-    wanted = {*terms(asked.text), *terms(spelled.text)}
+    wanted = spelled.matter | asked.keys("year")
     weights = {term: math.log(1 + (len(found) + 1) / (counts[term] + 1)) for term in wanted}
     prose = " ".join(one.text for one in found[-40:] if one.passages[0].kind == "sentence")
     words = terms(asked.without(*asked.marks))
     shared = sum(bool(counts[term]) for term in words) / len(words) if words else 1
     best = max(found, key=lambda one: one.score)
     foreign = not shared or is_foreign(best.read, script_of(asked.text))
-    pool = Pool(spelled, [], weights, foreign)
+    pool = Pool(
+        asked,
+        spelled.text,
+        [],
+        weights,
+        foreign,
+        {pair for one in found for pair in pairwise(terms(one.text))},
+    )
     names = shared >= _WORDS_FOR_NAMES and capitals_are_names(f"{asked.text} {prose}")
 
     def likeness(one: Stretch) -> float:
-        return pool.share(one.terms) + pool.share(one.terms, one.setting_terms) + one.score / 2
+        held = pool.share(one.terms, one.title_terms) + pool.share(one.terms, one.setting_terms)
+        return held + (one.score + pool.naming(one)) / 2
 
     def fitting(stretches: Iterable[Stretch], most: int) -> None:
         for one in stretches:
             if len(pool.stretches) < most and one.key not in seen:
                 seen.add(one.key)
-                if fit := fitted(spelled, one, names) or fitted(asked, one, names):
+                if fit := fitted(asked, one, names, near):
                     pool.stretches.append(fit)
 
     seen: set[object] = set()
     found.sort(key=likeness, reverse=True)
+    fitting((one for one in found if is_addressed(asked, one)), len(found))
+    if pool.stretches:
+        return replace(pool, stretches=_agreeing(pool.stretches)[:_READ])
     fitting(found, _BY_WORDS)
     fitting(sorted(found, key=lambda one: -one.score), _READ)
     return pool
+
+
+def _agreeing(rows: list[Stretch]) -> list[Stretch]:
+    """A report gives the figure of the whole in several tables, and that of a part in few."""
+    cells = [next(filter(None, row.cells[1:]), "") for one in rows if (row := one.passages[0].row)]
+    figures = [frozenset(numbers_in(cell)) for cell in cells]
+    counts = Counter(figures)
+    return [
+        one for one, its in zip(rows, figures, strict=True) if counts[its] == max(counts.values())
+    ]
 
 
 def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretch, float]]:
@@ -106,7 +145,7 @@ def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretc
     def rerank(stretches: Iterable[Stretch]) -> None:
         new = {one.key: one for one in stretches if one.key not in read}
         texts = [one.read for one in new.values()]
-        asked = list(filter(None, (pool.question.text, alone)))
+        asked = list(filter(None, (pool.wording, alone)))
         each = [library.models.rerank(one, texts, _LOADING_SECONDS) for one in asked]
         logits = np.mean(each, axis=0).tolist()
         read.update(zip(new, zip(new.values(), logits, strict=True), strict=True))
@@ -116,7 +155,15 @@ def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretc
     if pool.foreign or all(logit < _PLAIN for _, logit in read.values()):
         rerank(standing)
     best = sorted(read.values(), key=lambda each: -each[1])[:_WIDENED]
-    rerank(wide for one, logit in best if logit >= best[0][1] - _CLOSE for wide in one.wider())
+    for one, logit in (each for each in best if each[1] >= best[0][1] - _CLOSE):
+        rerank(wider := [each for each in one.wider() if each.key not in read])
+        for each in wider:
+            # What adds nothing must not stand before an answer, nor after a plain one.
+            if read[each.key][1] <= logit and (logit >= _PLAIN or each.first < one.first):
+                del read[each.key]
+    for one, logit in sorted(read.values(), key=lambda each: -each[1])[:1]:
+        if logit < _PLAIN:  # The answer may lie a little further on.
+            read.setdefault((widest := one.widest()).key, (widest, logit))
     return list(read.values())
 
 
@@ -124,7 +171,8 @@ def _standing(pool: Pool, stretch: Stretch) -> Stretch:
     """A part of a list or of a short section stands alone only if the question picks it out."""
     picked = (stretch.terms & pool.weights.keys()) - stretch.setting_terms
     if whole := stretch.whole_list():
-        if not picked or all(picked <= set(terms(one.text)) for one in whole.passages):
+        words = picked.intersection(terms(stretch.text))
+        if not words or all(words <= set(terms(one.text)) for one in whole.passages):
             return whole
     elif not picked and pool.share(stretch.setting_terms) > _HEADED:
         return stretch.whole_section() or stretch.completed()

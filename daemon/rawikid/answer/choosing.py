@@ -8,7 +8,7 @@ from rawikid.answer.candidates import Pool, reranked
 from rawikid.answer.exact import unsaid
 from rawikid.answer.library import Library
 from rawikid.answer.points import Point
-from rawikid.answer.scoring import WEIGHTS, signals_of, worth
+from rawikid.answer.scoring import WEIGHTS, signals_of
 from rawikid.answer.stretches import Stretch
 from rawikid.text.dates import find_dates
 from rawikid.text.numbers import numbers_in
@@ -21,7 +21,7 @@ _SAME_MATTER, _RELATED = 0.4, -2.0
 class Candidate(msgspec.Struct, frozen=True):
     stretch: Stretch
     logit: float
-    probability: float
+    is_sure: bool
 
 
 def ranked(pool: Pool, library: Library, alone: str = "") -> list[Candidate]:
@@ -30,20 +30,22 @@ def ranked(pool: Pool, library: Library, alone: str = "") -> list[Candidate]:
     For a follow-up, the pool is of both questions, and a candidate must also suit the last `alone`.
     """
     read = reranked(pool, library, alone)
-    probabilities = map(WEIGHTS.probability, signals_of(pool, read))
-    found = [Candidate(*each, p) for each, p in zip(read, probabilities, strict=True)]
-    return sorted(found, key=lambda one: -worth(one.probability, len(one.stretch.text)))
+    each = zip(read, signals_of(pool, read), strict=True)
+    found = [(WEIGHTS.worth(signals, len(one.text)), one, logit) for (one, logit), signals in each]
+    found.sort(key=lambda each: each[0], reverse=True)
+    return [Candidate(one, logit, is_sure) for (is_sure, _), one, logit in found]
 
 
 def chosen(pool: Pool, candidates: Sequence[Candidate]) -> list[Point]:
     """The best candidate, after what a later source says of the same matter."""
-    best = next((one for one in candidates if one.probability >= WEIGHTS.sure), None)
-    if best is None:
+    if not (candidates and (best := candidates[0]).is_sure):
         return []
-    others = [one.stretch for one in candidates if _is_edition(pool, best.stretch, one)]
+    within = (one for one in candidates if one.stretch.overlaps(best.stretch))
+    core = min(within, key=lambda one: (not one.is_sure, len(one.stretch.text))).stretch
+    others = [one.stretch for one in candidates if _is_edition(pool, core, one)]
     newest = max(others, key=lambda one: one.when, default=None)
-    editions = sorted(filter(None, (best.stretch, newest)), key=lambda one: one.when)
-    return list(filter(None, (point_of(_with_reply(pool, one)) for one in reversed(editions))))
+    shown = [newest, core] if newest else [best.stretch]
+    return list(filter(None, (point_of(_with_reply(pool, one)) for one in shown)))
 
 
 def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
@@ -53,7 +55,9 @@ def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
         return False
     if len(unsaid(question, one)) > len(unsaid(question, best)):
         return False
-    is_same = pool.share(one.terms & best.terms) >= _SAME_MATTER * pool.share(best.terms) > 0
+    shared = one.terms & best.terms
+    is_same = pool.share(shared) >= _SAME_MATTER * pool.share(best.terms) > 0
+    is_same = is_same or (pool.foreign and len(shared) >= _SAME_MATTER * len(best.terms))
     figures, others = numbers_in(best.text), numbers_in(one.text)
     is_like = (bool(figures), bool(find_dates(best.text))) == (
         bool(others),
@@ -61,7 +65,7 @@ def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
     )
     if figures:
         return is_same and is_like and figures != others and other.logit >= _RELATED
-    return is_same and other.probability >= WEIGHTS.sure
+    return is_same and other.is_sure
 
 
 def _with_reply(pool: Pool, stretch: Stretch) -> Stretch:

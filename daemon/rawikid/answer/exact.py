@@ -13,10 +13,13 @@ from rawikid.text.dates import find_dates
 from rawikid.text.folding import folded_words
 from rawikid.text.numbers import find_numbers
 from rawikid.text.spellings import spelled_things
+from rawikid.text.terms import terms
 
 # "Italian" is "Italy", and "Amcor's" is "Amcor".
 _ROOT_LETTERS = 5
+_NAMES = ("name", "initials")
 _FIGURE = re.compile(r"\d[.,]\d|[$€£¥]|\d ?(?:%|[a-z]*illion|[万亿元])")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _LONE_CAPITAL = re.compile(r"(?<=[a-zß-ÿ] )[A-ZÀ-Þ][a-zß-ÿ]+(?![\w-]| [A-ZÀ-Þ])")
 # Prose has a lone capital in a twentieth of its words, and in a fifth where nouns have one.
 _NOUNS_SHARE = 0.13
@@ -31,6 +34,9 @@ def holds(text: str, mark: Mark) -> bool:
         return any(mark.key in (one.value, *one.parts) for one in find_numbers(text))
     if mark.kind == "name":
         return mark.key[:_ROOT_LETTERS] in folded_words(text)
+    if mark.kind == "initials":
+        as_word = re.search(rf"(?<![a-z]){mark.key}s?(?![a-z])", folded_words(text))
+        return bool(as_word or _in_full(mark).search(text))
     things = spelled_things(text, loosely=True)
     if mark.key.startswith("--") or len(mark.key) > len("2026-03"):
         # A diary leaves out the year, and a question may too.
@@ -38,6 +44,11 @@ def holds(text: str, mark: Mark) -> bool:
         if mark.kind == "date" and mark.key[-5:] in days:
             return True
     return any(mark.key in (one.key, *one.wider) for one in things)
+
+
+def _in_full(initials: Mark) -> re.Pattern[str]:
+    words = (f"{letter}[a-z]{{2,}}" for letter in initials.key.upper())
+    return re.compile(r"(?: of| and| the| for)? ".join(words) + r"\b")
 
 
 def unsaid(question: Question, stretch: Stretch) -> list[Mark]:
@@ -49,10 +60,11 @@ def capitals_are_names(prose: str) -> bool:
     return len(_LONE_CAPITAL.findall(prose)) < _NOUNS_SHARE * max(len(prose.split()), 30)
 
 
-def fitted(question: Question, stretch: Stretch, names: bool) -> Stretch | None:
+def fitted(question: Question, stretch: Stretch, names: bool, near: set[str]) -> Stretch | None:
     """The stretch, a row without the columns of other periods, or None for a near miss.
 
     A name or a number may stand anywhere in the source, and all else within the paragraph.
+    So must the names of `near`.
     """
     narrowed = _columns_asked(question, stretch)
     if narrowed is None or not (
@@ -60,13 +72,13 @@ def fitted(question: Question, stretch: Stretch, names: bool) -> Stretch | None:
     ):
         return None
     for mark in unsaid(question, narrowed):
-        if holds(narrowed.paragraph, mark) or (mark.kind == "name" and not names):
+        if holds(narrowed.paragraph, mark) or (mark.kind in _NAMES and not names):
             continue
-        is_loose = mark.kind in ("name", "number") or (
+        is_loose = mark.kind in (*_NAMES, "number") or (
             mark.kind in ("year", "date") and not years_in(f"{stretch.text} {stretch.setting}")
         )
         key = mark.key[: 4 if mark.kind == "date" else _ROOT_LETTERS]
-        if not (is_loose and stretch.documents.mentions(stretch.source, key)):
+        if mark.key in near or not (is_loose and stretch.documents.mentions(stretch.source, key)):
             return None
     return narrowed
 
@@ -77,13 +89,16 @@ def _columns_asked(question: Question, stretch: Stretch) -> Stretch | None:
     if not (row := passage.row) or not (years or question.periods):
         return stretch
 
+    def is_other_year(name: str) -> bool:
+        return bool(years and years_in(name)) and years.isdisjoint(years_in(name))
+
     def fits(name: str) -> bool:
-        is_other_year = years and years_in(name) and years.isdisjoint(years_in(name))
-        return not is_other_year and _periods_fit(question, periods_in(name))
+        return not is_other_year(name) and _periods_fit(question, periods_in(name))
 
     columns = list(zip(row.names, row.cells, strict=True))[1:]
     dated = [name for name, cell in columns if cell and (years_in(name) or periods_in(name))]
-    if dated and not any(map(fits, dated)):
+    is_of_other_year = is_other_year(row.cells[0]) and is_other_year(row.text)
+    if is_of_other_year or (dated and not any(map(fits, dated))):
         return None
     cells = (row.cells[0], *(cell if fits(name) else "" for name, cell in columns))
     return stretch.with_passage(replace(passage, row=replace(row, cells=cells)))
@@ -101,12 +116,12 @@ def _is_of_period(question: Question, stretch: Stretch) -> bool:
     context = stretch.context
     places = [stretch.text, context.lead_in, *reversed(context.headings)]
     if question.periods - {WHOLE_YEAR}:
-        places += [context.title]
-    elif not ((question.periods or question.keys("year")) and _FIGURE.search(stretch.text)):
+        stated = next(filter(None, map(periods_in, [*places, stretch.setting])), None)
+        return _periods_fit(question, stated) if stated else not _FIGURE.search(stretch.text)
+    if not ((question.periods or question.keys("year")) and _FIGURE.search(stretch.text)):
         return True
-    else:
-        places = [place for place in places if place != context.title]
-    return _periods_fit(question, next(filter(None, map(periods_in, places)), set()))
+    periods = (periods_in(place) for place in places if place != context.title)
+    return _periods_fit(question, next(filter(None, periods), set()))
 
 
 def _is_in_time(question: Question, stretch: Stretch) -> bool:
@@ -124,14 +139,25 @@ def _is_in_time(question: Question, stretch: Stretch) -> bool:
     return not (named and min(named) > today and any(one.value not in named for one in amounts))
 
 
+def is_addressed(question: Question, stretch: Stretch) -> bool:
+    """Whether the question gives a row's name and a column's period, and asks for nothing else."""
+    row = stretch.passages[0].row
+    if not (row and question.keys("year", "date")):
+        return False
+    columns = [name for name, cell in zip(row.names[1:], row.cells[1:], strict=True) if cell]
+    name, matter = set(terms(_ASIDE.sub("", row.cells[0]))), question.matter
+    above = terms(" ".join((stretch.context.name.replace("_", " "), *stretch.context.trail)))
+    is_named = bool(name) and name <= matter <= stretch.terms.union(above)
+    return is_named and any(map(years_in, columns))
+
+
 def spelled_out(question: Question, texts: Iterable[str], found: Sequence[Stretch]) -> str:
     """The question as the sources would write it: initials in full, and "Art. 47" as theirs is."""
     text, texts = question.text, list(texts)
     for mark in reversed(question.marks):
-        written, spellings = text[mark.start : mark.end], Counter[str]()
-        if mark.kind == "name" and written.isupper() and 2 < len(written) < 6:
-            words = r"(?: of| and| the| for)? ".join(f"{letter}[a-z]{{2,}}" for letter in written)
-            spellings.update(one for each in texts for one in re.findall(rf"{words}\b", each))
+        spellings = Counter[str]()
+        if mark.kind == "initials" and len(mark.key) > 2:
+            spellings.update(one for each in texts for one in _in_full(mark).findall(each))
         elif mark.kind in ("division", "identifier"):
             for read in (one.read for one in found):
                 things = (one for one in spelled_things(read) if one.key == mark.key)

@@ -11,11 +11,10 @@ from rawikid.answer.points import Point
 from rawikid.answer.stretches import Stretch
 from rawikid.bases.layout import RAW, is_article
 from rawikid.models.service import Models
+from rawikid.passages import Passage
 from rawikid.sources.document import Source
 
 _HITS = 10
-# What follows search is stricter than its default cut, which a short row often fails.
-_LEAST_SCORE = 0.05
 
 
 class Library:
@@ -32,7 +31,7 @@ class Library:
         self._search, self.bases, self.models = search, bases, models
         self._is_filtered = replace(filters, only=None) != Search("")
         self._selection = cache(selection)
-        self.filters = replace(filters, top_k=_HITS, min_score=_LEAST_SCORE)
+        self.filters = replace(filters, top_k=_HITS, min_score=0)
         self.hits: list[Hit] = []
         self.degraded: list[str] = []
 
@@ -69,13 +68,15 @@ class Library:
     def _within(
         self, documents: Documents, source: Source, score: float, start: int, end: int
     ) -> Iterator[Stretch]:
-        row, speakers = documents.around(source, start, end), self.filters.speakers
+        row = documents.around(source, start, end)
+        row = [one if self._is_heard(one) else replace(one, furniture=True) for one in row]
         for at, one in enumerate(row):
-            speaker = one.context.speaker.casefold()
-            is_theirs = not speakers or any(name.casefold() in speaker for name in speakers)
-            is_words = one.kind != "heading" and not one.furniture
-            if start < one.end and one.start < end and is_words and is_theirs:
+            if start < one.end and one.start < end and one.kind != "heading" and not one.furniture:
                 yield Stretch(documents, source, score, row, at, at + 1)
+
+    def _is_heard(self, passage: Passage) -> bool:
+        speaker, names = passage.context.speaker.casefold(), self.filters.speakers
+        return not names or any(name.casefold() in speaker for name in names)
 
     def _may_quote(self, kb_id: str, path: str) -> bool:
         """A selection of nothing but articles takes in what they cite."""

@@ -8,16 +8,19 @@ from typing import Literal
 
 import msgspec
 
-from rawikid.answer.times import NOW, Days, days_in, periods_in
+from rawikid.answer.times import NOW, PERIOD, Days, days_in, periods_in
 from rawikid.text.folding import folded_words
 from rawikid.text.numbers import find_numbers
 from rawikid.text.spellings import spelled_things
 from rawikid.text.terms import terms
 from rawikid.text.wording import length
 
-Kind = Literal["year", "date", "division", "version", "identifier", "code", "number", "name"]
+Kind = Literal[
+    "year", "date", "division", "version", "identifier", "code", "number", "name", "initials"
+]
 
 _YEAR = re.compile(r"(?:(?<![A-Za-z])FY ?'?(\d\d)|(?:FY ?|(?<![\d$€£¥.,]))((?:19|20)\d\d))(?!\d)")
+_BEFORE_YEAR = re.compile(r"\b(?:(?:fiscal|financial) (?:year )?|year )$", re.IGNORECASE)
 _CODE = re.compile(r"`([^`]+)`|([A-Za-z][A-Za-z\d.-]*_[A-Za-z\d_.-]*[A-Za-z\d])")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]{2,}")
@@ -47,6 +50,12 @@ class Question(msgspec.Struct, frozen=True):
     def is_bare(self) -> bool:
         """Whether it has only its exact things to say, as "And in 2024?" has."""
         return not terms(self.without(*self.marks))
+
+    @property
+    def matter(self) -> set[str]:
+        """Its terms, but for those that say when."""
+        times = (mark for mark in self.marks if mark.kind in ("year", "date"))
+        return set(terms(PERIOD.sub(" ", self.without(*times))))
 
     def keys(self, *kinds: Kind) -> set[str]:
         return {mark.key for mark in self.marks if mark.kind in kinds}
@@ -82,7 +91,8 @@ def _marks(text: str) -> Iterator[Mark]:
         if not (_YEAR.fullmatch(written) or periods_in(written)):
             yield Mark(one.kind, one.key, one.start, one.end)
     for found in _YEAR.finditer(text):
-        yield Mark("year", years_in(found[0]).pop(), *found.span())
+        opening = _BEFORE_YEAR.search(text, max(0, found.start() - 20), found.start())
+        yield Mark("year", years_in(found[0]).pop(), (opening or found).start(), found.end())
     for found in _NUMBER.finditer(text):
         if not periods_in(text[found.start() : found.end() + 10]):
             for number in list(find_numbers(found[0]))[:1]:
@@ -92,7 +102,8 @@ def _marks(text: str) -> Iterator[Mark]:
         word = found[0]
         opens = word.istitle() and _OPENS.search(text, 0, found.start())
         if word[0].isupper() and not opens and terms(word) and not periods_in(word):
-            yield Mark("name", folded_words(word), *found.span())
+            is_initials = word.isupper() and word.isascii() and len(word) < 6
+            yield Mark("initials" if is_initials else "name", folded_words(word), *found.span())
 
 
 def sides_of(question: Question) -> list[str]:

@@ -7,19 +7,20 @@ import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import pairwise
 
 import msgspec
 
 from rawikid.answer.candidates import Pool
-from rawikid.answer.exact import unsaid
+from rawikid.answer.exact import is_addressed, unsaid
 from rawikid.answer.stretches import Stretch
 from rawikid.text.terms import share, terms
 
 Signals = dict[str, float]
-# What the words of a question in another language cannot tell.
-BY_WORDS = ("words", "unsaid", "named")
+# Signals whose names start so tell nothing of a question in another language.
+BY_WORDS = ("words", "named")
 # What an answer gives up in probability to be shorter by a thousand characters.
-_BREVITY = 0.25
+_BREVITY = 0.3
 
 
 class Weights(msgspec.Struct, frozen=True):
@@ -35,42 +36,58 @@ class Weights(msgspec.Struct, frozen=True):
         odds = self.bias + sum(weight * known[name] for name, weight in self.signals.items())
         return 1 / (1 + math.exp(-odds))
 
+    def is_sure(self, signals: Signals) -> bool:
+        """More text is likelier to hold an answer, but is no sign that there is one."""
+        return self.probability(signals | {"wider": 0}) >= self.sure
+
+    def worth(self, signals: Signals, characters: int) -> tuple[bool, float]:
+        """The candidate with the most is chosen."""
+        cost = _BREVITY * min(characters, 700) / 1000
+        return self.is_sure(signals), self.probability(signals) - cost
+
 
 WEIGHTS = msgspec.convert(
     tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8")), Weights
 )
 
 
-def worth(probability: float, characters: int) -> float:
-    return probability - _BREVITY * min(characters, 700) / 1000
-
-
 def signals_of(pool: Pool, read: Sequence[tuple[Stretch, float]]) -> list[Signals]:
-    if not read:
-        return []
-    best_logit, best_hit = max(logit for _, logit in read), max(one.score for one, _ in read)
-    words = [pool.share(one.terms, one.setting_terms) for one, _ in read]
-    titles = [share(terms(one.source.title), pool.weights) for one, _ in read]
+    """What is `behind` counts from the best candidate's."""
     found = []
-    for (one, logit), held, title in zip(read, words, titles, strict=True):
-        row = one.passages[0].row
-        signals = {
-            "reranker": logit,
-            "reranker_behind": logit - best_logit,
-            "reranker_nearby": max(other for near, other in read if near.overlaps(one)),
-            "search": one.score,
-            "search_behind": one.score - best_hit,
-            "length": math.log(1 + len(one.terms - pool.weights.keys())),
-            "row": float(bool(row)),
-            "words": pool.share(one.terms),
-            "words_with_context": held,
-            "words_nearby": pool.share(set(terms(one.paragraph)), one.setting_terms),
-            "words_behind": held - max(words),
-            "unsaid": len(unsaid(pool.question, one)) / max(1, len(pool.question.marks)),
-            "named_behind": title - max(titles),
-            "named_row": share(terms(row.cells[0]), pool.weights) if row else 0,
-        }
+    for one, logit in read:
+        core = min(len(other.text) for other, _ in read if other.overlaps(one))
         found.append(
-            {k: v for k, v in signals.items() if not (pool.foreign and k.startswith(BY_WORDS))}
+            {
+                "reranker": logit,
+                "reranker_behind": logit,
+                "search_behind": one.score,
+                "wider": 0 if one.passages[0].mark else math.log((len(one.text) + 1) / (core + 1)),
+                "words": pool.share(one.terms, one.title_terms),
+                "words_nearby": pool.share(set(terms(one.paragraph)), one.terms, one.setting_terms),
+                "words_behind": pool.share(one.terms, one.setting_terms),
+                "words_rival": float(_has_rival(pool, one)),
+                "named_unsaid": len(unsaid(pool.question, one)) / max(1, len(pool.question.marks)),
+                "named_behind": share(one.title_terms, pool.weights),
+                "named_cell": float(is_addressed(pool.question, one)),
+            }
         )
-    return found
+    for name in [name for name in found[0] if name.endswith("behind")] if found else ():
+        best = max(signals[name] for signals in found)
+        for signals in found:
+            signals[name] -= best
+    return [
+        {
+            name: value
+            for name, value in one.items()
+            if not (pool.foreign and name.startswith(BY_WORDS))
+        }
+        for one in found
+    ]
+
+
+def _has_rival(pool: Pool, stretch: Stretch) -> bool:
+    """Whether it has "green tea" for the question's "black tea", which another passage has."""
+    said = terms(f"{stretch.setting}\n{stretch.paragraph}")
+    others = {second for first, second in pairwise(said) if first not in pool.weights}
+    asked = pool.phrases.intersection(pairwise(terms(pool.wording)))
+    return any(second in others and first not in said for first, second in asked)

@@ -11,8 +11,12 @@ from rawikid.sources.document import Source
 from rawikid.text.terms import terms
 
 # In characters. A list or the steps may be longer than prose, so as to stay whole.
-_LONGEST, _LONGEST_LIST = 600, 1500
+_ROOMY, _LONGEST, _LONGEST_LIST = 500, 600, 1500
 _LEAD_IN_CHARS = 160
+
+
+def _with_boxes_in_words(text: str) -> str:
+    return text.replace(" [ ] ", " open: ").replace(" [x] ", " done: ")
 
 
 class Stretch:
@@ -62,7 +66,7 @@ class Stretch:
         context = self.context
         whose = context.trail if context.title else (context.name, *context.trail)
         speaker = f"{context.speaker}: " if context.speaker else ""
-        return f"{' > '.join(whose)}\n{speaker}{self.shown}"
+        return f"{' > '.join(whose)}\n{speaker}{_with_boxes_in_words(self.shown)}"
 
     @cached_property
     def setting(self) -> str:
@@ -80,7 +84,11 @@ class Stretch:
 
     @cached_property
     def terms(self) -> set[str]:
-        return set(terms(self.text))
+        return set(terms(_with_boxes_in_words(self.text)))
+
+    @cached_property
+    def title_terms(self) -> set[str]:
+        return set(terms(self.source.title))
 
     @cached_property
     def setting_terms(self) -> set[str]:
@@ -104,7 +112,8 @@ class Stretch:
                 first -= 1
             while last < len(self.row) and self._is_in_list(last, least):
                 last += 1
-            if len((whole := self.over(first, last)).text) <= _LONGEST_LIST:
+            whole = self.over(first, last)
+            if len(whole.text) <= _LONGEST_LIST and not any(p.furniture for p in whole.passages):
                 return whole
         return None
 
@@ -120,7 +129,8 @@ class Stretch:
         return whole if is_headed and whole.end - whole.start <= _LONGEST else None
 
     def _is_in_list(self, at: int, depth: int) -> bool:
-        return self.row[at].block == self.passages[0].block and self.row[at].depth >= depth
+        one = self.row[at]
+        return one.block == self.passages[0].block and one.depth >= depth
 
     def completed(self) -> "Stretch":
         """With what it opens, if it ends in a colon, and with the reply, if it is a question."""
@@ -164,8 +174,14 @@ class Stretch:
                 if len(stretch.text) <= _LONGEST:
                     yield stretch.completed()
 
+    def widest(self) -> "Stretch":
+        """With as much of what follows as a short answer has room for."""
+        onward = (one for one in self.wider() if one.first == self.first)
+        return next((one.widest() for one in onward if len(one.text) <= _ROOMY), self)
+
     def _is_like(self, other: Passage, at: int) -> bool:
-        """A part of a list would pass for the whole, and another entry's day for its own."""
+        """A part of a list would pass for the whole, and another's day or words for its own."""
         starts_item = other.mark or (at < self.first and self.passages[0].mark)
-        is_same = (other.depth, other.context.date) == (self.passages[0].depth, self.context.date)
-        return is_same and not starts_item
+        own, its = self.context, other.context
+        is_same = (own.date, own.speaker) == (its.date, its.speaker)
+        return is_same and other.depth == self.passages[0].depth and not starts_item

@@ -21,7 +21,7 @@ _PERIODS = {
     "nine months": r"(?:nine months|39 weeks) end",
     WHOLE_YEAR: r"full[- ]year|(?:twelve months|5[23] weeks|years?) end|\bannual\b|全年|通期",
 }
-_PERIOD = re.compile("|".join(f"({one})" for one in _PERIODS.values()), re.IGNORECASE)
+PERIOD = re.compile("|".join(f"({one})" for one in _PERIODS.values()), re.IGNORECASE)
 # "The last year of the war" counts from no today.
 _RELATIVE = re.compile(
     r"(?<!the )\b(?:(?P<back>last)|this) (?P<unit>week|month|year)\b(?!'s|’s| of)"
@@ -42,7 +42,7 @@ class Days(msgspec.Struct, frozen=True):
 
 def periods_in(text: str) -> set[str]:
     keys = list(_PERIODS)
-    found = {keys[(one.lastindex or 1) - 1] for one in _PERIOD.finditer(text)}
+    found = {keys[(one.lastindex or 1) - 1] for one in PERIOD.finditer(text)}
     return {key for key in found if not any(o != key and o.startswith(key) for o in found)}
 
 

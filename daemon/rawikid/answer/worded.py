@@ -65,9 +65,12 @@ def _notes(near: Sequence[Stretch], room: int) -> list[Stretch]:
     """The best candidates, each with its neighbours."""
     notes: list[Stretch] = []
     for one in near:
-        sides = [one, *one.wider()]
-        around = one.over(min(side.first for side in sides), max(side.last for side in sides))
-        whole = one.whole_list() or one.with_reply() or one.whole_section() or around
+        whole = (
+            one.whole_list()
+            or one.with_reply()
+            or one.whole_section()
+            or next(one.wider(), one).widest()
+        )
         if len(notes) < _MOST_NOTES and not any(map(one.overlaps, notes)):
             if (room := room - tokens_in(whole.read)) < 0 and notes:
                 break
