@@ -31,6 +31,7 @@ from rawikid.answer.candidates import gather, reranked
 from rawikid.answer.points import Cited
 from rawikid.answer.question import read_question
 from rawikid.answer.scoring import Signals, Weights, signals_of
+from rawikid.answer.stretches import Stretch
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
 from rawikid.models.values import Floats
@@ -38,7 +39,7 @@ from rawikid.settings import Settings
 from rawikid.sources.document import Source
 from rawikid.sources.reader import Reader
 
-FITTED = ("clapnq", "tatqa", "fairytales", "cmrc")
+FITTED = ("clapnq", "tatqa", "fairytales", "cmrc", "meetings")
 SETS = (*FITTED, "news-zh")
 LOOKUPS = Path(__file__).with_name("lookups")
 # A right answer is in the first statement, and that is at most this long.
@@ -61,7 +62,15 @@ class Asked(msgspec.Struct, frozen=True):
     def selection(self) -> list[str]:
         return [f"raw/{self.path}"] if self.path else []
 
-    def is_right(self, statement: str) -> bool:
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.answers or self.lines or self.sources)
+
+    def is_right(self, statement: str, path: str, line: int) -> bool:
+        """A set gives the words of its answers, or their lines, or their sources."""
+        if self.lines or self.sources:
+            is_within = any(first <= line <= last for first, last in self.lines)
+            return is_within or path.removeprefix("raw/") in self.sources
         said = "".join(statement.split()).casefold()
         holds = any("".join(one.split()).casefold() in said for one in self.answers)
         return holds and len(statement) <= LONGEST
@@ -74,7 +83,6 @@ class Sample(msgspec.Struct, frozen=True):
     signals: list[Signals]
     lengths: list[int]
     right: list[bool]
-    texts: list[str]
 
 
 def questions(root: Path, most: int) -> list[Asked]:
@@ -135,20 +143,17 @@ def collect(
     library = Library(search, filters, {files.kb_id: files}, lambda _: (), models)
     pool = gather(read_question(asked.question, date.today()), library)
     read = reranked(pool, library)
-    answering = [one for one, _ in read if asked.is_right(one.text)]
-    right = [
-        one
-        for one in answering
-        if not any(len(o.text) < len(one.text) and o.overlaps(one) for o in answering)
-    ]
-    rest = [each for each in read if not any(map(each[0].overlaps, right))]
-    samples = []
-    for some in (read, rest) if right else (read,):
-        texts = [f"({one.context.label}) {one.shown}" for one, _ in some]
-        lengths = [len(one.text) for one, _ in some]
-        is_right = [asked.is_right(text) for text in texts]
-        samples.append(Sample(asked, signals_of(pool, some), lengths, is_right, texts))
-    return samples
+
+    def is_right(one: Stretch) -> bool:
+        line = one.source.document.line_at(one.start)
+        return asked.is_right(f"({one.context.label}) {one.shown}", one.source.path, line)
+
+    def sample(some: Sequence[tuple[Stretch, float]]) -> Sample:
+        lengths, right = [len(one.text) for one, _ in some], [is_right(one) for one, _ in some]
+        return Sample(asked, signals_of(pool, some), lengths, right)
+
+    rest = [(one, logit) for one, logit in read if not is_right(one)]
+    return [sample(read), sample(rest)] if len(rest) < len(read) else [sample(read)]
 
 
 def fit(questions: Sequence[list[Sample]]) -> Weights:
@@ -182,7 +187,7 @@ def choice(sample: Sample, weights: Weights) -> int | None:
 
 def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
     """An outcome is None where `ask` declined."""
-    answerable = sum(bool(asked.answers) for asked, _ in outcomes)
+    answerable = sum(asked.has_answer for asked, _ in outcomes)
     right, wrong = (sum(outcome is one for _, outcome in outcomes) for one in (True, False))
     print(
         f"{name:12} right {right} of {answerable} ({right / answerable:.0%}), "
@@ -235,18 +240,12 @@ def run_ask(daemon: Client, root: Path, most: int) -> None:
         )
         seconds.append(time.perf_counter() - began)
         first = answer.answer.partition("\n\n")[0].rpartition(" ")[0]
-        right = asked.is_right(first) or any(
-            one.path.removeprefix("raw/") in asked.sources
-            or any(start < (one.line or 0) <= end + 1 for start, end in asked.lines)
-            for one in answer.citations[:1]
-        )
-        answerable = asked.answers or asked.sources or list(map(str, asked.lines))
-        outcome = right if answer.sufficient else None
-        outcomes.append((msgspec.structs.replace(asked, answers=answerable), outcome))
+        cited = answer.citations[:1]
+        outcome = asked.is_right(first, cited[0].path, cited[0].line or 0) if cited else None
+        outcomes.append((asked, outcome))
         with (root / "answers.jsonl").open("a", encoding="utf-8") as file:
-            print(
-                json.dumps([outcome, asked.question, answer.answer], ensure_ascii=False), file=file
-            )
+            said = [outcome, asked.question, answer.answer]
+            print(json.dumps(said, ensure_ascii=False), file=file)
     report(root.name, outcomes)
     print(f"{'':12} median {statistics.median(seconds):.2f} s")
 

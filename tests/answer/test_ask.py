@@ -63,6 +63,7 @@ def test_both_sides_of_a_dispute_are_shown_and_saved(asking_daemon, base):
 def test_a_selection_is_kept_to_and_a_dispute_outside_it_is_not_quoted(asking_daemon, base):
     client = asking_daemon.client
     write_files(base.root, {"raw/shop/[draft] faq.md": f"# Returns\n\n{FOURTEEN}\n"})
+    client.learn(base.id)
     client.compile(base.id)
     for filters in ({"sources": ["raw/shop/[draft] faq.md"]}, {"paths": ["*faq*"]}):
         answer = client.ask(QUESTION, kb=base.id, **filters)

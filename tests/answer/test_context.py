@@ -32,6 +32,7 @@ FILES = {
     "## Method\n1. Soften the leeks.\n2. Add the rest.\n3. Simmer for 20 minutes.\n",
     "renewals.md": "# Renewals\n- Van insurance: 3 May\n- Domain name: 18 August\n",
     "tasks.md": "# Workshop tasks\n- [x] Oil the lathe\n- [ ] Order sandpaper\n",
+    "bills.csv": "Date,Bill,Amount\n2025-01-14,Electricity,71\n2025-02-13,Electricity,64\n",
     "faq.txt": "Can I bring a dog to the campsite?\n\nOnly in winter, and on a lead.\n",
     "2026-03-12 committee.txt": "Chair: Good evening. We come to the water tank.\n"
     "Treasurer: A second tank would cost 900 pounds, and we cannot afford it.\n"
@@ -68,6 +69,7 @@ def ask(asking_daemon):
         ("How do I make leek soup?", ["1. Soften", "3. Simmer"], []),
         ("When is the van insurance due?", ["3 May"], ["August"]),
         ("Which workshop tasks are still open?", ["[x] Oil the lathe\n- [ ] Order"], []),
+        ("How much was the electricity bill in February?", ["64"], ["71"]),
         ("Can I bring my dog to the campsite?", ["Only in winter"], []),
         ("Who said that a second tank would cost 900 pounds?", ["· Treasurer) A second"], []),
         ("Did thefts go up at sites with a second tank?", ["Secretary", "no change"], ["vote"]),
@@ -93,6 +95,7 @@ def test_the_first_statement_answers(ask, question, said, unsaid):
         "What were Eastgate's net sales in 2025?",
         "What was Ferrywell's revenue in 2022?",
         "What did I plant in the garden yesterday?",
+        "How much was the electricity bill in March 2025?",
     ],
 )
 def test_another_firm_or_period_is_no_answer(ask, question):

@@ -52,6 +52,10 @@ class Pool(msgspec.Struct):
         found = (w for term, w in self.weights.items() if any(term in one for one in held))
         return sum(found) / (sum(self.weights.values()) or 1)
 
+    def is_named_speaker(self, stretch: Stretch) -> bool:
+        speakers = " ".join({one.context.speaker for one in stretch.passages})
+        return any(mark.kind == "name" and holds(speakers, mark) for mark in self.question.marks)
+
     def naming(self, stretch: Stretch) -> float:
         """How much of a row's name is in the question."""
         row = stretch.passages[0].row
@@ -59,7 +63,7 @@ class Pool(msgspec.Struct):
 
 
 def gather(question: Question, library: Library, earlier: Sequence[str] = ()) -> Pool:
-    """Search for the question, and again within a source that it names."""
+    """Search for the question, and again within the source or the speaker that it names."""
     request = replace(library.filters, query=question.text, earlier=list(earlier))
     found = library.stretches(request)
     if question.days and not question.now and not (request.since or request.until):
@@ -77,11 +81,14 @@ def gather(question: Question, library: Library, earlier: Sequence[str] = ()) ->
     names = [mark for mark in spelled.marks if mark.kind in ("name", "initials")]
     named = {mark: {p for title, p in titles.items() if holds(title, mark)} for mark in names}
     whose = [mark for mark in names if named[mark]]
-    # Within its own source, a name tells no passage from another. A table words a period its way.
-    if (rest := PERIOD.sub("", spelled.without(*whose))) != question.text and terms(rest):
+    voices = {one.context.speaker for one in found}
+    who = [mark for mark in names if any(holds(voice, mark) for voice in voices)]
+    speakers = request.speakers or [spelled.text[mark.start : mark.end] for mark in who]
+    # Among its own passages, a name tells none from another. A table words a period its way.
+    if (rest := PERIOD.sub("", spelled.without(*{*whose, *who}))) != question.text and terms(rest):
         sources = sorted(set[str]().union(*named.values())) or request.sources
-        within = replace(request, query=rest, sources=sources, top_k=_HITS_WITHIN)
-        found += library.stretches(within)
+        within = replace(request, query=rest, sources=sources, speakers=speakers)
+        found += library.stretches(replace(within, top_k=_HITS_WITHIN))
     # Anywhere in a source will not do for another's own name, nor for initials that are in use.
     near = {mark.key for mark in whose} | (question.keys("initials") - spelled.keys("initials"))
     return _pool(question, spelled, found, near)
@@ -109,7 +116,7 @@ def _pool(asked: Question, spelled: Question, found: list[Stretch], near: set[st
 
     def likeness(one: Stretch) -> float:
         held = pool.share(one.terms, one.title_terms) + pool.share(one.terms, one.setting_terms)
-        return held + (one.score + pool.naming(one)) / 2
+        return held + (one.score + pool.naming(one)) / 2 + pool.is_named_speaker(one)
 
     def fitting(stretches: Iterable[Stretch], most: int) -> None:
         for one in stretches:

@@ -26,14 +26,14 @@ from rawikid.wiki.wiki import Wiki
 
 _GONE = (SourceError, Refusal, RawikiError, OSError)
 # A source is cut in parts of so many characters, and so many passages are kept between questions.
-_PART, _KEPT = 1_000_000, 40_000
+_PART, _KEPT = 500_000, 60_000
 # A list or a turn may reach this far beyond a hit.
 _MARGIN = 1500
 
 
 @cached(
     LRUCache(_KEPT, lambda passages: len(passages) + 10),
-    lambda source, part: (source.path, hash(source.document), part),
+    lambda source, part: (source.path, source.sha256 or source.document.text, part),
     threading.Lock(),
 )
 def _passages(source: Source, part: int) -> list[Passage]:

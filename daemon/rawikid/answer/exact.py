@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rawikid.answer.question import Mark, Question, years_in
 from rawikid.answer.stretches import Stretch
 from rawikid.answer.times import WHOLE_YEAR, periods_in
-from rawikid.text.dates import find_dates
+from rawikid.text.dates import MONTHS, find_dates
 from rawikid.text.folding import folded_words
 from rawikid.text.numbers import find_numbers
 from rawikid.text.spellings import spelled_things
@@ -32,18 +32,23 @@ def holds(text: str, mark: Mark) -> bool:
         return mark.key in text.casefold()
     if mark.kind == "number":
         return any(mark.key in (one.value, *one.parts) for one in find_numbers(text))
+    if mark.kind == "name" and mark.key.title() in MONTHS:
+        return _has_month(text, MONTHS.index(mark.key.title()) + 1)
+    if mark.kind == "date" and len(mark.key) == len("2026-03") and mark.key[:4] in years_in(text):
+        return _has_month(text, int(mark.key[5:]))
     if mark.kind == "name":
         return mark.key[:_ROOT_LETTERS] in folded_words(text)
     if mark.kind == "initials":
         as_word = re.search(rf"(?<![a-z]){mark.key}s?(?![a-z])", folded_words(text))
         return bool(as_word or _in_full(mark).search(text))
     things = spelled_things(text, loosely=True)
-    if mark.key.startswith("--") or len(mark.key) > len("2026-03"):
-        # A diary leaves out the year, and a question may too.
-        days = {one.key[-5:] for one in things if one.key.startswith("--")}
-        if mark.kind == "date" and mark.key[-5:] in days:
-            return True
-    return any(mark.key in (one.key, *one.wider) for one in things)
+    keys = {mark.key, f"--{mark.key[-5:]}"}  # A diary leaves out the year.
+    return any(not keys.isdisjoint((one.key, *one.wider)) for one in things)
+
+
+def _has_month(text: str, month: int) -> bool:
+    is_named = re.search(rf"\b{MONTHS[month - 1][:3]}(?:{MONTHS[month - 1][3:]})?\b", text)
+    return bool(is_named) or any(one.month == month for one in find_dates(text))
 
 
 def _in_full(initials: Mark) -> re.Pattern[str]:

@@ -46,7 +46,10 @@ class Library:
         result = self._search(request)
         self.degrade(*result.degraded)
         self.hits += result.hits
-        return [one for hit in result.hits for one in self._of_hit(hit)]
+        # The scores of two searches do not compare, but how far each is behind its best does.
+        best = max((hit.score for hit in result.hits), default=0)
+        hits = (replace(hit, score=hit.score - best) for hit in result.hits)
+        return [one for hit in hits for one in self._of_hit(hit)]
 
     def _of_hit(self, hit: Hit) -> Iterator[Stretch]:
         documents = self.bases[hit.kb_id]

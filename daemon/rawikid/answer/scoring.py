@@ -15,12 +15,15 @@ from rawikid.answer.candidates import Pool
 from rawikid.answer.exact import is_addressed, unsaid
 from rawikid.answer.stretches import Stretch
 from rawikid.text.terms import share, terms
+from rawikid.text.wording import length
 
 Signals = dict[str, float]
 # Signals whose names start so tell nothing of a question in another language.
 BY_WORDS = ("words", "named")
 # What an answer gives up in probability to be shorter by a thousand characters.
 _BREVITY = 0.3
+# The reranker learned on short questions, and rates all passages lower for a long one.
+_USUAL_WORDS = 10
 
 
 class Weights(msgspec.Struct, frozen=True):
@@ -68,6 +71,8 @@ def signals_of(pool: Pool, read: Sequence[tuple[Stretch, float]]) -> list[Signal
                 "words_rival": float(_has_rival(pool, one)),
                 "named_unsaid": len(unsaid(pool.question, one)) / max(1, len(pool.question.marks)),
                 "named_behind": share(one.title_terms, pool.weights),
+                "named_speaker": float(pool.is_named_speaker(one)),
+                "asked": math.log(max(length(pool.wording), _USUAL_WORDS) / _USUAL_WORDS),
                 "named_cell": float(is_addressed(pool.question, one)),
             }
         )

@@ -1,6 +1,7 @@
 """A stretch of neighbouring passages, which may be an answer."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 
@@ -20,7 +21,10 @@ def _with_boxes_in_words(text: str) -> str:
 
 
 class Stretch:
-    """`row[first:last]`, where `row` has the passages in and around a hit that scored `score`."""
+    """`row[first:last]`, where `row` has the passages in and around a hit.
+
+    `score` is 0 for a search's best hit, and less for the others.
+    """
 
     def __init__(
         self,
@@ -71,8 +75,9 @@ class Stretch:
     @cached_property
     def setting(self) -> str:
         """All that its context says, with the day also in words."""
-        context = self.context
-        day = f"{date.fromisoformat(context.date):%A %d %B %Y}" if context.date else ""
+        context, day = self.context, ""
+        with suppress(ValueError):
+            day = f"{date.fromisoformat(context.date or ''):%A %d %B %Y}"
         named = (context.name.replace("_", " "), *context.trail, context.speaker, context.lead_in)
         return "\n".join(filter(None, (*named, day)))
 
