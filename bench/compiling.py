@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -56,12 +56,18 @@ def compile_all(
     files = sorted(file for file in (root / "raw").rglob("*") if file.is_file())
     every = [file.relative_to(root).as_posix() for file in files]
     waiting, due = deque(every if order is None else order), 0.0
-    builtin = BuiltinCompiler(models, cache, lambda: len(waiting))
+    ahead: dict[str, str] = {}
+    for path in list(waiting)[: len(waiting) - singly]:
+        with suppress(SourceError):
+            ahead[path] = reader.read(layout, path).sha256
+    builtin = BuiltinCompiler(models, cache, lambda: ahead)
     compiler = WriterCompiler(builtin, lambda: chat, str, cache) if chat else builtin
     with closing(builtin), closing(compiler), closing(reader):
+        compiler.update_subjects(wiki, False, lambda: False, math.inf)
         while waiting:
             try:
-                wiki.compile(Change("added", path := waiting.popleft(), ""), compiler)
+                path = waiting.popleft()
+                wiki.compile(Change("added", path, ""), compiler, ahead=ahead.get(path, ""))
             except SourceError as error:
                 print(f"{path}: {error}")
             if len(waiting) <= singly:

@@ -14,7 +14,7 @@ from rawikid.bases.layout import Layout
 from rawikid.settings import Limits
 from rawikid.sources.reader import Reader
 from rawikid.text.terms import overlap, terms
-from rawikid.wiki.subjects.reading import Reading
+from rawikid.wiki.compilers.builtin.extracts import extracts_of
 
 PLANTED = 40
 FIGURE = re.compile(r"(?<![\w.#,/-])\d{1,3}(?=%| [a-z]{3})")
@@ -25,9 +25,9 @@ OTHER_WORDS = 0.4, 0.7
 def sentences_of(root: Path, files: list[Path]) -> list[str]:
     reader = Reader(Limits())
     paths = (file.relative_to(root).as_posix() for file in files)
-    readings = [Reading(reader.read(Layout(root), path)) for path in paths]
+    each = [extracts_of(reader.read(Layout(root), path)) for path in paths]
     reader.close()
-    return [one.first.text for each in readings for one in each.passages if one.first.stopped]
+    return [one.text for own in each for one in own if not one.form and one.text.endswith(".")]
 
 
 def swapped(sentence: str, original: str, names: list[str], draw: random.Random) -> str | None:

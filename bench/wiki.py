@@ -4,17 +4,14 @@ python -m bench.wiki subjects DATA OUT  the newsletters' subjects against their 
 python -m bench.wiki orders DATA OUT    whether two shuffled orders give the same subjects
 python -m bench.wiki speed DATA OUT     the time of a compile, against the first release's
 python -m bench.wiki growth DATA OUT    the time for ten times the sources
-python -m bench.wiki triage DATA        how it groups the passages of xquad-en-zh
 python -m bench.wiki tidb DATA OUT      the wiki of the TiDB manual, built in OUT and checked
 """
 
 import argparse
 import hashlib
-import json
 import random
 import re
 import shutil
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -26,47 +23,6 @@ from rawikid.models.service import Models
 
 PLANTED = 40
 AMOUNT = re.compile(r"(?<![\w.])\d+(?= ?(?:秒|分钟|小时|天|个|倍|%|[KMGT]i?B))", re.ASCII)
-
-
-def b_cubed(found: dict[str, str], true: dict[str, str]) -> tuple[float, float, float]:
-    both = Counter((found[item], true[item]) for item in true)
-    sizes, true_sizes = Counter(found.values()), Counter(true.values())
-    precision = statistics.mean(both[found[i], true[i]] / sizes[found[i]] for i in true)
-    recall = statistics.mean(both[found[i], true[i]] / true_sizes[true[i]] for i in true)
-    return precision, recall, 2 * precision * recall / (precision + recall)
-
-
-def grouping(data: Path, models: Models, seed: int | None) -> tuple[float, float, float]:
-    """File names tell nothing of the topic. With a seed, the passages come shuffled."""
-    lines = (data / "retrieval/xquad-en-zh/corpus.jsonl").read_text("utf-8").splitlines()
-    rows = [json.loads(line) for line in lines]
-    if seed is not None:
-        random.Random(seed).shuffle(rows)
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
-        (root / "raw").mkdir()
-        true = {}
-        for number, row in enumerate(rows):
-            path = f"raw/{number:03}.txt"
-            (root / path).write_text(row["text"], "utf-8")
-            true[path] = row["_id"].partition("p")[0]
-        wiki = compile_all(root, models)
-        cited = {path: Counter(mention.path for mention in wiki.citing(path)) for path in true}
-        found = {
-            path: max(count, key=count.__getitem__, default=path) for path, count in cited.items()
-        }
-    return b_cubed(found, true)
-
-
-def triage(data: Path) -> None:
-    for embedder in (True, False):
-        with open_models(embedder) as models:
-            for seed in (None, 1, 2, 3):
-                order = "as published" if seed is None else f"shuffle {seed}"
-                scores = "P {:.3f}  R {:.3f}  F1 {:.3f}".format(*grouping(data, models, seed))
-                print(
-                    f"{'embedder' if embedder else 'words alone':12}{order:14}{scores}", flush=True
-                )
 
 
 def digest(folder: Path) -> str:
@@ -126,16 +82,11 @@ _WITH_FOLDER = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["triage", *_WITH_FOLDER])
+    parser.add_argument("what", choices=list(_WITH_FOLDER))
     parser.add_argument("data", type=Path, help="the folder of the public data")
     parser.add_argument("out", type=Path, nargs="?", help="a new folder for the bases")
     options = parser.parse_args()
-    if options.what == "triage":
-        triage(options.data)
-    else:
-        _WITH_FOLDER[options.what](
-            options.data, (options.out or Path(tempfile.mkdtemp())).resolve()
-        )
+    _WITH_FOLDER[options.what](options.data, (options.out or Path(tempfile.mkdtemp())).resolve())
 
 
 if __name__ == "__main__":

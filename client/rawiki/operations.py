@@ -125,6 +125,7 @@ class Operations:
     merge = Operation(keeping.Merge)
     rename = Operation(keeping.Rename)
     delete = Operation(keeping.Delete)
+    tidy = Operation(keeping.Tidy)
     exclude = Operation(keeping.Exclude)
     purge = Operation(keeping.Purge)
     list_decisions = Operation(keeping.ListDecisions)

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from rawikid.sources.extract.markdown import first_heading
 from rawikid.text.markdown.landmarks import landmarks
-from rawikid.text.markdown.paragraphs import markdown_paragraphs, markdown_parts
+from rawikid.text.markdown.paragraphs import markdown_leaves
 from rawikid.text.terms import terms
 from rawikid.text.wording import as_read
 
@@ -30,6 +30,14 @@ BLOCKS = [
 ]
 PARSER = MarkdownIt("commonmark").enable("table")
 documents = st.lists(st.sampled_from(BLOCKS), max_size=8).map("\n\n".join)
+
+
+def markdown_parts(text):
+    return (part for part in markdown_leaves(text) if part.form not in ("heading", "html"))
+
+
+def markdown_paragraphs(text):
+    return (part for part in markdown_leaves(text) if part.form == "prose")
 
 
 def contents(text, kind):

@@ -12,6 +12,12 @@ def checking():
         yield models
 
 
+@pytest.fixture(scope="module")
+def reranking():
+    with closing(open_models(embedder=False, reranker=True)) as models:
+        yield models
+
+
 @pytest.fixture
 def harness(tmp_path):
     return Harness(tmp_path)

@@ -13,6 +13,7 @@ from rawikid.settings import (
     EmbedderSettings,
     Limits,
     ModelSettings,
+    RerankerSettings,
     Settings,
     WikiSettings,
 )
@@ -46,11 +47,12 @@ An airtight tin protects the leaves better than a glass jar.
 READER = Reader(Limits())
 
 
-def open_models(embedder=True, checker=False):
+def open_models(embedder=True, checker=False, reranker=False):
     """The checker runs on PyTorch, since exporting it would take minutes."""
     settings = Settings(
         embedder=EmbedderSettings() if embedder else EmbedderSettings(model=""),
         checker=CheckerSettings() if checker else CheckerSettings(model=""),
+        reranker=RerankerSettings() if reranker else RerankerSettings(model=""),
         models=ModelSettings(runtime="torch" if checker else "auto"),
     )
     return Models(settings, Paths.resolve().models, lambda progress: None)
@@ -79,6 +81,7 @@ class Harness:
             past=self.root.parent / "past",
         )
         self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
+        self.wiki.heed(self.compiler.advice)
         self.keeper = Keeper(self.wiki, "kb", self.hashes)
 
     def read(self, path):

@@ -29,7 +29,7 @@ PANELS = {
     "Wiki": dict.fromkeys(("compile", "write", "lint", "log"), "wiki"),
     "Decide": {
         **dict.fromkeys(("settle", "reject", "confirm", "dismiss", "alias"), "keeping"),
-        **dict.fromkeys(("merge", "rename", "delete", "exclude", "purge"), "keeping"),
+        **dict.fromkeys(("merge", "rename", "delete", "tidy", "exclude", "purge"), "keeping"),
         **dict.fromkeys(("decisions", "undo", "history", "restore"), "keeping"),
     },
     "Daemon": {

@@ -100,6 +100,12 @@ class Delete(Request[Decided], frozen=True):
     force: bool = False
 
 
+class Tidy(Request[Decided], frozen=True):
+    """Remove the untouched articles of an earlier release that are no subjects, as one decision."""
+
+    kb: str | None = None
+
+
 class Exclude(Request[Decided], frozen=True):
     """Keep the sources that match a gitignore `pattern` searchable, but out of the wiki."""
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rawikid.answer.library import Library
 from rawikid.answer.points import Point
 from rawikid.wiki.editor.overview import main_subjects, sources_of
-from rawikid.wiki.subjects.words import name_key
+from rawikid.wiki.plan import key_of
 
 _MOST_POINTS = 7
 # These are two commands, in the words that the manual gives.
@@ -24,7 +24,7 @@ def overview_points(question: str, library: Library) -> list[Point]:
     if _THEMES.fullmatch(question := question.rstrip("?？。.")):
         return _themes(library)
     asked = _HISTORY.fullmatch(question)
-    return _history(name_key(asked[1] or asked[2]), library) if asked else []
+    return _history(key_of(asked[1] or asked[2]), library) if asked else []
 
 
 def _themes(library: Library) -> list[Point]:
@@ -50,7 +50,7 @@ def _history(subject: str, library: Library) -> list[Point]:
         (documents, documents.article(entry.path))
         for documents in library.wikis()
         for entry in documents.wiki.entries()
-        if subject in map(name_key, (entry.title, *entry.aliases))
+        if subject in map(key_of, (entry.title, *entry.aliases))
     )
     for documents, article in articles:
         claims = article.claims if article else ()

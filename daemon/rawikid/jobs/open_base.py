@@ -61,7 +61,14 @@ class OpenBase:
             self._written,
             past=self.past,
         )
-        self.builtin = BuiltinCompiler(services.models, self.index / "triage", self._waiting)
+        self.ahead: dict[str, str] = {}  # new sources whose articles are written before them
+        self.builtin = BuiltinCompiler(
+            services.models,
+            self.index / "triage",
+            lambda: self.ahead,
+            lambda left, detail: self.advance("subjects", 1, left, detail),
+        )
+        self.wiki.heed(self.builtin.advice)
         self.writer = WriterCompiler(
             self.builtin, lambda: services.chat, lambda: self.record.language, self.index / "triage"
         )
@@ -231,10 +238,6 @@ class OpenBase:
             return self.projection.document(sha256, path)
         except (ProjectionBroken, OSError):
             return None
-
-    def _waiting(self) -> int:
-        queue = self.services.queue
-        return max(queue.count_fresh("compile", self.id), queue.count_urgent("compile", self.id))
 
     def _written(self, path: str) -> None:
         if is_article(path):

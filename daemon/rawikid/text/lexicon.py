@@ -4,11 +4,7 @@ import re
 import tomllib
 from importlib.resources import files
 
-from rawikid.text import scripts
-
 _LEXICON = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
-
-UNSPACED = scripts.UNSPACED
 
 
 def words(name: str) -> frozenset[str]:
@@ -22,9 +18,3 @@ def pattern(name: str) -> re.Pattern[str]:
 def table(name: str) -> dict[str, str]:
     """Each word of a table's lists, with the key of its list."""
     return {word: key for key, listed in _LEXICON[name].items() for word in listed.split()}
-
-
-def named_patterns(name: str) -> dict[tuple[str, ...], re.Pattern[str]]:
-    """Each pattern of a table, by its names in English and in Chinese."""
-    listed = _LEXICON[name].items()
-    return {tuple(names.split("|")): re.compile(one, re.IGNORECASE) for names, one in listed}

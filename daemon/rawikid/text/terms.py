@@ -46,11 +46,6 @@ def stem(word: str) -> str:
     return stems([word])[0] if word.isalpha() else word
 
 
-def simplified(run: str) -> str:
-    """Chinese characters as search compares them, 體 as 体."""
-    return folded_words(run)
-
-
 def share(part: Iterable[str], whole: Iterable[str]) -> float:
     """The share of the distinct terms of `part` that `whole` has too."""
     wanted = set(part)

@@ -42,6 +42,7 @@ from rawikid.wiki.log.line_endings import OtherEndings
 from rawikid.wiki.log.open_compile import OpenCompile, open_journals
 from rawikid.wiki.publishing import published
 from rawikid.wiki.store.articles import ArticleStore
+from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.exclusions import opts_out
 from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.store.rulings import Rulings
@@ -84,6 +85,10 @@ class Wiki:
         self._other_endings = OtherEndings(layout)
         self._indexed = -1
         self._findings = KeptFindings()
+
+    def heed(self, advice: Callable[[], Advice]) -> None:
+        """Have lint pass on what the plan advises."""
+        self._store.advice = advice
 
     def is_foreign(self) -> bool:
         with self._store.lock:
@@ -205,9 +210,17 @@ class Wiki:
         return list(state.verdicts) * (same or state.sha256 in self._other_endings(path, sha256))
 
     def begin(
-        self, change: Change, name: str, background: bool = False, stop: Stop = _never
+        self,
+        change: Change,
+        name: str,
+        background: bool = False,
+        stop: Stop = _never,
+        ahead: str = "",
     ) -> Compilation:
-        """Start on a source as it is now, or go on where an earlier try stopped."""
+        """Start on a source as it is now, or go on where an earlier try stopped.
+
+        `ahead` is the hash of a version from which the articles have just been written.
+        """
         if change.after:
             self._follow(change.after, background, stop)
         source = self._read(change.path)
@@ -225,7 +238,9 @@ class Wiki:
             change, source, self._read, progress, session, judge, background, stop
         )
         compilation.result = done
-        if not done:
+        if not done and (
+            ahead != source.sha256 or self._log_file.log_state.state(source.path).serial
+        ):
             compilation.prepare()
         return compilation
 
@@ -237,13 +252,14 @@ class Wiki:
         background: bool = False,
         stop: Stop = _never,
         name: str = "builtin",
+        ahead: str = "",
     ) -> Compiled:
         """Raises `PutOff`, `Interrupted`, `SourceError` or `OSError`, and the change stays."""
         if not change.needs_compiler:
             return self._follow(change, background, stop)
         if compiler is None:
             raise PutOff("There is no compiler for this source.", "no_compiler")
-        compilation = self.begin(change, name, background, stop)
+        compilation = self.begin(change, name, background, stop, ahead)
         if done := compilation.already_done():
             return done
         try:
@@ -275,7 +291,7 @@ class Wiki:
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
         steps = [] if steps is None else steps
-        origin = Origin(author, held=operation == "query")
+        origin = Origin(author, held=operation in ("query", "edit"))
         session = self._session(steps.append, background, stop, origin, f"{operation}: {title}")
         try:
             yield self._editor(

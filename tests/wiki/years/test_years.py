@@ -3,7 +3,7 @@
 from collections import Counter
 
 from rawikid.text.plain import squeezed
-from rawikid.wiki.compilers.builtin.periodicals import SERIES_CITATIONS
+from rawikid.wiki.compilers.builtin.composing import MOST_CITED
 from rawikid.wiki.editor.composition import is_replaceable
 from tests.wiki.years.person import THINGS, Person
 
@@ -112,12 +112,12 @@ def faults_of(claims, sources):
 def unsaid(harness, articles, common):
     """A source that is about one thing is in the wiki whole, but for what was ever rejected.
 
-    `common` gathers the lines that more sources have had than a series cites for one claim.
+    `common` gathers the lines that more sources have had than one claim cites.
     """
     lines = Counter(
         one for path in harness.paths("raw/**/*") for one in harness.text(path).split("\n")
     )
-    common.update(line for line, times in lines.items() if times > SERIES_CITATIONS)
+    common.update(line for line, times in lines.items() if times > MOST_CITED)
     claims = [one for article in articles for one in article.claims if one.status != "outdated"]
     decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
     known = [*common, *(claim.text for claim in claims), *map(harness.text, decisions)]

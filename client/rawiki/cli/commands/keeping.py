@@ -134,6 +134,11 @@ def delete_command(
     _report(ctx, ctx.client.delete(path, kb, force))
 
 
+def tidy_command(ctx: Invocation, kb: OneBase = None) -> None:
+    """Remove the articles that lint calls unplanned."""
+    _report(ctx, ctx.client.tidy(one_base(ctx, kb)))
+
+
 def exclude_command(ctx: Invocation, pattern: Pattern, kb: OneBase = None) -> None:
     """Keep sources searchable, but out of the wiki."""
     kb, pattern = _sources(ctx, pattern, kb)

@@ -1,5 +1,6 @@
 """Compile and follow jobs: one source at a time goes into the wiki."""
 
+import sys
 import time
 from collections.abc import Callable
 
@@ -12,6 +13,7 @@ from rawikid.jobs.queue.job import Failure, Job
 from rawikid.jobs.runners.planning import CHANGE_KINDS, plan, write_index
 from rawikid.sources.document import PASSING_CODES, SourceError
 from rawikid.wiki.compilers.agent import AgentCompiler
+from rawikid.wiki.compilers.builtin.compiler import FEW_WAITING
 from rawikid.wiki.editor.compilation import Compiler
 from rawikid.wiki.errors import Interrupted, PutOff
 from rawikid.wiki.log.changes import Change
@@ -38,6 +40,8 @@ def compile_turn(base: OpenBase, jobs: list[Job]) -> None:
         if queue.get(job.kind, base.id, job.path) is not job:
             continue
         base.require_online()
+        if job is jobs[0] and not _write_ahead(base, job):
+            break
         base.advance("compile", 0, _left(base, job.urgent) + bool(job.code), job.path)
         _compile(base, job)
         if time.monotonic() - started > _TURN_SECONDS or _stopper(base, job)():
@@ -47,6 +51,27 @@ def compile_turn(base: OpenBase, jobs: list[Job]) -> None:
     if not base.held:
         write_index(base)
         base.schedule("subjects", [""] * (base.has_subjects and base.record.compile != "manual"))
+
+
+def _write_ahead(base: OpenBase, job: Job) -> bool:
+    """From many new sources, write each article once, the main ones first. True when done."""
+    name = job.compiler or base.record.compiler
+    if job.kind != "compile" or name not in ("builtin", "writer"):
+        return True
+    with base.compile_lock:
+        due = base.services.queue.due("compile", base.id, sys.maxsize)
+        changes = filter(None, (base.changes.get(one.path) for one in due if not one.code))
+        new = {one.path: one.sha256 for one in changes if one.kind == "added" and not one.after}
+        if len(new) <= FEW_WAITING and not base.ahead:
+            return True
+        base.ahead = new
+        compiler, stop = base.subjects_compiler(name), _stopper(base, job)
+        try:
+            return compiler.update_subjects(base.wiki, not job.urgent, stop, 5 * _TURN_SECONDS)
+        except Interrupted:
+            return False
+        except PutOff:
+            return True  # what is left stays due
 
 
 def _left(base: OpenBase, urgent: bool) -> int:
@@ -86,6 +111,7 @@ def _compile(base: OpenBase, job: Job) -> None:
                 background=not job.urgent,
                 stop=_stopper(base, job),
                 name=name,
+                ahead=base.ahead.get(job.path, ""),
             )
         except Interrupted:
             return

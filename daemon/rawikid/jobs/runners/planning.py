@@ -87,6 +87,8 @@ def plan(base: OpenBase, to_compile: bool = False) -> None:
         # An unchanged entry keeps its old object, which leaves the heap less fragmented.
         old = base.changes
         base.changes = {c.path: known if (known := old.get(c.path)) == c else c for c in changes}
+        added = {(one.path, one.sha256) for one in changes if one.kind == "added"}
+        base.ahead = dict(base.ahead.items() & added)
         _hold_if_vanished(base, changes)
         _queue_changes(base, hashes)
         base.plan_seconds = time.thread_time() - began

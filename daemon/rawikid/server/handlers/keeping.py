@@ -109,6 +109,11 @@ def delete(caller: Caller, request: wire.Delete) -> wire.Decided:
     return _decide(caller, base, lambda keeper: keeper.delete(request.path, request.force))
 
 
+@handles(wire.Tidy, long=True)
+def tidy(caller: Caller, request: wire.Tidy) -> wire.Decided:
+    return _decide(caller, caller.write(request.kb), Keeper.tidy)
+
+
 @handles(wire.Exclude, long=True)
 def exclude(caller: Caller, request: wire.Exclude) -> wire.Decided:
     pattern = well_formed(request.pattern)

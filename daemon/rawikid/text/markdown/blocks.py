@@ -63,7 +63,7 @@ class Origin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
 
     def yields_to(self, author: Author) -> bool:
         """Whether that author may put something better in its place, unasked."""
-        return not self.held and self.author in ("compiler", author)
+        return not (self.held or self.against) and self.author in ("compiler", author)
 
 
 TYPED, COMPILER = Origin("person"), Origin("compiler")

@@ -44,18 +44,8 @@ class Paragraph(msgspec.Struct, frozen=True):
     level: int = 0  # of a heading
 
 
-def markdown_paragraphs(text: str) -> Iterator[Paragraph]:
-    """The running prose alone."""
-    return (part for part in markdown_parts(text) if part.form == "prose")
-
-
-def markdown_parts(text: str) -> Iterator[Paragraph]:
-    """Prose, whole tables, and code without its fences, each with the headings above it."""
-    return (part for part in markdown_leaves(text) if part.form not in ("heading", "html"))
-
-
 def markdown_leaves(text: str) -> Iterator[Paragraph]:
-    """The parts, and between them the headings and the blocks of HTML."""
+    """Prose, whole tables, code without its fences, headings and blocks of HTML."""
     body = body_start(text)
     lines = text[body:].replace("\r", " ").split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))

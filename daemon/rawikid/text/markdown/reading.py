@@ -12,11 +12,12 @@ _SEAMLESS_BREAK = re.compile(rf"(?<=[{WIDE}])\s*\n\s*(?=[{WIDE}/])|(?<=\w[-–/]
 _SOFT_HYPHEN = re.compile(r"[\u00ad\ufffe\x02]\s*")
 CODE_SPAN = re.compile(r"(``[^`]{1,300}``|`[^`]{1,300}`)")
 _UNSEEN = re.compile(
-    r"\[\^[^\[\]]{1,40}\]|<!--.{0,300}?-->|(?<!\S)%%.{0,300}?%%|\{#[\w-]+\}"
+    r"\[\^[^\[\]]{1,40}\]|<!--.{0,300}?-->|(?<!\S)%%.{0,300}?%%|\{#[\w-]+\}| \^[\w-]+$"
     r"|<sup>.{0,200}?</sup>|</?(?:a|b|i|u|em|strong|span|br|code|kbd|small|mark|font)\b[^<>]{0,300}>"
 )
 _AUTOLINK = re.compile(r"<(https?://[^<>\s]{1,500})>")
-_MARKUP = re.compile(r"[\x00`\[<%{*_\\&]|==")
+_MARKUP = re.compile(r"[\x00`\[<%{*_\\&^]|==|:: ")
+_INLINE_FIELD = re.compile(r"^([\w -]{1,40}):: ")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])([^=]{1,1000})(?<=\S)==(?![\w=])")
 _EMPHASIS = re.compile(r"(?<!\\)\*\*|(?<![\w\\*])([*_])(?=[^\s*_])([^*_]{1,200})(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{2,8};")
@@ -33,7 +34,7 @@ def as_read(text: str, markdown: bool) -> str:
     text = " ".join(text.split())
     if not markdown or not _MARKUP.search(text):
         return text
-    text = text.replace(_CODE, "")
+    text = _INLINE_FIELD.sub(r"\1: ", text.replace(_CODE, ""))
     spans = iter(CODE_SPAN.findall(text))
     text = _UNSEEN.sub(lambda found: _CODE * found[0].count(_CODE), CODE_SPAN.sub(_CODE, text))
     text = _AUTOLINK.sub(r"\1", _unlinked(_unlinked(text)))

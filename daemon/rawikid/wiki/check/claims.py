@@ -51,6 +51,7 @@ class Checked(msgspec.Struct, frozen=True):
     support: Support = EXTRACT
     bullet: str = ""
     rows: tuple[tuple[Citation, ...], ...] = ()
+    label: str = ""
 
     @property
     def below(self) -> tuple[Block, ...]:
@@ -130,9 +131,8 @@ def checked(
     said = inline.plain(markdown)
     support = judge.support(said, grounds)
     heading = checked_heading(statement.heading, grounds, judge, has_heading)
-    return Checked(
-        claim_id(said), markdown, tuple(found), heading, (), support, _BULLETS[statement.item]
-    )
+    bullet = f"{statement.mark} " if statement.mark else _BULLETS[statement.item]
+    return Checked(claim_id(said), markdown, tuple(found), heading, (), support, bullet)
 
 
 def checked_heading(

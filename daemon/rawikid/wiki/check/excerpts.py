@@ -1,64 +1,62 @@
-"""A table, steps or code that the editor copies from a source, under the line that leads to it."""
+"""A table or code that the editor copies from a source, under the words that lead to it."""
 
 import re
+from collections.abc import Sequence
+from itertools import groupby
+from textwrap import dedent
 
-from rawikid.sources.document import SourceError
+from rawikid.passages import Passage
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind
-from rawikid.text.markdown.paragraphs import TABLE_RULE, markdown_parts
-from rawikid.text.plain import shortened, squeezed
-from rawikid.text.wording import as_read
-from rawikid.wiki.check.claims import LONGEST_QUOTATION, Checked, Sources, checked_name
+from rawikid.text.plain import squeezed
+from rawikid.wiki.check.claims import Checked, Sources, checked_heading, checked_name, quoted
+from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import claim_id, claim_text
 
-_BAR = re.compile(r"(?<!\\)\|")
-_LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
-
-def checked_excerpt(statement: Statement, sources: Sources) -> Checked:
-    """Nothing in it is the compiler's: both of its quotations are copied from the source."""
-    path = statement.quotes[0].path or (sources.current.path if sources.current else "")
-    try:
-        finder = sources.finder(path)
-    except SourceError as error:
-        raise Refusal("path", f"{path} cannot be cited: {error.message}") from None
-    lead, body = (finder.find(quote.text, quote.near) for quote in statement.quotes)
-    if not lead or not body or max(len(lead.text), len(body.text)) > LONGEST_QUOTATION:
-        raise Refusal("quotation", f'{path} has no excerpt under "{shortened(statement.text)}".')
-    caption = as_read(lead.text, markdown=True)
-    if squeezed(caption.rstrip(":：.。")) != squeezed(statement.text[:-1]):
+def checked_excerpt(statement: Statement, sources: Sources, judge: Judge) -> Checked:
+    """Nothing in it is the compiler's."""
+    found = quoted(statement.quotes, sources)
+    grounds = list(found.values())
+    passages = [one for ground in grounds for one in ground.passages]
+    context, caption = grounds[0].context, checked_name(statement.text, "caption")
+    around = squeezed(" ".join((grounds[0].setting, context.lead_in, grounds[0].before)))
+    ends_alike = context.lead_in and squeezed(caption[:-1]).endswith(squeezed(context.lead_in[:-1]))
+    if not passages or not (squeezed(caption[:-1]) in around or ends_alike):
         raise Refusal("quotation", "An excerpt stands under its source's own words, and a colon.")
-    text = finder.document.text
-    copied = text[text.rfind("\n", 0, body.start) + 1 : body.end]
-    blocks = excerpt_blocks(statement.excerpt, copied)
-    markdown = escapes.inline(statement.text)
-    citations = tuple(sources.citation(path, span) for span in (lead, body))
-    heading = checked_name(statement.heading, "heading")
-    return Checked(
-        claim_id(claim_text(markdown, blocks)), markdown, citations, heading, body=blocks
-    )
+    if statement.excerpt == "table":
+        blocks = _table(passages)
+    else:
+        text = grounds[0].source.document.text
+        blocks = _code(text[text.rfind("\n", 0, passages[0].start) + 1 : passages[-1].end])
+    markdown = escapes.inline(caption)
+    heading = checked_heading(statement.heading, grounds, judge, lambda heading: False)
+    return Checked(claim_id(claim_text(markdown, blocks)), markdown, tuple(found), heading, blocks)
 
 
-def excerpt_blocks(form: str, markdown: str) -> tuple[Block, ...]:
-    """The same words in blocks of the editor's, with no markup but inline code."""
-    if form == "steps":
-        steps = (as_read(part.text, markdown=True) for part in markdown_parts(markdown))
-        items = (escapes.paragraph(escapes.inline(step)) for step in steps)
-        return tuple(Block(Kind.ITEM, f"{at}. {item}") for at, item in enumerate(items, 1))
-    lines = [line.rstrip() for line in markdown.replace("\r", "").split("\n")]
-    if form == "table":
-        return tuple(Block(Kind.ROW, _row(line)) for line in lines)
-    indent = min(len(line) - len(line.lstrip()) for line in lines if line)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", markdown)), default=0))
-    return (Block(Kind.VERBATIM, "\n".join([fence, *(one[indent:] for one in lines), fence])),)
+def _table(passages: Sequence[Passage]) -> tuple[Block, ...]:
+    """A group's label is a row of its own, as it was in the source."""
+    rows = [one.row for one in passages if one.row]
+    width = max((len(row.cells) for row in rows), default=1)
+    names = max((row.names for row in rows), key=len, default=())
+    lines = [_row(names, width), "|" + " --- |" * width]
+    common = min(len(one.context.headings) for one in passages)
+    is_grouped = len({one.context.headings for one in passages}) > 1
+    common -= is_grouped and all(len(one.context.headings) == common for one in passages)
+    for label, group in groupby(passages, lambda one: one.context.headings[common:]):
+        lines += [_row(label[-1:], width)] * bool(label)
+        lines += (_row(one.row.cells, width) for one in group if one.row)
+    return tuple(Block(Kind.ROW, line) for line in lines)
 
 
-def _row(line: str) -> str:
-    cells = _BAR.split(line.strip().removeprefix("|").removesuffix("|"))
-    if TABLE_RULE.match(line):
-        return "|" + " --- |" * len(cells)
-    words = (as_read(_LINE_BREAK.sub(" ", cell.replace("\\|", "|")), True) for cell in cells)
-    written = (inline.without_marks(escapes.inline(one)).replace("|", "\\|") for one in words)
-    return f"| {' | '.join(written)} |"
+def _row(cells: Sequence[str], width: int) -> str:
+    words = (escapes.inline(" ".join(one.split())) for one in (*cells, *[""] * width)[:width])
+    return "| " + " | ".join(inline.without_marks(one).replace("|", "\\|") for one in words) + " |"
+
+
+def _code(code: str) -> tuple[Block, ...]:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    lines = (line.rstrip() for line in dedent(code.replace("\r", "")).split("\n"))
+    return (Block(Kind.VERBATIM, "\n".join([fence, *lines, fence])),)

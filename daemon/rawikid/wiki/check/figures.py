@@ -150,7 +150,7 @@ def _around(ground: Ground) -> Iterator[Figure]:
     """Those of the source's title and date, of the headings and of a table's columns."""
     names = (cell.rpartition(": ")[0] for one in ground.sentences for cell in one.named.split("; "))
     yield from figures_in("; ".join((ground.setting, *names)))
-    if date := ground.source.document.date:
+    if date := ground.context.date:
         yield from figures_in(date)
 
 

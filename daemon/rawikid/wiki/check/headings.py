@@ -12,17 +12,19 @@ from rawikid.wiki.check.grounds import Ground
 from rawikid.wiki.check.meaning import CONTRADICTED, SUPPORTED, Judge, premise
 from rawikid.wiki.errors import Refusal
 
-_ASPECTS = " ".join(name for names in lexicon.named_patterns("aspects") for name in names)
-_GENERAL = frozenset(terms(" ".join([_ASPECTS, *lexicon.words("general_headings")])))
+_GENERAL = frozenset(terms(" ".join(lexicon.words("general_headings"))))
 _NEGATION = lexicon.pattern("negation")
 # So few words make a label, such as "Early life", and no statement.
 _LABEL_WORDS = 2.5
-_JOINT = re.compile(r" › |…$")
+_JOINT = re.compile(" › ")
 
 
 def is_plain_heading(heading: str, grounds: Sequence[Ground]) -> bool:
     """Whether it is the source's own, or a general one such as "History"."""
-    own = [set(terms(one)) for ground in grounds for one in (ground.source.title, *ground.headings)]
+    names = (one for g in grounds for one in (g.source.title, g.context.name, *g.context.trail))
+    own = [set(terms(one)) for one in names]
+    # The last word of a shortened one may be cut.
+    heading = re.sub(r"\S{0,20}…", "", heading)
     parts = (set(terms(part)) - _GENERAL for part in _JOINT.split(heading))
     negates = _NEGATION.search(heading) and not any(_NEGATION.search(g.setting) for g in grounds)
     return not negates and all(not part or any(part <= one for one in own) for part in parts)

@@ -61,17 +61,17 @@ class Judge:
         urgent: bool = True,
         asks: bool = True,
     ) -> None:
-        self._checker, self._check_stop = checker, check_stop
+        self.checker, self._check_stop = checker, check_stop
         self._patience, self._urgent, self.asks = patience, urgent, asks
 
     def weigh(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """How each premise bears on its hypothesis. Raises `ModelUnavailable`."""
         if not self.asks:
-            if all(known := self._checker.known(pairs)):
+            if all(known := self.checker.known(pairs)):
                 return list(filter(None, known))
             raise ModelUnavailable("The checker has not seen it.")
         try:
-            return self._checker.weigh(pairs, self._check_stop, self._patience, self._urgent)
+            return self.checker.weigh(pairs, self._check_stop, self._patience, self._urgent)
         except ModelUnavailable as error:
             self._patience = 0 if error.loading else self._patience
             raise
@@ -117,7 +117,7 @@ def premise(sentence: str, grounds: Sequence[Ground]) -> str:
     numbers = {figure.number.value for figure in figures_in(sentence)}
     parts: dict[str, None] = {}
     for ground in (one for one in grounds if any(one is other for other in chosen)):
-        date = ground.source.document.date
+        date = ground.context.date
         dated = date and not numbers.isdisjoint(
             (date[:4], *(f.number.value for f in figures_in(date)))
         )

@@ -54,18 +54,21 @@ class Row(msgspec.Struct, frozen=True):
 class Statement(msgspec.Struct, frozen=True):
     """A proposed claim: plain text in which inline code, and with `links` links, are kept.
 
-    With `excerpt`, the last quotation is a table, steps or code, which the editor copies below.
-    With `columns`, the text is the caption of a table of `rows`. An `item` belongs to a list.
+    With `excerpt`, the quotations are a table or code, which the editor copies below.
+    With `columns`, the text is the caption of a table of `rows`. An `item` belongs to a list,
+    and so does what has its source's `mark`. The `label` is code's: when, who, whose.
     """
 
     text: str
     quotes: tuple[Quote, ...]
     heading: str = ""
     links: bool = False
-    excerpt: Literal["", "table", "steps", "code"] = ""
+    excerpt: Literal["", "table", "code"] = ""
     item: Literal["", "bullet", "step"] = ""
     columns: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
+    mark: str = ""
+    label: str = ""
 
 
 class Span(msgspec.Struct, frozen=True):

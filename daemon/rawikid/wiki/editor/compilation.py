@@ -21,7 +21,7 @@ from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.open_compile import OpenCompile
 from rawikid.wiki.log.state import Unfinished
-from rawikid.wiki.log.verdicts import NEW, UPDATE, checked_verdicts, in_order
+from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE, checked_verdicts, in_order
 
 # Room for a model's notes on a long source, in a log that people read.
 LONGEST_NOTE = 4000
@@ -102,6 +102,16 @@ class Compilation:
                 for citation in claim.citations
             )
         ]
+
+    def credit_articles(self) -> None:
+        """Count as this compile's what was written from the source ahead of it."""
+        path = self.change.path
+        for entry in (one for one in self.editor.citing(path) if path in one.upheld):
+            verdicts = [NEW if entry.sources[0] == path else UPDATE]
+            if entry.disputed:
+                own = (one for one in self.editor.read(entry.path).claims if path in one.sources)
+                verdicts += [DISPUTED] * any(claim.against for claim in own)
+            self._progress.steps += (Step(entry.path, verdict=one) for one in verdicts)
 
     def check_stop(self) -> None:
         self._session.check_stop()

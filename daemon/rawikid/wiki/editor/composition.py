@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Author, Block, Blocks, Kind, spliced
@@ -17,12 +18,10 @@ from rawikid.wiki.format.article import Article, Claim, claim_id
 class Composition(msgspec.Struct, frozen=True):
     """The `statements` in their order, which take the place of the claims `replacing`.
 
-    Those that are `dated` get their source's date. `mentioning` are all the sources that speak of
-    the subject.
+    `mentioning` are all the sources that speak of the subject.
     """
 
     statements: Sequence[Statement]
-    dated: frozenset[Statement] = frozenset()
     replacing: frozenset[str] = frozenset()
     aliases: Sequence[str] = ()
     kind: str = ""
@@ -30,22 +29,17 @@ class Composition(msgspec.Struct, frozen=True):
     chinese: bool = False
 
 
-class Wanted(msgspec.Struct, frozen=True):
-    claim: Checked
-    date: str
-
-
-def already_there(article: Article, statement: Statement, dated: bool) -> Wanted | None:
+def already_there(article: Article, statement: Statement) -> Checked | None:
     """The claim that an earlier composition made of a statement, and that upkeep has kept true."""
     claim = article.find(claim_id(statement.text))
-    if not claim or claim.status != "current" or claim.by_person or bool(claim.date) != dated:
+    if not claim or claim.status != "current" or claim.by_person or claim.body:
         return None
     quoted = {(one.path, squeezed(one.text)) for one in statement.quotes}
-    if claim.body or quoted != {(one.path, squeezed(one.quote)) for one in claim.citations}:
+    if quoted != {(one.path, squeezed(one.quote)) for one in claim.citations}:
         return None
-    markdown = forms.split_date(edits.markdown_of(article, claim))[1]
-    same = Checked(claim.id, markdown, claim.citations, claim.heading)
-    return Wanted(same, claim.date) if claim.heading == statement.heading else None
+    markdown, bullet = edits.markdown_of(article, claim), edits.bullet_of(article, claim)
+    same = Checked(claim.id, markdown, claim.citations, claim.heading, bullet=bullet)
+    return replace(same, label=statement.label) if claim.heading == statement.heading else None
 
 
 def is_replaceable(article: Article, claim: Claim, author: Author) -> bool:
@@ -59,16 +53,16 @@ def is_replaceable(article: Article, claim: Claim, author: Author) -> bool:
 def composed(
     layout: Layout,
     article: Article,
-    wanted: Sequence[Wanted],
+    wanted: Sequence[Checked],
     composition: Composition,
     author: Author,
 ) -> Blocks:
     """A claim that is there already keeps its place, unless that is out of order."""
     leaving = _leaving(article, composition.replacing if wanted else frozenset(), author)
     footnotes = edits.Footnotes(layout, article)
-    sections: dict[str, list[Wanted]] = {}
-    for one in {one.claim.id: one for one in wanted}.values():
-        sections.setdefault(one.claim.heading, []).append(one)
+    sections: dict[str, list[Checked]] = {}
+    for one in {one.id: one for one in wanted}.values():
+        sections.setdefault(one.heading, []).append(one)
     before: dict[int, list[Block]] = {}
     changed: dict[int, list[Block]] = {}
     appended: dict[str, list[Block]] = {}
@@ -77,13 +71,13 @@ def composed(
         for claim in staying.values():
             leaving.pop(claim.id, None)
         for place, one in enumerate(entries):
-            if there := staying.get(one.claim.id):
+            if there := staying.get(one.id):
                 if there.id in composition.replacing and is_replaceable(article, there, author):
                     changed |= _refreshed(article, there, one, footnotes)
                 continue
-            new = [_written(one, one.claim.markdown, footnotes), *one.claim.below]
-            later = (staying.get(other.claim.id) for other in entries[place:])
-            at = _place_before(article, heading, one.date, [*filter(None, later)], leaving)
+            new = footnotes.written(one)
+            later = (staying.get(other.id) for other in entries[place:])
+            at = _place_before(article, heading, one.label[:10], [*filter(None, later)], leaving)
             (appended.setdefault(heading, []) if at is None else before.setdefault(at, [])).extend(
                 new
             )
@@ -97,7 +91,7 @@ def composed(
     for heading, new in appended.items():
         blocks = outline.with_content(blocks, heading, new)
     kept = (claim.sources for claim in article.claims if claim.id not in leaving)
-    cited = {each.path for one in wanted for each in one.claim.citations}.union(*kept)
+    cited = {each.path for one in wanted for each in one.citations}.union(*kept)
     more = len(composition.mentioning - cited)
     blocks = outline.with_tally(blocks, forms.tally(more, composition.chinese) if more else None)
     if article.front_matter and not article.blocks[0].origin.yields_to(author):
@@ -119,10 +113,10 @@ def _leaving(article: Article, ids: frozenset[str], author: Author) -> dict[str,
 
 
 def _staying(
-    article: Article, heading: str, entries: Sequence[Wanted], leaving: dict[str, Claim]
+    article: Article, heading: str, entries: Sequence[Checked], leaving: dict[str, Claim]
 ) -> dict[str, Claim]:
     staying, last = {}, -1
-    for claim in filter(None, (article.find(one.claim.id) for one in entries)):
+    for claim in filter(None, (article.find(one.id) for one in entries)):
         in_order = _is_under(claim, heading) and claim.block > last
         if claim.id not in leaving or (in_order and claim.status == "current"):
             staying[claim.id] = claim
@@ -138,8 +132,11 @@ def _place_before(
     article: Article, heading: str, date: str, later: list[Claim], leaving: dict[str, Claim]
 ) -> int | None:
     """The block before which a new claim goes, or None for the end of its section."""
-    newer = (one for one in article.claims if date and one.date > date and one.id not in leaving)
-    following = (one for one in (*later, *newer) if _is_under(one, heading) and not one.against)
+    is_day = date[:4].isdecimal()
+    older = (
+        one for one in article.claims if is_day and "" < one.date < date and one.id not in leaving
+    )
+    following = (one for one in (*later, *older) if _is_under(one, heading) and not one.against)
     return min((claim.block for claim in following), default=None)
 
 
@@ -157,15 +154,12 @@ def _order_new_sections(
             before.setdefault(at, []).extend([forms.heading(2, heading), *new.pop(heading)])
 
 
-def _written(one: Wanted, markdown: str, footnotes: edits.Footnotes) -> Block:
-    return forms.claim(forms.dated(one.date, footnotes.cited(markdown, one.claim.citations)))
-
-
 def _refreshed(
-    article: Article, claim: Claim, one: Wanted, footnotes: edits.Footnotes
+    article: Article, claim: Claim, one: Checked, footnotes: edits.Footnotes
 ) -> dict[int, list[Block]]:
-    """A claim with its date and its sources as they are now, and with the links that it had."""
-    if (claim.date, claim.sources) == (one.date, {cited.path for cited in one.claim.citations}):
+    """A claim with its label and its sources as they are now, and with the links that it had."""
+    if (claim.label, claim.sources) == (one.label, {cited.path for cited in one.citations}):
         return {}
-    markdown = forms.split_date(edits.markdown_of(article, claim))[1]
-    return {claim.block: [_written(one, markdown, footnotes)]}
+    return {
+        claim.block: footnotes.written(replace(one, markdown=edits.markdown_of(article, claim)))[:1]
+    }

@@ -18,7 +18,7 @@ from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
 from rawikid.wiki.check.quotations import Statement
 from rawikid.wiki.check.tables import checked_table
 from rawikid.wiki.editor import edits, naming
-from rawikid.wiki.editor.composition import Composition, Wanted, already_there, composed
+from rawikid.wiki.editor.composition import Composition, already_there, composed
 from rawikid.wiki.editor.linker import Linker
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.session import Edit, EditSession
@@ -322,23 +322,17 @@ class Editor:
 
     def _wanted(
         self, article: Article, composition: Composition
-    ) -> tuple[list[Wanted], list[Refusal]]:
+    ) -> tuple[list[Checked], list[Refusal]]:
         wanted, refusals = [], []
         for statement in composition.statements:
             self.session.check_stop()
-            dated, current = statement in composition.dated, self.sources.current
-            # The date of a source that has just changed may be another now.
-            unchanged = current and all(one.path != current.path for one in statement.quotes)
-            if unchanged and (there := already_there(article, statement, dated)):
-                wanted.append(there)
-                continue
+            current = self.sources.current
+            is_kept_true = not current or all(one.path != current.path for one in statement.quotes)
             try:
-                claim = self._checked(article.path, statement)
+                there = already_there(article, statement) if is_kept_true else None
+                wanted.append(there or self._checked(article.path, statement))
             except Refusal as refusal:
                 refusals.append(refusal)
-                continue
-            date = dated and self.sources.source(claim.citations[0].path).document.date
-            wanted.append(Wanted(claim, date or ""))
         return wanted, refusals
 
     def _all_stand(self, claim: Claim) -> bool:
@@ -356,11 +350,11 @@ class Editor:
             raise Refusal("excluded", "A password, key or token stays out of the wiki.")
         if decision := self.rejection(path, claim.id, claim.citations):
             raise Refusal("rejected", f"A person has rejected this claim (decision {decision.id}).")
-        return claim
+        return replace(claim, label=statement.label)
 
     def _borne_out(self, path: str, statement: Statement) -> Checked:
         if statement.excerpt:
-            return checked_excerpt(statement, self.sources)
+            return checked_excerpt(statement, self.sources, self.judge)
         link, has_heading = partial(self.linker.asked, path), partial(self._has_heading, path)
         check = checked_table if statement.columns or statement.rows else checked
         return check(statement, self.sources, self.judge, link, has_heading)

@@ -46,7 +46,7 @@ class Footnotes:
 
     def written(self, new: Checked) -> list[Block]:
         if not new.rows:
-            text = self.cited(new.markdown, new.citations)
+            text = forms.labelled(new.label, self.cited(new.markdown, new.citations))
             return [forms.claim(text, new.bullet), *new.below]
         rows = (
             forms.cited_row(row, list(dict.fromkeys(map(self.label, citations))))
@@ -63,7 +63,13 @@ def _key(citation: Citation) -> tuple[str, str]:
 
 
 def markdown_of(article: Article, claim: Claim) -> str:
-    return inline.without_marks(forms.prose_of(article.blocks[claim.block])).rstrip()
+    """Without its label and its marks."""
+    markdown = inline.without_marks(forms.prose_of(article.blocks[claim.block])).rstrip()
+    return forms.split_label(markdown)[1] if claim.label else markdown
+
+
+def bullet_of(article: Article, claim: Claim) -> str:
+    return forms.bullet_of(article.blocks[claim.block])
 
 
 def is_changeable(article: Article, claim: Claim) -> bool:
@@ -110,7 +116,8 @@ def reworded(
 ) -> Blocks:
     """New words or citations for a claim, which then stands without a mark."""
     footnotes = Footnotes(layout, article)
-    old, text = article.blocks[claim.block], footnotes.cited(markdown, citations)
+    old = article.blocks[claim.block]
+    text = forms.labelled(claim.label, footnotes.cited(markdown, citations))
     new = forms.dispute(text) if forms.status_of(old) else forms.claim(text, forms.bullet_of(old))
     blocks = outline.with_block(article.blocks, claim.block, new)
     return footnotes.added_to(outline.without(blocks, _marks(claim)))
@@ -174,10 +181,13 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
     require_changeable(article, claim)
     same = article.find(new.id)
     if same is None or same.id == claim.id:
-        markdown = forms.dated(
-            claim.date * (claim.sources == {one.path for one in new.citations}), new.markdown
-        )
-        blocks = reworded(layout, article, claim, markdown, new.citations)
+        is_same_source = claim.sources == {one.path for one in new.citations}
+        relabelled = replace(claim, label=new.label or claim.label * is_same_source)
+        blocks = reworded(layout, article, relabelled, new.markdown, new.citations)
+        if new.bullet and (old := bullet_of(article, claim)):
+            blocks = rewritten(
+                blocks, claim.block, new.bullet + blocks[claim.block].text[len(old) :]
+            )
         blocks = outline.with_origin(blocks, [claim.block] * (same is None), author="")
         return _with_below(blocks, article, claim, new)
     # The article says this already, so the two become one. That ends a dispute between them.
@@ -223,7 +233,7 @@ def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Bl
         article = read_article(layout, article.path, withdrawn(article, same))
         claim = article.claim(claim.id)
     footnotes = Footnotes(layout, article)
-    block = forms.dispute(footnotes.cited(new.markdown, new.citations))
+    block = forms.dispute(forms.labelled(new.label, footnotes.cited(new.markdown, new.citations)))
     at = _group_end(article, claim)
     return footnotes.added_to(spliced(article.blocks, at, at, [block, *new.below]))
 

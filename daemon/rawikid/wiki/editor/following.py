@@ -1,4 +1,4 @@
-"""A source's removal, return or rename, none of which has anything to triage."""
+"""A source's removal, return or rename, none of which has anything to compile."""
 
 from collections.abc import Callable
 

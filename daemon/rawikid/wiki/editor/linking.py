@@ -1,5 +1,6 @@
 """Links in an article's own claims, at the first mention of each other article."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 import msgspec
@@ -18,13 +19,13 @@ class Linking(msgspec.Struct, frozen=True):
     """`mentions` finds the names of articles in a text: where each starts and ends, and its path.
 
     Links to the articles `gone` become plain words. The list of related articles gains `related`,
-    and loses what is `unrelated`.
+    while it has fewer than `most`.
     """
 
     mentions: Callable[[str], Iterable[tuple[int, int, str]]]
     gone: frozenset[str] = frozenset()
     related: Sequence[str] = ()
-    unrelated: Callable[[str], bool] = lambda path: False
+    most: int = 0
 
 
 class Links(msgspec.Struct, frozen=True):
@@ -60,6 +61,8 @@ def _with_links(markdown: str, linking: Linking, links: Links, seen: set[str]) -
     present = inline.links(markdown)
     seen.update(filter(None, map(links.target, present)))
     taken = [(one.start, one.end) for one in present] + [m.span() for m in inline.marks(markdown)]
+    if label := re.search(r"^(?:[^*]{0,8})\*\*.*?\.\*\* ", markdown):
+        taken = [label.span(), *(span for span in taken if span[0] >= label.end())]
     prose = inline.replaced(markdown, [(a, b, "," * (b - a)) for a, b in sorted(taken)])
     code, hidden = set(escapes.code_spans(prose)), inline.masked(prose)
     new: list[tuple[int, int, str]] = []
@@ -87,14 +90,9 @@ def _with_related(article: Article, blocks: Blocks, linking: Linking, links: Lin
             found := inline.links(forms.prose_of(blocks[index]))
         ):
             listed[index] = links.target(found[0]) or ""
-    dropped = [
-        index
-        for index, path in listed.items()
-        if blocks[index].own
-        and (path in linking.gone or (path not in linking.related and linking.unrelated(path)))
-    ]
+    dropped = [at for at, path in listed.items() if blocks[at].own and path in linking.gone]
     blocks = outline.without(blocks, dropped)
-    for path in linking.related:
-        if path not in listed.values():
-            blocks = outline.with_related(blocks, links.write(path, ""), links.style)
+    new = [path for path in linking.related if path not in listed.values()]
+    for path in new[: max(0, linking.most - len(listed) + len(dropped))]:
+        blocks = outline.with_related(blocks, links.write(path, ""), links.style)
     return blocks

@@ -68,10 +68,6 @@ def stems(title: str) -> set[str]:
     return {slug(title), file_name(title)}
 
 
-def without_suffix(stem: str) -> str:
-    return stem.removesuffix(_SUFFIX)
-
-
 def _exists(path: str) -> Refusal:
     return Refusal("exists", f"{path} has this title. Read it, and add to it instead.", path)
 

@@ -26,6 +26,7 @@ __all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"
 
 Status = Literal["current", "disputed", "outdated", "unverified"]
 
+# Only earlier releases wrote digests and series.
 SUBJECT, DIGEST, SERIES = KINDS = ("subject", "digest", "series")
 DATE_KEYS = ("updated", "last_updated", "modified", "date", "created")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -45,7 +46,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
 
     `against` is the claim that this one disputes. `block` and `mark` are the places, among the
     article's blocks, of the claim and of its outdated mark. One that ends in a colon takes in the
-    `body` blocks of the table, list or code below it. `date` is the label before its text.
+    `body` blocks of the table, list or code below it. Its `label` stands before its text.
     One that is `unverified` ends in that mark, and has that status unless it has another.
     """
 
@@ -62,8 +63,12 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     block: int = 0
     mark: int | None = None
     body: int = 0
-    date: str = ""
+    label: str = ""
     unverified: bool = False
+
+    @property
+    def date(self) -> str:
+        return found[0] if (found := _DATE.match(self.label)) else ""
 
     @property
     def end(self) -> int:
@@ -219,7 +224,8 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         whole = blocks[index : index + 1 + body_length(blocks, index)]
         cited = tuple(dict.fromkeys(one for each in whole for one in citations_of(each, article)))
         in_list = section is not None and section.role in ("related", "sources")
-        date, prose = forms.split_date(forms.prose_of(block))
+        prose = forms.prose_of(block)
+        label, prose = forms.split_label(prose) if cited else ("", prose)
         text = "" if in_list and not cited else claim_text(prose, whole[1:])
         if not text:
             continue
@@ -231,7 +237,7 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         state: Status = "disputed" if status else "current"
         by_person = not all(one.own for one in whole)
         claim = Claim(id, path, text, heading, cited, state, by_person, *extent, against, index)
-        claims.append(replace(claim, body=len(whole) - 1, date=date))
+        claims.append(replace(claim, body=len(whole) - 1, label=label))
         disputable = disputable if status else id
     return claims
 

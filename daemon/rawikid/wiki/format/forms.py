@@ -31,9 +31,11 @@ _STATUS = re.compile(
 _QUOTATION = re.compile(r'\s*+[:：,]?\s*+["“](.+)["”]\s*+\Z', re.DOTALL)
 _PLACE = re.compile(r"(?:L(?P<line>\d{1,9})|page=(?P<page>\d{1,9}))\b")
 _HEADER = re.compile(r" {0,3}>[ \t]*(?:Raw|Sources?|Updated|Archived):")
-_DAY = re.compile(r"\*\*(\d{4}-\d\d-\d\d)\.\*\* ")
+_LABEL = re.compile(r"\*\*((?:\\.|[^*\\]){1,400}?)\.\*\* (?=\S)")
 _TALLY = re.compile(r"Mentioned in (\d{1,9}) more sources?\.|另有 (\d{1,9}) 个来源提及。")
-_LEADERS = re.compile(r"^[ \t]*+(?:>[ \t]?)+|\A[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]", re.MULTILINE)
+_LEADERS = re.compile(
+    r"^[ \t]*+(?:>[ \t]?)+|\A[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t](?:\[[ xX]\] )?", re.MULTILINE
+)
 
 
 class Citation(msgspec.Struct, frozen=True, gc=False):
@@ -131,14 +133,14 @@ def bullet_of(block: Block) -> str:
     return found[0] if found else ""
 
 
-def dated(date: str, markdown: str) -> str:
-    """A claim's text after the date of its source, if that has one."""
-    return f"**{date}.** {markdown}" if date else markdown
+def labelled(label: str, markdown: str) -> str:
+    """A claim's text after what it leaves unsaid: when, who, whose."""
+    return f"**{escapes.inline(label)}.** {markdown}" if label else markdown
 
 
-def split_date(markdown: str) -> tuple[str, str]:
-    found = _DAY.match(markdown)
-    return (found[1], markdown[found.end() :]) if found else ("", markdown)
+def split_label(markdown: str) -> tuple[str, str]:
+    found = _LABEL.match(markdown)
+    return (escapes.unescape(found[1]), markdown[found.end() :]) if found else ("", markdown)
 
 
 def tally(sources: int, chinese: bool) -> Block:

@@ -72,6 +72,9 @@ class Keeper:
         title = places.stem_of(path)
         return self._do("delete", title, lambda e: (reshaping.delete(e, path, force), ""))
 
+    def tidy(self) -> wire.Decided:
+        return self._do("delete", "Unplanned articles", lambda e: (reshaping.tidy(e), ""))
+
     def history(self, article: str) -> wire.Revisions:
         path = self._path(article, deleted_too=True)
         return wire.Revisions(self._kb, path, restoring.history(self._wiki.reader(), path))

@@ -168,7 +168,7 @@ def _erase_from_index(store: ArticleStore, words: Words) -> None:
     index = store.load(own_file(store, index_page.PATH))
 
     def is_theirs(block: Block) -> bool:
-        cells = (inline.plain(cell) for cell in re.split(r"\|| — ", block.text))
+        cells = (inline.plain(cell) for cell in re.split(r"\|| — |\): |）：", block.text))
         return any(len(cell.encode()) >= _TELLING_BYTES and words.holds(cell) for cell in cells)
 
     rows = [at for at, one in enumerate(index.blocks) if not one.own and is_theirs(one)]

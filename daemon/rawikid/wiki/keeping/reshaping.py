@@ -1,12 +1,13 @@
 """Merging, renaming and deleting articles. No word of a person's is lost by the first two."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Block, Blocks, Kind
+from rawikid.text.markdown.blocks import Block, Blocks, Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import folded
 from rawikid.wiki.check.claims import checked_name
@@ -105,6 +106,20 @@ def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
         session.write(article, (), step)
     removal.unlink(session, [article.path])
     return decisions
+
+
+def tidy(editor: Editor) -> list[Decision]:
+    """Remove the articles that an earlier release wrote, nobody touched, and the plan lacks."""
+    removed = []
+    for path in filter(editor.entry, editor.session.store.advice().unplanned):
+        with suppress(Refusal):
+            editor.remove(path, decided=True)
+            removed.append(path)
+    if not removed:
+        raise Refusal("missing", "No article is left over from an earlier release.")
+    removal.unlink(editor.session, removed)
+    text = f"Removed {len(removed)} of an earlier release's articles."
+    return editor.session.decide([Decision("delete", text=text, claim=fingerprint(str(removed)))])
 
 
 def _free(editor: Editor, path: str) -> Article:

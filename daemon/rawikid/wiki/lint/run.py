@@ -125,7 +125,7 @@ class Run:
                         Step(one.path, fields=(("Fixed", f"{one.rule}: {one.fix}"),))
                     )
             orphans = shape.orphans(self._editor.entries(), self._resolver)
-            copies = shape.conflict_copies(self._session)
+            copies = (*shape.conflict_copies(self._session), *shape.advised(self._session))
             return [*index, *orphans, *copies, *shape.uncompiled(self._session, self._sources)]
 
     def findings(self, article: Article) -> list[Finding]:

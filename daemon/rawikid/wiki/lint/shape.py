@@ -14,17 +14,31 @@ from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import finding_of
 from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.lint.profiles import Profiles, cosine, profile_of
 from rawikid.wiki.log.adoption import adoptable
 from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.links import Resolver, placed_links
 from rawikid.wiki.store.listing import Listing
-from rawikid.wiki.subjects.profiles import Profiles, cosine, profile_of
 
 # Two articles are near-duplicates when they share this much of their words, rare and common.
 _DUPLICATE = 0.85
 # Under one title, much less suffices.
 _DUPLICATE_NAMESAKE = 0.3
+
+
+def advised(session: EditSession) -> Iterator[Finding]:
+    advice, entries = session.store.advice(), session.store.catalog.entries
+    message = (
+        "An earlier release wrote it, and it is no subject now. `rawiki tidy` removes all such."
+    )
+    yield from (
+        Finding("unplanned", path, 1, message) for path in advice.unplanned if path in entries
+    )
+    for path, other in advice.maybe_same:
+        if path in entries and other in entries:
+            message = f"It may be the same thing as {other}. If so, `rawiki merge` joins them."
+            yield Finding("maybe_same", path, 1, message)
 
 
 def index_findings(session: EditSession, resolver: Resolver, links: Links) -> Iterator[Finding]:
@@ -102,7 +116,7 @@ class Duplicates:
 
     def put(self, article: Article) -> None:
         self._drop(article.path)
-        profile = profile_of("", (claim.text for claim in article.claims))
+        profile = profile_of(claim.text for claim in article.claims)
         namesakes = self._profiles.titled(article.title)
         alike = self._alike[article.path] = {}
         for path in self._profiles.nearest(profile, namesakes):

@@ -10,7 +10,7 @@ from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.format.article import claim_id
 from rawikid.wiki.log.verdicts import NO_MATERIAL, VERDICTS
 
-_ASKING = ("write", "merge", "retitle")
+_ASKING = ("write", "merge", "retitle", "restore", "query")
 
 
 class State(msgspec.Struct, frozen=True, gc=False):

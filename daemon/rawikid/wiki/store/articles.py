@@ -18,7 +18,7 @@ from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import conflicts, disputes, outline, places
 from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.store import disk, modes, moves, records
-from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.catalog import Advice, Catalog
 from rawikid.wiki.store.decisions import Decision, DecisionFile
 from rawikid.wiki.store.exclusions import KeptOut
 from rawikid.wiki.store.lines import LineFile
@@ -74,6 +74,7 @@ class ArticleStore:
         self.kept_out = LineFile(layout, "excluded", KeptOut)
         self.revisions = Revisions(past)
         self.undo_log = UndoLog(past)
+        self.advice: Callable[[], Advice] = Advice
         self.saves: dict[str, Save] = {}
         self._rulings: tuple[tuple[object, ...], Rulings] | None = None
         self._on_write = on_write

@@ -4,12 +4,21 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable
 
+import msgspec
+
 from rawikid.text.plain import folded
 from rawikid.wiki.format import places
 from rawikid.wiki.store.listing import Listing
 
 # Shared, so that a revision of one catalog is never mistaken for one of its successor.
 _revisions = itertools.count(1)
+
+
+class Advice(msgspec.Struct, frozen=True):
+    """From the plan: articles of an earlier release that it lacks, and pairs that may be one."""
+
+    unplanned: list[str] = []
+    maybe_same: list[tuple[str, str]] = []
 
 
 class Catalog:

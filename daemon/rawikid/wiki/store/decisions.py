@@ -76,7 +76,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
             case "dismiss":
                 return f"{names[0]} is no subject."
             case "delete":
-                return f"Deleted {self.article}."
+                return self.text or f"Deleted {self.article}."
             case "alias":
                 return self.text or f"{' and '.join(names)} are one subject."
             case "exclude":

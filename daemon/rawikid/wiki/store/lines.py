@@ -1,5 +1,6 @@
 """A file in wiki/.rawiki/ with one JSON value on each line, which git merges by keeping all."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -78,7 +79,10 @@ class LineFile(Generic[T]):
         return bool(head) or not conflicts.without_markers(line.decode("latin_1")).strip()
 
     def _files(self) -> list[Path]:
-        return sorted((self._layout().root / OWN_FOLDER).glob(f"{self._name}*.jsonl"))
+        folder = f"{self._layout().root}/{OWN_FOLDER}"
+        names = os.listdir(folder) if os.path.isdir(folder) else ()
+        own = (name for name in names if name.startswith(self._name) and name.endswith(".jsonl"))
+        return [Path(folder, name) for name in sorted(own)]
 
 
 def _decoded(line: bytes, kind: type[T]) -> T | None:

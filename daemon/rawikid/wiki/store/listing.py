@@ -101,7 +101,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         kind=article.kind,
         unverified=sum(claim.unverified for claim in standing),
         more_sources=max(map(forms.tally_in, article.blocks), default=0),
-        opens_with_news=any(claim.date for claim in standing[:1]),
+        opens_with_news=any(claim.label or claim.heading for claim in standing[:1]),
         standing=frozenset(claim.id for claim in standing),
         has_secret=any(claim.has_secret for claim in article.claims if not claim.by_person),
     )

@@ -1,9 +1,10 @@
 """Results on disk that are costly to make again, and that may be deleted at any time."""
 
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -16,16 +17,53 @@ def is_damage(error: Exception) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Memo(Generic[T]):
-    """One value for each key, good while its stamp is the same. What goes wrong is a miss.
+class Database:
+    """Opened at first need. The files of other versions are removed."""
 
-    The files of other versions are removed.
-    """
+    def __init__(self, folder: Path, name: str, version: int, schema: str) -> None:
+        self.file = folder / f"{name}-{version}.sqlite"
+        self._name, self._schema = name, schema
+        self._connection: sqlite3.Connection | None = None
+
+    def run(self, statement: str, *values: object) -> list[Any]:
+        return self._open().execute(statement, values).fetchall()
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._open().executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if (connection := self._open()).in_transaction:
+            yield
+            return
+        with connection:
+            connection.execute("BEGIN")
+            yield
+
+    def close(self) -> None:
+        if connection := self._connection:
+            self._connection = None
+            connection.close()
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            for file in set(self.file.parent.glob(f"{self._name}-*.sqlite")) - {self.file}:
+                file.unlink()
+            opened = sqlite3.connect(self.file, isolation_level=None, check_same_thread=False)
+            opened.executescript(f"PRAGMA synchronous = OFF; {self._schema}")
+            self._connection = opened
+        return self._connection
+
+
+class Memo(Generic[T]):
+    """One value for each key, good while its stamp is the same. What goes wrong is a miss."""
 
     def __init__(self, folder: Path, name: str, version: int, kind: type[T]) -> None:
-        self._name, self._kind = name, kind
-        self._file = folder / f"{name}-{version}.sqlite"
-        self._database: sqlite3.Connection | None = None
+        schema = "CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
+        self._database, self._kind = Database(folder, name, version, schema), kind
+        self.close = self._database.close
 
     def get(self, key: str, stamp: str = "") -> T | None:
         rows = self._run("SELECT value FROM memo WHERE key = ? AND stamp = ?", key, stamp)
@@ -39,28 +77,11 @@ class Memo(Generic[T]):
     def drop(self, key: str) -> None:
         self._run("DELETE FROM memo WHERE key = ?", key)
 
-    def close(self) -> None:
-        if database := self._database:
-            self._database = None
-            database.close()
-
     def _run(self, statement: str, *values: str | bytes) -> list[tuple[bytes]]:
         try:
-            return (self._database or self._open()).execute(statement, values).fetchall()
+            return self._database.run(statement, *values)
         except (sqlite3.Error, OSError) as error:
             self.close()
             if is_damage(error):
-                self._file.unlink(missing_ok=True)
+                self._database.file.unlink(missing_ok=True)
             return []
-
-    def _open(self) -> sqlite3.Connection:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        for file in self._file.parent.glob(f"{self._name}-*.sqlite"):
-            if file != self._file:
-                file.unlink()
-        self._database = sqlite3.connect(self._file, isolation_level=None, check_same_thread=False)
-        self._database.executescript(
-            "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;"
-            "CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
-        )
-        return self._database

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from rawikid.text.lexicon import UNSPACED
 from rawikid.text.numbers import numbers_in
+from rawikid.text.scripts import UNSPACED
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.check.claims import cited
 from rawikid.wiki.check.quotations import Quote, Row, Statement

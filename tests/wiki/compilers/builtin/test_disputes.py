@@ -63,13 +63,13 @@ def test_a_later_figure_is_news_and_a_retelling_is_no_dispute(exchange):
 def test_two_things_of_a_kind_are_not_even_put_to_the_checker(harness, one, other):
     own = next(word for word in one.split() if word[0] == other[0] or word.endswith(other[-4:]))
     compiled(harness, ("raw/a.md", one), ("raw/b.md", one.replace(own, other)))
-    assert not harness.compiler.subjects.is_behind(harness.wiki.compiled())
+    assert not harness.compiler.is_behind(harness.wiki)
 
 
 def test_without_a_checker_the_comparison_stays_due(harness):
     other = FOUNDED.replace("Hangzhou", "Lisbon")
     assert not any(compiled(harness, ("raw/a.md", FOUNDED), ("raw/b.md", other)))
-    assert harness.compiler.subjects.is_behind(harness.wiki.compiled())
+    assert harness.compiler.is_behind(harness.wiki)
 
 
 @pytest.mark.parametrize(("gone", "left"), [("terms", FOURTEEN), ("faq", THIRTY)])

@@ -1,5 +1,6 @@
-"""What kinds of sources give: one thing's article, a digest or a series."""
+"""What kinds of sources give: an article of their own, or only evidence."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -55,15 +56,13 @@ def test_the_same_text_in_another_script_or_spelling_adds_a_citation(harness, fi
     assert claim.sources == {"raw/a.md", "raw/b.md"}
 
 
-def test_reports_of_one_title_are_a_series_with_no_dispute(harness):
-    for number in range(45):
-        text = f"# Daily report\n\nThe plant produced {100 + 7 * number} tonnes of steel.\n"
+def test_reports_of_one_title_have_no_article_and_no_dispute(harness):
+    for number in range(6):
+        text = (
+            f"# Daily report\n\nThe Brayford plant produced {100 + 7 * number} tonnes of steel.\n"
+        )
         harness.add(f"raw/{date(2026, 3, 1) + timedelta(number)}.md", text)
-    article = harness.wiki.article("wiki/general/Daily report.md")
-    dates = [claim.date for claim in article.claims]
-    assert dates == sorted(dates) and dates[-1] == "2026-04-14"
-    assert {claim.status for claim in article.claims} == {"current"}
-    assert len(article.claims) == 40 and "5 more sources" in article.text
+    assert "Daily report" not in titles(harness) and harness.lint() == []
 
 
 def test_the_notes_of_a_vault_keep_their_subjects_and_their_names(harness):
@@ -72,7 +71,7 @@ def test_the_notes_of_a_vault_keep_their_subjects_and_their_names(harness):
     harness.write("raw/People/Marta Kowalski.md", "Marta is a carpenter who works in solid wood.")
     harness.write("raw/Worktop options.md", "## Oak\n\nOak needs oil twice a year.\n")
     harness.compile()
-    assert titles(harness) == ["Marta Kowalski", "Notes of 2026-03-02", "Worktop options"]
+    assert titles(harness) == ["Marta Kowalski", "Worktop options"]
     person = harness.claims("wiki/People/Marta Kowalski (wiki).md")
     assert next(iter(person)) == "Marta is a carpenter who works in solid wood."
     assert not any("#Oak" in text for one in harness.articles() for text in harness.claims(one))
@@ -104,5 +103,5 @@ def test_a_heading_in_plain_text_is_no_part_of_a_sentence(harness):
 )
 def test_a_table_steps_or_code_are_kept_where_they_are_the_substance(harness, body):
     harness.add("raw/how.md", f"# Brewing\n\nEach tea is brewed in this way:\n\n{body}\n")
-    assert body in harness.text("wiki/general/Brewing.md")
+    assert body in re.sub(r"\[\^\w+\]", "", harness.text("wiki/general/Brewing.md"))
     assert harness.lint() == []

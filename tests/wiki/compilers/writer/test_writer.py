@@ -11,8 +11,8 @@ from rawikid.settings import CheckerSettings
 from rawikid.wiki.compilers.writer.compiler import WriterCompiler
 from rawikid.wiki.errors import PutOff
 from tests.models.chat.scripted import Fail, Say, ScriptedServer
+from tests.wiki.compilers.builtin.shop import GODDESS, MINUTES, minutes, path_of
 from tests.wiki.harness import Harness
-from tests.wiki.subjects.shop import GODDESS, MINUTES, minutes, path_of
 
 pytestmark = pytest.mark.model
 

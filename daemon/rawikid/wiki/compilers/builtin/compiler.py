@@ -1,175 +1,295 @@
-"""Compiling one source with no language model. Each step can be made again after a crash."""
+"""Compiling with no language model: read, plan, gather, compare, write, link.
 
+What is due stands in the store as marks, so the work can stop anywhere and go on later.
+"""
+
+import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+
+import structlog
 
 from rawikid.models.service import Models, ModelUnavailable
 from rawikid.text.markdown.blocks import Author
-from rawikid.text.plain import folded
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
-from rawikid.wiki.compilers.builtin import periodicals
-from rawikid.wiki.compilers.builtin.disputes import dispute_steps
-from rawikid.wiki.compilers.builtin.meaning import Meaning, meaning_of
-from rawikid.wiki.compilers.builtin.source_article import SourceArticle
-from rawikid.wiki.compilers.builtin.subject_articles import SubjectArticles
-from rawikid.wiki.compilers.builtin.triage import Triage
+from rawikid.wiki.compilers.builtin import disputes, revising
+from rawikid.wiki.compilers.builtin.comparing import disagree
+from rawikid.wiki.compilers.builtin.gathering import Gathering
+from rawikid.wiki.compilers.builtin.store import Mark
+from rawikid.wiki.compilers.builtin.writing import Wording, Writing
 from rawikid.wiki.editor.compilation import Compilation
+from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import DIGEST, SUBJECT
-from rawikid.wiki.keeping import reshaping
+from rawikid.wiki.format.log_entry import HASH_CHARS
+from rawikid.wiki.plan import key_of
+from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.memo import is_damage
-from rawikid.wiki.subjects.reading import Reading
-from rawikid.wiki.subjects.store import Mark
 from rawikid.wiki.wiki import Stop, Wiki
 
-# With more sources waiting, the subjects' articles are written once, after all of them.
+log = structlog.get_logger()
+
+# With more new sources waiting, their articles are written first, each once.
 FEW_WAITING = 8
+_LOADING_SECONDS = 60.0
+_WORK: tuple[Mark, ...] = ("retire", "write", "compare", "link", "check")
 
 
 class BuiltinCompiler:
-    """One for each base. `folder` holds stores that may be deleted at any time.
+    """One for each base, used by one thread at a time. `folder` may be deleted at any time.
 
-    `waiting` gives the number of sources that are about to be compiled.
+    `ahead` gives the hashes of new sources to write from before they are compiled. `on_progress`
+    hears how many steps are left, and of the last.
     """
 
-    def __init__(self, models: Models, folder: Path, waiting: Callable[[], int] = int) -> None:
+    def __init__(
+        self,
+        models: Models,
+        folder: Path,
+        ahead: Callable[[], Mapping[str, str]] = dict,
+        on_progress: Callable[[int, str], None] = lambda left, detail: None,
+    ) -> None:
         self.models = models
-        self.subjects = SubjectArticles(folder)
-        self._waiting = waiting
-        self._triage = Triage(folder)
-        self._meaning: Meaning | None = None
+        self.wording: Wording | None = None
+        self._folder, self._ahead, self._on_progress = folder, ahead, on_progress
+        self._gathering = Gathering(folder)
+        self._store = self._gathering.store
 
     def close(self) -> None:
-        self._triage.close()
-        self.subjects.store.close()
+        self._gathering.close()
 
-    def __call__(self, compilation: Compilation, subjects_later: bool = False) -> None:
+    def __call__(self, compilation: Compilation, homes_only: bool = False) -> None:
         try:
             with self._mending():
-                self._compile(compilation, subjects_later)
+                self._compile(compilation, homes_only)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-            self._compile(compilation, subjects_later)
+            self._compile(compilation, homes_only)
+
+    def is_behind(self, wiki: Wiki) -> bool:
+        with self._mending():
+            is_due = any(map(self._store.marked, _WORK))
+            return is_due or not self._is_gathered(wiki.reader(), self._versions(wiki.reader()))
 
     def update_subjects(self, wiki: Wiki, background: bool, stop: Stop, seconds: float) -> bool:
-        """Write what compiles have left for later, for about so long. True if all is done."""
-        until = time.monotonic() + seconds
-        with self._mending():
-            self.subjects.heed(wiki.rulings)
-            if not self.subjects.is_behind(wiki.compiled()):
-                return True
-            title = "Articles of subjects"
-            with wiki.editing("subjects", title, background, stop, author=self._author) as editor:
+        """Do what is due, for about so long. True if all is done."""
+        until, title = time.monotonic() + seconds, "Articles of subjects"
+        if not self.is_behind(wiki):
+            return True
+        editing = wiki.editing("subjects", title, background, stop, author=self._author)
+        try:
+            with self._mending(), editing as editor:
                 patience = 0 if background else PATIENCE_SECONDS
                 judge = Judge(wiki.checker, editor.session.check_stop, patience, not background)
-                disputes = dispute_steps(editor, self.subjects.store, judge)
-                steps = chain(self.subjects.steps(editor), disputes)
-                return all(time.monotonic() < until for _ in steps)
+                for left, detail in self._steps(editor, judge):
+                    self._on_progress(left + 1, detail)
+                    if time.monotonic() > until:
+                        return False
+        except BaseException:
+            self._on_progress(0, "")
+            raise
+        self._on_progress(0, "")
+        return True
 
     def revisit_subjects(self) -> None:
         with self._mending():
-            self.subjects.store.mark(Mark.READ, self.subjects.store.versions())
+            self._store.mark("write", self._store.names())
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
+        """Make or refresh one article, whatever its rank. None if the sources hold too little."""
+        gathering = self._gathering
         with self._mending(), wiki.editing("write", name, stop=stop, author=self._author) as editor:
-            return self.subjects.write(editor, name)
+            list(self._catch_up(editor, self._versions(editor)))
+            writing, planned = self._writing(editor), gathering.planned(editor).subjects
+            wanted = (key for key, one in planned.items() if key_of(name) in map(key_of, one.names))
+            if key := next(wanted, None):
+                path, _ = writing.write(planned[key], self._store.pool(key), asked=True)
+            elif subject := gathering.planner.subject(name):
+                path, _ = writing.write(subject, gathering.pool_of(editor, subject), asked=True)
+            else:
+                return None
+            writing.link(path)
+            return path or None
+
+    def advice(self) -> Advice:
+        """What the last plan suggests, for lint. Safe to call from any thread."""
+        store = type(self._store)(self._folder)
+        try:
+            pairs = (one.partition("\n")[::2] for one in store.marked("maybe same"))
+            return Advice(store.marked("unplanned"), list(pairs))
+        except (sqlite3.Error, OSError):
+            return Advice()
+        finally:
+            store.database.close()
 
     @property
     def _author(self) -> Author:
-        return "model" if self.subjects.wording else "compiler"
+        return "model" if self.wording else "compiler"
+
+    def _writing(self, editor: Editor) -> Writing:
+        return Writing(editor, self._gathering, self.models, self.wording)
 
     @contextmanager
     def _mending(self) -> Iterator[None]:
-        """Discard a store that turns out to be damaged. It is filled again from the sources."""
+        """Discard stores that turn out to be damaged. They are filled again from the sources."""
         try:
             yield
         except sqlite3.DatabaseError as error:
+            self.close()
             if is_damage(error):
-                self.subjects.store.discard()
-            self.subjects.forget_choice()
+                shutil.rmtree(self._folder, ignore_errors=True)
             raise
 
-    def _compile(self, compilation: Compilation, subjects_later: bool) -> None:
-        reading, editor = Reading(compilation.source), compilation.editor
-        at_once = not subjects_later and self._waiting() <= FEW_WAITING
-        at_once = at_once and self.subjects.is_nearly_done(editor)
-        _make_way(compilation)
-        self.subjects.record(reading)
-        self.subjects.names.catch_up(editor)
-        self._meaning = meaning_of(self.models, self._meaning, compilation.check_stop)
+    def _versions(self, editor: Editor) -> dict[str, str]:
+        return {path: one[:HASH_CHARS] for path, one in self._ahead().items()} | editor.compiled()
+
+    def _is_gathered(self, editor: Editor, versions: Mapping[str, str]) -> bool:
+        return self._store.versions() == versions and self._gathering.is_current(editor.rulings)
+
+    def _catch_up(
+        self, editor: Editor, versions: Mapping[str, str], news: Collection[str] = ()
+    ) -> Iterator[int]:
+        if news or not self._is_gathered(editor, versions):
+            yield from self._gathering.read(editor, versions)
+            self._store.mark("retire", [""])
+            news = {*news, *(self._ahead().keys() - self._store.versions().keys())}
+            has_article = self._writing(editor).article_of
+            self._gathering.gather(editor, versions, news, lambda one: bool(has_article(one)))
+
+    def _steps(self, editor: Editor, judge: Judge) -> Iterator[tuple[int, str]]:
+        """Raises `PutOff` at the end if a person is at work on an article."""
+        for left in self._catch_up(editor, self._versions(editor)):
+            yield left, "reading"
+        writing, store, put_off = self._writing(editor), self._store, list[PutOff]()
+        if store.marked("retire"):
+            writing.retire()
+            store.unmark("retire", [""])
+        for mark, work in self._kinds_of_work(editor, writing, judge).items():
+            names = self._due(editor, mark)
+            for done, name in enumerate(names, 1):
+                try:
+                    put_off += self._do(mark, name, work)
+                except ModelUnavailable as error:
+                    if error.loading:
+                        put_off.append(
+                            PutOff(str(error), "checker_loading", False, _LOADING_SECONDS)
+                        )
+                    break
+                yield len(names) - done, f"{mark}: {name}"
+        if put_off:
+            raise put_off[0]
+        store.mark_only("gone", ())
+
+    def _kinds_of_work(
+        self, editor: Editor, writing: Writing, judge: Judge
+    ) -> dict[Mark, Callable[[str], object]]:
+        planned = self._gathering.planned(editor).subjects
+        unasked = Judge(judge.checker, asks=False)
+        return {
+            "write": lambda key: (
+                key in planned and writing.write(planned[key], self._store.pool(key))
+            ),
+            "compare": lambda path: self._compare(editor, writing, unasked, path),
+            "link": writing.link,
+            "check": lambda path: self._compare(editor, writing, judge, path),
+        }
+
+    def _due(self, editor: Editor, mark: Mark) -> list[str]:
+        """The main subjects come first."""
+        ranks = {key: at for at, key in enumerate(self._gathering.planned(editor).subjects)}
+        return sorted(self._store.marked(mark), key=lambda name: ranks.get(name, 0))
+
+    def _do(self, mark: Mark, name: str, work: Callable[[str], object]) -> list[PutOff]:
         try:
-            self._write_own(compilation, reading, self._meaning)
-        except ModelUnavailable as error:
-            compilation.note(f"Triage went by words alone. {error}")
-            self._write_own(compilation, reading, None)
-        try:
-            for _ in self.subjects.steps(editor) if at_once else ():
-                compilation.check_stop()
+            work(name)
         except PutOff as put_off:
-            compilation.note(f"A subject's article is left for later. {put_off.reason}")
+            if put_off.code != "keep_off":
+                raise
+            return [put_off]
+        except Refusal as refusal:
+            log.info("left as it is", work=mark, why=refusal.code)
+        self._store.unmark(mark, [name])
+        return []
+
+    def _compare(self, editor: Editor, writing: Writing, judge: Judge, path: str) -> None:
+        """What it takes the checker to tell is left for a judge that may ask it."""
+        gathering, planned = self._gathering, self._gathering.planned(editor)
+        extracts_of = partial(gathering.extracts, editor)
+        pairs = disputes.rivals_of(path, gathering.sentences, extracts_of, planned.homes)
+        if path in planned.homes and (
+            home := writing.article_of(planned.subjects[planned.homes[path]])
+        ):
+            pairs += disputes.rivals_in(editor.read(home.path), extracts_of(path))
+        for pair in pairs:
+            try:
+                if not disagree(pair.old.text, pair.new.text, pair.near, judge):
+                    continue
+            except ModelUnavailable:
+                if judge.asks:
+                    raise
+                self._store.mark("check", [path])
+                continue
+            keys = (
+                key for one in (pair.old, pair.new) for *_, key in planned.matcher.find(one.text)
+            )
+            named = filter(None, (writing.article_of(planned.subjects[key]) for key in keys))
+            citing = (
+                e for one in (*pair.old.quotes, *pair.new.quotes) for e in editor.citing(one.path)
+            )
+            with suppress(Refusal):
+                disputes.mark(editor, pair, planned.series, [one.path for one in (*named, *citing)])
+
+    def _compile(self, compilation: Compilation, homes_only: bool) -> None:
+        editor, path, store = compilation.editor, compilation.source.path, self._store
+        version = compilation.source.sha256[:HASH_CHARS]
+        revising.make_way(compilation)
+        if path in self._ahead() and (known := store.known(path)) and known.version == version:
+            compilation.credit_articles()
+            compilation.finish()
+            return
+        revising.revise(compilation, self._gathering.extracts(editor, path))
+        list(self._catch_up(editor, self._versions(editor) | {path: version}, [path]))
+        writing, planned = self._writing(editor), self._gathering.planned(editor)
+        fed = known.fed if (known := store.known(path)) else frozenset()
+        home, judge = planned.homes.get(path), Judge(editor.judge.checker, asks=False)
+        if home and editor.citing(path) == [] and writing.article_of(planned.subjects[home]):
+            self._compare(editor, writing, judge, path)  # so that a denial is never a plain claim
+        for key in (one for one in self._due(editor, "write") if one in fed):
+            if key == home:
+                self._write_home(compilation, writing, key)
+            elif not homes_only:
+                self._work(compilation, "write", key, self._kinds_of_work(editor, writing, judge))
+        work = self._kinds_of_work(editor, writing, judge)
+        self._work(compilation, "compare", path, work)
+        for article in set(store.marked("link")).intersection(compilation.articles):
+            self._work(compilation, "link", article, work)
         compilation.finish()
 
-    def _write_own(
-        self, compilation: Compilation, reading: Reading, meaning: Meaning | None
+    def _work(
+        self,
+        compilation: Compilation,
+        mark: Mark,
+        name: str,
+        work: Mapping[Mark, Callable[[str], object]],
     ) -> None:
-        """The article of the one thing that a source is about, its digest, or its series."""
-        editor, store = compilation.editor, self.subjects.store
-        own = SourceArticle(compilation, reading, self._triage, meaning)
-        if own.is_empty:
-            compilation.note("The source holds no statement.")
-            return
-        own.revise()
-        named = self.subjects.named(editor, reading.key) if reading.key else []
-        article = editor.read(named[0].path) if named else None
-        decided = [one for one in named if not one.kind and editor.rulings.other_names(one.title)]
-        subject = next((one.path for one in named if one.kind == SUBJECT or one in decided), None)
-        held = own.holders(subject)
-        if not held and (deleted := compilation.deleted):
-            compilation.note(f"A person deleted {deleted[0]}, so it is not written again.")
-        elif article and not subject and periodicals.is_series(reading, store, article):
-            own.note(editor.compose(article.path, periodicals.series(reading, store, article)))
-        elif reading.is_issue and reading.passages and all(one.kind == DIGEST for one in held):
-            self._write_digest(compilation, reading, held[0].path if held else None)
-        else:
-            own.write([one.path for one in held] or ([subject] if subject else []))
+        for put_off in self._do(mark, name, work[mark]):
+            compilation.note(f"An article is left for later. {put_off.reason}")
 
-    def _write_digest(self, compilation: Compilation, reading: Reading, path: str | None) -> None:
-        editor = compilation.editor
-        if path:
-            editor.compose(path, periodicals.digest(reading, editor.read(path)))
-            return
-        composition, folder = periodicals.digest(reading, None), periodicals.digest_folder(reading)
+    def _write_home(self, compilation: Compilation, writing: Writing, key: str) -> None:
+        """The source waits for this article, and its entry in the log tells what was left out."""
+        subject = self._gathering.planned(compilation.editor).subjects[key]
         try:
-            editor.create_composed(reading.title.text, folder, composition)
+            if not writing.article_of(subject) and (deleted := compilation.deleted):
+                raise Refusal(
+                    "deleted", f"A person deleted {deleted[0]}, so it is not written again."
+                )
+            refusals = writing.write(subject, self._store.pool(key))[1]
         except Refusal as refusal:
-            if refusal.code == "exists" and refusal.path:
-                path = refusal.path
-                editor.add(path, [s for s in composition.statements if not editor.rejects(path, s)])
-            elif refusal.code == "deleted":
-                compilation.note(f"A person deleted {refusal.path}, so it is not written again.")
-            elif refusal.code == "rejected":
-                compilation.note(refusal.message)
-            else:
-                raise
-
-
-def _make_way(compilation: Compilation) -> None:
-    """A new note of a vault gets the `[[links]]` to its name, which an article may have had."""
-    editor, path = compilation.editor, compilation.source.path
-    stem = places.stem_of(path)
-    for entry in editor.titled(stem) if path.endswith(".md") else ():
-        if (
-            entry.own
-            and folded(places.stem_of(entry.path)) == folded(stem)
-            and editor.is_note(stem)
-        ):
-            try:
-                reshaping.move(editor, entry.path, entry.title, overrule=False)
-            except Refusal as refusal:
-                compilation.note(f"An article has this note's name. {refusal.message}")
+            refusals = [refusal]
+        for one in refusals:
+            compilation.note(f"Left out: {one.message}")
+        self._store.unmark("write", [key])

@@ -1,92 +1,177 @@
-"""Disputes that the checker finds, marked in each article that has either side."""
+"""Finding the passages of other sources that deny one of this source's, and marking both."""
 
-from collections.abc import Iterator
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
+import msgspec
 import structlog
 
-from rawikid.models.service import ModelUnavailable
+from rawikid.passages import Context
 from rawikid.text.plain import squeezed
-from rawikid.wiki.check.meaning import Judge
-from rawikid.wiki.check.quotations import Statement
-from rawikid.wiki.compilers.builtin.rivals import SAME_WORDS, Rivals, Side, rivals_of
+from rawikid.text.terms import overlap, terms
+from rawikid.wiki.compilers.builtin import sections
+from rawikid.wiki.compilers.builtin.comparing import Nearness, nearness
+from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import SERIES, Article, Claim
-from rawikid.wiki.subjects.store import Mark, TermStore
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.store.memo import Database
 
-log = structlog.get_logger()
-
-# The checker's budget for each source.
-MOST_PAIRS = 4
-# How sure it must be of a contradiction, in its surer direction and in the other.
-# By whether the two are in nearly the same words, and whether their sources are `apart`.
-SURE = {
-    (True, False): (0.85, 0.5),
-    (False, False): (0.85, 0.2),
-    (True, True): (0.95, 0.9),
-    (False, True): (0.98, 0.98),
-}
-_LOADING_SECONDS = 60.0
+# A word that more sentences have finds none of them.
+_RARE = 40
+_ONE_MATTER = 0.35
+_RIVALS = 3
+# The checker's budget for a source, and for each so many of its sentences one more.
+_MOST_PAIRS = 4
+_SENTENCES_PER_PAIR = 100
+# Two sources that differ in more of their like sentences are two of a kind.
+_PARALLEL = 3
 
 
-def dispute_steps(editor: Editor, store: TermStore, judge: Judge) -> Iterator[None]:
-    """Compare each source that is due. Without the checker, they stay due."""
-    for path in store.marked(Mark.COMPARE):
-        source = store.known(path)
-        try:
-            for pair in rivals_of(store, source)[:MOST_PAIRS] if source else ():
-                if contradicts(judge, pair):
-                    _mark(editor, pair)
-        except ModelUnavailable as error:
-            if error.loading:
-                raise PutOff(str(error), "checker_loading", False, _LOADING_SECONDS) from None
-            return
-        store.unmark(Mark.COMPARE, [path])
-        yield
+class Rivals(msgspec.Struct, frozen=True):
+    """The `old` side is a source's, or else a `claim` in its author's own words."""
+
+    new: Extract
+    old: Extract
+    near: Nearness
+    claim: Claim | None = None
 
 
-def contradicts(judge: Judge, pair: Rivals) -> bool:
-    texts = pair.old.sentence, pair.new.sentence
-    surer, other = SURE[pair.overlap >= SAME_WORDS, pair.apart]
-    if (there := judge.weigh([texts])[0].contradiction) < other:
-        return False
-    back = judge.weigh([(texts[1], texts[0])])[0].contradiction
-    return back >= other and max(there, back) >= surer
+class Sentences:
+    """An index of every source's sentences, by their words."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, path: str, extracts: Sequence[Extract]) -> None:
+        run, run_many = self._database.run, self._database.run_many
+        with self._database.transaction():
+            old = run("SELECT id, terms FROM sentences WHERE path = ?", path)
+            rows = [(term, id) for id, packed in old for term in array("I", packed)]
+            run_many("DELETE FROM postings WHERE term = ? AND id = ?", rows)
+            run("DELETE FROM sentences WHERE path = ?", path)
+            first = (run("SELECT max(id) FROM sentences")[0][0] or 0) + 1
+            new = list(enumerate(_indexed(extracts), first))
+            packed = ((id, path, e.start, array("I", words).tobytes()) for id, (e, words) in new)
+            run_many("INSERT INTO sentences VALUES (?, ?, ?, ?)", packed)
+            rows = sorted((term, id) for id, (_, words) in new for term in words)
+            run_many("INSERT INTO postings VALUES (?, ?)", rows)
+
+    def like(self, path: str, extracts: Sequence[Extract]) -> list[tuple[Extract, str, int]]:
+        """Each with the place of a like sentence in another source, the most alike first."""
+        run = self._database.run
+        own = {id for (id,) in run("SELECT id FROM sentences WHERE path = ?", path)}
+
+        @cache
+        def holders(term: int) -> list[int]:
+            rows = run("SELECT id FROM postings WHERE term = ? LIMIT ?", term, _RARE + 1)
+            return [id for (id,) in rows if id not in own] if len(rows) <= _RARE else []
+
+        found = []
+        for extract, words in _indexed(extracts):
+            votes = Counter(id for term in words for id in holders(term))
+            for id in (id for id, count in votes.most_common(_RIVALS) if count > 1):
+                query = "SELECT path, start, terms FROM sentences WHERE id = ?"
+                ((other, start, packed),) = run(query, id)
+                theirs = array("I", packed)
+                shared = 2 * len(words.intersection(theirs)) / (len(words) + len(theirs))
+                found += [(-shared, other, start, extract)] * (shared >= _ONE_MATTER)
+        found.sort(key=lambda each: each[:3])
+        return [(one, other, start) for _, other, start, one in found]
 
 
-def _mark(editor: Editor, pair: Rivals) -> None:
-    """If no article has either side, both go into one that draws on the two sources."""
+def _indexed(extracts: Sequence[Extract]) -> Iterator[tuple[Extract, set[int]]]:
+    for one in extracts:
+        if not (one.form or one.leads_in or one.leans):
+            words = {zlib.crc32(term.encode(errors="replace")) for term in terms(one.text)}
+            yield from [(one, words)] * (len(words) > 1)
+
+
+def rivals_of(
+    path: str,
+    sentences: Sentences,
+    extracts_of: Callable[[str], Sequence[Extract]],
+    homes: Mapping[str, str],
+) -> list[Rivals]:
+    """The few pairs that are worth the checker's time, the likeliest first."""
+    own = extracts_of(path)
+    most = _MOST_PAIRS + len(own) // _SENTENCES_PER_PAIR
+    found, agreed = [], set[tuple[str, str]]()
+    for new, other, start in sentences.like(path, own)[: 10 * most]:
+        old = next((one for one in extracts_of(other) if one.start == start), None)
+        if old is None or (new.text, other) in agreed:
+            continue
+        # A source that says the same as well is telling two cases apart.
+        agreed.add((new.text, other))
+        if squeezed(old.text) != squeezed(new.text) and all(old.text != one.text for one in own):
+            near = nearness(new, old, [homes.get(path, ""), homes.get(other, "")])
+            found += [Rivals(new, old, near)] if near else []
+    counts = Counter(one.old.path for one in found)
+    is_home = {other: homes.get(other) == homes.get(path, "") for other in counts}
+    return [one for one in found if counts[one.old.path] <= _PARALLEL or is_home[one.old.path]][
+        :most
+    ]
+
+
+def rivals_in(article: Article, extracts: Sequence[Extract]) -> list[Rivals]:
+    """Between a source about a subject, and what a person or a model says in its article."""
+    found = []
+    for claim in article.claims:
+        is_worded = claim.by_person or article.blocks[claim.block].origin.author != "compiler"
+        if (
+            is_worded
+            and claim.status == "current"
+            and extracts
+            and extracts[0].path not in claim.sources
+        ):
+            old, words = Extract(claim.text, (), Context(), 0), terms(claim.text)
+            new = max(extracts, key=lambda one: overlap(words, terms(one.text)))
+            if (shared := overlap(words, terms(new.text))) >= _ONE_MATTER and not new.form:
+                near = new.text != old.text and nearness(new, old, [article.path] * 2)
+                found += [(shared, Rivals(new, old, near, claim))] if near else []
+    return [one for _, one in sorted(found, key=lambda each: -each[0])[:_MOST_PAIRS]]
+
+
+def mark(editor: Editor, pair: Rivals, series: str, elsewhere: Sequence[str] = ()) -> None:
+    """In each article that has either side. If none has, both go to the first of `elsewhere`."""
+    if pair.claim:
+        editor.dispute(pair.claim.article, pair.claim.id, pair.new.statement())
+        return
     sides = pair.old, pair.new
-    citing = [{one.path: one for one in editor.citing(side.source.path)} for side in sides]
-    paths = sorted(path for path, one in (citing[0] | citing[1]).items() if one.kind != SERIES)
-    held = False
-    try:
-        for article in map(editor.read, paths):
-            old, new = (_claim_of(article, side) for side in sides)
-            held = held or bool(old or new)
-            if old and new and (old is new or "disputed" in (old.status, new.status)):
-                continue
+    labels = [sections.label_of(one, series) * (pair.near == "apart") for one in sides]
+    old_side, new_side = (e.statement(label=label) for e, label in zip(sides, labels, strict=True))
+    paths = sorted({entry.path for one in sides for entry in editor.citing(one.path)})
+    is_held = False
+    for article in map(editor.read, paths):
+        old, new = (_claim_of(article, one) for one in sides)
+        is_held = is_held or bool(old or new)
+        if old and new and (old is new or "disputed" in (old.status, new.status)):
+            continue
+        try:
             if claim := old or new:
-                other = pair.new if old else pair.old
-                editor.dispute(article.path, claim.against or claim.id, _statement(other))
-        if paths and not held:
-            path = max(
-                paths, key=lambda one: (one in citing[0] and one in citing[1], one in citing[1])
+                editor.dispute(
+                    article.path, claim.against or claim.id, new_side if old else old_side
+                )
+        except Refusal as refusal:
+            structlog.get_logger().info(
+                "dispute left unmarked", path=article.path, why=refusal.code
             )
-            (id,) = editor.add(path, [_statement(pair.old)])
-            editor.dispute(path, id, _statement(pair.new))
-    except Refusal as refusal:
-        log.info("dispute left unmarked", source=pair.new.source.path, reason=refusal.message)
+    if (
+        not is_held
+        and elsewhere
+        and not any(editor.rejects(elsewhere[0], s) for s in (old_side, new_side))
+    ):
+        (id,) = editor.add(elsewhere[0], [old_side])
+        editor.dispute(elsewhere[0], id, new_side)
 
 
-def _claim_of(article: Article, side: Side) -> Claim | None:
-    wanted = side.source.path, squeezed(side.passage.first.quote)
+def _claim_of(article: Article, side: Extract) -> Claim | None:
+    wanted = side.path, squeezed(side.quotes[0].text)
     standing = (claim for claim in article.claims if claim.status != "outdated")
     return next(
         (c for c in standing if wanted in {(one.path, squeezed(one.quote)) for one in c.citations}),
         None,
     )
-
-
-def _statement(side: Side) -> Statement:
-    return side.passage.statement(path=side.source.path)

@@ -1,101 +1,173 @@
-"""What the sources say of one subject, as the composition of its article."""
+"""Keeping the plan, and each subject's evidence, in line with the sources."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
+from heapq import nlargest
+from pathlib import Path
 
-from rawikid.text.markdown.blocks import Author
-from rawikid.text.wording import is_unspaced
-from rawikid.wiki.check.quotations import Statement
-from rawikid.wiki.editor.composition import Composition, is_replaceable
+from cachetools import LRUCache
+
+from rawikid.sources.document import Document, Source
+from rawikid.text.markdown.blocks import fingerprint
+from rawikid.wiki.compilers.builtin.disputes import Sentences
+from rawikid.wiki.compilers.builtin.evidence import Pool, evidence_in
+from rawikid.wiki.compilers.builtin.extracts import Extract, extracts_of
+from rawikid.wiki.compilers.builtin.sections import series_of
+from rawikid.wiki.compilers.builtin.store import Known, Store
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import SUBJECT, Article, Claim
-from rawikid.wiki.subjects import aspects
-from rawikid.wiki.subjects.evidence import WORTHWHILE, Point, arranged, best_of, room_for
-from rawikid.wiki.subjects.mentions import is_only_within
-from rawikid.wiki.subjects.opening import CANDIDATES, opening
-from rawikid.wiki.subjects.store import Evidence, TermStore
+from rawikid.wiki.errors import Refusal
+from rawikid.wiki.format.article import SUBJECT
+from rawikid.wiki.plan import Decided, Matcher, Plan, Planner, Subject, key_of
+from rawikid.wiki.store.rulings import Rulings
+from rawikid.wiki.store.vault import is_template
 
-# Only the sources that say most about a subject are weighed, so that its cost has a bound.
-SOURCES_WEIGHED = 40
-# An article that has a source of its own, or another author, takes fewer and better passages.
-ROOM_BESIDE = 6
-WORTHWHILE_BESIDE = 0.9
+# A new subject's evidence comes from the sources that use it most, so that its cost has a bound.
+SOURCES_READ = 40
+_REMEMBERED_EXTRACTS = 30_000
 
 
-def is_gathered(article: Article, claim: Claim, own_sources: Collection[str]) -> bool:
-    """Whether a claim is there for mentioning the subject, and so may give way to a better one."""
-    placed = article.kind == SUBJECT or claim.heading in aspects.GATHERED_HEADINGS
-    return placed and bool(claim.citations) and claim.sources.isdisjoint(own_sources)
+class Planned:
+    """A plan, with the ways to look things up in it. Subjects are in their order, by their keys."""
+
+    def __init__(self, plan: Plan, series: str) -> None:
+        self.maybe_same, self.series = plan.maybe_same, series
+        self.subjects = {key_of(one.title): one for one in plan.subjects}
+        self.homes = {path: key for key, one in self.subjects.items() for path in one.homes}
+        names = ((name, key) for key, one in reversed(self.subjects.items()) for name in one.names)
+        self.matcher = Matcher(dict(names))
 
 
-def disputed_quotations(editor: Editor) -> set[str]:
-    articles = (editor.read(entry.path) for entry in editor.entries() if entry.disputed)
-    claims = (claim for one in articles for claim in one.claims if claim.status == "disputed")
-    return {citation.quote for claim in claims for citation in claim.citations}
+class Gathering:
+    """`folder` holds stores that may be deleted at any time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.store = Store(folder)
+        self.planner = Planner(folder)
+        self.sentences = Sentences(self.store.database)
+        self._planned: tuple[Decided, Planned] | None = None
+        self._extracts: LRUCache[object, list[Extract]] = LRUCache(
+            _REMEMBERED_EXTRACTS, lambda found: min(len(found) + 1, _REMEMBERED_EXTRACTS)
+        )
+
+    def close(self) -> None:
+        self._planned = None
+        self._extracts.clear()
+        self.store.database.close()
+        self.planner.close()
+
+    def extracts(self, editor: Editor, path: str) -> list[Extract]:
+        source = _read(editor, path)
+        if (key := (path, source.sha256)) not in self._extracts:
+            self._extracts[key] = extracts_of(source)
+        return self._extracts[key]
+
+    def is_current(self, rulings: Rulings) -> bool:
+        """Whether nobody has decided anything of names since the evidence was gathered."""
+        return self.store.marked("decided") == [_stamp(rulings)]
+
+    def planned(self, editor: Editor) -> Planned:
+        decided = _decided(editor.rulings)
+        if not self._planned or self._planned[0] != decided:
+            titles = [
+                one.title for one in editor.entries() if one.kind in (SUBJECT, "") and one.own
+            ]
+            plan = self.planner.plan(decided, titles)
+            self._planned = decided, Planned(plan, series_of(self.store.titles()))
+        return self._planned[1]
+
+    def read(self, editor: Editor, versions: Mapping[str, str]) -> Iterator[int]:
+        """Give the planner these sources and no others. After each, yields how many are left."""
+        known = self.planner.versions()
+        changed = sorted({path for path, _ in versions.items() ^ known.items()})
+        for done, path in enumerate(changed, 1):
+            editor.session.check_stop()
+            self._planned = None
+            if path in versions:
+                self.planner.put(_read(editor, path), versions[path])
+            else:
+                self.planner.drop(path)
+            yield len(changed) - done
+
+    def gather(
+        self,
+        editor: Editor,
+        versions: Mapping[str, str],
+        news: Collection[str],
+        has_article: Callable[[Subject], bool],
+    ) -> None:
+        """Mark the subjects that are due. What is no `news` to the wiki changes no article.
+
+        So it is when the store was lost, and has to be filled again.
+        """
+        store, planned = self.store, self.planned(editor)
+        known, gathered = store.versions(), store.names()
+        changed = frozenset({path for path, _ in versions.items() ^ known.items()}.union(news))
+        news = {*news, *(changed & known.keys())}
+        names = {key: repr((one.names, one.homes)) for key, one in planned.subjects.items()}
+        fresh = {key for key in names if gathered.get(key) != names[key]}
+        pools = dict.fromkeys(fresh, Pool())
+        sources: dict[str, Known | None] = dict.fromkeys(changed)
+        due = {key for key in fresh if key in gathered or not has_article(planned.subjects[key])}
+
+        def pool(key: str) -> Pool:
+            return pools[key] if key in pools else store.pool(key).without(changed)
+
+        for old in filter(None, map(store.known, changed)):
+            pools |= {key: pool(key) for key in old.fed & names.keys()}
+            due |= old.fed & names.keys()
+        reading = set(changed)
+        for key in fresh if versions.keys() - changed else ():
+            uses = self.planner.sources_with(planned.subjects[key].names)
+            pools[key] = Pool([], frozenset(uses.keys() - changed))
+            reading.update(nlargest(SOURCES_READ, sorted(uses), uses.__getitem__))
+        for path in sorted(changed - versions.keys()):
+            self.sentences.put(path, ())
+        for path in sorted(reading & versions.keys()):
+            editor.session.check_stop()
+            extracts = self.extracts(editor, path)
+            found = evidence_in(extracts, planned.matcher)
+            found = {key: each for key, each in found.items() if path in changed or key in fresh}
+            pools |= {key: pool(key).with_source(path, each) for key, each in found.items()}
+            fed = {*found, *filter(None, [planned.homes.get(path)])}
+            earlier = None if path in changed else store.known(path)
+            title = extracts[0].context.title if extracts else ""
+            sources[path] = Known(
+                versions[path], title, frozenset(fed.union(earlier.fed if earlier else ()))
+            )
+            if path in changed:
+                self.sentences.put(path, extracts)
+            due |= fed if path in news else set()
+        store.mark("compare", (path for path in news if path in versions))
+        dropped = dict.fromkeys(gathered.keys() - names.keys())
+        store.put(sources, {key: (names[key], one) for key, one in pools.items()} | dropped, due)
+        store.mark_only("decided", [_stamp(editor.rulings)])
+        planned.series = series_of(store.titles())
+
+    def pool_of(self, editor: Editor, subject: Subject) -> Pool:
+        """For one that the plan lacks."""
+        uses, pool = self.planner.sources_with(subject.names), Pool()
+        matcher = Matcher(dict.fromkeys(subject.names, ""))
+        for path in nlargest(SOURCES_READ, sorted(uses), uses.__getitem__):
+            pool = pool.with_source(
+                path, evidence_in(self.extracts(editor, path), matcher).get("", ())
+            )
+        return Pool(pool.evidence, frozenset(uses))
 
 
-def gathered(
-    store: TermStore,
-    keys: Sequence[str],
-    title: str,
-    aliases: Sequence[str],
-    article: Article | None,
-    fewest_sources: int,
-    author: Author = "compiler",
-    borrowed: Collection[str] = (),
-    disputed: Collection[str] = (),
-    longer: Collection[str] = (),
-) -> Composition:
-    """Only claims that yield to the `author` give way.
-
-    The sources that another author has `borrowed` from, by path or by name, are told already.
-    A quotation that is `disputed` somewhere is not taken, since it would look sure here. Nor is
-    one that belongs to a subject with a `longer` name.
-    """
-    homes, mentioning = store.homed(keys), store.mentioning(keys)
-    claims = article.claims if article else ()
-    kept = [
-        claim
-        for claim in claims
-        if article is None
-        or claim.status != "current"
-        or not (is_gathered(article, claim, homes) and is_replaceable(article, claim, author))
-    ]
-    own = [one for one in kept if article and not is_gathered(article, one, homes)]
-    beside = article is not None and (article.kind != SUBJECT or any(one.citations for one in own))
-    told = {path for claim in own for path in claim.sources} if beside else set()
-    used = {one for one in mentioning if one in borrowed or places.name_of(one) in borrowed}
-    told |= used
-    quoted = {one.quote for claim in kept for one in claim.citations}.union(disputed)
-
-    def fresh(found: list[Evidence]) -> list[Evidence]:
-        untold = (one for one in found if one.source.path not in told)
-        return [one for one in untold if " ".join(one.passage.first.quote.split()) not in quoted]
-
-    evidence = fresh(store.evidence(keys, SOURCES_WEIGHED))
-    proper = [one for one in evidence if not is_only_within(one.passage.text, keys, longer)]
-    evidence = proper if len({one.source for one in proper}) >= fewest_sources else evidence
-    said = [claim.text for claim in kept if claim.status != "outdated"]
-    if beside:
-        chosen = best_of(evidence, said, ROOM_BESIDE, 2, WORTHWHILE_BESIDE)
-    else:
-        room = max(fewest_sources, room_for(len(mentioning)) - len(said))
-        first = opening(fresh(store.leads(keys, CANDIDATES)), title)
-        chosen = best_of(evidence, said, room, fewest_sources, WORTHWHILE, first)
-    chinese = is_unspaced(" ".join(said[:3] or [same[0].passage.text for same in chosen]))
-    points = arranged(chosen, keys, aspects.elsewhere(chinese) * beside, chinese)
-    statements = list(map(_statement, points))
-    return Composition(
-        statements,
-        frozenset(one for one, point in zip(statements, points, strict=True) if point.dated),
-        frozenset({claim.id for claim in claims} - {claim.id for claim in kept}),
-        aliases,
-        article.kind if article else SUBJECT,
-        frozenset(mentioning - used),
-        chinese,
-    )
+def _read(editor: Editor, path: str) -> Source:
+    """One that cannot be read, or is kept out, has no text."""
+    try:
+        source = editor.source(path)
+    except Refusal:
+        return Source(path, "", Document(""))
+    is_out = editor.is_kept_out(source) or is_template(editor.session.store.layout(), path)
+    return Source(path, "", Document("")) if is_out else source
 
 
-def _statement(point: Point) -> Statement:
-    each = [one.passage.statement(point.heading, one.source.path) for one in point.evidence]
-    return Statement(each[0].text, tuple(q for one in each for q in one.quotes), point.heading)
+def _decided(rulings: Rulings) -> Decided:
+    same = frozenset((other, kept) for kept, other, *_ in rulings.aliases if other != kept)
+    return Decided(same, frozenset(rulings.dismissed))
+
+
+def _stamp(rulings: Rulings) -> str:
+    decided = _decided(rulings)
+    return fingerprint(repr((sorted(decided.same), sorted(decided.dismissed))))

@@ -67,7 +67,7 @@ def defined_in(text: str) -> set[str]:
 
 def cited(sentence: str, extracts: Sequence[Statement]) -> Statement:
     quotes = dict.fromkeys(quote for one in extracts for quote in one.quotes)
-    return Statement(sentence, tuple(quotes), extracts[0].heading)
+    return Statement(sentence, tuple(quotes), extracts[0].heading, label=extracts[0].label)
 
 
 def is_told(extract: Statement, sentences: Sequence[str], translated: bool) -> bool:

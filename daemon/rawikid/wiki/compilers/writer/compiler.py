@@ -30,7 +30,7 @@ class WriterCompiler:
         self._writer.close()
 
     def __call__(self, compilation: Compilation) -> None:
-        self._builtin(compilation, subjects_later=True)
+        self._builtin(compilation, homes_only=True)
 
     def update_subjects(self, wiki: Wiki, background: bool, stop: Stop, seconds: float) -> bool:
         """Raises `PutOff` at the end if the model was out of reach. Extracts stand meanwhile."""
@@ -50,10 +50,10 @@ class WriterCompiler:
 
     @contextmanager
     def _wording(self) -> Iterator[None]:
-        self._builtin.subjects.wording = self._writer.worded
+        self._builtin.wording = self._writer.worded
         try:
             yield
         except Stopped:
             raise Interrupted from None
         finally:
-            self._builtin.subjects.wording = None
+            self._builtin.wording = None

@@ -1,6 +1,6 @@
 """A section's extracts as tasks that a small model can do."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import msgspec
@@ -37,10 +37,8 @@ class Task(msgspec.Struct, frozen=True):
         return f"{aim} Use only the notes. Write in {self.language or usual}."
 
 
-def tasks_of(
-    title: str, extracts: Sequence[Statement], dated: Collection[Statement], language: str
-) -> Iterator[Task]:
-    for is_dated, group in groupby(extracts, dated.__contains__):
+def tasks_of(title: str, extracts: Sequence[Statement], language: str) -> Iterator[Task]:
+    for is_dated, group in groupby(extracts, lambda one: bool(one.label)):
         run = tuple(group)
         for start in range(0, len(run), NOTES_PER_TASK):
             yield Task(title, run[start : start + NOTES_PER_TASK], is_dated, language)

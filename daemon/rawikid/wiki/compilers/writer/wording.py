@@ -23,14 +23,11 @@ from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff
 from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.store.memo import Memo
-from rawikid.wiki.subjects.evidence import REPEAT
 
 FORMAT_VERSION = 1
+REPEAT = 0.6
 _WHOLE_WIKI = "wiki"
 _CHECKER_SECONDS = 600.0
-
-# A claim, and whether it bears its source's date.
-Worded = tuple[Statement, bool]
 
 
 class Writer:
@@ -62,13 +59,11 @@ class Writer:
         self, editor: Editor, title: str, article: Article | None, composition: Composition
     ) -> Composition:
         claims = [c for c in article.claims if c.id in composition.replacing] if article else []
-        written: list[Worded] = []
+        written: list[Statement] = []
         for heading, group in groupby(composition.statements, lambda one: one.heading):
             there = [claim for claim in claims if folded(claim.heading) == folded(heading)]
-            written += self._section(editor, title, list(group), composition.dated, there)
-        statements = list(dict.fromkeys(one for one, _ in written))
-        dated = frozenset(one for one, is_dated in written if is_dated)
-        return replace(composition, statements=statements, dated=dated)
+            written += self._section(editor, title, list(group), there)
+        return replace(composition, statements=list(dict.fromkeys(written)))
 
     @property
     def _voice(self) -> list[str]:
@@ -79,20 +74,19 @@ class Writer:
         editor: Editor,
         title: str,
         extracts: list[Statement],
-        dated: frozenset[Statement],
         there: list[Claim],
-    ) -> list[Worded]:
+    ) -> list[Statement]:
         """One whose evidence is the same keeps its words, unless the model or language is new."""
         key = _key(title, extracts[0].heading)
         quotes = {_place(one) for each in extracts for one in each.quotes}
         same = quotes == {_place(one) for claim in there for one in _quotes(claim)}
         is_worded = not {claim.text for claim in there} <= {one.text for one in extracts}
-        kept = [(Statement(c.text, _quotes(c), extracts[0].heading), bool(c.date)) for c in there]
+        kept = [Statement(c.text, _quotes(c), extracts[0].heading, label=c.label) for c in there]
         if same and is_worded and self._memo.get(key) in (None, self._voice):
             return kept
-        written: list[Worded] = []
-        for task in tasks_of(title, extracts, dated, self._language()):
-            written += ((one, task.dated) for one in self._done(editor, task))
+        written: list[Statement] = []
+        for task in tasks_of(title, extracts, self._language()):
+            written += self._done(editor, task)
         if self._trouble:
             self._memo.put(key, "", [])
             return kept if same else written

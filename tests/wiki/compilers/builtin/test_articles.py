@@ -5,8 +5,15 @@ import shutil
 
 import pytest
 
+from tests.wiki.compilers.builtin.shop import (
+    GODDESS,
+    MINUTES,
+    add_minutes,
+    minutes,
+    path_of,
+    subjects,
+)
 from tests.wiki.harness import Harness
-from tests.wiki.subjects.shop import GODDESS, MINUTES, add_minutes, minutes, path_of, subjects
 
 DAYS = list(MINUTES)
 DEFINITION = "Iron Goddess (铁观音) is a lightly roasted oolong from the hills of Anxi."
@@ -18,10 +25,10 @@ def settle(harness):
     assert harness.compiler.update_subjects(harness.wiki, False, lambda: False, 60)
 
 
-def test_the_third_source_makes_a_subject_from_the_earlier_ones_too(harness):
-    add_minutes(harness, [DAYS[0], DAYS[1]])
+def test_a_later_source_makes_a_subject_from_the_earlier_ones_too(harness):
+    add_minutes(harness, [DAYS[0]])
     assert subjects(harness) == {}
-    add_minutes(harness, [DAYS[3]])
+    add_minutes(harness, [DAYS[1], DAYS[3]])
     claims = subjects(harness)["Iron Goddess"].claims
     assert claims[0].text == DEFINITION
     assert {path for claim in claims for path in claim.sources} == set(harness.hashes())
@@ -34,20 +41,19 @@ def test_an_article_has_aliases_dates_in_order_and_links(harness):
     article = found["Iron Goddess"]
     assert article.front_matter["aliases"] == ["铁观音"]
     dates = [claim.date for claim in article.claims[1:]]
-    assert dates == sorted(dates) and set(dates) == set(DAYS[1:])
+    assert dates == sorted(dates, reverse=True) and set(dates) == set(DAYS[1:])
     assert found["Leafline scale"].text.count("[Iron Goddess](Iron%20Goddess.md)") == 1
     index = harness.text("wiki/index.md")
     assert index.startswith("# Index\n\n## Main subjects\n\n[Iron Goddess]")
     assert harness.lint() == []
 
 
-def test_the_order_of_arrival_changes_no_subjects_claims(tmp_path):
+def test_the_order_of_arrival_changes_no_subject_and_no_opening(tmp_path):
     results = set()
     for seed in range(4):
         harness = Harness(tmp_path / str(seed))
         add_minutes(harness, random.Random(seed).sample(DAYS, len(DAYS)))
-        found = subjects(harness).items()
-        results.add(tuple((title, *(c.text for c in one.claims)) for title, one in found))
+        results.add((*sorted(subjects(harness)), subjects(harness)["Iron Goddess"].claims[0].text))
     assert len(results) == 1
 
 
@@ -57,7 +63,7 @@ def test_a_revised_source_changes_only_the_articles_that_it_fed(harness):
     harness.add(path_of(DAYS[3]), minutes(DAYS[3]).replace("halved", "delayed"))
     after = harness.snapshot()
     changed = {path for path in harness.articles() if before[path] != after[path]}
-    assert changed == {GODDESS, f"wiki/digests/Minutes of {DAYS[3]}.md"}
+    assert changed == {GODDESS}
     claims = harness.claims(GODDESS)
     assert FROST not in claims and claims[FROST.replace("halved", "delayed")] == "current"
 
@@ -116,7 +122,7 @@ def test_the_store_of_terms_is_rebuilt_and_changes_nothing(harness):
     harness.restart()
     settle(harness)
     assert {path: harness.text(path) for path in harness.articles()} == before
-    assert len(harness.compiler.subjects.store.versions()) == len(DAYS)
+    assert before and not harness.compiler.is_behind(harness.wiki)
 
 
 def test_the_overview_explains_a_subject_only_where_a_source_does(harness):
@@ -127,6 +133,7 @@ def test_the_overview_explains_a_subject_only_where_a_source_does(harness):
     assert second == "[Leafline scale](concepts/Leafline%20scale.md) (3 sources)"
 
 
+@pytest.mark.model
 @pytest.mark.parametrize(
     ("name", "rule", "definition"),
     [
@@ -143,8 +150,9 @@ def test_the_overview_explains_a_subject_only_where_a_source_does(harness):
     ],
 )
 def test_an_article_opens_with_the_definition_that_a_rulebook_gives(
-    harness, name, rule, definition
+    tmp_path, reranking, name, rule, definition
 ):
-    harness.add("raw/rules.md", f"# Warehouse rules\n\n{rule}\n\n{definition}\n")
+    harness = Harness(tmp_path, reranking)
+    harness.add("raw/rules.md", f"# Chapter 2\n\n{rule}\n\n{definition}\n")
     path = harness.compiler.write_subject(harness.wiki, name, lambda: False)
     assert next(iter(harness.claims(path))) == definition

@@ -1,4 +1,4 @@
-"""Finding the articles that share most words with a source, in time that has a bound."""
+"""Finding the articles that share most words with another, in time that has a bound."""
 
 import heapq
 from collections import Counter
@@ -7,13 +7,11 @@ from math import fsum, hypot, log
 from sys import intern
 
 from rawikid.text.terms import terms
-from rawikid.wiki.subjects.titles import telling_terms, title_key
 
 # Each term of a text, with how often it occurs.
 Profile = dict[str, int]
 
 MOST_TERMS = 240
-TITLE_WEIGHT = 2
 # A term that more articles hold than this finds none of them. It still counts in their score.
 COMMON = 60
 SHORTLIST = 24
@@ -21,11 +19,8 @@ SHORTLIST = 24
 UNSEEN_ARTICLES = 20
 
 
-def profile_of(title: str, texts: Iterable[str]) -> Profile:
-    counts = Counter(telling_terms(title) * TITLE_WEIGHT)
-    for text in texts:
-        counts.update(terms(text))
-    return dict(counts.most_common(MOST_TERMS))
+def profile_of(texts: Iterable[str]) -> Profile:
+    return dict(Counter(term for text in texts for term in terms(text)).most_common(MOST_TERMS))
 
 
 class Profiles:
@@ -92,4 +87,4 @@ def cosine(one: dict[str, float], other: dict[str, float]) -> float:
 
 def _name_key(title: str) -> str:
     # No term starts with a space, so titles can share the index with them.
-    return f" {title_key(title)}"
+    return f" {' '.join(terms(title))}"

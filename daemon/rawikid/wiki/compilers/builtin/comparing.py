@@ -1,0 +1,155 @@
+"""Whether two passages on one matter disagree. A false dispute costs trust, so it leans to "no"."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal
+
+from rawikid.passages import Context
+from rawikid.text import lexicon
+from rawikid.text.amounts import DATE_PARTS, Amount, amounts_in
+from rawikid.text.terms import overlap, terms
+from rawikid.text.wording import CODE_SPAN, is_unspaced
+from rawikid.wiki.check.meaning import Judge
+from rawikid.wiki.compilers.builtin.extracts import Extract
+from rawikid.wiki.compilers.builtin.sections import whose
+
+SAME_WORDS = 0.75
+# How sure the checker must be, in its surer direction and in the other.
+_SURE = {"near": (0.85, 0.3), "apart": (0.95, 0.8)}
+# So many shared words tell of one event, whoever is named first.
+_ONE_EVENT = 9
+
+_NEGATION = lexicon.pattern("negation")
+_NAME = re.compile(r"(?<![^\W\d_])[A-Z][\w+#-]*")
+# A version, a ticket or a name in code is a case of its own.
+_CASE = re.compile(r"#\d+|\b\d+(?:\.\d+){2,}\w*|\b[a-zA-Z]+\d[\w.]*\b|\b\d+\.\d+[a-zA-Z]+\d+")
+
+Nearness = Literal["near", "apart"]
+
+
+def differences(one: str, other: str) -> list[str]:
+    """What is exact and differs: the kinds of amount, and "denial". A date counts once."""
+    first, second = _amounts(one), _amounts(other)
+    kinds = []
+    for kind in {a.kind for a in first} & {a.kind for a in second}:
+        unmatched = [
+            [a for a in own if a.kind == kind and not any(_agree(a, b) for b in rest)]
+            for own, rest in ((first, second), (second, first))
+        ]
+        count = min(map(len, unmatched))
+        is_range = count == 2 and unmatched[0][1].start - unmatched[0][0].end <= 5
+        kinds += [kind] * (1 if is_range else count)
+    dates = sorted((kind for kind in kinds if kind in DATE_PARTS), key=DATE_PARTS.index)
+    denials = [len(_NEGATION.findall(text)) % 2 for text in (one, other)]
+    return (
+        [k for k in kinds if k not in DATE_PARTS]
+        + dates[:1]
+        + ["denial"] * (denials[0] ^ denials[1])
+    )
+
+
+def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | None:
+    """None where their contexts make them two cases: two firms, projects, quarters or speakers.
+
+    `homes` are the subjects that their sources are about, if any.
+    """
+    first, second = one.context, other.context
+    differing = differences(one.text, other.text)
+    shared = overlap(terms(one.text), terms(other.text))
+    if one.leans or other.leans or len(differing) > 1 or (first.speaker and second.speaker):
+        return None
+    is_history = differing == ["year"] and shared >= SAME_WORDS and _opening(one) == _opening(other)
+    has_date = [any(a.kind in DATE_PARTS for a in _amounts(each.text)) for each in (one, other)]
+    if differing and has_date[0] != has_date[1]:
+        return None
+    if not is_history and (
+        _differ({first.date}, {second.date}) or _differ(*map(_period, (first, second)))
+    ):
+        return None
+    if (
+        _differ(*({*_CASE.findall(e.text), *CODE_SPAN.findall(e.text)} for e in (one, other)))
+        and not differing
+    ):
+        return None
+    if _differ(*({*_CASE.findall(e.text)} for e in (one, other))):
+        return None
+    names = [{*_NAME.findall(each.text)} - {""} for each in (one, other)]
+    own, theirs = set(terms(one.text)), set(terms(other.text))
+    swapped = all(
+        any(set(terms(name)) - rest for name in each if not text.startswith(name))
+        for each, rest, text in ((names[0], theirs, one.text), (names[1], own, other.text))
+    )
+    if swapped and differing:
+        return None
+    if homes[0] and homes[0] == homes[1]:
+        return "near"
+    # Sentences from sources on two things must say themselves what they speak of.
+    is_named = _opening(one) <= theirs and _opening(other) <= own
+    if not (is_named or len(own & theirs) >= _ONE_EVENT):
+        return None
+    titles = [set(terms(whose(context))) for context in (first, second)]
+    if not (all(homes) or (first.title and second.title)):
+        return "near"
+    if titles[0] & titles[1]:
+        # One title may go on from the other. Otherwise they are two of a kind.
+        is_one = titles[0] <= titles[1] or titles[1] <= titles[0]
+        return "near" if is_one and not (all(homes) and titles[0] == titles[1]) else None
+    has_name = any(not one.text.startswith(name) for name in names[0] & names[1])
+    return "apart" if has_name or (is_unspaced(one.text) and shared >= SAME_WORDS) else None
+
+
+def plainly_disagree(one: str, other: str) -> bool:
+    """Whether they are in the same words, but for one amount or a denial."""
+    frames = [terms(_NEGATION.sub(" ", _without_amounts(text))) for text in (one, other)]
+    return len(differences(one, other)) == 1 and len(frames[0]) > 1 and frames[0] == frames[1]
+
+
+def disagree(one: str, other: str, near: Nearness, judge: Judge) -> bool:
+    """Raises `ModelUnavailable` where it takes the checker to tell."""
+    if near == "near" and plainly_disagree(one, other):
+        return True
+    surer, least = _SURE[near]
+    if (there := judge.weigh([(one, other)])[0].contradiction) < least:
+        return False
+    back = judge.weigh([(other, one)])[0].contradiction
+    return back >= least and max(there, back) >= surer
+
+
+def _normal(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _amounts(text: str) -> list[Amount]:
+    return amounts_in(_normal(text))
+
+
+def _without_amounts(text: str) -> str:
+    chars = list(_normal(text))
+    for amount in _amounts(text):
+        chars[amount.start : amount.end] = " " * (amount.end - amount.start)
+    return "".join(chars)
+
+
+def _agree(one: Amount, other: Amount) -> bool:
+    return one.kind == other.kind and one.equals(other)
+
+
+def _differ(one: set[str] | set[str | None], other: set[str] | set[str | None]) -> bool:
+    """Whether each has something that the other lacks."""
+    return any(each and each not in other for each in one) and any(
+        each and each not in one for each in other
+    )
+
+
+def _period(context: Context) -> set[str]:
+    """The numbers of an edition, a year or a quarter."""
+    told = " ".join((context.title, *context.headings)) or ""
+    return {
+        *re.findall(r"\d[\d.]*\w*", told),
+        *re.findall(r"(?:19|20)\d\d\w*", whose(context) + context.name),
+    }
+
+
+def _opening(extract: Extract) -> set[str]:
+    return set(terms(extract.text)[:2])

@@ -1,0 +1,109 @@
+"""The best of what the sources say of each subject."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from heapq import nsmallest
+
+import msgspec
+
+from rawikid.text.terms import terms
+from rawikid.wiki.compilers.builtin import worth
+from rawikid.wiki.compilers.builtin.extracts import Extract
+from rawikid.wiki.plan import Matcher
+
+# Twice what an article has room for, so that the loss of a source leaves others to take.
+MOST_KEPT = 32
+MOST_OPENINGS = 3
+_MOST_LATEST = 3
+_MOST_OF_ONE_SOURCE = 20
+# A reply has this many of its words from what it replies to.
+_ECHOED = 1
+
+
+class Evidence(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    """`tells` is a probability, and `defines` a logit. `others` are the keys of other subjects."""
+
+    extract: Extract
+    tells: float
+    defines: float
+    others: tuple[str, ...] = ()
+    reply: Extract | None = None
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.extract.path, self.extract.start
+
+
+class Pool(msgspec.Struct, frozen=True):
+    """A subject's evidence, and all the sources that are `mentioning` it."""
+
+    evidence: list[Evidence] = []
+    mentioning: frozenset[str] = frozenset()
+
+    def without(self, paths: frozenset[str]) -> "Pool":
+        kept = [one for one in self.evidence if one.extract.path not in paths]
+        return Pool(kept, self.mentioning - paths)
+
+    def with_source(self, path: str, new: Iterable[Evidence]) -> "Pool":
+        every = [*self.evidence, *new]
+        return Pool(_best(every) if len(every) > MOST_KEPT else every, self.mentioning | {path})
+
+
+def _best(every: Sequence[Evidence]) -> list[Evidence]:
+    """The most telling, the likeliest definitions and the latest news."""
+    telling = [one for one in every if one.tells > 0.5 and one.extract.context.date]
+    kept = (
+        *nsmallest(MOST_KEPT, every, lambda one: (-one.tells, one.place)),
+        *nsmallest(MOST_OPENINGS, every, lambda one: (-one.defines, one.place)),
+        *sorted(telling, key=lambda one: (one.extract.context.date, one.tells))[-_MOST_LATEST:],
+    )
+    return list({one.place: one for one in kept}.values())
+
+
+def mentions_in(
+    extracts: Sequence[Extract], matcher: Matcher[str]
+) -> Iterator[tuple[int, str, worth.Signals, tuple[str, ...]]]:
+    """For each subject in each extract: its number, the subject's key, signals, and the others."""
+    earlier = Counter[str]()
+    heading = cache(lambda headings: {key for one in headings for *_, key in matcher.find(one)})
+    for number, extract in enumerate(extracts):
+        if extract.form or extract.leads_in or not (found := matcher.find(extract.text)):
+            continue
+        own, keys = worth.own_signals(extract), dict.fromkeys(key for *_, key in found)
+        for key in keys:
+            spans = [(start, end) for start, end, one in found if one == key]
+            others = [start for start, _, one in found if one != key]
+            heads = key in heading(extract.context.trail)
+            signals = worth.mention_signals(extract, spans, others, earlier[key], heads)
+            earlier[key] += 1
+            yield number, key, own | signals, tuple(one for one in keys if one != key)
+
+
+def evidence_in(extracts: Sequence[Extract], matcher: Matcher[str]) -> dict[str, list[Evidence]]:
+    """Of one source, by the subjects' keys."""
+    weights, found = worth.weights(), defaultdict(list)
+    for number, key, signals, others in mentions_in(extracts, matcher):
+        tells = worth.probability(worth.logit(weights.tells, signals))
+        defines = worth.logit(weights.defines, signals)
+        one = Evidence(extracts[number], tells, defines, others, _reply(extracts, number))
+        found[key].append(one)
+    return {
+        key: _best(each) if len(each) > _MOST_OF_ONE_SOURCE else each for key, each in found.items()
+    }
+
+
+def _reply(extracts: Sequence[Extract], number: int) -> Extract | None:
+    """The next speaker's first words, where they take up those of this extract."""
+    said, following = extracts[number], extracts[number + 1 : number + 3]
+    speaker = following[0].context.speaker if following else ""
+    if not said.context.speaker or speaker in ("", said.context.speaker):
+        return None
+    turn = [one for one in following if one.block == following[0].block and not one.form]
+    words = {term for term in terms(said.text) if len(term.encode()) > 4}
+    for count, one in enumerate(turn, 1):
+        if len(words.intersection(terms(one.text))) >= _ECHOED:
+            text = " ".join(each.text for each in turn[:count])
+            quotes = tuple(quote for each in turn[:count] for quote in each.quotes)
+            return Extract(text, quotes, one.context, one.block)
+    return None

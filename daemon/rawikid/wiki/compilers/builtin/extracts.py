@@ -1,0 +1,129 @@
+"""A source's passages as extracts: the pieces that can each be one claim."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from rawikid.passages import Context, Passage, joined
+from rawikid.sources.document import Source
+from rawikid.text import lexicon
+from rawikid.wiki.check.claims import LONGEST_QUOTATION, MOST_QUOTATIONS
+from rawikid.wiki.check.grounds import passages_of
+from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.tables import MOST_ROWS
+from rawikid.wiki.format.article import role_of
+
+_LEANING = lexicon.pattern("leaning")
+_TAGS = re.compile(r"#[\w/-]+")
+_LONGEST = 600
+_SHORTEST_BYTES = 4
+
+
+class Extract(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, array_like=True):
+    """A sentence with those that lean on it, an item with its `mark`, a table or code.
+
+    The text of the last two is their caption. One that `leans` lacks what it refers to.
+    """
+
+    text: str
+    quotes: tuple[Quote, ...]
+    context: Context
+    block: int
+    form: Literal["", "table", "code"] = ""
+    mark: str = ""
+    opens_block: bool = False
+    leans: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.quotes[0].path
+
+    @property
+    def start(self) -> int:
+        return self.quotes[0].near
+
+    @property
+    def leads_in(self) -> bool:
+        return not self.form and self.text.endswith((":", "："))
+
+    def statement(self, heading: str = "", label: str = "") -> Statement:
+        return Statement(
+            self.text, self.quotes, heading, excerpt=self.form, mark=self.mark, label=label
+        )
+
+
+def extracts_of(source: Source) -> list[Extract]:
+    """In the source's order. Furniture and lists of references give none."""
+    if source.path.endswith(".excalidraw.md"):  # a drawing
+        return []
+    passages = (one for one in passages_of(source) if one.kind != "heading" and not one.furniture)
+    found: list[Extract] = []
+    for (_, kind), group in groupby(passages, lambda one: (one.block, _kind(one))):
+        block = list(group)
+        if any(role_of(heading) != "content" for heading in block[0].context.headings[-1:]):
+            continue
+        if kind == "prose":
+            found += _runs(source, block)
+        elif excerpt := _excerpt(source, block, kind):
+            if found and found[-1].leads_in and found[-1].text.endswith(excerpt.context.lead_in):
+                excerpt = replace(
+                    excerpt, text=excerpt.text if found[-1].mark else found.pop().text
+                )
+            found.append(excerpt)
+    return found
+
+
+def _kind(passage: Passage) -> Literal["prose", "table", "code"]:
+    return "table" if passage.row else "code" if passage.kind in ("code", "record") else "prose"
+
+
+def _runs(source: Source, block: Sequence[Passage]) -> Iterator[Extract]:
+    runs: list[list[Passage]] = []
+    for one in block:
+        is_new = (
+            not runs or one.mark or one.kind == "field" or one.end - runs[-1][0].start > _LONGEST
+        )
+        if is_new or not (one.kind == "item" or _LEANING.match(one.text)):
+            runs.append([])
+        runs[-1].append(one)
+    whole = source.document.text
+    for run in runs:
+        first, start, end = run[0], run[0].start, run[-1].end
+        text = " ".join(joined([replace(first, mark=""), *run[1:]]).split())
+        # A tick is a part of what the item says.
+        if first.mark and (first.ticked is not None or len(text.encode()) < _SHORTEST_BYTES):
+            start = whole.rfind("\n", 0, start) + 1
+        mark = (
+            "   " * (first.depth > 1) + first.mark if first.mark else "-" * (first.kind == "field")
+        )
+        if (
+            any(map(str.isalnum, _TAGS.sub("", text)))
+            and len(whole[start:end].strip().encode()) >= _SHORTEST_BYTES
+        ):
+            quotes = (Quote(whole[start:end], source.path, start),)
+            leans = bool(_LEANING.match(text))
+            yield Extract(text, quotes, first.context, first.block, "", mark, run is runs[0], leans)
+
+
+def _excerpt(
+    source: Source, block: Sequence[Passage], form: Literal["table", "code"]
+) -> Extract | None:
+    """None for one that is too long for an article, since a part would pass for the whole."""
+    first, text = block[0], source.document.text
+    starts = [first.block if form == "table" and not source.document.tabular else first.start]
+    starts[0] = first.start if first.depth else starts[0]
+    ends = [first.end]
+    for one in block[1:]:
+        if one.end - starts[-1] > LONGEST_QUOTATION:
+            starts.append(one.start)
+            ends.append(one.end)
+        ends[-1] = one.end
+    if len(block) > MOST_ROWS or len(starts) > (MOST_QUOTATIONS if form == "table" else 1):
+        return None
+    quotes = tuple(Quote(text[a:b], source.path, a) for a, b in zip(starts, ends, strict=True))
+    caption = first.context.lead_in or (source.title, *first.context.headings)[-1]
+    return Extract(f"{caption.rstrip(':：.。 ')}:", quotes, first.context, first.block, form)
