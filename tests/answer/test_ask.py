@@ -7,6 +7,7 @@ import pytest
 from rawiki.errors import InvalidRequest
 from tests.daemons import RERANKER, write_files
 from tests.models.chat.scripted import Fail, Say, ScriptedServer
+from tests.waiting import until
 from tests.wiki.harness import FOURTEEN, RETURNS, STORING, THIRTY
 
 pytestmark = pytest.mark.model
@@ -129,3 +130,14 @@ def test_with_the_model_down_the_best_sentences_answer(scripted):
     answer = client.ask(QUESTION)
     assert answer.answer == SAID
     assert any("best supporting sentences" in reason for reason in answer.degraded)
+
+
+def test_init_goes_for_the_reranker_before_any_question(start_daemon, tmp_path):
+    daemon = start_daemon(f'[reranker]\nmodel = "{tmp_path / "missing"}"\n')
+
+    def state():
+        return {one.role: one.state for one in daemon.client.status().models}["reranker"]
+
+    assert state() == "unloaded"
+    daemon.make_base()
+    until(lambda: state() == "failed")
