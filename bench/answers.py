@@ -10,6 +10,7 @@ import random
 import shelve
 import shutil
 import statistics
+import sys
 import tarfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -41,11 +42,14 @@ from rawikid.sources.reader import Reader
 
 FITTED = ("clapnq", "tatqa", "fairytales", "cmrc", "meetings")
 SETS = (*FITTED, "news-zh")
+# So many questions of a set are drawn. Half of clapnq's have no answer, which the others lack.
+DRAWN = {"clapnq": 200, "meetings": 60, "news-zh": 70}
+USUALLY_DRAWN = 100
 LOOKUPS = Path(__file__).with_name("lookups")
 # A right answer is in the first statement, and that is at most this long.
 LONGEST = 700
 # A passage with this probability by itself is right about half the time with its neighbours.
-SURE = 0.35
+SURE = 0.33
 # What a question counts for in the fit once its answers are taken away.
 NEAR_MISS = 0.3
 
@@ -88,7 +92,10 @@ class Sample(msgspec.Struct, frozen=True):
 def questions(root: Path, most: int) -> list[Asked]:
     lines = (root / "questions.jsonl").read_text("utf-8").splitlines()
     random.Random(0).shuffle(lines)
-    return [msgspec.json.decode(line, type=Asked) for line in lines[:most]]
+    return [
+        msgspec.json.decode(line, type=Asked)
+        for line in lines[: most or DRAWN.get(root.name, USUALLY_DRAWN)]
+    ]
 
 
 @contextmanager
@@ -185,7 +192,7 @@ def choice(sample: Sample, weights: Weights) -> int | None:
     return worths.index(max(worths)) if worths and max(worths)[0] else None
 
 
-def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
+def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> tuple[int, ...]:
     """An outcome is None where `ask` declined."""
     answerable = sum(asked.has_answer for asked, _ in outcomes)
     right, wrong = (sum(outcome is one for _, outcome in outcomes) for one in (True, False))
@@ -193,18 +200,19 @@ def report(name: str, outcomes: Sequence[tuple[Asked, bool | None]]) -> None:
         f"{name:12} right {right} of {answerable} ({right / answerable:.0%}), "
         f"wrong {wrong} of {len(outcomes)} ({wrong / len(outcomes):.0%})"
     )
+    return right, answerable, wrong, len(outcomes)
 
 
-def held_out(sets: dict[str, list[list[Sample]]]) -> None:
-    everything = []
+def held_out(sets: dict[str, list[list[Sample]]], keep: Path) -> None:
+    """In the last line, each set that has `answers` counts by its whole size."""
+    totals = np.zeros(4)
     for name, own in sets.items():
-        others = [one for other in FITTED if other != name for one in sets[other]]
-        weights = fit(others)
+        weights = fit([one for other in FITTED if other != name for one in sets[other]])
         picks = [(samples[0], choice(samples[0], weights)) for samples in own]
-        outcomes = [(one.asked, None if at is None else one.right[at]) for one, at in picks]
-        report(name, outcomes)
-        everything += outcomes
-    report("all", everything)
+        counts = report(name, [(s.asked, None if at is None else s.right[at]) for s, at in picks])
+        if any(sample.asked.answers for sample, _ in picks):
+            totals += np.array(counts) * len(questions(keep / name, sys.maxsize)) / len(own)
+    print(f"{'all':12} right {totals[0] / totals[1]:.1%}, wrong {totals[2] / totals[3]:.1%}")
 
 
 def run_fit(daemon: Client, keep: Path, most: int) -> None:
@@ -213,7 +221,7 @@ def run_fit(daemon: Client, keep: Path, most: int) -> None:
         Reader(Settings().limits),
     )
     sets = {}
-    with shelve.open(keep / "reranked") as kept:
+    with shelve.open(str(keep / "reranked")) as kept:
         reranker = Remembering(models.rerank, kept)
         for name in SETS:
             files = Files(keep / name, daemon.status(name).bases[0].base.id, reader)
@@ -224,7 +232,7 @@ def run_fit(daemon: Client, keep: Path, most: int) -> None:
             asked = questions(keep / name, most)
             sets[name] = [collect(one, search, files, reranker) for one in asked]
     models.close()
-    held_out(sets)
+    held_out(sets, keep)
     weights = msgspec.toml.encode(fit([one for name in FITTED for one in sets[name]]))
     head = b"# Written by `python -m bench.answers fit`.\n"
     Path(scoring.__file__).with_name("weights.toml").write_bytes(head + weights)
@@ -256,7 +264,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("keep", type=Path, help="a folder in which the bases last between runs")
     parser.add_argument("sets", nargs="*", default=SETS)
-    parser.add_argument("--most", type=int, default=200, help="questions of each set")
+    parser.add_argument("--most", type=int, default=0, help="questions of each set")
     options = parser.parse_args()
     keep = options.keep.resolve()
     with serving(options.data, keep, options.sets) as client:
