@@ -82,11 +82,10 @@ def compile_all(
 
 
 @contextmanager
-def open_models(embedder: bool = True) -> Iterator[Models]:
-    settings = Settings() if embedder else Settings(embedder=EmbedderSettings(model=""))
+def open_models() -> Iterator[Models]:
+    settings = Settings(embedder=EmbedderSettings(model=""))
     with closing(Models(settings, Paths.resolve().models, lambda progress: None)) as models:
-        if embedder:
-            models.embed_texts(["Loading is not timed."])
+        models.rerank("Loading is not timed.", ["Nor is this."], 600)
         models.entail([("Loading is not timed.", "Nor is this.")], None)
         yield models
 

@@ -1,94 +1,96 @@
-"""Plant contradictions among the newsletters. docs/compiler.md gives the figures and the method.
+"""Plant contradictions, and count false disputes. docs/compiler.md gives the figures and the method.
 
-python -m bench.disputes DATA OUT [--seed N]
+python -m bench.disputes DATA [--seed N] [--planted N] [FOLDER ...]
 """
 
 import argparse
+import json
 import random
 import re
-from collections import Counter
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
-from bench.compiling import compile_all, open_models, unpack_newsletters
+from bench.compiling import open_models
 from rawikid.bases.layout import Layout
 from rawikid.settings import Limits
+from rawikid.sources.document import Document, Source
 from rawikid.sources.reader import Reader
 from rawikid.text.terms import overlap, terms
+from rawikid.wiki.check.checker import Checker
+from rawikid.wiki.check.meaning import Judge
+from rawikid.wiki.compilers.builtin.comparing import SAME_WORDS, disagree
+from rawikid.wiki.compilers.builtin.disputes import Rivals, Sentences, rivals_of
 from rawikid.wiki.compilers.builtin.extracts import extracts_of
+from rawikid.wiki.compilers.builtin.store import Store
+from rawikid.wiki.plan import Decided, Planner
 
-PLANTED = 40
-FIGURE = re.compile(r"(?<![\w.#,/-])\d{1,3}(?=%| [a-z]{3})")
-NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+(?= (?:posted|proposed|announced|published|wrote))")
-OTHER_WORDS = 0.4, 0.7
-
-
-def sentences_of(root: Path, files: list[Path]) -> list[str]:
-    reader = Reader(Limits())
-    paths = (file.relative_to(root).as_posix() for file in files)
-    each = [extracts_of(reader.read(Layout(root), path)) for path in paths]
-    reader.close()
-    return [one.text for own in each for one in own if not one.form and one.text.endswith(".")]
+FIGURE = re.compile(r"(?<![\da-zA-Z.#,/-])\d{1,4}(?![\d.,])")
 
 
-def swapped(sentence: str, original: str, names: list[str], draw: random.Random) -> str | None:
-    """With another figure or name in the place of one that the original has too."""
-    found = [*FIGURE.finditer(sentence), *NAME.finditer(sentence)]
-    if not (found := [one for one in found if re.search(rf"\b{one[0]}\b", original)]):
-        return None
-    one = draw.choice(found)
-    others = [name for name in names if name not in sentence + original]
-    new = str(2 * int(one[0]) + 3) if one[0].isdigit() else draw.choice(others)
-    return sentence[: one.start()] + new + sentence[one.end() :]
+def disputes(sources: list[Source], judge: Judge) -> Iterator[Rivals]:
+    """The compiler's own detector, without the writing."""
+    extracts = {one.path: extracts_of(one) for one in sources}
+    with tempfile.TemporaryDirectory() as folder, closing(Planner(Path(folder))) as planner:
+        sentences = Sentences(Store(Path(folder)).database)
+        for source in sources:
+            planner.put(source, "")
+        homes = {path: one.title for one in planner.plan(Decided()).subjects for path in one.homes}
+        for path, own in extracts.items():
+            sentences.put(path, own)
+            for pair in rivals_of(path, sentences, extracts.__getitem__, homes):
+                yield from [pair] * disagree(pair.old.text, pair.new.text, pair.near, judge)
 
 
-def plants(weekly: list[str], yearly: list[str], seed: int) -> dict[str, str]:
-    """The yearly reviews retell the weekly issues, so they give the other words."""
-    draw, names = random.Random(seed), sorted(set(NAME.findall(" ".join(weekly))))
-    known = {one: frozenset(terms(one)) for one in weekly}
-    retold = []
-    for sentence in filter(lambda one: FIGURE.search(one) or NAME.search(one), yearly):
-        own = frozenset(terms(sentence))
-        shared, original = max((overlap(own, theirs), one) for one, theirs in known.items())
-        retold += [(sentence, original)] * (OTHER_WORDS[0] <= shared < OTHER_WORDS[1])
-    notes = {}
-    for kind, pairs in (("same", [(one, one) for one in known]), ("other", retold)):
-        false = list(filter(None, (swapped(*pair, names, draw) for pair in pairs)))
-        for number, text in enumerate(draw.sample(false, min(PLANTED, len(false)))):
-            notes[f"raw/planted/{kind}-{number}.txt"] = text
-    return notes
+def note(name: str, text: str) -> Source:
+    return Source(f"raw/{name}.txt", "", Document(text))
+
+
+def labelled(data: Path, draw: random.Random, count: int) -> Iterator[tuple[str, str, str]]:
+    """Claims that people wrote against a sentence, and some that they wrote for one."""
+    lines = (data / "claims/fever-symmetric.jsonl").read_text("utf-8").splitlines()
+    rows = draw.sample(list(map(json.loads, lines)), len(lines))
+    for row in rows[: 2 * count]:
+        old, new = " ".join(row["evidence"]), row["claim"]
+        words = "the same" if overlap(terms(old), terms(new)) >= SAME_WORDS else "other"
+        yield "true" if row["label"] == "supported" else f"English, in {words} words", old, new
+
+
+def swapped(data: Path, draw: random.Random, count: int) -> Iterator[tuple[str, str, str]]:
+    """A passage, and one of its sentences with another figure."""
+    lines = (data / "retrieval/cmrc2018/corpus.jsonl").read_text("utf-8").splitlines()
+    for line in draw.sample(lines, count):
+        text = json.loads(line)["text"]
+        if having := [one for one in re.findall(r"[^。]+。", text) if FIGURE.search(one)]:
+            new = FIGURE.sub(lambda old: str(int(old[0]) + 3), draw.choice(having), 1)
+            yield "Chinese, in the same words", text, new
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("data", type=Path, help="the folder with subjects/")
-    parser.add_argument("out", type=Path, help="a new folder for the base")
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("folders", type=Path, nargs="*", help="bases that hold no real dispute")
     parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--planted", type=int, default=60)
     options = parser.parse_args()
-    root = options.out.resolve()
-    files = unpack_newsletters(options.data, "en", root / "raw")
-    reviews = [file for file in files if "Year-in-Review" in file.read_text("utf-8")[:200]]
-    weekly = sentences_of(root, [file for file in files if file not in reviews])
-    notes = plants(weekly, sentences_of(root, reviews), options.seed)
-    for file in reviews:
-        file.unlink()
-    (root / "raw/planted").mkdir()
-    for path, text in notes.items():
-        (root / path).write_text(text, "utf-8")
-    with open_models(embedder=False) as models:
-        wiki = compile_all(root, models)
-    articles = (wiki.article(one.path) for one in wiki.list_articles() if one.disputed)
-    disputes = {
-        tuple(sorted((min(side.sources), side.text) for side in (claim, one.claim(claim.against))))
-        for one in articles
-        for claim in one.claims
-        if claim.against
-    }
-    found = {path for sides in disputes for path, _ in sides if path in notes}
-    totals, hits = (Counter(Path(one).stem.split("-")[0] for one in x) for x in (notes, found))
-    for kind, total in totals.items():
-        print(f"In {kind} words: {hits[kind]} of {total} found")
-    for sides in sorted(one for one in disputes if not any(path in notes for path, _ in one)):
-        print("Not planted:", *sides, sep="\n  ")
+    draw, found = random.Random(options.seed), dict[str, list[bool]]()
+    with open_models() as models, tempfile.TemporaryDirectory() as cache:
+        judge = Judge(Checker(models, Path(cache)))
+        for pairs in (labelled, swapped):
+            for kind, old, new in pairs(options.data, draw, options.planted):
+                is_found = any(disputes([note("1", old), note("2", new)], judge))
+                found.setdefault(kind, []).append(is_found)
+        for kind, each in sorted(found.items()):
+            print(f"{kind}: {sum(each)} of {len(each)} marked", flush=True)
+        for root in map(Path.resolve, options.folders):
+            files = sorted(one for one in (root / "raw").rglob("*") if one.is_file())
+            with closing(Reader(Limits())) as reader:
+                sources = [reader.read(Layout(root), str(one.relative_to(root))) for one in files]
+            marked = list(disputes(sources, judge))
+            print(f"{root.name}: {len(marked)} disputes in {len(sources)} sources", flush=True)
+            for pair in marked:
+                print(f"  {pair.old.path}: {pair.old.text}\n  {pair.new.path}: {pair.new.text}\n")
 
 
 if __name__ == "__main__":

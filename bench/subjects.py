@@ -79,7 +79,7 @@ def orders(data: Path, out: Path) -> None:
         files = unpack_newsletters(data, "en", root / "raw")
         order = [file.relative_to(root).as_posix() for file in files]
         random.Random(seed).shuffle(order)
-        with open_models(embedder=False) as models:
+        with open_models() as models:
             wiki = compile_all(root, models, order, singly=len(order) // 5)
         titles.append({one.title for one in subject_articles(wiki)})
     print(

@@ -37,7 +37,7 @@ def main() -> None:
         timeout_seconds=1800,
     )
     started = time.monotonic()
-    with open_models(embedder=False) as models:
+    with open_models() as models:
         wiki = compile_all(root, models, chat=Chat(settings, root))
     articles = [wiki.article(one.path) for one in wiki.list_articles()]
     claims = [claim for one in articles if one.kind == "subject" for claim in one.claims]

@@ -12,7 +12,6 @@ from rawikid.text.terms import overlap, terms
 from rawikid.text.wording import CODE_SPAN, is_unspaced
 from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.compilers.builtin.extracts import Extract
-from rawikid.wiki.compilers.builtin.sections import whose
 
 SAME_WORDS = 0.75
 # How sure the checker must be, in its surer direction and in the other.
@@ -88,7 +87,9 @@ def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | N
     is_named = _opening(one) <= theirs and _opening(other) <= own
     if not (is_named or len(own & theirs) >= _ONE_EVENT):
         return None
-    titles = [set(terms(whose(context))) for context in (first, second)]
+    titles = [
+        set(terms(context.title or context.name.rpartition("/")[2])) for context in (first, second)
+    ]
     if not (all(homes) or (first.title and second.title)):
         return "near"
     if titles[0] & titles[1]:
@@ -147,7 +148,7 @@ def _period(context: Context) -> set[str]:
     told = " ".join((context.title, *context.headings)) or ""
     return {
         *re.findall(r"\d[\d.]*\w*", told),
-        *re.findall(r"(?:19|20)\d\d\w*", whose(context) + context.name),
+        *re.findall(r"(?:19|20)\d\d\w*", context.name),
     }
 
 

@@ -241,7 +241,9 @@ class BuiltinCompiler:
                 e for one in (*pair.old.quotes, *pair.new.quotes) for e in editor.citing(one.path)
             )
             with suppress(Refusal):
-                disputes.mark(editor, pair, planned.series, [one.path for one in (*named, *citing)])
+                disputes.mark(
+                    editor, pair, planned.sections, [one.path for one in (*named, *citing)]
+                )
 
     def _compile(self, compilation: Compilation, homes_only: bool) -> None:
         editor, path, store = compilation.editor, compilation.source.path, self._store

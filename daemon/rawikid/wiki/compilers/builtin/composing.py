@@ -52,7 +52,7 @@ class Material(msgspec.Struct, frozen=True):
     subject: Subject
     own: list[list[Extract]]
     pool: Pool
-    series: str
+    sections: sections.Sections
     usable: Callable[[Extract], bool]
     opening: Opening
 
@@ -225,11 +225,15 @@ def _placed(
     dated.sort(key=lambda one: one.extract.context.date or "", reverse=True)
     if lead:
         label = sections.own_label(lead.extract, with_date=False)
+        # What a thing is holds anywhere. A figure is somebody's, and of some time.
+        label = (
+            material.sections.label(lead.extract) if sections.has_figure(lead.extract) else label
+        )
         yield replace(lead.extract, mark="").statement(label=label)
     for one in (*(one for one in ordered if not one.extract.context.date), *dated):
-        heading = sections.heading_of(one.extract, chinese)
+        heading = material.sections.heading(one.extract, chinese)
         for extract in (one.extract, *filter(material.usable, filter(None, [one.reply]))):
-            label = sections.label_of(extract, material.series, heading)
+            label = material.sections.label(extract, heading)
             yield replace(extract, mark="").statement(heading, label)
 
 

@@ -12,9 +12,9 @@ import structlog
 from rawikid.passages import Context
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import overlap, terms
-from rawikid.wiki.compilers.builtin import sections
 from rawikid.wiki.compilers.builtin.comparing import Nearness, nearness
 from rawikid.wiki.compilers.builtin.extracts import Extract
+from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format.article import Article, Claim
@@ -135,13 +135,13 @@ def rivals_in(article: Article, extracts: Sequence[Extract]) -> list[Rivals]:
     return [one for _, one in sorted(found, key=lambda each: -each[0])[:_MOST_PAIRS]]
 
 
-def mark(editor: Editor, pair: Rivals, series: str, elsewhere: Sequence[str] = ()) -> None:
+def mark(editor: Editor, pair: Rivals, sections: Sections, elsewhere: Sequence[str] = ()) -> None:
     """In each article that has either side. If none has, both go to the first of `elsewhere`."""
     if pair.claim:
         editor.dispute(pair.claim.article, pair.claim.id, pair.new.statement())
         return
     sides = pair.old, pair.new
-    labels = [sections.label_of(one, series) * (pair.near == "apart") for one in sides]
+    labels = [sections.label(one) * (pair.near == "apart") for one in sides]
     old_side, new_side = (e.statement(label=label) for e, label in zip(sides, labels, strict=True))
     paths = sorted({entry.path for one in sides for entry in editor.citing(one.path)})
     is_held = False

@@ -17,8 +17,6 @@ MOST_KEPT = 32
 MOST_OPENINGS = 3
 _MOST_LATEST = 3
 _MOST_OF_ONE_SOURCE = 20
-# A reply has this many of its words from what it replies to.
-_ECHOED = 1
 
 
 class Evidence(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -86,23 +84,25 @@ def evidence_in(extracts: Sequence[Extract], matcher: Matcher[str]) -> dict[str,
     for number, key, signals, others in mentions_in(extracts, matcher):
         tells = worth.probability(worth.logit(weights.tells, signals))
         defines = worth.logit(weights.defines, signals)
-        one = Evidence(extracts[number], tells, defines, others, _reply(extracts, number))
+        one = Evidence(extracts[number], tells, defines, others, _reply(extracts, number, matcher))
         found[key].append(one)
     return {
         key: _best(each) if len(each) > _MOST_OF_ONE_SOURCE else each for key, each in found.items()
     }
 
 
-def _reply(extracts: Sequence[Extract], number: int) -> Extract | None:
+def _reply(extracts: Sequence[Extract], number: int, matcher: Matcher[str]) -> Extract | None:
     """The next speaker's first words, where they take up those of this extract."""
     said, following = extracts[number], extracts[number + 1 : number + 3]
     speaker = following[0].context.speaker if following else ""
     if not said.context.speaker or speaker in ("", said.context.speaker):
         return None
     turn = [one for one in following if one.block == following[0].block and not one.form]
-    words = {term for term in terms(said.text) if len(term.encode()) > 4}
+    # Everybody names the matter at hand, so that shows nothing.
+    names = " ".join(said.text[start:end] for start, end, _ in matcher.find(said.text)[:1])
+    words = {term for term in terms(said.text) if len(term.encode()) > 4} - set(terms(names))
     for count, one in enumerate(turn, 1):
-        if len(words.intersection(terms(one.text))) >= _ECHOED:
+        if words.intersection(terms(one.text)):
             text = " ".join(each.text for each in turn[:count])
             quotes = tuple(quote for each in turn[:count] for quote in each.quotes)
             return Extract(text, quotes, one.context, one.block)

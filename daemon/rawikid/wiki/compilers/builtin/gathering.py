@@ -11,7 +11,7 @@ from rawikid.text.markdown.blocks import fingerprint
 from rawikid.wiki.compilers.builtin.disputes import Sentences
 from rawikid.wiki.compilers.builtin.evidence import Pool, evidence_in
 from rawikid.wiki.compilers.builtin.extracts import Extract, extracts_of
-from rawikid.wiki.compilers.builtin.sections import series_of
+from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.compilers.builtin.store import Known, Store
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
@@ -28,8 +28,8 @@ _REMEMBERED_EXTRACTS = 30_000
 class Planned:
     """A plan, with the ways to look things up in it. Subjects are in their order, by their keys."""
 
-    def __init__(self, plan: Plan, series: str) -> None:
-        self.maybe_same, self.series = plan.maybe_same, series
+    def __init__(self, plan: Plan, sections: Sections) -> None:
+        self.maybe_same, self.sections = plan.maybe_same, sections
         self.subjects = {key_of(one.title): one for one in plan.subjects}
         self.homes = {path: key for key, one in self.subjects.items() for path in one.homes}
         names = ((name, key) for key, one in reversed(self.subjects.items()) for name in one.names)
@@ -71,7 +71,7 @@ class Gathering:
                 one.title for one in editor.entries() if one.kind in (SUBJECT, "") and one.own
             ]
             plan = self.planner.plan(decided, titles)
-            self._planned = decided, Planned(plan, series_of(self.store.titles()))
+            self._planned = decided, Planned(plan, Sections(self.store.titles()))
         return self._planned[1]
 
     def read(self, editor: Editor, versions: Mapping[str, str]) -> Iterator[int]:
@@ -140,7 +140,7 @@ class Gathering:
         dropped = dict.fromkeys(gathered.keys() - names.keys())
         store.put(sources, {key: (names[key], one) for key, one in pools.items()} | dropped, due)
         store.mark_only("decided", [_stamp(editor.rulings)])
-        planned.series = series_of(store.titles())
+        planned.sections = Sections(store.titles())
 
     def pool_of(self, editor: Editor, subject: Subject) -> Pool:
         """For one that the plan lacks."""

@@ -15,11 +15,40 @@ _LONGEST_HEADING = 90
 _LONGEST_PART = 60
 
 
-def series_of(titles: Iterable[str]) -> str:
-    """The title that most sources of a base share but for its numbers, which tells none apart."""
-    counts = Counter(map(_unnumbered, titles))
-    common = (title for title, count in counts.most_common(1) if count > max(2, counts.total() / 2))
-    return next(common, "")
+class Sections:
+    """For what is said in passing. `titles` are those of all the sources of a base."""
+
+    def __init__(self, titles: Iterable[str]) -> None:
+        self._titles = Counter(titles)
+        counts = Counter(map(_unnumbered, self._titles.elements()))
+        most = max(2, counts.total() / 2)
+        # The title that most sources share, but for its numbers, tells none of them apart.
+        self._series = next((title for title, count in counts.items() if count > most), "")
+
+    def heading(self, extract: Extract, chinese: bool) -> str:
+        """By time, or else the name of its source."""
+        return OVER_TIME[chinese] if extract.context.date else self._whose(extract.context)
+
+    def label(self, extract: Extract, heading: str = "") -> str:
+        """A figure also needs the heading that it stood under, which may name its period."""
+        context, whose = extract.context, self._whose(extract.context)
+        words = _unnumbered(whose)
+        is_issue = context.date and (not words or (self._series and words.startswith(self._series)))
+        under = [one for one in context.headings[-1:] if folded(one) not in folded(whose)]
+        is_new = under and not (context.speaker or set(terms(under[0])) <= set(terms(extract.text)))
+        # The headings of a periodical are the same in every issue.
+        period = under[0] if is_new and not is_issue and has_figure(extract) else ""
+        source = "" if is_issue or heading == whose else whose
+        return _joined(
+            context.date or "", context.speaker, source, shortened(period, _LONGEST_PART)
+        )
+
+    def _whose(self, context: Context) -> str:
+        """Of two reports under one company's name, only the files tell the periods."""
+        name = context.name.rpartition("/")[2]
+        if context.title and self._titles[context.title] > 1 and not context.date:
+            return f"{shortened(context.title, _LONGEST_PART)} ({shortened(name, _LONGEST_PART)})"
+        return shortened(context.title or name, _LONGEST_HEADING)
 
 
 def own_heading(extract: Extract, title: str) -> str:
@@ -34,27 +63,8 @@ def own_label(extract: Extract, with_date: bool) -> str:
     return _joined((extract.context.date or "") * with_date, extract.context.speaker)
 
 
-def heading_of(extract: Extract, chinese: bool) -> str:
-    """In another subject's article: by time, or else under the name of its source."""
-    context = extract.context
-    return OVER_TIME[chinese] if context.date else shortened(whose(context), _LONGEST_HEADING)
-
-
-def label_of(extract: Extract, series: str, heading: str | None = None) -> str:
-    """A figure also needs the heading that it stood under, which may name its period."""
-    context, source = extract.context, whose(extract.context)
-    is_issue = not _unnumbered(source) or bool(series and _unnumbered(source).startswith(series))
-    is_plain = is_issue or heading == shortened(source, _LONGEST_HEADING)
-    under = [one for one in context.headings[-1:] if folded(one) != folded(source)]
-    is_new = under and not (context.speaker or set(terms(under[0])) <= set(terms(extract.text)))
-    has_figure = is_new and any(one.kind not in DATE_PARTS for one in amounts_in(extract.text))
-    # The headings of a periodical are the same in every issue.
-    period = under[0] if has_figure and not (is_issue and context.date) else ""
-    return _joined(context.date or "", context.speaker, "" if is_plain else source, period)
-
-
-def whose(context: Context) -> str:
-    return context.title or context.name.rpartition("/")[2]
+def has_figure(extract: Extract) -> bool:
+    return any(one.kind not in DATE_PARTS for one in amounts_in(extract.text))
 
 
 def _unnumbered(title: str) -> str:
@@ -62,4 +72,4 @@ def _unnumbered(title: str) -> str:
 
 
 def _joined(*parts: str) -> str:
-    return ", ".join(shortened(part, _LONGEST_PART).rstrip(".。:：") for part in parts if part)
+    return ", ".join(shortened(part, 2 * _LONGEST_PART).rstrip(".。:：") for part in parts if part)

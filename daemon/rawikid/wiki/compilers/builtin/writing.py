@@ -99,7 +99,7 @@ class Writing:
             )
         usable = partial(self._is_usable, subject, entry.path if entry else "")
         opening = partial(self._opening, subject.title)
-        material = Material(subject, own, pool, self._planned.series, usable, opening)
+        material = Material(subject, own, pool, self._planned.sections, usable, opening)
         author = editor.session.origin.author
         composition = composition_of(material, article, author, 1 if asked else FEWEST)
         if composition is None or not (composition.statements or entry):
