@@ -15,7 +15,7 @@ from rawikid.wiki.compilers.builtin.extracts import Extract
 
 SAME_WORDS = 0.75
 # How sure the checker must be, in its surer direction and in the other.
-_SURE = {"near": (0.85, 0.3), "apart": (0.95, 0.8)}
+_SURE = {"near": (0.9, 0.1), "apart": (0.95, 0.8)}
 # So many shared words tell of one event, whoever is named first.
 _ONE_EVENT = 9
 
@@ -153,4 +153,4 @@ def _period(context: Context) -> set[str]:
 
 
 def _opening(extract: Extract) -> set[str]:
-    return set(terms(extract.text)[:2])
+    return set(terms(extract.text)[:1])

@@ -22,7 +22,7 @@ from rawikid.wiki.store.memo import Database
 
 # A word that more sentences have finds none of them.
 _RARE = 40
-_ONE_MATTER = 0.35
+_ONE_MATTER = 0.3
 _RIVALS = 3
 # The checker's budget for a source, and for each so many of its sentences one more.
 _MOST_PAIRS = 4
