@@ -93,8 +93,9 @@ def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | N
     if not (all(homes) or (first.title and second.title)):
         return "near"
     if titles[0] & titles[1]:
-        # One title may go on from the other. Otherwise they are two of a kind.
-        is_one = titles[0] <= titles[1] or titles[1] <= titles[0]
+        # Two of a kind, unless one title extends the other, or the words are of what both name.
+        is_of_both = len(titles[0] & titles[1] & set(terms(one.text)[:4])) > 1
+        is_one = titles[0] <= titles[1] or titles[1] <= titles[0] or is_of_both
         return "near" if is_one and not (all(homes) and titles[0] == titles[1]) else None
     has_name = any(not one.text.startswith(name) for name in names[0] & names[1])
     return "apart" if has_name or (is_unspaced(one.text) and shared >= SAME_WORDS) else None
