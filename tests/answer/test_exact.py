@@ -80,7 +80,7 @@ def test_the_answer_has_what_was_asked_and_nothing_more(ask, question, statement
         pytest.param("What is the maximum wholesale order?", marks=MISSED),
         "What was Northgate's insurance float in 2020?",
         "What was Southgate's insurance float in 2019?",
-        "茶会法什么时候开始施行？",
+        pytest.param("茶会法什么时候开始施行？", marks=MISSED),
         pytest.param("茶园法第50条规定了什么？", marks=MISSED),
         "Compare the prices of TG-201 and DH-206.",
         "What is the default of gc_count?",

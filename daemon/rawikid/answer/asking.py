@@ -22,6 +22,8 @@ from rawikid.models.service import ModelUnavailable
 _CLOSEST = 3
 # So many of the questions before are read.
 _REMEMBERED = 4
+# In the reranker's logits.
+_NEW_SUBJECT = 4.0
 
 
 def answer(
@@ -57,10 +59,10 @@ def extracted(
         if not question.is_bare:
             pool = gather(following(question, before.text), library)
             points, near = _from(pool, library, question.text)
-            if points:
-                return points, near
-            points, alone = extracted(question, (), library)
-            return points, alone + near if points else near + alone
+            own, alone = extracted(question, (), library)
+            if own and (not points or _is_new_subject(question, near[0], alone[0], library)):
+                return own, alone + near
+            return points, near + alone
         question = whole
     points, near = _from(gather(question, library), library)
     sides = [] if points else sides_of(question)
@@ -69,6 +71,15 @@ def extracted(
         first, second = (found[0] for found, _ in parts)
         points = [first] if first.text == second.text else [first, second]
     return points, [one for _, each in parts for one in each[:_CLOSEST]] + near
+
+
+def _is_new_subject(question: Question, after: Stretch, alone: Stretch, library: Library) -> bool:
+    """Whether the answer to both questions suits the last far worse than its own answer does."""
+    try:
+        old, new = library.models.rerank(question.text, [after.read, alone.read], 0).tolist()
+    except ModelUnavailable:
+        return True
+    return bool(new - old > _NEW_SUBJECT)
 
 
 def _from(pool: Pool, library: Library, alone: str = "") -> tuple[list[Point], list[Stretch]]:
