@@ -17,7 +17,7 @@ from typing import Any
 from rawiki.paths import Paths
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
-from rawikid.settings import Settings
+from rawikid.settings import ModelSettings, Settings
 from rawikid.sources.reader import Reader
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.check.quotations import Quote, Statement
@@ -83,7 +83,9 @@ def main() -> None:
     parser.add_argument("--half", choices=HALVES, default="report")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the model's findings")
     options = parser.parse_args()
-    models = Models(Settings(), Paths.resolve().models, lambda progress: None)
+    models = Models(
+        Settings(models=ModelSettings(threads=1)), Paths.resolve().models, lambda progress: None
+    )
     with closing(models), tempfile.TemporaryDirectory() as folder:
         for line in report(
             options.data, options.half, Checker(models, options.keep or Path(folder))

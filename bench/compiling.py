@@ -61,9 +61,9 @@ def compile_all(
         with suppress(SourceError):
             ahead[path] = reader.read(layout, path).sha256
     builtin = BuiltinCompiler(models, cache, lambda: ahead)
-    compiler = WriterCompiler(builtin, lambda: chat, str, cache) if chat else builtin
-    with closing(builtin), closing(compiler), closing(reader):
-        compiler.update_subjects(wiki, False, lambda: False, math.inf)
+    compiler = WriterCompiler(builtin, lambda: chat, str) if chat else builtin
+    with closing(builtin), closing(reader):
+        builtin.update_subjects(wiki, False, lambda: False, math.inf)
         while waiting:
             try:
                 path = waiting.popleft()

@@ -139,4 +139,8 @@ class Operations:
     next_source = Operation(compile.NextSource)
     use_tool = Operation(compile.UseTool)
     write = Operation(compile.Write)
+    plan_subjects = Operation(compile.PlanSubjects)
+    get_passages = Operation(compile.GetPassages)
+    rewrite = Operation(compile.Rewrite)
+    estimate = Operation(compile.Estimate)
     compile = Operation(compile.Compile)

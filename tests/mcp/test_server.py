@@ -13,6 +13,7 @@ from rawiki import AsyncClient
 from rawiki.mcp import server
 from tests.daemons import Daemon
 from tests.sources.site import serving
+from tests.wiki.compilers.writer.tea import FILES, LATER, SENCHA, cite
 from tests.wiki.harness import FOURTEEN, RETURNS, STORING
 
 QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
@@ -95,7 +96,7 @@ def test_an_assistant_compiles_a_source_into_an_article(module_daemon):
         await call("add_claims", path="违约责任", claims=[more], knowledgeBaseId="law")
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         assert hints["read_article"].read_only_hint and hints["remove_claim"].destructive_hint
-        assert not hints["add_table"].read_only_hint and not hints["add_table"].destructive_hint
+        assert not hints["add_claims"].read_only_hint and not hints["add_claims"].destructive_hint
         assert "- unverified in" in await call("lint", knowledgeBaseId="law")  # no checker
 
         with serving() as site:
@@ -170,3 +171,22 @@ def test_an_assistant_passes_on_decisions(module_daemon):
         assert "one call of `decide`" in (await client.get_prompt("tidy")).messages[0].content.text
 
     host(module_daemon, "--user", conversation)
+
+
+def test_an_assistant_plans_and_rewrites_on_a_default_base(module_daemon):
+    kb = {"knowledgeBaseId": (base := module_daemon.make_base(FILES, "teas")).id}
+    lead = "Sencha is a green tea from Japan."
+
+    async def conversation(client, call):
+        assert "Assam (" in await call("plan_subjects", **kb)
+        await call("plan_subjects", reply="Assam | drop\nSencha | Sencha | teas", **kb)
+        task = await call("get_passages", subjects=["Sencha"], **kb)
+        text = f"# Sencha\n\n{lead} {cite(task, 'green')}"
+        assert f"{SENCHA} is written: 1 of 1" in await call("write_article", text=text, **kb)
+        await call("knowledge_base_add_document", title="Sencha", content=LATER, **kb)
+        module_daemon.client.compile(base.id)
+        listed = await call("list_articles", **kb)
+        assert "1 claims, due" in listed and "Assam" not in listed
+
+    host(module_daemon, "--user", conversation)
+    assert "0 articles" in module_daemon.cli("compile", "--estimate", "--kb", "teas").stdout

@@ -164,10 +164,8 @@ def test_a_rename_to_a_taken_name_offers_the_merge(two):
 
 def test_what_an_assistant_removed_or_named_stays_so(shop):
     id = next(one.id for one in shop.wiki.article(ARTICLE).claims if one.text == THIRTY)
-    for tool, more in (("remove_claim", {"id": id}), ("set_aliases", {"aliases": ["Refunds"]})):
-        assert (result := use_without_source(shop.wiki, None, tool, {"path": ARTICLE} | more)).ok, (
-            result
-        )
+    assert use_without_source(shop.wiki, None, "remove_claim", {"path": ARTICLE, "id": id}).ok
+    shop.keeper.alias("Returns", "Refunds")
     shop.add(TERMS, f"{RETURNS}\n{NEWS[0]}\n")
     shop.add("raw/shop/faq.md", f"# Returns\n\n{THIRTY}\n\n{NEWS[1]}\n")
     assert THIRTY not in shop.claims() and shop.wiki.titled("Refunds")

@@ -236,3 +236,43 @@ def test_a_cell_that_says_yes_or_no_is_judged_as_a_statement(bank, answer, stand
             assert editor.check(table).stands == stands
         except Refusal as refusal:
             assert (refusal.code, stands) == ("contradicted", False)
+
+
+FIRMS = (
+    "Northmill and Southquay both make paper. Northmill is the older firm, and is well liked in "
+    "the valley. Southquay has grown faster since the war. It was also fined twice for polluting "
+    "the river."
+)
+FRIENDS = (
+    "The pilot and the harbour master were old friends. The pilot was cheerful, and was liked "
+    "wherever he went. In cleverness the harbour master was far ahead. Nobody doubted that. He was "
+    "also proud, silent and hard to please."
+)
+QUAY = (
+    'The pilot met the harbour master on the quay. "The channel is safe at low water," said the '
+    'harbour master. "It has silted up badly since the winter," the pilot answered.'
+)
+SAFE = "the channel is safe at low water"
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    ("source", "claim", "right", "wrong"),
+    [
+        (FIRMS, "{} was fined twice for polluting the river.", "Southquay", "Northmill"),
+        (FIRMS, "{}. It was fined twice.", "Southquay has grown faster", "Northmill is older"),
+        (FRIENDS, "The {} was proud, silent and hard to please.", "harbour master", "pilot"),
+        (QUAY, f"The {{}} said that {SAFE}.", "harbour master", "pilot"),
+        (QUAY, "{} channel is safe at low water.", "The harbour master says that the", "The"),
+    ],
+    ids=["firm", "pronoun", "person", "speaker", "view"],
+)
+def test_a_claim_about_the_wrong_one_does_not_stand(tmp_path, models, source, claim, right, wrong):
+    harness = Harness(tmp_path, models)
+    harness.write(path := "raw/note.txt", source)
+    with harness.wiki.editing("edit", "who") as editor:
+        statements = (
+            Statement(claim.format(one), (Quote(source, path),)) for one in (right, wrong)
+        )
+        found = list(map(editor.check, statements))
+    assert [one.kind for one in found] == ["checked", "doubted"], found

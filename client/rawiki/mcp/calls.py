@@ -1,5 +1,6 @@
 """The tools that the MCP server offers beside the four. Each replies with text alone."""
 
+import re
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
@@ -111,11 +112,32 @@ class IngestCall(Call, frozen=True):
         return _listed(f"In {result.kb}:", lines)
 
 
-class WriteCall(Call, frozen=True):
-    tool = "write_article"
-    subject: str
+class PlanCall(Call, frozen=True):
+    tool, effect = "plan_subjects", "destroys"
+    reply: str = ""
 
     async def run(self, client: AsyncClient) -> str:
+        return (await client.plan_subjects(self.reply, self.kb)).text
+
+
+class PassagesCall(Call, frozen=True):
+    tool, effect = "get_passages", "reads"
+    subjects: list[str] = []
+
+    async def run(self, client: AsyncClient) -> str:
+        return (await client.get_passages(self.subjects, self.kb)).text
+
+
+class WriteCall(Call, frozen=True):
+    tool = "write_article"
+    text: str = ""
+    subject: str = ""
+
+    async def run(self, client: AsyncClient) -> str:
+        if self.text:
+            has_title = re.search(r"(?m)^\s*# ", self.text) or not self.subject
+            text = self.text if has_title else f"# {self.subject}\n{self.text}"
+            return (await client.rewrite(text, self.kb)).text
         result = await client.write(self.subject, self.kb)
         found = f"The article is {result.path}. Sources cited: {result.sources}."
         return found if result.path else "The sources hold too little on that for an article."
@@ -215,6 +237,6 @@ class WaitCall(Call, frozen=True):
 
 
 CALLS = (
-    *(ReadCall, AskCall, ForgetCall, IngestCall, WriteCall, LintCall),
+    *(ReadCall, AskCall, ForgetCall, IngestCall, LintCall, PlanCall, PassagesCall, WriteCall),
     *(DecideCall, DecisionsCall, ChangesCall, WaitCall, NextCall),
 )

@@ -1,6 +1,8 @@
 """Requests that compile sources and answer questions."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from rawiki.protocol.envelope import Message, Request
 from rawiki.protocol.search import Area, Context, Earlier, Hit, Phrases
@@ -64,6 +66,55 @@ class Write(Request[Written], frozen=True):
     """Make or refresh the article of a subject now, from the sources that are compiled."""
 
     subject: str
+    kb: str | None = None
+
+
+class Task(Message, frozen=True):
+    """`text` is for an assistant to read. `articles` are those that were written."""
+
+    kb: str
+    text: str
+    articles: list[str] = []
+
+
+class PlanSubjects(Request[Task], frozen=True):
+    """Keep an assistant's `reply` to the last batch of candidate names, and get the next batch."""
+
+    reply: str = ""
+    kb: str | None = None
+
+
+class GetPassages(Request[Task], frozen=True):
+    """Get the numbered passages from which to write these subjects, or else the next due."""
+
+    subjects: Annotated[list[str], Meta(max_length=10)] = []
+    kb: str | None = None
+
+
+class Rewrite(Request[Task], frozen=True):
+    """Check and write articles that cite the passages of `get_passages` by number."""
+
+    text: Annotated[str, Meta(max_length=200_000)]
+    kb: str | None = None
+
+
+class Cost(Message, frozen=True):
+    """A call that sends refusals back may follow each of the `calls`."""
+
+    kb: str
+    articles: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Costs(Message, frozen=True):
+    bases: list[Cost]
+
+
+class Estimate(Request[Costs], frozen=True):
+    """Tell what the `writer` compiler would ask of the model. Nothing is sent or written."""
+
     kb: str | None = None
 
 

@@ -7,7 +7,8 @@ from rawiki.protocol.envelope import Message, Request
 
 
 class Decision(Message, frozen=True):
-    """`kind` is reject, leave_out, reconcile, confirm, dismiss, delete, alias or exclude.
+    """`kind` is reject, leave_out, reconcile, confirm, dismiss, delete, alias or exclude, or plan
+    for what a model or an assistant has planned.
 
     One that is `guessed` was read by release 0.2.0 from a save that lacked the claim.
     """

@@ -25,6 +25,7 @@ from rawikid.sources.extract import is_code
 from rawikid.sources.inventory import Inventory
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
+from rawikid.wiki.compilers.writer.assistant import Assistant
 from rawikid.wiki.compilers.writer.compiler import WriterCompiler
 from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.log.changes import Change
@@ -70,8 +71,9 @@ class OpenBase:
         )
         self.wiki.heed(self.builtin.advice)
         self.writer = WriterCompiler(
-            self.builtin, lambda: services.chat, lambda: self.record.language, self.index / "triage"
+            self.builtin, lambda: services.chat, lambda: self.record.language
         )
+        self.assistant = Assistant(self.builtin, self.wiki)
         self.closed = False
 
         self.problems: dict[str, Problem] = {}
@@ -216,7 +218,6 @@ class OpenBase:
         """Leave no word of a purged source in what is derived from the sources."""
         with self.compile_lock:
             self.builtin.close()
-            self.writer.close()
             if (folder := self.index / "triage").exists():
                 shutil.rmtree(folder)
         self.projection.erase()
@@ -229,7 +230,6 @@ class OpenBase:
     def close(self) -> None:
         self.closed = True
         self.builtin.close()
-        self.writer.close()
         self.projection.close()
 
     def _kept(self, sha256: str, path: str) -> Document | None:

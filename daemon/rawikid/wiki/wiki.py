@@ -233,7 +233,7 @@ class Wiki:
         origin, why = Origin(_AUTHORS.get(name, "compiler")), f"{change.kind}: {change.path}"
         session = self._session(progress.record, background, stop, origin, why)
         patience = PATIENCE_SECONDS if name == "external" else None
-        judge = Judge(self.checker, session.check_stop, patience, urgent=not background)
+        judge = Judge(self.checker, session.check_stop, patience, not background, True, self._names)
         compilation = Compilation(
             change, source, self._read, progress, session, judge, background, stop
         )
@@ -392,7 +392,7 @@ class Wiki:
 
     def reader(self) -> Editor:
         """An editor to look with."""
-        judge = Judge(self.checker, asks=False)
+        judge = Judge(self.checker, asks=False, listed_names=self._names)
         return Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
 
     def lint(
@@ -434,8 +434,12 @@ class Wiki:
         asked: bool = False,
         patience: float | None = None,
     ) -> Editor:
-        judge = Judge(self.checker, session.check_stop, patience, urgent=not background)
+        judge = Judge(self.checker, session.check_stop, patience, not background, True, self._names)
         return Editor(session, Sources(self._read), judge, asked)
+
+    def _names(self, name: str) -> list[str]:
+        with self._store.lock:
+            return [one for e in self._store.catalog.named(name) for one in (e.title, *e.aliases)]
 
     def _session(
         self,

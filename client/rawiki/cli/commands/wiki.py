@@ -15,7 +15,7 @@ from rawiki.cli.places import any_base, base_and_path, one_base
 from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, yellow
 from rawiki.protocol.bases import CompilerName
-from rawiki.protocol.compile import Compiled, CompileResult
+from rawiki.protocol.compile import Compiled, CompileResult, Cost
 from rawiki.protocol.keeping import History
 from rawiki.protocol.wiki import Finding, LogPage
 
@@ -38,12 +38,27 @@ def compile_command(
     confirm: Annotated[
         bool, typer.Option("--confirm", help="Accept that many sources have vanished at once.")
     ] = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only tell what compiler=writer would cost.")
+    ] = False,
 ) -> None:
     """Write what is pending into the wiki, now."""
+    if estimate:
+        if path or redo or compiler not in (None, "writer"):
+            ctx.fail("--estimate is of all that is due, with the writer compiler.")
+        costs = ctx.client.estimate(any_base(ctx, kb))
+        ctx.report(costs, map(_cost_line, costs.bases))
+        return
     kb, path = base_and_path(ctx, path, kb) if path else (any_base(ctx, kb), None)
     result = ctx.client.compile(kb, path or None, redo=redo, compiler=compiler, confirm=confirm)
     unfinished = any(base.pending or base.held for base in result.bases)
     ctx.report(result, _compile_lines(result), failed=unfinished)
+
+
+def _cost_line(cost: Cost) -> Line:
+    work = f": {count(cost.articles, 'article')} in {count(cost.calls, 'call')}"
+    tokens = f", about {cost.input_tokens:,} tokens in and at most {cost.output_tokens:,} out."
+    return [bold(cost.kb), work, tokens, dim(" A short call for mends may follow each.")]
 
 
 def _compile_lines(result: CompileResult) -> Iterator[Line]:

@@ -65,7 +65,7 @@ def _write_ahead(base: OpenBase, job: Job) -> bool:
         if len(new) <= FEW_WAITING and not base.ahead:
             return True
         base.ahead = new
-        compiler, stop = base.subjects_compiler(name), _stopper(base, job)
+        compiler, stop = base.builtin, _stopper(base, job)
         try:
             return compiler.update_subjects(base.wiki, not job.urgent, stop, 5 * _TURN_SECONDS)
         except Interrupted:

@@ -11,6 +11,7 @@ from rawikid.server.handlers import (
     questions,
     saving,
     status,
+    tasks,
     wiki,
     work,
 )
@@ -18,5 +19,5 @@ from rawikid.server.routes import ROUTES
 
 __all__ = [
     "ROUTES", "bases", "bots", "browsing", "daemon", "diagnosis", "keeping", "making", "questions",
-    "saving", "status", "wiki", "work",
+    "saving", "status", "tasks", "wiki", "work",
 ]  # fmt: skip

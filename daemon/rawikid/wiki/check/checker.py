@@ -67,12 +67,12 @@ class Checker:
         fresh = [pair for pair in dict.fromkeys(pairs) if pair not in found]
         for at in range(0, len(fresh), _BATCH):
             batch = fresh[at : at + _BATCH]
-            weighed = dict(zip(batch, self._ask(batch, check_stop, patience, urgent), strict=True))
+            weighed = dict(zip(batch, self.ask(batch, check_stop, patience, urgent), strict=True))
             self._keep(weighed)
             found |= weighed
         return [found[pair] for pair in pairs]
 
-    def _ask(
+    def ask(
         self,
         pairs: list[Pair],
         check_stop: Callable[[], None],

@@ -1,6 +1,6 @@
 """The judgement of a claim that is not its source's own words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import msgspec
@@ -9,6 +9,7 @@ from rawikid.text.plain import shortened
 from rawikid.text.sentences import sentences
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import length
+from rawikid.wiki.check import who
 from rawikid.wiki.check.checker import Checker, Entailment, ModelUnavailable, Pair
 from rawikid.wiki.check.extracts import is_extract
 from rawikid.wiki.check.figures import figures_in, with_sources_figures
@@ -50,7 +51,8 @@ EXTRACT = Support("extract", confidence=1)
 class Judge:
     """Serves one piece of work, which waits for the model once, for `patience` seconds.
 
-    One that never `asks` the model knows only its earlier findings.
+    One that never `asks` the model knows only its earlier findings. `listed_names` gives the
+    other names that the wiki has for a name.
     """
 
     def __init__(
@@ -60,9 +62,22 @@ class Judge:
         patience: float | None = None,
         urgent: bool = True,
         asks: bool = True,
+        listed_names: who.AlsoCalled = lambda name: (),
     ) -> None:
         self.checker, self._check_stop = checker, check_stop
         self._patience, self._urgent, self.asks = patience, urgent, asks
+        self._listed_names = listed_names
+        self._names: dict[str, tuple[str, ...]] = {}
+
+    def know(self, *names: str) -> None:
+        """Take these for names of one thing, beside those that articles list."""
+        self._names |= dict.fromkeys(names, names)
+
+    def require_model(self) -> None:
+        """Raises `ModelUnavailable`, whatever was found earlier."""
+        self.checker.ask(
+            [("It is here.", "It is ready.")], self._check_stop, self._patience, self._urgent
+        )
 
     def weigh(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """How each premise bears on its hypothesis. Raises `ModelUnavailable`."""
@@ -78,14 +93,37 @@ class Judge:
 
     def support(self, text: str, grounds: Sequence[Ground]) -> Support:
         """Raises `Refusal` for a claim that its grounds contradict, or have no bearing on."""
+        for one in sentences(text):
+            if who.is_unattributed(one, grounds):
+                return Support("doubted", f"“{_shown(one)}” is what someone says. Tell who.")
         if is_extract(text, grounds):
             return EXTRACT
-        claimed = with_sources_figures(text, grounds)
-        pairs = [(premise(one, grounds), one) for one in sentences(claimed)]
+        claimed = sentences(with_sources_figures(text, grounds))
+        # In a paragraph, each sentence has quotations of its own.
+        each = [_covering(one, grounds) if len(claimed) > 1 else grounds for one in claimed]
         try:
-            found = self.weigh(pairs)
+            return self._judged(text, claimed, each, grounds)
         except ModelUnavailable as error:
             return Support("unchecked", f"Its meaning could not be checked. {error}")
+
+    def _judged(
+        self,
+        text: str,
+        claimed: list[str],
+        each: Sequence[Sequence[Ground]],
+        grounds: Sequence[Ground],
+    ) -> Support:
+        pairs, contests = [], []
+        for before, sentence, own in zip(["", *claimed], claimed, each, strict=False):
+            said, contest = (
+                premise(sentence, own),
+                who.contest(sentence, before, own, self._also_called),
+            )
+            # The name may stand further back than the sentence before.
+            is_far = contest and len(own) == 1 and not share(terms(contest.names[0]), terms(said))
+            pairs.append((contest.said if contest and is_far else said, sentence))
+            contests += [contest] if contest and contest.names[1:] else []
+        found = self.weigh(pairs)
         for (said, sentence), one in zip(pairs, found, strict=True):
             _require_bearing(sentence, said, one)
         if names := lacking_names(text, grounds):
@@ -102,7 +140,28 @@ class Judge:
                     f"The quoted sentences do not plainly bear out “{_shown(sentence)}”. Stay "
                     "closer to their words, or quote more.",
                 )
+        for contest in contests:
+            if rival := contest.winner(self.weigh([(contest.said, one) for one in contest.claims])):
+                return Support(
+                    "doubted",
+                    f"The passage may say this of {rival}, and not of {contest.names[0]}. Check "
+                    "who is meant, and quote a sentence that names them.",
+                )
         return Support("checked", confidence=min((one.entailment for one in found), default=0))
+
+    def _also_called(self, name: str) -> Iterable[str]:
+        return (*self._names.get(name, ()), *self._listed_names(name))
+
+
+def _covering(sentence: str, grounds: Sequence[Ground]) -> Sequence[Ground]:
+    """The few that have the words of it that any has. For a translation, that is all of them."""
+    left, chosen = set(terms(sentence)), list[int]()
+    words = [set(terms(one.text)) for one in grounds]
+    while (best := max(words, key=lambda one: len(one & left))) & left:
+        chosen.append(words.index(best))
+        left -= best
+    is_translated = share(terms(sentence), left) > 1 - _FEWEST_SHARED
+    return grounds if is_translated or not chosen else [grounds[at] for at in sorted(chosen)]
 
 
 def premise(sentence: str, grounds: Sequence[Ground]) -> str:
@@ -123,7 +182,8 @@ def premise(sentence: str, grounds: Sequence[Ground]) -> str:
         )
         setting = f"{ground.setting}, {date}:" if dated else f"{ground.setting}:"
         said = (one.named or one.text for one in ground.sentences)
-        parts |= dict.fromkeys((setting, ground.before, *said))
+        speaker = ground.context.speaker and f"{ground.context.speaker}:"
+        parts |= dict.fromkeys((setting, ground.before, speaker, *said))
     return " ".join(filter(None, parts))
 
 

@@ -1,7 +1,7 @@
 """The names in a claim that its sources never give."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.dates import MONTHS
@@ -42,6 +42,21 @@ def _names(text: str) -> list[str]:
     found = (name for sentence in sentences(text) for name in _NAME.finditer(sentence))
     names = (name[0] for name in found if name.start() > 1 or not _is_one_word(name[0]))
     return [name for name in names if not _ADJECTIVE.fullmatch(name)]
+
+
+def capitalised(text: str, source: str) -> Iterator[str]:
+    """A sentence's first word counts unless it is small, or the source has it in lower case."""
+    for found in _NAME.finditer(text):
+        first, _, rest = found[0].partition(" ")
+        is_opening = not any(map(str.isalnum, text[: found.start()]))
+        if first.lower() in _NO_NAMES or (
+            is_opening and not rest and f" {first.lower()}" in source
+        ):
+            first = ""
+        if (name := f"{first} {rest}".strip().removeprefix("of ")) and not _ADJECTIVE.fullmatch(
+            name
+        ):
+            yield name
 
 
 def _is_one_word(name: str) -> bool:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
-from rawikid.text.markdown.blocks import Author, Block, Blocks, Kind, spliced
+from rawikid.text.markdown.blocks import Author, Block, Blocks, Kind, Origin, spliced
 from rawikid.text.plain import folded, squeezed
 from rawikid.wiki.check.claims import Checked
 from rawikid.wiki.check.quotations import Statement
@@ -18,7 +18,8 @@ from rawikid.wiki.format.article import Article, Claim, claim_id
 class Composition(msgspec.Struct, frozen=True):
     """The `statements` in their order, which take the place of the claims `replacing`.
 
-    `mentioning` are all the sources that speak of the subject.
+    `mentioning` are all the sources that speak of the subject. What `overrules` also takes the
+    place of claims that are held, or another author's, but never of a person's.
     """
 
     statements: Sequence[Statement]
@@ -27,6 +28,22 @@ class Composition(msgspec.Struct, frozen=True):
     kind: str = ""
     mentioning: frozenset[str] = frozenset()
     chinese: bool = False
+    overrules: bool = False
+
+
+def is_worded(article: Article, claim: Claim) -> bool:
+    """Whether a model or an assistant wrote it as its own article's, and did not only add it."""
+    origin = article.blocks[claim.block].origin
+    return origin.author in ("model", "assistant") and not origin.held and not claim.by_person
+
+
+def author_of(article: Article) -> Author:
+    """The model or the assistant whose words an article is in, if it is in either's."""
+    standing = (one for one in article.claims if one.status != "outdated")
+    authors = (
+        article.blocks[one.block].origin.author for one in standing if is_worded(article, one)
+    )
+    return min(authors, default="")
 
 
 def already_there(article: Article, statement: Statement) -> Checked | None:
@@ -42,11 +59,14 @@ def already_there(article: Article, statement: Statement) -> Checked | None:
     return replace(same, label=statement.label) if claim.heading == statement.heading else None
 
 
-def is_replaceable(article: Article, claim: Claim, author: Author) -> bool:
+def is_replaceable(article: Article, claim: Claim, author: Author, overrules: bool = False) -> bool:
     """Whether a claim yields to an author, and has no mark and no person's remark below it."""
     below = article.blocks[claim.end + 1 : claim.end + 2]
     remarked = any(not one.own and one.kind not in (Kind.HEADING, Kind.FOOTNOTE) for one in below)
-    yields = article.blocks[claim.block].origin.yields_to(author) and not claim.by_person
+    origin = article.blocks[claim.block].origin
+    yields = (
+        origin.yields_to(author) or (overrules and not origin.against)
+    ) and not claim.by_person
     return yields and claim.status != "outdated" and not remarked
 
 
@@ -58,7 +78,13 @@ def composed(
     author: Author,
 ) -> Blocks:
     """A claim that is there already keeps its place, unless that is out of order."""
-    leaving = _leaving(article, composition.replacing if wanted else frozenset(), author)
+    leaving = _leaving(article, composition, author) if wanted else {}
+    own = {
+        one.id
+        for one in article.claims
+        if one.id in composition.replacing
+        and is_replaceable(article, one, author, composition.overrules)
+    }
     footnotes = edits.Footnotes(layout, article)
     sections: dict[str, list[Checked]] = {}
     for one in {one.id: one for one in wanted}.values():
@@ -72,12 +98,21 @@ def composed(
             leaving.pop(claim.id, None)
         for place, one in enumerate(entries):
             if there := staying.get(one.id):
-                if there.id in composition.replacing and is_replaceable(article, there, author):
+                if there.id in own:
+                    if author != "compiler":  # an extract that it keeps is its choice now
+                        changed[there.block] = [
+                            replace(article.blocks[there.block], origin=Origin(author))
+                        ]
                     changed |= _refreshed(article, there, one, footnotes)
                 continue
             new = footnotes.written(one)
             later = (staying.get(other.id) for other in entries[place:])
             at = _place_before(article, heading, one.label[:10], [*filter(None, later)], leaving)
+            if at is None and not (heading or staying) and author != "compiler":
+                # An author's lead opens the article, unless a person's does.
+                at = next(
+                    (c.block for c in article.claims[:1] if not (c.heading or c.by_person)), None
+                )
             (appended.setdefault(heading, []) if at is None else before.setdefault(at, [])).extend(
                 new
             )
@@ -101,12 +136,13 @@ def composed(
     return footnotes.added_to(blocks)
 
 
-def _leaving(article: Article, ids: frozenset[str], author: Author) -> dict[str, Claim]:
+def _leaving(article: Article, composition: Composition, author: Author) -> dict[str, Claim]:
     """The sides of a dispute go together or not at all."""
     stay = (
         one
         for one in article.claims
-        if one.id not in ids or not is_replaceable(article, one, author)
+        if one.id not in composition.replacing
+        or not is_replaceable(article, one, author, composition.overrules)
     )
     held = {one.against or one.id for one in stay}
     return {one.id: one for one in article.claims if (one.against or one.id) not in held}

@@ -323,14 +323,20 @@ class Editor:
     def _wanted(
         self, article: Article, composition: Composition
     ) -> tuple[list[Checked], list[Refusal]]:
-        wanted, refusals = [], []
+        wanted: list[Checked] = []
+        refusals = []
         for statement in composition.statements:
             self.session.check_stop()
             current = self.sources.current
             is_kept_true = not current or all(one.path != current.path for one in statement.quotes)
             try:
                 there = already_there(article, statement) if is_kept_true else None
-                wanted.append(there or self._checked(article.path, statement))
+                # A heading is judged by the first claim under it.
+                known = statement.heading * bool(wanted and wanted[-1].heading == statement.heading)
+                one = there or self._checked(
+                    article.path, replace(statement, heading="") if known else statement
+                )
+                wanted.append(replace(one, heading=known) if known else one)
             except Refusal as refusal:
                 refusals.append(refusal)
         return wanted, refusals

@@ -170,7 +170,7 @@ class EditSession:
             new = self.store.decisions.lacking(named)
             self.store.undo_log.note(Done(decided=tuple(one.id for one in new)))
             self.store.decisions.file.add(new)
-        for one in named:
+        for one in (one for one in named if not one.changes_nothing):
             self.note(Step(one.article, fields=(("Decided", one.told),)))
         return named
 

@@ -157,7 +157,7 @@ def undo(editor: Editor, id: str) -> Decision:
         except Refusal as refusal:
             note = f"It was not written again. {refusal.message}"
             session.note(Step("", fields=(("Note", note),)))
-    if decision.kind == "alias":
+    if decision.kind in ("alias", "plan") and len(decision.names) > 1:
         for name, other in (decision.names[:2], decision.names[1::-1]):
             for entry in (one for one in editor.titled(name) if folded(one.title) == folded(name)):
                 session.change(entry.path, partial(_without_alias, other), overrule=True)

@@ -25,7 +25,7 @@ class Keeper:
         self._wiki, self._kb, self._hashes = wiki, kb, hashes
 
     def decisions(self) -> list[wire.Decision]:
-        return list(map(_told, self._wiki.rulings.decisions))
+        return [_told(one) for one in self._wiki.rulings.decisions if not one.changes_nothing]
 
     def settle(self, article: str, claim: str, both: bool = False) -> wire.Decided:
         return self._of_claim(deciding.reconcile if both else deciding.settle, article, claim)

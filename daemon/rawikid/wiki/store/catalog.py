@@ -15,10 +15,14 @@ _revisions = itertools.count(1)
 
 
 class Advice(msgspec.Struct, frozen=True):
-    """From the plan: articles of an earlier release that it lacks, and pairs that may be one."""
+    """From the plan: articles of an earlier release that it lacks, and pairs that may be one.
+
+    `due` are the keys of subjects with evidence that their articles' authors have not seen.
+    """
 
     unplanned: list[str] = []
     maybe_same: list[tuple[str, str]] = []
+    due: list[str] = []
 
 
 class Catalog:

@@ -13,9 +13,10 @@ from rawikid.wiki.format.article import Claim
 from rawikid.wiki.store.lines import LineFile
 
 DecisionKind = Literal[
-    "reject", "leave_out", "reconcile", "confirm", "dismiss", "delete", "alias", "exclude", "undo"
-]
-_NAMES = {"dismiss": 1, "alias": 2}
+    "reject", "leave_out", "reconcile", "confirm", "dismiss", "delete", "alias", "exclude", "undo",
+    "plan",
+]  # fmt: skip
+_NAMES = {"dismiss": 1, "alias": 2, "plan": 1}
 Quoted = tuple[str, str]  # a source, and words of it
 
 
@@ -25,6 +26,9 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     `reject` keeps a claim out of every article, and `leave_out` out of one. `reconcile` has the
     quotations of all sides of what was no real dispute. The `alias` of a merge or a rename says so
     in its `text`, and has the path that was `merged` or `renamed`.
+
+    A `plan` is a model's or an assistant's. Its `names` are a candidate and its title, which is
+    empty for no subject, and absent where code's choice stands. Its `heading` is the folder.
     """
 
     kind: DecisionKind
@@ -60,6 +64,11 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.kind == "reject" and self.by_hand
 
     @property
+    def changes_nothing(self) -> bool:
+        """Whether a plan only says that a name was asked about, or where it is filed."""
+        return self.kind == "plan" and len(set(self.names)) == 1
+
+    @property
     def told(self) -> str:
         text, names = f"“{self.text}”", [f"“{name}”" for name in self.names]
         match self.kind:
@@ -79,6 +88,10 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
                 return self.text or f"Deleted {self.article}."
             case "alias":
                 return self.text or f"{' and '.join(names)} are one subject."
+            case "plan" if self.names[-1]:
+                return f"Planned: {names[0]} has the title {names[-1]}."
+            case "plan":
+                return f"Planned: {names[0]} is no subject."
             case "exclude":
                 return f"{self.pattern} is kept out of the wiki."
         return f"Taken back: {self.text or self.undoes}"
@@ -128,7 +141,8 @@ class DecisionFile:
         """With its id, which is the same in every clone that decides the same."""
         spent = {one.id for one in self.file.lines} - {one.id for one in self.standing}
         what = decision.kind, decision.article, decision.claim, decision.names, decision.pattern
-        more = filter(None, (decision.purge, decision.merged, decision.renamed))
+        folder = decision.heading if decision.kind == "plan" else ""
+        more = filter(None, (decision.purge, decision.merged, decision.renamed, folder))
         how = (decision.hashes, decision.undoes, *more)
         keys = (repr((what, *how, turn)) for turn in count())
         ids = (hashlib.blake2b(key.encode(), digest_size=4).hexdigest() for key in keys)

@@ -2,13 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic, TypeVar
-
-import msgspec
-
-T = TypeVar("T")
+from typing import Any
 
 
 def is_damage(error: Exception) -> bool:
@@ -55,33 +51,3 @@ class Database:
             opened.executescript(f"PRAGMA synchronous = OFF; {self._schema}")
             self._connection = opened
         return self._connection
-
-
-class Memo(Generic[T]):
-    """One value for each key, good while its stamp is the same. What goes wrong is a miss."""
-
-    def __init__(self, folder: Path, name: str, version: int, kind: type[T]) -> None:
-        schema = "CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
-        self._database, self._kind = Database(folder, name, version, schema), kind
-        self.close = self._database.close
-
-    def get(self, key: str, stamp: str = "") -> T | None:
-        rows = self._run("SELECT value FROM memo WHERE key = ? AND stamp = ?", key, stamp)
-        with suppress(IndexError, TypeError, msgspec.DecodeError):
-            return msgspec.msgpack.decode(rows[0][0], type=self._kind)
-        return None
-
-    def put(self, key: str, stamp: str, value: T) -> None:
-        self._run("REPLACE INTO memo VALUES (?, ?, ?)", key, stamp, msgspec.msgpack.encode(value))
-
-    def drop(self, key: str) -> None:
-        self._run("DELETE FROM memo WHERE key = ?", key)
-
-    def _run(self, statement: str, *values: str | bytes) -> list[tuple[bytes]]:
-        try:
-            return self._database.run(statement, *values)
-        except (sqlite3.Error, OSError) as error:
-            self.close()
-            if is_damage(error):
-                self._database.file.unlink(missing_ok=True)
-            return []

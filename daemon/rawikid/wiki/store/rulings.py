@@ -32,6 +32,7 @@ class Rulings:
         self._reconciled = [{squeezed(q) for _, q in one.quotes} for one in self._of("reconcile")]
         self._confirmed = {one.claim for one in self._of("confirm")}
         self.aliases = [one.names for one in self._of("alias")]
+        self.planned = [one for one in self._of("plan") if one.names[1:]]
         self.dismissed = [name for one in self._of("dismiss", "delete") for name in one.names]
 
     def against(

@@ -13,6 +13,7 @@ from rawikid.models.chat.tools import BadCall, as_data
 from rawikid.text.terms import overlap, share, terms
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.plan import key_of
 from rawikid.wiki.store.listing import Listing
 from rawikid.wiki.tools import calls
 from rawikid.wiki.tools.pages import page_of
@@ -21,6 +22,7 @@ SearchBase = Callable[[Search], SearchResult]
 
 _MOST_ARTICLES = 8
 _MOST_PASSAGES = 4
+_MOST_ALIASES = 3
 _SUMMARY_CHARS = 140
 _QUERY_CHARS = 500
 # A word in a summary is a weaker sign than one in a title.
@@ -88,7 +90,8 @@ class Browser:
             return "The wiki has no articles yet."
         counts = Counter(entry.topic for entry in entries)
         topics = "Topics: " + ", ".join(f"{name} ({count})" for name, count in counts.most_common())
-        rows = [_row(entry) for entry in entries if topic in ("", entry.topic)]
+        due = set(self._editor.session.store.advice().due)
+        rows = [_row(one, key_of(one.title) in due) for one in entries if topic in ("", one.topic)]
         if not rows:
             raise BadCall(f"There is no such topic.\n{as_data(head(topics, self._tokens))}")
         lines = rows if topic else [head(topics, self._tokens // 4), *rows]
@@ -130,8 +133,10 @@ def _named(query: str, entries: list[Listing]) -> list[Listing]:
     return [entry for score, entry in best if score > 0]
 
 
-def _row(entry: Listing) -> str:
-    return f"{entry.path} | {entry.title} | {entry.summary[:_SUMMARY_CHARS]}"
+def _row(entry: Listing, due: bool = False) -> str:
+    facts = [entry.title, *(f"also {one}" for one in entry.aliases[:_MOST_ALIASES])]
+    facts += [f"{entry.claims} claims", *["due: it has new evidence"] * due]
+    return f"{entry.path} | {', '.join(facts)} | {entry.summary[:_SUMMARY_CHARS]}"
 
 
 def _passage(hit: Hit, tokens: int) -> str:

@@ -27,16 +27,6 @@ class NewClaim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     form: Literal["paragraph", "bullet", "step"] = "paragraph"
 
 
-class TableRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    cells: list[str]
-    quotes: Quotations
-
-
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    ids: list[str]
-    heading: Annotated[str, Meta(description="none for the lead")] = ""
-
-
 class ReadSource(Arguments, frozen=True, tag="read_source"):
     """Read the next page of the source, or one again by its number."""
 
@@ -50,7 +40,7 @@ class SearchBase(Arguments, frozen=True, tag="search"):
 
 
 class ListArticles(Arguments, frozen=True, tag="list_articles"):
-    """List the wiki's articles, or those of one topic. In a large wiki, search instead."""
+    """List the wiki's articles with their first words, or those of one topic (folder)."""
 
     topic: str = ""
     page: Page = 1
@@ -134,30 +124,6 @@ class SplitArticle(Arguments, frozen=True, tag="split_article"):
     title: str
 
 
-class AddTable(Arguments, frozen=True, tag="add_table"):
-    """Add a table. A row's first cell names its subject, and its quotations bear out each cell."""
-
-    path: ArticlePath
-    caption: Annotated[str, Meta(description="a few words that name what it shows")]
-    columns: list[str]
-    rows: list[TableRow]
-    heading: str = ""
-
-
-class ArrangeArticle(Arguments, frozen=True, tag="arrange_article"):
-    """Put sections, and the claims in each, in this order. Claims that you leave out come first."""
-
-    path: ArticlePath
-    sections: list[Section]
-
-
-class SetAliases(Arguments, frozen=True, tag="set_aliases"):
-    """Set all the other names of an article's subject, as its sources write them."""
-
-    path: ArticlePath
-    aliases: list[str]
-
-
 class NextPart(Arguments, frozen=True, tag="next_part"):
     """Go on to the next part of a long source. The note is a line to yourself on where you are."""
 
@@ -178,11 +144,9 @@ class Finish(Arguments, frozen=True, tag="finish"):
 
 
 Look = SearchBase | ListArticles | ReadArticle
-# The `agent` compiler's model is not offered these, since its window may be small.
-ForAssistants = AddTable | ArrangeArticle | SetAliases
-Destructive = ReviseClaim | RemoveClaim | MarkOutdated | SetAliases
+Destructive = ReviseClaim | RemoveClaim | MarkOutdated
 Edit = (
     CreateArticle | AddClaims | ReviseClaim | DisputeClaim | MarkOutdated | RemoveClaim
-    | LinkArticles | SplitArticle | ForAssistants
+    | LinkArticles | SplitArticle
 )  # fmt: skip
 Call = ReadSource | Look | ListClaims | Edit | NextPart | PutOffSource | Finish

@@ -9,7 +9,7 @@ from rawikid.text.numbers import numbers_in
 from rawikid.text.scripts import UNSPACED
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.check.claims import cited
-from rawikid.wiki.check.quotations import Quote, Row, Statement
+from rawikid.wiki.check.quotations import Quote, Statement
 from rawikid.wiki.editor import arranging, naming
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
@@ -32,7 +32,7 @@ def statement(text: str, quotes: calls.Quotations, heading: str = "") -> Stateme
         raise Refusal(
             "invalid",
             "A claim is one paragraph. Give each item of a list as a claim with the form bullet "
-            "or step, and a table through add_table or as one claim for each row.",
+            "or step, and a table as one claim for each row.",
         )
     return Statement(text, _quotes(quotes), heading.lstrip("# "), links=True)
 
@@ -70,21 +70,6 @@ def edit(editor: Editor, call: calls.Edit) -> str:
             return "Linked."
         case calls.SplitArticle():
             return f"Moved to {editor.split(call.path, call.ids, call.title)}."
-        case calls.AddTable():
-            rows = tuple(Row(tuple(row.cells), _quotes(row.quotes)) for row in call.rows)
-            heading, columns = call.heading.lstrip("# "), tuple(call.columns)
-            table = Statement(call.caption, (), heading, columns=columns or ("",), rows=rows)
-            (id,) = editor.add(call.path, [table])
-            return f"Added as {id}.{_doubt(editor, call.path, table)}"
-        case calls.ArrangeArticle():
-            sections: dict[str, list[str]] = {}
-            for section in call.sections:
-                sections.setdefault(section.heading.lstrip("# "), []).extend(section.ids)
-            arranging.arrange(editor, call.path, sections)
-            return "Arranged."
-        case calls.SetAliases():
-            arranging.set_aliases(editor, call.path, call.aliases)
-            return "The aliases are set."
 
 
 def _doubt(editor: Editor, path: str, written: Statement) -> str:

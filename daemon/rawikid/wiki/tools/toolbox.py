@@ -28,10 +28,9 @@ _NO_FAILURE = ("exists", "deleted", "by_person")
 
 @cache
 def guide(assistant: bool = False) -> CompilerGuide:
-    left_out = () if assistant else get_args(calls.ForAssistants)
     return CompilerGuide(
         wording.instructions(assistant),
-        list(describe([kind for kind in KINDS if kind not in left_out])),
+        list(describe(KINDS)),
         read_only=list(map(name_of, (calls.ReadSource, calls.ListClaims, *get_args(calls.Look)))),
         destructive=list(map(name_of, get_args(calls.Destructive))),
     )

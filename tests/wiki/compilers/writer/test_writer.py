@@ -1,146 +1,100 @@
-"""A model words the subjects' articles, and cannot make them less true. The checker is real."""
+"""The two tasks, with a model that says what it is told to. The checker is real."""
 
-import json
+import math
+import re
 import shutil
 
 import pytest
 
 from rawiki.errors import InvalidRequest
-from rawikid.models.chat.sentences import ask_for_sentences, sentences_in
 from rawikid.settings import CheckerSettings
 from rawikid.wiki.compilers.writer.compiler import WriterCompiler
 from rawikid.wiki.errors import PutOff
 from tests.models.chat.scripted import Fail, Say, ScriptedServer
-from tests.wiki.compilers.builtin.shop import GODDESS, MINUTES, minutes, path_of
+from tests.wiki.compilers.builtin.shop import MINUTES, minutes
+from tests.wiki.compilers.writer.tea import FILES, LATER, SENCHA, cite
 from tests.wiki.harness import Harness
 
-pytestmark = pytest.mark.model
-
 DAYS = list(MINUTES)
-LEAD = "Iron Goddess is an oolong from Anxi that is lightly roasted."
-FROST = "The spring harvest of Iron Goddess was halved by a late frost."
-SOLD = "The shop sold 40 kilograms of Iron Goddess during the winter fair."
-FALSE = [
-    "The shop sold 400 kilograms of Iron Goddess during the winter fair.",
-    "The shop did not sell Iron Goddess during the winter fair.",
-    "Iron Goddess is a heavily roasted oolong from the hills of Anxi.",
-    "Iron Goddess was first grown by monks in the Qing dynasty.",
-]
+LEAD = "Sencha is a Japanese green tea."
+MENDED = "Sencha is brewed at a temperature of 70 °C."
 
 
-def saying(*sentences):
-    return Say(json.dumps({"sentences": sentences}))
+@pytest.fixture
+def server():
+    with ScriptedServer() as server:
+        yield server
 
 
 class Shop(Harness):
     def __init__(self, folder, models, server):
         self.chat, self.language = server.chat(folder), ""
         super().__init__(folder, models)
+        for path, text in FILES.items():
+            self.write(f"raw/{path}", text)
 
     def restart(self):
         super().restart()
-        self.compiler = WriterCompiler(
-            self.compiler, lambda: self.chat, lambda: self.language, self.root.parent / "wording"
-        )
-
-    def take(self, *days):
-        for day in days:
-            self.write(path_of(day), minutes(day))
-        self.compile()
-        assert self.compiler.update_subjects(self.wiki, False, lambda: False, 600)
+        self.compiler = WriterCompiler(self.compiler, lambda: self.chat, lambda: self.language)
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        server.always = saying(LEAD, *FALSE[:2], FROST)
-        yield server
+def author(request):
+    task = request.last
+    if "candidate names" in task:
+        return Say("Assam | drop\nSencha | Sencha | teas")
+    if task.startswith("These sentences"):
+        return Say(f"# Sencha\nS2: {MENDED} {cite(task, '70 °C')}")
+    return Say(
+        f"# Sencha\n{LEAD} {cite(task, 'green tea')} Sencha is brewed at 90 °C. "
+        f"{cite(task, '70 °C')}\n\n## Use\n\n1. Warm the pot with hot water.\n"
+        f"2. Add the leaves to the pot.\n3. Add 12 plums to the pot."
+    )
 
 
-@pytest.fixture
-def shop(tmp_path, checking, server):
-    return Shop(tmp_path, checking, server)
+@pytest.mark.model
+def test_a_model_plans_writes_and_mends_and_is_asked_only_about_news(tmp_path, checking, server):
+    shop, server.always = Shop(tmp_path, checking, server), author
+    shop.write("SCHEMA.md", "Prefer short sentences.")
+    articles, calls, read, _ = shop.compiler.estimate(shop.wiki, shop.hashes(), lambda: False)
+    assert (articles, calls, server.requests, shop.articles()) == (2, 2, [], []) and read > 500
 
+    shop.compile()
+    assert shop.articles() == [SENCHA] and len(server.requests) == 3
+    assert all("Prefer short" in one.last for one in server.requests[:2])
+    assert "S2: Sencha is brewed at 90 °C." in server.requests[2].last
+    steps = ["Warm the pot with hot water.", "Add the leaves to the pot."]
+    assert shop.claims(SENCHA) == dict.fromkeys([f"{LEAD} {MENDED}", *steps], "current")
+    assert re.search("Left out: “Add 12 plums to the pot.” .*12", shop.text("wiki/log.md"))
 
-def test_true_sentences_get_their_quotations_and_dates_and_the_rest_stay_extracts(shop):
-    shop.take(DAYS[0], DAYS[1], DAYS[3])
-    claims = shop.wiki.article(GODDESS).claims
-    assert [(one.text, one.date, one.status) for one in claims] == [
-        (LEAD, "", "current"),
-        (SOLD, DAYS[1], "current"),
-        (FROST, DAYS[3], "current"),
-    ]
-    assert [one.path for one in claims[2].citations] == [path_of(DAYS[3])]
-    assert shop.lint() == []
-
-
-def test_nothing_false_is_written(shop, server):
-    server.always = saying(*FALSE[2:])
-    shop.take(DAYS[0], DAYS[1], DAYS[3])
-    assert all(text in "".join(MINUTES.values()) for text in shop.claims(GODDESS))
-
-
-def test_only_the_section_whose_evidence_changed_is_written_again(shop, server):
-    shop.take(DAYS[0], DAYS[1], DAYS[3])
-    shop.compiler.close()
-    shutil.rmtree(shop.root.parent / "wording")
+    shutil.rmtree(shop.root.parent / "triage")
     shop.restart()
-    server.requests.clear()
-    shop.take(DAYS[2])
-    asked = [one.last for one in server.requests if '"Iron Goddess"' in one.last]
-    assert asked and not any("lightly roasted" in one for one in asked)
-    assert LEAD in shop.claims(GODDESS) and FROST in shop.claims(GODDESS)
-    server.requests.clear()
-    shop.take()
-    assert server.requests == []
+    shop.compile()
+    assert len(server.requests) == 3
+    shop.add("raw/later.md", LATER)
+    (task,) = (one.last for one in server.requests[3:] if "# Sencha\n\n" in one.last)
+    assert "first harvest" in task and f"The article so far:\n{LEAD}" in task
 
 
-def test_a_rejected_sentence_stays_out_and_the_model_never_sees_its_evidence(shop, server):
-    shop.take(DAYS[0], DAYS[1], DAYS[3])
-    shop.keeper.reject(GODDESS, FROST)
-    server.requests.clear()
-    shop.language = "English"
-    shop.take(DAYS[2])
-    assert server.requests and not any("frost" in one.last for one in server.requests)
-    assert LEAD in shop.claims(GODDESS)
-    assert not any("frost" in shop.text(path) for path in shop.articles())
+@pytest.mark.model
+def test_extracts_stand_while_the_model_is_away_or_of_no_use(tmp_path, checking, server):
+    shop, server.always = Shop(tmp_path, checking, server), Fail(401, "no key")
+    with pytest.raises(PutOff, match="401"):
+        shop.compile()
+    before = {path: shop.text(path) for path in shop.articles()}
+    assert len(before) == 2 and not shop.pending()
+    server.always = Say("It has 99 legs. It has 98 wings.")
+    assert shop.compiler.update_subjects(shop.wiki, False, lambda: False, math.inf)
+    assert {path: shop.text(path) for path in shop.articles()} == before
+    assert "is not written: 0 of 2 sentences stand" in shop.text("wiki/log.md")
+    asked = len(server.requests)
+    shop.compile()
+    assert len(server.requests) == asked
+    shop.language = "Chinese"
+    shop.compile()
+    assert "in Chinese." in server.requests[asked].last
 
 
-def test_with_the_server_down_no_source_waits_and_the_wording_comes_later(shop, server):
-    working, server.always = server.always, Fail(401)
-    with pytest.raises(PutOff) as put_off:
-        shop.take(DAYS[0], DAYS[1], DAYS[3])
-    assert put_off.value.code == "model_key" and len(server.requests) == 1
-    assert shop.pending() == [] and SOLD in shop.claims(GODDESS)
-    server.always = working
-    shop.take()
-    assert LEAD in shop.claims(GODDESS)
-
-
-def test_the_language_of_a_base_is_the_one_written_in(shop, server):
-    shop.take(DAYS[0], DAYS[1], DAYS[3])
-    chinese = "这家商店在冬季集市期间卖出了40公斤 Iron Goddess。"
-    shop.language, server.always = "Chinese", saying(chinese)
-    shop.take()
-    assert "Write in Chinese." in server.requests[-1].last
-    assert shop.claims(GODDESS)[chinese] == "current" and SOLD not in shop.claims(GODDESS)
-
-
-def test_a_server_that_refuses_a_schema_is_asked_in_another_way(server, tmp_path):
-    refusal = Fail(400, "response_format is not supported")
-    server.play(refusal, refusal, Say("1. The tea is green.\n2. It is sold in tins. [1]"))
-    chat = server.chat(tmp_path, model="no-schema")
-    found = ask_for_sentences(chat, ["A note."], "Write.", 2, lambda: False)
-    assert found == ["The tea is green.", "It is sold in tins."]
-    kinds = [one.body.get("response_format", {}).get("type") for one in server.requests]
-    assert kinds == ["json_schema", "json_object", None]
-
-
-@pytest.mark.parametrize("reply", ["", "{", '{"sentences": [3]}', '{"sentences": ["No stop"]}'])
-def test_a_broken_reply_has_no_sentences(reply):
-    assert sentences_in(reply) == []
-
-
+@pytest.mark.model
 def test_a_daemon_writes_with_the_smallest_real_model(daemon, server):
     import torch
     from transformers import pipeline
@@ -150,7 +104,7 @@ def test_a_daemon_writes_with_the_smallest_real_model(daemon, server):
     generate = pipeline("text-generation", "HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 
     def reply(request):
-        (found,) = generate(request.body["messages"], max_new_tokens=48, do_sample=False)
+        (found,) = generate(request.body["messages"], max_new_tokens=32, do_sample=False)
         return Say(found["generated_text"][-1]["content"])
 
     server.always = reply
@@ -164,6 +118,6 @@ def test_a_daemon_writes_with_the_smallest_real_model(daemon, server):
     base = daemon.client.set_base(base.id, {"compiler": "writer", "language": "en"})
     assert (base.compile, base.language) == ("nightly", "English")
     assert daemon.client.compile(base.id).bases[0].pending == []
-    assert len(server.requests) == 2
-    assert daemon.client.write("Iron Goddess", base.id).sources == 3
+    assert 2 <= len(server.requests) <= 8
+    assert "Iron Goddess" in [one.title for one in daemon.client.list_articles(base.id).articles]
     assert daemon.client.lint(base.id).findings == []

@@ -14,18 +14,16 @@ from pathlib import Path
 import structlog
 
 from rawikid.models.service import Models, ModelUnavailable
-from rawikid.text.markdown.blocks import Author
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.compilers.builtin import disputes, revising
 from rawikid.wiki.compilers.builtin.comparing import disagree
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.builtin.store import Mark
-from rawikid.wiki.compilers.builtin.writing import Wording, Writing
+from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.log_entry import HASH_CHARS
-from rawikid.wiki.plan import key_of
 from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.memo import is_damage
 from rawikid.wiki.wiki import Stop, Wiki
@@ -53,25 +51,24 @@ class BuiltinCompiler:
         on_progress: Callable[[int, str], None] = lambda left, detail: None,
     ) -> None:
         self.models = models
-        self.wording: Wording | None = None
         self._folder, self._ahead, self._on_progress = folder, ahead, on_progress
-        self._gathering = Gathering(folder)
-        self._store = self._gathering.store
+        self.gathering = Gathering(folder)
+        self._store = self.gathering.store
 
     def close(self) -> None:
-        self._gathering.close()
+        self.gathering.close()
 
-    def __call__(self, compilation: Compilation, homes_only: bool = False) -> None:
+    def __call__(self, compilation: Compilation) -> None:
         try:
-            with self._mending():
-                self._compile(compilation, homes_only)
+            with self.mending():
+                self._compile(compilation)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-            self._compile(compilation, homes_only)
+            self._compile(compilation)
 
     def is_behind(self, wiki: Wiki) -> bool:
-        with self._mending():
+        with self.mending():
             is_due = any(map(self._store.marked, _WORK))
             return is_due or not self._is_gathered(wiki.reader(), self._versions(wiki.reader()))
 
@@ -80,9 +77,9 @@ class BuiltinCompiler:
         until, title = time.monotonic() + seconds, "Articles of subjects"
         if not self.is_behind(wiki):
             return True
-        editing = wiki.editing("subjects", title, background, stop, author=self._author)
+        editing = wiki.editing("subjects", title, background, stop)
         try:
-            with self._mending(), editing as editor:
+            with self.mending(), editing as editor:
                 patience = 0 if background else PATIENCE_SECONDS
                 judge = Judge(wiki.checker, editor.session.check_stop, patience, not background)
                 for left, detail in self._steps(editor, judge):
@@ -95,23 +92,18 @@ class BuiltinCompiler:
         self._on_progress(0, "")
         return True
 
-    def revisit_subjects(self) -> None:
-        with self._mending():
-            self._store.mark("write", self._store.names())
+    def catch_up(self, editor: Editor) -> None:
+        """Bring the plan and the evidence in line with the compiled sources. It writes nothing."""
+        list(self._catch_up(editor, self._versions(editor)))
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
         """Make or refresh one article, whatever its rank. None if the sources hold too little."""
-        gathering = self._gathering
-        with self._mending(), wiki.editing("write", name, stop=stop, author=self._author) as editor:
-            list(self._catch_up(editor, self._versions(editor)))
-            writing, planned = self._writing(editor), gathering.planned(editor).subjects
-            wanted = (key for key, one in planned.items() if key_of(name) in map(key_of, one.names))
-            if key := next(wanted, None):
-                path, _ = writing.write(planned[key], self._store.pool(key), asked=True)
-            elif subject := gathering.planner.subject(name):
-                path, _ = writing.write(subject, gathering.pool_of(editor, subject), asked=True)
-            else:
+        with self.mending(), wiki.editing("write", name, stop=stop) as editor:
+            self.catch_up(editor)
+            if not (found := self.gathering.named(editor, name)):
                 return None
+            writing = self._writing(editor)
+            path, _ = writing.write(*found, asked=True)
             writing.link(path)
             return path or None
 
@@ -120,21 +112,17 @@ class BuiltinCompiler:
         store = type(self._store)(self._folder)
         try:
             pairs = (one.partition("\n")[::2] for one in store.marked("maybe same"))
-            return Advice(store.marked("unplanned"), list(pairs))
+            return Advice(store.marked("unplanned"), list(pairs), store.marked("due"))
         except (sqlite3.Error, OSError):
             return Advice()
         finally:
             store.database.close()
 
-    @property
-    def _author(self) -> Author:
-        return "model" if self.wording else "compiler"
-
     def _writing(self, editor: Editor) -> Writing:
-        return Writing(editor, self._gathering, self.models, self.wording)
+        return Writing(editor, self.gathering, self.models)
 
     @contextmanager
-    def _mending(self) -> Iterator[None]:
+    def mending(self) -> Iterator[None]:
         """Discard stores that turn out to be damaged. They are filled again from the sources."""
         try:
             yield
@@ -148,17 +136,17 @@ class BuiltinCompiler:
         return {path: one[:HASH_CHARS] for path, one in self._ahead().items()} | editor.compiled()
 
     def _is_gathered(self, editor: Editor, versions: Mapping[str, str]) -> bool:
-        return self._store.versions() == versions and self._gathering.is_current(editor.rulings)
+        return self._store.versions() == versions and self.gathering.is_current(editor.rulings)
 
     def _catch_up(
         self, editor: Editor, versions: Mapping[str, str], news: Collection[str] = ()
     ) -> Iterator[int]:
         if news or not self._is_gathered(editor, versions):
-            yield from self._gathering.read(editor, versions)
+            yield from self.gathering.read(editor, versions)
             self._store.mark("retire", [""])
             news = {*news, *(self._ahead().keys() - self._store.versions().keys())}
             has_article = self._writing(editor).article_of
-            self._gathering.gather(editor, versions, news, lambda one: bool(has_article(one)))
+            self.gathering.gather(editor, versions, news, lambda one: bool(has_article(one)))
 
     def _steps(self, editor: Editor, judge: Judge) -> Iterator[tuple[int, str]]:
         """Raises `PutOff` at the end if a person is at work on an article."""
@@ -187,7 +175,7 @@ class BuiltinCompiler:
     def _kinds_of_work(
         self, editor: Editor, writing: Writing, judge: Judge
     ) -> dict[Mark, Callable[[str], object]]:
-        planned = self._gathering.planned(editor).subjects
+        planned = self.gathering.planned(editor).subjects
         unasked = Judge(judge.checker, asks=False)
         return {
             "write": lambda key: (
@@ -200,7 +188,7 @@ class BuiltinCompiler:
 
     def _due(self, editor: Editor, mark: Mark) -> list[str]:
         """The main subjects come first."""
-        ranks = {key: at for at, key in enumerate(self._gathering.planned(editor).subjects)}
+        ranks = {key: at for at, key in enumerate(self.gathering.planned(editor).subjects)}
         return sorted(self._store.marked(mark), key=lambda name: ranks.get(name, 0))
 
     def _do(self, mark: Mark, name: str, work: Callable[[str], object]) -> list[PutOff]:
@@ -217,7 +205,7 @@ class BuiltinCompiler:
 
     def _compare(self, editor: Editor, writing: Writing, judge: Judge, path: str) -> None:
         """What it takes the checker to tell is left for a judge that may ask it."""
-        gathering, planned = self._gathering, self._gathering.planned(editor)
+        gathering, planned = self.gathering, self.gathering.planned(editor)
         extracts_of = partial(gathering.extracts, editor)
         pairs = disputes.rivals_of(path, gathering.sentences, extracts_of, planned.homes)
         if path in planned.homes and (
@@ -245,7 +233,7 @@ class BuiltinCompiler:
                     editor, pair, planned.sections, [one.path for one in (*named, *citing)]
                 )
 
-    def _compile(self, compilation: Compilation, homes_only: bool) -> None:
+    def _compile(self, compilation: Compilation) -> None:
         editor, path, store = compilation.editor, compilation.source.path, self._store
         version = compilation.source.sha256[:HASH_CHARS]
         revising.make_way(compilation)
@@ -253,9 +241,9 @@ class BuiltinCompiler:
             compilation.credit_articles()
             compilation.finish()
             return
-        revising.revise(compilation, self._gathering.extracts(editor, path))
+        revising.revise(compilation, self.gathering.extracts(editor, path))
         list(self._catch_up(editor, self._versions(editor) | {path: version}, [path]))
-        writing, planned = self._writing(editor), self._gathering.planned(editor)
+        writing, planned = self._writing(editor), self.gathering.planned(editor)
         fed = known.fed if (known := store.known(path)) else frozenset()
         home, judge = planned.homes.get(path), Judge(editor.judge.checker, asks=False)
         if home and editor.citing(path) == [] and writing.article_of(planned.subjects[home]):
@@ -263,10 +251,16 @@ class BuiltinCompiler:
         for key in (one for one in self._due(editor, "write") if one in fed):
             if key == home:
                 self._write_home(compilation, writing, key)
-            elif not homes_only:
+            else:
                 self._work(compilation, "write", key, self._kinds_of_work(editor, writing, judge))
         work = self._kinds_of_work(editor, writing, judge)
         self._work(compilation, "compare", path, work)
+        if due := [
+            planned.subjects[k].title
+            for k in store.marked("due")
+            if k in fed & planned.subjects.keys()
+        ]:
+            compilation.note(f"Due for their authors: {', '.join(due)}.")
         for article in set(store.marked("link")).intersection(compilation.articles):
             self._work(compilation, "link", article, work)
         compilation.finish()
@@ -283,7 +277,7 @@ class BuiltinCompiler:
 
     def _write_home(self, compilation: Compilation, writing: Writing, key: str) -> None:
         """The source waits for this article, and its entry in the log tells what was left out."""
-        subject = self._gathering.planned(compilation.editor).subjects[key]
+        subject = self.gathering.planned(compilation.editor).subjects[key]
         try:
             if not writing.article_of(subject) and (deleted := compilation.deleted):
                 raise Refusal(

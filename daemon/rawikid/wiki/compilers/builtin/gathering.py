@@ -1,6 +1,7 @@
 """Keeping the plan, and each subject's evidence, in line with the sources."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from heapq import nlargest
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rawikid.text.markdown.blocks import fingerprint
 from rawikid.wiki.compilers.builtin.disputes import Sentences
 from rawikid.wiki.compilers.builtin.evidence import Pool, evidence_in
 from rawikid.wiki.compilers.builtin.extracts import Extract, extracts_of
+from rawikid.wiki.compilers.builtin.overlay import overlaid
 from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.compilers.builtin.store import Known, Store
 from rawikid.wiki.editor.editor import Editor
@@ -28,7 +30,8 @@ _REMEMBERED_EXTRACTS = 30_000
 class Planned:
     """A plan, with the ways to look things up in it. Subjects are in their order, by their keys."""
 
-    def __init__(self, plan: Plan, sections: Sections) -> None:
+    def __init__(self, plan: Plan, sections: Sections, folders: Mapping[str, str]) -> None:
+        self.folders = folders
         self.maybe_same, self.sections = plan.maybe_same, sections
         self.subjects = {key_of(one.title): one for one in plan.subjects}
         self.homes = {path: key for key, one in self.subjects.items() for path in one.homes}
@@ -43,7 +46,7 @@ class Gathering:
         self.store = Store(folder)
         self.planner = Planner(folder)
         self.sentences = Sentences(self.store.database)
-        self._planned: tuple[Decided, Planned] | None = None
+        self._planned: tuple[str, Planned] | None = None
         self._extracts: LRUCache[object, list[Extract]] = LRUCache(
             _REMEMBERED_EXTRACTS, lambda found: min(len(found) + 1, _REMEMBERED_EXTRACTS)
         )
@@ -65,13 +68,16 @@ class Gathering:
         return self.store.marked("decided") == [_stamp(rulings)]
 
     def planned(self, editor: Editor) -> Planned:
-        decided = _decided(editor.rulings)
-        if not self._planned or self._planned[0] != decided:
+        if not self._planned or self._planned[0] != _stamp(editor.rulings):
             titles = [
                 one.title for one in editor.entries() if one.kind in (SUBJECT, "") and one.own
             ]
-            plan = self.planner.plan(decided, titles)
-            self._planned = decided, Planned(plan, Sections(self.store.titles()))
+            plan = self.planner.plan(_decided(editor.rulings), titles)
+            subjects, folders = overlaid(plan.subjects, editor.rulings, self.planner)
+            planned = Planned(
+                Plan(subjects, plan.maybe_same), Sections(self.store.titles()), folders
+            )
+            self._planned = _stamp(editor.rulings), planned
         return self._planned[1]
 
     def read(self, editor: Editor, versions: Mapping[str, str]) -> Iterator[int]:
@@ -102,7 +108,10 @@ class Gathering:
         known, gathered = store.versions(), store.names()
         changed = frozenset({path for path, _ in versions.items() ^ known.items()}.union(news))
         news = {*news, *(changed & known.keys())}
-        names = {key: repr((one.names, one.homes)) for key, one in planned.subjects.items()}
+        names = {
+            key: repr((one.names, one.homes, planned.folders.get(key)))
+            for key, one in planned.subjects.items()
+        }
         fresh = {key for key in names if gathered.get(key) != names[key]}
         pools = dict.fromkeys(fresh, Pool())
         sources: dict[str, Known | None] = dict.fromkeys(changed)
@@ -139,11 +148,23 @@ class Gathering:
         store.mark("compare", (path for path in news if path in versions))
         dropped = dict.fromkeys(gathered.keys() - names.keys())
         store.put(sources, {key: (names[key], one) for key, one in pools.items()} | dropped, due)
+        store.mark("ask", [""])
         store.mark_only("decided", [_stamp(editor.rulings)])
         planned.sections = Sections(store.titles())
 
-    def pool_of(self, editor: Editor, subject: Subject) -> Pool:
-        """For one that the plan lacks."""
+    def named(self, editor: Editor, name: str) -> tuple[Subject, Pool] | None:
+        """The subject that someone asks for, by a name or its article's path, planned or not."""
+        entry = editor.entry(name)
+        name, planned = entry.title if entry else name, self.planned(editor).subjects
+        titled = [key_of(name)] * (key_of(name) in planned)
+        for key in titled or (
+            k for k, one in planned.items() if key_of(name) in map(key_of, one.names)
+        ):
+            return planned[key], self.store.pool(key)
+        subject = self.planner.subject(name)
+        return (subject, self._pool_of(editor, subject)) if subject else None
+
+    def _pool_of(self, editor: Editor, subject: Subject) -> Pool:
         uses, pool = self.planner.sources_with(subject.names), Pool()
         matcher = Matcher(dict.fromkeys(subject.names, ""))
         for path in nlargest(SOURCES_READ, sorted(uses), uses.__getitem__):
@@ -168,6 +189,8 @@ def _decided(rulings: Rulings) -> Decided:
     return Decided(same, frozenset(rulings.dismissed))
 
 
+@lru_cache(maxsize=4)
 def _stamp(rulings: Rulings) -> str:
     decided = _decided(rulings)
-    return fingerprint(repr((sorted(decided.same), sorted(decided.dismissed))))
+    planned = [one.id for one in rulings.planned]
+    return fingerprint(repr((sorted(decided.same), sorted(decided.dismissed), *planned)))

@@ -10,6 +10,7 @@ from rawikid.wiki.compilers.builtin.comparing import SAME_WORDS, differences
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.compilation import Compilation
+from rawikid.wiki.editor.composition import is_worded
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.format import places
 from rawikid.wiki.format.article import Claim
@@ -30,6 +31,8 @@ def revise(compilation: Compilation, extracts: Sequence[Extract]) -> None:
 def _revise(compilation: Compilation, claim: Claim, extracts: Sequence[Extract]) -> None:
     editor = compilation.editor
     article = editor.read(claim.article)
+    if (there := article.find(claim.id)) and is_worded(article, there):
+        return
     standing = (one for one in article.claims if one.status != "outdated" and one.id != claim.id)
     cited = (citation for one in standing for citation in one.citations)
     taken = {squeezed(one.quote) for one in cited if one.path == compilation.source.path}

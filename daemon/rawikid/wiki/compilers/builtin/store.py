@@ -14,6 +14,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (path TEXT PRIMARY KEY, version TEXT, title TEXT, fed BLOB);
 CREATE TABLE IF NOT EXISTS pools (key TEXT PRIMARY KEY, names TEXT, pool BLOB);
 CREATE TABLE IF NOT EXISTS marks (mark TEXT, name TEXT, PRIMARY KEY (mark, name)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS worded (key TEXT PRIMARY KEY, evidence TEXT);
 CREATE TABLE IF NOT EXISTS sentences (id INTEGER PRIMARY KEY, path TEXT, start INT, terms BLOB);
 CREATE INDEX IF NOT EXISTS by_path ON sentences (path);
 CREATE TABLE IF NOT EXISTS postings (term INT, id INT, PRIMARY KEY (term, id)) WITHOUT ROWID;
@@ -21,6 +22,10 @@ CREATE TABLE IF NOT EXISTS postings (term INT, id INT, PRIMARY KEY (term, id)) W
 
 Mark = Literal[
     "write",  # subjects
+    "word",  # subjects, by a model or an assistant
+    "due",  # those of them whose articles are in such an author's words
+    "ask",  # the plan may have candidates that no such author has seen
+    "language",  # the one in which the model has written
     "link",  # articles
     "gone",  # articles whose links are still to go
     "compare",  # sources, by what is exact
@@ -82,6 +87,19 @@ class Store:
                     pool = msgspec.msgpack.encode(named[1])
                     self._run("INSERT INTO pools VALUES (?, ?, ?)", key, named[0], pool)
             self.mark("write", due)
+
+    def worded(self, key: str) -> str | None:
+        """The stamp of the evidence that a subject's author last had."""
+        return dict(self._run("SELECT * FROM worded WHERE key = ?", key)).get(key)
+
+    def note_worded(self, key: str, evidence: str) -> None:
+        self._run("REPLACE INTO worded VALUES (?, ?)", key, evidence)
+        self.unmark("word", [key])
+        self.unmark("due", [key])
+
+    def word_again(self, keys: Collection[str]) -> None:
+        self.database.run_many("REPLACE INTO worded VALUES (?, '')", ((key,) for key in keys))
+        self.mark("word", keys)
 
     def marked(self, mark: Mark) -> list[str]:
         return [name for (name,) in self._run("SELECT name FROM marks WHERE mark = ?", mark)]

@@ -1,13 +1,14 @@
 """Writing, linking and retiring the subjects' articles, for one piece of work."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
 from msgspec.structs import replace
 
 from rawikid.models.service import Models, ModelUnavailable
+from rawikid.text.markdown.blocks import fingerprint
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import is_unspaced
@@ -17,11 +18,12 @@ from rawikid.wiki.compilers.builtin.evidence import Evidence, Pool
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.editor import naming
-from rawikid.wiki.editor.composition import Composition
+from rawikid.wiki.editor.composition import Composition, author_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.linking import Linking
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.format.article import DIGEST, SUBJECT, Article
+from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.plan import Matcher, Subject, key_of
 from rawikid.wiki.store.listing import Listing
 
@@ -41,16 +43,11 @@ _NEWS = 1.0
 _READ_BYTES = 200
 _POLL_SECONDS = 0.5
 
-# Gives other words to the composition of an article: from its title, and from what it has now.
-Wording = Callable[[Editor, str, Article | None, Composition], Composition]
-
 
 class Writing:
-    def __init__(
-        self, editor: Editor, gathering: Gathering, models: Models, wording: Wording | None = None
-    ) -> None:
+    def __init__(self, editor: Editor, gathering: Gathering, models: Models) -> None:
         self._editor, self._gathering, self._store = editor, gathering, gathering.store
-        self._models, self._wording = models, wording
+        self._models = models
         self._planned = gathering.planned(editor)
         self._named: dict[str, list[str]] = {}
         self._revision = 0
@@ -83,8 +80,12 @@ class Writing:
 
     def write(self, subject: Subject, pool: Pool, asked: bool = False) -> tuple[str, list[Refusal]]:
         """Gives its path, unless the sources hold too little, and why anything was left out."""
-        editor, entry = self._editor, self.article_of(subject)
-        article = editor.read(entry.path) if entry else None
+        editor, entry = self._editor, self._as_planned(subject, self.article_of(subject))
+        article, key = editor.read(entry.path) if entry else None, key_of(subject.title)
+        self._store.mark("word", [key])
+        if article and author_of(article):
+            self._store.mark("due", [key] * self.is_due(subject, pool, article))
+            return article.path, []
         order = entry.sources if entry else ()
         homes = sorted(
             subject.homes, key=lambda one: order.index(one) if one in order else len(order)
@@ -97,7 +98,7 @@ class Writing:
             pool = Pool(
                 [replace(one, tells=max(one.tells, 0.5)) for one in pool.evidence], pool.mentioning
             )
-        usable = partial(self._is_usable, subject, entry.path if entry else "")
+        usable = partial(self.is_usable, subject, entry.path if entry else "")
         opening = partial(self._opening, subject.title)
         material = Material(subject, own, pool, self._planned.sections, usable, opening)
         author = editor.session.origin.author
@@ -111,18 +112,56 @@ class Writing:
             if name.casefold() != title.casefold()
         )
         composition = replace(composition, aliases=list(names))
-        if self._wording and not subject.homes:
-            composition = self._wording(editor, title, article, composition)
+        return self.put(subject, pool, composition)
+
+    def put(
+        self, subject: Subject, pool: Pool, composition: Composition
+    ) -> tuple[str, list[Refusal]]:
+        editor, entry = self._editor, self.article_of(subject)
         if entry:
             self._store.mark("link", [entry.path])
             return entry.path, editor.compose(entry.path, composition)
         folder = _FOLDERS[subject.kind][composition.chinese]
-        if homes and (homes[0].count("/") > 1 or subject.kind != "person"):
+        if (homes := subject.homes) and (homes[0].count("/") > 1 or subject.kind != "person"):
             folder = naming.topic_for(homes[0])
-        path = editor.create_composed(title, folder, composition)
+        folder = self._planned.folders.get(key_of(subject.title)) or folder
+        path = editor.create_composed(subject.title, folder, composition)
         linking = (e.path for one in pool.mentioning for e in editor.citing(one))
         self._store.mark("link", {path, *linking} - set(self._store.marked("link")))
         return path, []
+
+    def is_due(self, subject: Subject, pool: Pool, article: Article) -> bool:
+        """Whether it has evidence that no model or assistant has had. If that is not known, only
+        an article in code's words is due."""
+        had = self._store.worded(key_of(subject.title))
+        if had is None and author_of(article):
+            self.note_worded(subject, pool)
+            return False
+        return had != self._stamp(subject, pool)
+
+    def note_worded(self, subject: Subject, pool: Pool) -> None:
+        self._store.note_worded(key_of(subject.title), self._stamp(subject, pool))
+
+    def _stamp(self, subject: Subject, pool: Pool) -> str:
+        homes = (known.version for known in map(self._store.known, subject.homes) if known)
+        return fingerprint(repr(sorted({*homes, *(one.extract.text for one in pool.evidence)})))
+
+    def _as_planned(self, subject: Subject, entry: Listing | None) -> Listing | None:
+        """Give an article the title and the folder that were planned, unless a person has."""
+        editor, folder = self._editor, self._planned.folders.get(key_of(subject.title))
+        if not entry or folder is None or self._store.worded(key_of(subject.title)):
+            return entry
+        is_there = (
+            entry.title == subject.title
+            and (folder or entry.topic).casefold() == entry.topic.casefold()
+        )
+        with editor.session.store.lock:
+            is_moved = entry.path in editor.session.store.catalog.forwards.values()
+        if is_there or is_moved or not entry.own:
+            return entry
+        with suppress(Refusal):
+            return editor.entry(reshaping.move(editor, entry.path, subject.title, folder, False))
+        return entry
 
     def link(self, path: str) -> None:
         """Link the first mention of each other article, and list those that it often meets."""
@@ -153,7 +192,7 @@ class Writing:
             is_used = entry.path in used or editor.was_asked_for(entry.path)
             if entry.path in planned or is_used or not entry.own or entry.disputed:
                 continue
-            if not entry.outdated and (entry.kind == SUBJECT or self._wording is None):
+            if not entry.outdated:
                 with suppress(Refusal, PutOff):
                     editor.remove(entry.path)
                     self._store.mark("gone", [entry.path])
@@ -187,7 +226,7 @@ class Writing:
         claims = (c for one in articles if one for c in one.claims if c.status == "disputed")
         return {squeezed(citation.quote) for claim in claims for citation in claim.citations}
 
-    def _is_usable(self, subject: Subject, path: str, extract: Extract) -> bool:
+    def is_usable(self, subject: Subject, path: str, extract: Extract) -> bool:
         """What is disputed in one article would look sure in another."""
         is_disputed = self._disputed and squeezed(extract.quotes[0].text) in self._disputed
         if is_disputed and extract.path not in subject.homes:

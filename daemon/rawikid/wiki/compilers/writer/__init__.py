@@ -1,1 +1,1 @@
-"""The `writer` compiler: code chooses the evidence, and a language model words it."""
+"""The two tasks, plan and write, in one form for a configured model and for an assistant."""

@@ -1,59 +1,164 @@
-"""The built-in compiler, with a language model to word the articles of subjects."""
+"""The two tasks for the configured model. Code's extracts stand until it has done them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from rawikid.models.chat import Chat
-from rawikid.models.chat.conversation import Stopped
+from rawikid.models.chat.conversation import ChatError, Failed, Prompt, Said, Stopped
+from rawikid.models.chat.size import head, tokens_in
+from rawikid.models.service import ModelUnavailable
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.compilers.writer.wording import Writer
+from rawikid.wiki.compilers.builtin.evidence import Pool
+from rawikid.wiki.compilers.builtin.gathering import Gathering
+from rawikid.wiki.compilers.writer import planning
+from rawikid.wiki.compilers.writer.desk import Desk
+from rawikid.wiki.compilers.writer.prompts import Size
 from rawikid.wiki.editor.compilation import Compilation
-from rawikid.wiki.errors import Interrupted
+from rawikid.wiki.editor.composition import author_of
+from rawikid.wiki.errors import Interrupted, PutOff
+from rawikid.wiki.log.journal import Step
+from rawikid.wiki.plan import Subject
 from rawikid.wiki.wiki import Stop, Wiki
+
+_SYSTEM = "You edit an encyclopedia, and state only what the given passages say."
+_CHECKER_SECONDS = 600.0
 
 
 class WriterCompiler:
-    """A source never waits for the model: its subjects are worded afterwards."""
-
     def __init__(
-        self,
-        builtin: BuiltinCompiler,
-        chat: Callable[[], Chat],
-        language: Callable[[], str],
-        folder: Path,
+        self, builtin: BuiltinCompiler, chat: Callable[[], Chat], language: Callable[[], str]
     ) -> None:
-        self._builtin = builtin
-        self._writer = Writer(chat, language, folder)
-
-    def close(self) -> None:
-        self._writer.close()
+        self._builtin, self._chat, self._language = builtin, chat, language
+        self._store = builtin.gathering.store
 
     def __call__(self, compilation: Compilation) -> None:
-        self._builtin(compilation, homes_only=True)
+        """A source never waits for the model."""
+        self._builtin(compilation)
+        if compilation.change.kind == "redo" and (
+            known := self._store.known(compilation.source.path)
+        ):
+            self._store.word_again(known.fed)
 
     def update_subjects(self, wiki: Wiki, background: bool, stop: Stop, seconds: float) -> bool:
-        """Raises `PutOff` at the end if the model was out of reach. Extracts stand meanwhile."""
-        if self._writer.is_behind:
-            self._builtin.revisit_subjects()
-            self._writer.note_begun()
-        with self._wording():
-            if done := self._builtin.update_subjects(wiki, background, stop, seconds):
-                self._writer.raise_trouble()
-        return done
+        """Raises `PutOff` if the model or the checker is out of reach."""
+        until = time.monotonic() + seconds
+        while self._builtin.update_subjects(wiki, background, stop, until - time.monotonic()):
+            with self._desk(wiki, "subjects", "By the model", background, stop) as desk:
+                if not (self._plan(desk) or self._write_due(desk)):
+                    return True
+            if time.monotonic() > until:
+                break
+        return False
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
-        with self._wording():
-            path = self._builtin.write_subject(wiki, name, stop)
-            self._writer.raise_trouble()
+        if path := self._builtin.write_subject(wiki, name, stop):
+            with self._desk(wiki, "write", name, False, stop) as desk:
+                self._write(desk, list(filter(None, [desk.gathering.named(desk.editor, name)])))
         return path
 
+    def estimate(
+        self, wiki: Wiki, hashes: Mapping[str, str], stop: Stop
+    ) -> tuple[int, int, int, int]:
+        """The articles, calls, and tokens in and out, were all these sources compiled now."""
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            closing(Gathering(Path(folder))) as gathering,
+            wiki.editing("subjects", "", stop=stop, author="model") as editor,
+        ):
+            list(gathering.read(editor, hashes))
+            gathering.gather(editor, hashes, (), lambda _: False)
+            desk = Desk(editor, gathering, self._builtin.models, self._size, LRUCache(1))
+            names, calls, read = planning.unasked(editor, gathering), 0, 0
+            written = len(names) * planning.LINE_TOKENS
+            while names:
+                text, count = planning.plan_task(editor, gathering, names, desk.size)
+                names, calls, read = names[count:], calls + 1, read + tokens_in(text)
+            news, marked = hashes.keys() - editor.compiled().keys(), set(self._store.marked("word"))
+            due = []
+            for key, subject in gathering.planned(editor).subjects.items():
+                pool, entry = gathering.store.pool(key), desk.writing.article_of(subject)
+                author = author_of(editor.read(entry.path)) if entry else ""
+                is_new = key in marked or news & {*pool.mentioning, *subject.homes}
+                due += [(subject, pool)] * bool(not author or (author == "model" and is_new))
+            articles = len(due)
+            while due:
+                text, drafts = desk.hand_out(due[: desk.size.articles], self._language())
+                due, calls, read = due[len(drafts) :], calls + bool(text), read + tokens_in(text)
+        return articles, calls, read, written + articles * desk.size.article_reply
+
+    @property
+    def _size(self) -> Size:
+        chat = self._chat()
+        return Size(chat.room - tokens_in(_SYSTEM), chat.settings.context_tokens - chat.room)
+
     @contextmanager
-    def _wording(self) -> Iterator[None]:
-        self._builtin.wording = self._writer.worded
+    def _desk(
+        self, wiki: Wiki, operation: str, title: str, background: bool, stop: Stop
+    ) -> Iterator[Desk]:
+        builtin = self._builtin
+        editing = wiki.editing(operation, title, background, stop, author="model")
         try:
-            yield
+            with builtin.mending(), editing as editor:
+                yield Desk(editor, builtin.gathering, builtin.models, self._size, LRUCache(10))
         except Stopped:
             raise Interrupted from None
-        finally:
-            self._builtin.wording = None
+        except ChatError as error:
+            raise PutOff(str(error), error.code, False, error.retry_after) from None
+        except ModelUnavailable as error:
+            reason = f"No wording can be checked. {error}"
+            raise PutOff(reason, "no_checker", False, _CHECKER_SECONDS) from None
+
+    def _reply(self, desk: Desk, text: str) -> str:
+        """Empty if the model fails on this text."""
+        session = desk.editor.session
+        try:
+            reply = self._chat().reply(Prompt(_SYSTEM, (Said(text),)), session.stop)
+        except Failed as failed:
+            session.note(Step("", fields=(("Note", str(failed)),)))
+            return ""
+        note = f"{reply.input_tokens:,} tokens in, and {reply.output_tokens:,} out."
+        note += " The reply ran past chat.reply_tokens." * reply.cut_off
+        session.note(Step("", fields=(("Note", note),)))
+        return reply.text
+
+    def _plan(self, desk: Desk) -> bool:
+        editor, gathering = desk.editor, desk.gathering
+        if names := planning.unasked(editor, gathering):
+            text, count = planning.plan_task(editor, gathering, names, desk.size)
+            for note in planning.accept_plan(
+                editor, gathering, names[:count], self._reply(desk, text)
+            ):
+                editor.session.note(Step("", fields=(("Left out", note),)))
+        return bool(names)
+
+    def _write_due(self, desk: Desk) -> bool:
+        store, language = self._store, self._language()
+        if (before := store.marked("language")) != [language]:
+            (store.word_again if before else partial(store.mark, "word"))(store.names())
+            store.mark_only("language", [language])
+        if due := list(islice(desk.due(), desk.size.articles)):
+            self._write(desk, due)
+        return bool(due)
+
+    def _write(self, desk: Desk, subjects: Sequence[tuple[Subject, Pool]]) -> None:
+        text, drafts = desk.hand_out(subjects, self._language())
+        asked = [one for one in drafts if one.brief.passages]
+        if asked:
+            desk.editor.judge.require_model()  # before anything is spent
+            answered = desk.take_in(self._reply(desk, text), asked)
+            if mends := desk.mend_task(answered, with_passages=True):
+                refused = [one for one in answered if one.refused]
+                reply = self._reply(desk, head(mends, desk.size.room))
+                desk.take_in(reply, refused, mends_only=True)
+        for draft in drafts:
+            if draft in asked and not draft.lines and len(asked) > 1:  # alone, it may fit the reply
+                self._write(desk, [(draft.brief.subject, draft.brief.pool)])
+            else:
+                desk.close(draft)
