@@ -1,10 +1,10 @@
-# Both targets set up .venv at their first run.
+# The targets set up .venv at their first run.
 PYTHON ?= python3
 BIN := .venv/bin
 # Without cached bytecode, each of the many processes would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check
+.PHONY: run test quick check
 
 # The main job on the example, or on a folder of yours: make run DIR=~/notes
 run: .venv/installed
@@ -12,6 +12,11 @@ run: .venv/installed
 
 test: check
 	$(BIN)/pytest -q -n 3 --dist loadfile
+
+# The tests that need neither a daemon nor a model, and are the quickest of those.
+quick: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 -m "not model" tests/text tests/passages tests/wiki/test_editor.py \
+		tests/wiki/test_losses.py tests/wiki/compilers/builtin
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

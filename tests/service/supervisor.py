@@ -27,6 +27,11 @@ def main(words):
     paths, record = Paths.resolve(), HOME / "supervised"
     pid = running_pid(paths)
     supervised = pid if record.exists() and record.read_text() == str(pid) else None
+    if "bootout" in words:
+        (HOME / "leaving").touch()
+    elif "bootstrap" in words and (HOME / "leaving").exists():
+        (HOME / "leaving").unlink()
+        raise SystemExit("Bootstrap failed: 5: Input/output error")
     if words & {"start", "bootstrap", "kickstart"} and not supervised:
         command, variables = installed_command()
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -9,6 +10,9 @@ from pathlib import Path
 from rawiki.errors import Unavailable
 from rawiki.paths import Paths
 from rawiki.service.definition import ask, command, environment, fill, one_line, suffix
+
+# A second apart, so that they outlast the job's ExitTimeOut.
+_BOOTSTRAP_TRIES = 25
 
 
 def _element(tag: str, text: str) -> str:
@@ -48,6 +52,12 @@ class Launchd:
     def enable(self) -> None:
         self._unload()
         ask("launchctl", "enable", self._target)
+        # `bootout` returns before the old job is gone, and until then `bootstrap` fails.
+        for _ in range(_BOOTSTRAP_TRIES):
+            with suppress(Unavailable):
+                ask("launchctl", "bootstrap", self._domain, str(self.file))
+                return
+            time.sleep(1)
         ask("launchctl", "bootstrap", self._domain, str(self.file))
 
     def start(self) -> None:

@@ -25,7 +25,8 @@ def slug(title: str) -> str:
     """The title's words in lower case, in any script, joined by hyphens."""
     folded = unicodedata.normalize("NFKC", title).lower()
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
-    return _shortened("-".join(words)).rstrip("-") or _UNTITLED
+    name = _shortened("-".join(words)).rstrip("-")
+    return f"{name}-1" if _WINDOWS_DEVICE.match(name) else name or _UNTITLED
 
 
 def _shortened(name: str) -> str:

@@ -419,6 +419,10 @@ class Wiki:
         fixed = sum(finding.fixed for finding in findings)
         counts = Counter(finding.rule for finding in findings if not finding.fixed)
         fields = [("Open", f"{rule} {count}") for rule, count in sorted(counts.items())]
+        with self._store.lock:
+            is_news = [value for _, value in fields] != self._log_file.log_state.open_findings
+        if background and not (steps or is_news):
+            return findings
         try:
             self.log("lint", f"{len(findings)} found, {fixed} fixed", fields + step_fields(steps))
         except (OSError, Unavailable) as error:

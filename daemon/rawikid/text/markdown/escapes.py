@@ -17,7 +17,8 @@ _MARKUP = re.compile(
 _PAIRED = ("$", "~")
 _OPENS_BLOCK = re.compile(r"[#>|]|[-+](?=\s|\Z|-)|\d{1,9}(?=[.)](?:\s|\Z))")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#(\d{1,6});")
-_UNSAFE_IN_TARGET = re.compile(rf"[\s{_CONTROLS}%#?()<>\[\]\\\"'`&|^:*$]")
+# Obsidian does not decode %26, so an ampersand stays unless it would be read as an entity.
+_UNSAFE_IN_TARGET = re.compile(rf"[\s{_CONTROLS}%#?()<>\[\]\\\"'`|^:*$]|&(?=#?\w+;)")
 
 
 def one_line(text: str) -> str:

@@ -16,6 +16,8 @@ from rawikid.wiki.store.catalog import Catalog
 
 DEFAULT_TOPIC = "general"
 _SUFFIX = " (wiki)"
+# Coding assistants take a file of such a name for their instructions.
+_OBEYED = {"agent", "agents", "claude", "claude.local", "gemini", "qwen", "skill", "warp"}
 # A link cannot hold the sign in "C#".
 _SHARP = re.compile(r"(?<=\b[A-Z])#(?!\w)")
 
@@ -49,7 +51,7 @@ def new_path(
         ):
             raise _exists(entry.path)
     stem = named(_SHARP.sub(" sharp", title))
-    stem = named(stem + _SUFFIX) if stem in notes else stem
+    stem = named(stem + _SUFFIX) if stem in notes or folded(stem) in _OBEYED else stem
     for number in count(1):
         name = stem if number == 1 else named(f"{stem[:40]} {number}")
         path = f"wiki/{topic}/{name}.md"

@@ -59,6 +59,7 @@ class LogState:
         self.deleted: set[str] = set()
         self.displaced: dict[str, State] = {}
         self.conflicted = False
+        self.open_findings: list[str] = []  # as the last lint counted them
         self.doubted: set[str] = set()
         self._notes: set[str] = set()
         self._articles: dict[str, tuple[str, ...]] = {}
@@ -82,6 +83,8 @@ class LogState:
 
     def apply(self, entry: log_entry.LogEntry) -> None:
         self.entries += 1
+        if entry.operation == "lint" and entry.title.endswith(" fixed"):
+            self.open_findings = list(entry.values("Open"))
         self.reviewed |= dict.fromkeys(entry.values("Reviewed"), self.entries)
         articles = tuple(map(sys.intern, entry.values("Article")))
         self.asked_for.update(articles if entry.operation in _ASKING else ())

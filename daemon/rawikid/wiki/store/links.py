@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import msgspec
 
@@ -136,7 +137,10 @@ class Resolver:
         for one in (path, f"{path}.md"):
             if one in (self._catalog.entries if is_article(one) else self._sources):
                 return one
-        on_disk = (p for p in (path, f"{path}.md") if os.path.exists(self._layout.absolute(p)))
+        # A Mac may have decomposed the accents of a name, or of the link.
+        forms = (path, normalize("NFC", path), normalize("NFD", path))
+        spellings = dict.fromkeys(one + ending for one in forms for ending in ("", ".md"))
+        on_disk = (p for p in spellings if os.path.exists(self._layout.absolute(p)))
         return next(on_disk, None)
 
     @cached_property

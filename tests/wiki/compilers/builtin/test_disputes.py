@@ -91,7 +91,8 @@ def test_what_a_person_makes_of_a_dispute_by_meaning_lasts(exchange, how):
     if how == "request":
         exchange.keeper.settle(exchange.articles()[0], "Hangzhou")
     elif how == "deleting":
-        exchange.cut(other, exchange.articles()[0])
+        for path in exchange.articles():
+            exchange.cut(other, path)
     for path in exchange.articles() * (how == "both are true"):
         exchange.replace(path, "> **Status: Disputed**\n> ", "")
     exchange.compiler.close()
