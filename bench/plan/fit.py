@@ -8,7 +8,7 @@ import argparse
 import hashlib
 import pickle
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,15 +16,17 @@ from typing import Any
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import MultiLabelBinarizer
 from wordfreq import top_n_list
 
 from bench.plan import corpora
 from rawikid.wiki.plan import key_of
 from rawikid.wiki.plan.corpus import Corpus
 from rawikid.wiki.plan.features import candidates_in
-from rawikid.wiki.plan.model import FILE, Linear, Model, Table, Trees, word_id
+from rawikid.wiki.plan.model import FILE, SURELY_REAL, Linear, Model, Table, Trees, traits_of
 from rawikid.wiki.plan.reading import BREAK, SEPARATOR, read
 from rawikid.wiki.plan.subject import KINDS
 
@@ -39,13 +41,14 @@ NEIGHBOURS = list(
     )
 )
 # The lists differ in what sort of thing they name, so only how much is said is learnt from them.
-DISCUSSED = ["uses", "most in windows", "most in sources", "wordings"]
-# The listed corpora are all of about one size. That a use counts for more in a smaller base is
-# chosen: this weight goes to the logarithm of how many times smaller it is.
-_SMALLER, _USUAL_WORDS = 0.6, 300_000
+DISCUSSED = ["uses", "wordings", "most in windows", "headings", "keyness", "words", "everywhere"]
+# A kind shows in a name's form and company. How often it is used would only tell the corpus.
+_OF_KINDS = ("first", "last", "before", "after", "then", "proper", "words", "letters", "rarest")
+# The listed corpora are all large, so what a use gains in a small base is chosen, not fitted.
+_SMALL_BASE = 0.6
 _DEPTH = 4
-# A first or last word has a weight if so many labelled names have it.
-_LEAST_NAMES = 3
+# A trait has a weight if so many labelled names have it.
+_LEAST_NAMES = 2
 
 
 class Sample(msgspec.Struct):
@@ -53,17 +56,12 @@ class Sample(msgspec.Struct):
 
     columns: list[str]
     values: Array
-    firsts: Array
-    lasts: Array
-    keys: list[str]
+    names: Array
     labels: Array
     listed: Array
 
     def table(self, rows: Array) -> Table:
-        values = self.values[rows].astype(np.float32).T
-        return Table(
-            dict(zip(self.columns, values, strict=True)), self.firsts[rows], self.lasts[rows]
-        )
+        return dict(zip(self.columns, self.values[rows].astype(np.float32).T, strict=True))
 
 
 def label_id(name: str) -> str:
@@ -81,7 +79,7 @@ def samples(data: Path, cache: Path) -> dict[str, Sample]:
     for name in corpora.KINDS:
         if not (file := cache / f"{name}.pickle").exists():
             file.write_bytes(pickle.dumps(_counted(data, name)))
-        columns, values, firsts, lasts, names = pickle.loads(file.read_bytes())
+        columns, values, names = pickle.loads(file.read_bytes())
         kinds = {
             key_of(one): listed.get("kind", "")
             for listed in corpora.listed_in(data, name)
@@ -93,11 +91,11 @@ def samples(data: Path, cache: Path) -> dict[str, Sample]:
         for at in np.flatnonzero(listed & (own == "")):
             # A newsletter links to a topic by any words, and the novel's people have no kind.
             own[at] = kinds[keys[at]] or {"novel": "person", "optech": ""}.get(name[:6], "concept")
-        found[name] = Sample(columns, values, firsts, lasts, keys, own, listed)
+        found[name] = Sample(columns, values, np.array(names, object), own, listed)
     return found
 
 
-def _counted(data: Path, name: str) -> tuple[list[str], Array, Array, Array, list[str]]:
+def _counted(data: Path, name: str) -> tuple[list[str], Array, list[str]]:
     readings = [read(source) for source in corpora.sources_of(data, name)]
     corpus = Corpus([one.tokens for one in readings])
     written = ["", *(word for one in readings for word in one.written.split(SEPARATOR))]
@@ -106,65 +104,76 @@ def _counted(data: Path, name: str) -> tuple[list[str], Array, Array, Array, lis
         tables.append(batch.table(NEIGHBOURS))
         spans = zip(batch.examples.starts, batch.examples.ends, strict=True)
         names += ["".join(written[start:end]).strip(" -`.") for start, end in spans]
-    values = np.vstack([np.array(list(one.columns.values()), np.float16).T for one in tables])
-    firsts = np.concatenate([one.firsts for one in tables])
-    lasts = np.concatenate([one.lasts for one in tables])
-    return list(tables[0].columns), values, firsts, lasts, names
+    values = np.vstack([np.array(list(one.values()), np.float16).T for one in tables])
+    return list(tables[0]), values, names
 
 
 def fit(corpora: Sequence[Sample]) -> Model:
     table = _joined(one.table(one.labels != "") for one in corpora)
+    names = np.concatenate([one.names[one.labels != ""] for one in corpora])
     labels = np.concatenate([one.labels[one.labels != ""] for one in corpora])
     real = labels != NO_SUBJECT
-    named = _joined(one.table((one.labels != "") & (one.labels != NO_SUBJECT)) for one in corpora)
-    kinds = _linear(named, np.array([KINDS.index(one) for one in labels[real]]), 0.1)
-    linear = _linear(table, real, 0.05)
-    model = Model(0, NEIGHBOURS, linear, _trees(table, real), linear, kinds)
-    model = msgspec.structs.replace(model, discussed=_discussed(model, corpora))
+    of_real = {name: values[real] for name, values in table.items() if name.startswith(_OF_KINDS)}
+    kinds = _linear(of_real, names[real], np.array([KINDS.index(one) for one in labels[real]]), 0.6)
+    linear = _linear(table, names, real, 0.3)
+    model = _with_discussed(
+        Model(0, NEIGHBOURS, linear, _trees(table, real), kinds, 0, kinds), corpora
+    )
     return msgspec.structs.replace(model, stamp=zlib.crc32(msgspec.json.encode(model)))
 
 
-def _discussed(model: Model, corpora: Sequence[Sample]) -> Linear:
-    """Listed names against the other real ones. Each side of each corpus weighs the same."""
-    tables, listed, weights = [], [], []
+def _with_discussed(model: Model, corpora: Sequence[Sample]) -> Model:
+    """Listed names against other plausible ones. Each side of each corpus weighs the same."""
+    values, listed, weights = [], [], []
     for one in corpora:
         if one.listed.any():
-            rows = one.listed | (np.arange(len(one.keys)) % 5 == 0)
-            tables.append(one.table(rows))
-            listed.append(own := one.listed[rows])
-            others = np.where(own, 0, model.is_real(tables[-1]) ** 2)
-            weights.append(100 * (own / own.sum() + others / others.sum()))
-    table = _joined(tables)
-    values = np.array([table.columns[name] for name in DISCUSSED]).T
+            rows = one.listed | (np.arange(len(one.names)) % 5 == 0)
+            table = one.table(rows)
+            real = model.real_logits(table) / 2
+            kept = real > -2.5
+            columns = [*(table[name] for name in DISCUSSED), real.clip(max=SURELY_REAL)]
+            values.append(np.array(columns).T[kept])
+            listed.append(own := one.listed[rows][kept])
+            weights.append(100 * (own / own.sum() + ~own / (~own).sum()))
     found = LogisticRegression(C=0.1, max_iter=1000)
-    found.fit(values, np.concatenate(listed), np.concatenate(weights))
-    columns = dict(zip(DISCUSSED, _rounded(found.coef_.T), strict=True))
-    bias = found.intercept_ + _SMALLER * np.log(_USUAL_WORDS)
-    columns |= {"rate": [_SMALLER], "uses": [round(columns["uses"][0] - _SMALLER, 3)]}
-    return Linear(_rounded(bias), columns, {}, {})
+    found.fit(np.vstack(values), np.concatenate(listed), np.concatenate(weights))
+    *fitted, [real_weight] = _rounded(found.coef_.T)
+    own = dict(zip(DISCUSSED, fitted, strict=True))
+    own |= {"one": _rounded(found.intercept_), "small base": [_SMALL_BASE]}
+    discussed = Linear({name: (weight, weight) for name, weight in own.items()})
+    return msgspec.structs.replace(model, discussed=discussed, real_weight=real_weight)
 
 
-def _linear(table: Table, targets: Array, freedom: float) -> Linear:
-    names = [name for name, values in table.columns.items() if values.std() > 0.015]
-    values = np.array([table.columns[name] for name in names]).T
-    mean, spread = values.mean(0), values.std(0).clip(0.2)
-    parts, known = [(values - mean) / spread], []
-    for ids in (word_id(table.firsts), word_id(table.lasts)):
-        counts = Counter(ids.tolist())
-        known.append(sorted(word for word in counts if counts[word] >= _LEAST_NAMES))
-        parts.append(3.0 * (ids[:, None] == np.array(known[-1], np.uint64)))
-    found = LogisticRegression(C=freedom, max_iter=500).fit(np.hstack(parts, dtype="f4"), targets)
-    own, firsts, lasts = np.split(found.coef_.T, [len(names), len(names) + len(known[0])])
+def _linear(table: Table, names: Array, targets: Array, freedom: float) -> Linear:
+    """Each column has a weight for all names, and one more for each script."""
+    columns = [name for name in table if table[name].std() > 0.03 and name != "small base"]
+    values = np.array([table[name] for name in columns]).T
+    # Shares are left as they are, and sparse.
+    is_share = (values.min(0) >= 0) & (values.max(0) <= 1)
+    mean, scale = values.mean(0) * ~is_share, np.where(is_share, 0.7, 0.2 / values.std(0))
+    values = np.column_stack([(values - mean) * scale, np.ones(len(values))])
+    han = table["first han"][:, None] > 0
+    words = MultiLabelBinarizer(sparse_output=True)
+    traits = words.fit_transform(list(map(traits_of, names)))
+    known = np.flatnonzero(traits.sum(0) >= _LEAST_NAMES)
+    parts = [*map(sparse.csr_array, (values, values * ~han, values * han)), traits[:, known]]
+    found = LogisticRegression(C=freedom, max_iter=500).fit(sparse.hstack(parts), targets)
+    shared, *scripts, of_traits = np.split(found.coef_.T, values.shape[1] * np.arange(1, 4))
+    weights = []
+    for script in scripts:
+        own = (shared + script)[:-1] * scale[:, None]
+        weights.append(
+            _rounded(np.vstack([own, found.intercept_ + (shared + script)[-1] - mean @ own]))
+        )
+    pairs = zip(words.classes_[known].tolist(), _rounded(of_traits, 2), strict=True)
     return Linear(
-        _rounded(found.intercept_ - (mean / spread) @ own),
-        dict(zip(names, _rounded(own / spread[:, None]), strict=True)),
-        dict(zip(known[0], _rounded(3 * firsts), strict=True)),
-        dict(zip(known[1], _rounded(3 * lasts), strict=True)),
+        dict(zip([*columns, "one"], zip(*weights, strict=True), strict=True)),
+        {trait: weight for trait, weight in pairs if max(map(abs, weight)) >= 0.05},
     )
 
 
 def _trees(table: Table, targets: Array) -> Trees:
-    names = [name for name, values in table.columns.items() if values.std() > 0.03]
+    names = [name for name, values in table.items() if values.std() > 0.08]
     found = HistGradientBoostingClassifier(
         max_iter=200,
         max_depth=_DEPTH,
@@ -172,7 +181,7 @@ def _trees(table: Table, targets: Array) -> Trees:
         max_features=0.2,
         max_bins=32,
         random_state=0,
-    ).fit(np.array([table.columns[name] for name in names]).T, targets)
+    ).fit(np.array([table[name] for name in names]).T, targets)
     forks, limits, leaves = [], [], []
     for [tree] in found._predictors:
         # A leaf above the last level stands for both of its children.
@@ -189,15 +198,11 @@ def _trees(table: Table, targets: Array) -> Trees:
 
 def _joined(tables: Iterable[Table]) -> Table:
     parts = list(tables)
-    return Table(
-        {name: np.concatenate([one.columns[name] for one in parts]) for name in parts[0].columns},
-        np.concatenate([one.firsts for one in parts]),
-        np.concatenate([one.lasts for one in parts]),
-    )
+    return {name: np.concatenate([one[name] for one in parts]) for name in parts[0]}
 
 
-def _rounded(values: Array) -> Any:
-    return values.astype(float).round(3).tolist()
+def _rounded(values: Array, places: int = 3) -> Any:
+    return values.astype(float).round(places).tolist()
 
 
 def main() -> None:

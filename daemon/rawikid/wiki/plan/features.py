@@ -20,6 +20,8 @@ Flags = NDArray[np.bool_]
 LEAST_USES = 3
 # A subject's uses come in bursts, which are counted over windows of so many words.
 _WINDOW = 500
+# Pronouns that may refer to a name so many words before.
+_PRONOUNS, _REFERS = ("he him his she her 他 她", "it its 它 其", "they their", "who"), 15
 _BATCH = 4096
 _BREAK = hash_of(BREAK.key)
 _SHAPES = "mark number capital upper mixed han hyphen quoted glued plural small"
@@ -84,14 +86,14 @@ class Candidates:
 
     def table(self, neighbours: Sequence[str]) -> Table:
         """`neighbours` are the keys of the words and marks whose company is counted."""
-        columns = dict((*self._spread(), *self._form(), *self._company(neighbours)))
-        one = self.examples
-        return Table(columns, self.corpus.hash[one.starts], self.corpus.hash[one.ends - 1])
+        return dict((*self._spread(), *self._form(), *self._company(neighbours)))
 
     def _spread(self) -> Iterator[tuple[str, Floats]]:
         corpus, starts, counts = self.corpus, self.uses.starts, self.counts
         sources = corpus.source_at(starts)
         windows = starts - (starts - corpus.firsts[sources]) % _WINDOW
+        yield "one", np.ones(len(counts))
+        yield "small base", np.full(len(counts), np.log1p(50_000 / (len(corpus.hash) + 2000)))
         yield "uses", np.log(counts)
         yield "rate", np.log(counts / (len(corpus.hash) + 20_000))
         for name, values in (("windows", windows), ("sources", sources)):
@@ -103,7 +105,7 @@ class Candidates:
         yield "burst", self._share(np.abs(np.diff(starts, prepend=-_WINDOW)) < 60)
         yield "everywhere", self._variety(windows)[0] / (len(corpus.hash) / _WINDOW + 10)
         places = self._shares(corpus.place[starts], CODE)
-        places[:, 0] += places[:, SPOKEN]
+        places[:, 0] = np.hypot(places[:, 0], places[:, SPOKEN])
         yield from ((f"place {at}", places[:, at]) for at in range(CODE))
         whole = (corpus.hash[starts - 1] == _BREAK) & (corpus.hash[self.uses.ends] == _BREAK)
         heads = (corpus.place[starts] == HEADING) | (corpus.place[starts] == TITLE)
@@ -162,6 +164,10 @@ class Candidates:
             unlike = np.where(shape & SMALL, sides[side].astype(np.uint64), unlike)
             yield f"{side} same word", (self._variety(unlike)[1] - 1) / self.counts
             bounded &= shape & (MARK | SMALL) > 0
+        following = corpus.hash.take(ends[:, None] + np.arange(_REFERS), mode="clip")
+        for pronouns in _PRONOUNS:
+            hashes = np.array(list(map(hash_of, pronouns.split())), np.uint64)
+            yield f"then {pronouns}", self._share(np.isin(following, hashes).sum(1) > 0)
         yield "bounded", self._share(bounded)
         yield "bounded uses", np.log1p(self._sum(bounded))
         # Wording that is repeated whole, such as a footer, says one thing many times.
@@ -174,11 +180,12 @@ class Candidates:
         return np.add.reduceat(flags, self.firsts, dtype=np.float32)
 
     def _share(self, flags: Flags) -> Floats:
-        return self._sum(flags) / self.counts
+        """As its square root, since a first use of a sort says more than a tenth."""
+        return np.sqrt(self._sum(flags) / self.counts)
 
     def _shares(self, values: NDArray[np.integer], size: int) -> Floats:
         cells = np.bincount(self.which * size + values, minlength=len(self.names) * size)
-        return cells.reshape(-1, size) / self.counts[:, None]
+        return np.sqrt(cells.reshape(-1, size) / self.counts[:, None], dtype=np.float32)
 
     def _variety(self, values: NDArray[np.integer]) -> tuple[Indices, Indices]:
         """For each name, how many values its uses have, and how many have the commonest."""

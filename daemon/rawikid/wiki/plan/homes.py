@@ -63,7 +63,11 @@ def _title(source: Source, passages: Sequence[Passage]) -> str:
     stated = source.document.title
     if not stated and passages and passages[0].kind == "heading":
         first = passages[0].text
-        if all(first in one.context.headings for one in passages if one.kind != "heading"):
+        # In Markdown, a lower heading names a section even if it is the only one.
+        is_top = not source.document.text.startswith("##", passages[0].start)
+        if is_top and all(
+            first in one.context.headings for one in passages if one.kind != "heading"
+        ):
             stated = first
     stated = " ".join(_WRAPPING.sub("", stated[:500]).replace("`", "").split())
     if any(map(str.isalpha, stated)):

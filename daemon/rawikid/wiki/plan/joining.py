@@ -3,10 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
+from os.path import commonprefix
 
 from msgspec.structs import replace
 
 from rawikid.text.tokens import stems
+from rawikid.text.wording import length
 from rawikid.wiki.plan.homes import without_qualifier
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
@@ -19,7 +22,9 @@ _REAL = 0.4
 # A name with a smaller share of its uses outside longer names is only a piece of those.
 _ALONE = 0.15
 # An article stays until its subject's probability is this share of the cut.
-_STAYS = 0.2
+_STAYS = 0.3
+# A name in brackets, or a name in full, is believed if it stands for this many uses at most.
+_USES_PER_BRACKET = 20
 _LEGAL_FORM = re.compile(
     r"(?i),? (?:co|corp|corporation|inc|llc|ltd|limited|plc|gmbh|ag)\.?$"
     r"|(?:股份)?(?:有限)?(?:责任)?公司$"
@@ -45,6 +50,7 @@ class Joiner:
         self._groups: dict[str, list[str]] = {}
         self._full: set[str] = set()  # names that make better titles than their short forms
         self._chosen = {key_of(into): into for _, into in sorted(decided.same)}
+        self._asked = {key_of(name) for name, _ in decided.same} | self._homes.keys()
         self._unsure: list[tuple[str, str]] = []
         self._add_fuller()
         self._own = self._own_uses()
@@ -82,16 +88,18 @@ class Joiner:
         names = [self._names[key] for key in group if key in self._names]
         if not (kept or homes) and self._pieces.issuperset(group):
             return None
-        real = max((name.real for name in names), default=0)
-        discussed = max((name.discussed for name in names), default=0)
         certain = homes or not self._chosen.keys().isdisjoint(group)
-        probability = 1.0 if certain else real * discussed
+        probability = 1.0 if certain else max((one.probability for one in names), default=0)
         if probability <= (cut * _STAYS if kept else cut):
             return None
         uses = {key: self._uses(key) for key in group}
         ranks = self._chosen, self._established, self._homes, self._full
         title = max(group, key=lambda key: (*(key in rank for rank in ranks), uses[key]))
-        others = sorted((key for key in group if key != title), key=lambda key: -uses[key])
+        # A rare form such as "Senator Ann Lee" adds nothing to "Ann Lee".
+        idle = {key for key in group if key.endswith(title) and 0 < uses[key] < 3} - self._asked
+        others = sorted(
+            (key for key in group if key != title and key not in idle), key=lambda key: -uses[key]
+        )
         text = self._chosen.get(title) or self._established.get(title) or self._title(title)
         votes = [
             sum(name.kinds[at] * sum(name.uses.values()) for name in names)
@@ -110,7 +118,7 @@ class Joiner:
     def _title(self, key: str) -> str:
         if key in self._homes and not (key in self._names and self._names[key].proper):
             return self._homes[key].title
-        text = self._texts[key]
+        text = re.sub(r"^(?:[A-Z]\.)+[A-Z]$", r"\g<0>.", self._texts[key])
         first = text.split()[0]
         is_word = first.replace("-", "").isalpha() and first.islower()
         return text[0].upper() + text[1:] if is_word else text
@@ -147,7 +155,7 @@ class Joiner:
                     rare[text][source] += 1
             for text, uses in rare.items():
                 words = tuple(word.key for word in name_words(text))
-                full = replace(name, text=text, words=words, discussed=0, uses=uses, fuller=())
+                full = replace(name, text=text, words=words, probability=0, uses=uses, fuller=())
                 self._names[self._key(text)] = full
 
     def _own_uses(self) -> dict[str, Counter[int]]:
@@ -176,19 +184,35 @@ class Joiner:
             short = key_of(without_qualifier(home.title))
             if bare[short] == 1 and self._is_real(short):
                 self._join(key, short)
+            if (main := key_of(re.split(": |：", home.title)[0])) in self._homes:
+                self._join(key, main)
+                self._full.add(main)
+        for one, other in pairwise(sorted(self._homes)):
+            shared = commonprefix([one, other])  # noqa: RUF071
+            begins = shared == one and length(self._homes[one].title) >= 2
+            named = self._is_real(shared) and len(shared) > 0.6 * max(len(one), len(other))
+            apart = re.search(r"\d", one + other) or bare[shared] > 1
+            if (begins or named) and not apart:
+                self._unsure.append((one, other))
 
     def _join_people(self) -> None:
         names, person = self._names, KINDS.index("person")
-        forms: dict[Words, Counter[int]] = {
-            names[key].words: own
+        forms = {
+            name.words: own
             for key, own in self._own.items()
-            if names[key].proper and names[key].kinds[person] > 0.3 and own
+            if own and (name := names[key]).proper and "and" not in name.words
+            if name.kinds[person] > (0.2 if len(name.words) == 1 else 0.4)
         }
         people = People(forms)
         for verdict in people.verdicts():
             short, others = "".join(verdict.short), ["".join(one) for one in verdict.people]
             if verdict.sure:
-                self._join(short, others[0])
+                # A word that is mostly in the names of other things is no short form.
+                known = self._uses(short) + sum(
+                    map(self._uses, self._groups.get(others[0], others))
+                )
+                if known * 2 >= sum(names[short].uses.values()):
+                    self._join(short, others[0])
             elif len(verdict.short) == 1 and len(others) > 1 and names[short].kinds[person] > 0.5:
                 self._pieces.add(short)  # its article would be about several people
             else:
@@ -199,30 +223,53 @@ class Joiner:
 
     def _join_stated(self, stated: Iterable[Stated]) -> None:
         meanings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for one in stated:
-            real = [self._is_real(key_of(text)) for text in (one.name, one.other)]
-            if any(real) if one.abbreviation else all(real):
-                meanings[self._key(one.other)][self._key(one.name)] += 1
+        for one, count in Counter(stated).items():
+            if self._is_borne_out(one, count):
+                name, other = self._key(one.name), self._key(one.other)
+                meanings[other][name] += count
+                if one.how == "exact" and self._uses(name) * _USES_PER_BRACKET > self._uses(other):
+                    self._full.add(name)
         for other, counts in sorted(meanings.items()):
             [(name, count)] = counts.most_common(1)
             if count > counts.total() / 2:
                 self._join(other, name)
-                if name in self._names and self._uses(name) * 20 > self._uses(other):
-                    self._full.add(name)
+
+    def _is_borne_out(self, stated: Stated, count: int) -> bool:
+        name, other = key_of(stated.name), key_of(stated.other)
+        if stated.how == "exact":
+            is_word = stated.other.isupper() and self._texts.get(other, "")[1:].islower()
+            return not is_word and (self._is_real(name) or self._is_real(other))
+        if stated.how == "said":
+            return self._is_real(name) and self._is_real(other)
+        # Brackets hold remarks too, and a much used name is bound to stand before some.
+        if stated.name[0].isupper():
+            return self._is_real(name) and self._uses(name) <= count * _USES_PER_BRACKET
+        uses = min(self._uses(name), self._uses(other))
+        return self._is_real(name) and self._is_real(other) and uses <= count * _USES_PER_BRACKET
 
     def _join_variants(self) -> None:
-        """A company is one with its legal name. Words of one stem are only alike."""
+        """A company is one with its legal name. Words of one stem, or initials, are only alike."""
         real = [key for key in self._own if self._is_real(key) and key not in self._pieces]
-        for key in real:
-            short = key_of(_LEGAL_FORM.sub("", self._texts[key]))
-            if self._is_real(short) and self._names.get(short, self._names[key]).kinds[-1] < 0.3:
-                self._join(key, short)
-        self._unsure += _alike({key: self._names[key].words for key in real})
+        firms: dict[str, str] = {}
+        for key in (*real, *self._homes):
+            if (short := key_of(_LEGAL_FORM.sub("", self._texts[key]))) != key:
+                self._join(key, firms.setdefault(short, key))
+                if (
+                    self._is_real(short)
+                    and (name := self._names.get(short))
+                    and name.kinds[-1] < 0.3
+                ):
+                    self._join(key, short)
+        self._unsure += _alike({key: self._names[key] for key in real})
 
 
-def _alike(names: dict[str, Words]) -> Iterator[tuple[str, str]]:
-    lasts = {key: words[-1] for key, words in names.items() if words[-1].isalpha()}
+def _alike(names: dict[str, Name]) -> Iterator[tuple[str, str]]:
+    lasts = {key: name.words[-1] for key, name in names.items() if name.words[-1].isalpha()}
     first: dict[Words, str] = {}
     for key, stem in zip(lasts, stems(list(lasts.values())), strict=True):
-        if (other := first.setdefault((*names[key][:-1], stem), key)) != key:
+        name = names[key]
+        if (other := first.setdefault((*name.words[:-1], stem), key)) != key:
             yield key, other
+        initials = "".join(word[0] for word in name.text.split() if word.istitle()).lower()
+        if len(initials) > 1 and name.kinds[0] < 0.5 and initials in names:
+            yield key, initials

@@ -11,8 +11,13 @@ Words = tuple[str, ...]
 _MEN = frozenset(["mr", "sir", "lord", "count", "m"])
 _WOMEN = frozenset(["mrs", "miss", "ms", "madame", "lady", "countess"])
 _WIFE = "mrs"
+ONLY_FOR_PEOPLE = frozenset(["mr", "mrs", "ms", "miss", "dr"])
 # A short form is someone's if they have this share of its uses in sources that name anyone.
 _MOST = 0.8
+# A family has several wives, so a full name that is rarer than this is too little evidence.
+_MOST_PER_FULL = 5
+# People are called by a surname more often than by a first name.
+_AS_FIRST_NAME = 0.2
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -28,38 +33,36 @@ class People:
 
     def __init__(self, forms: Mapping[Words, Mapping[int, int]]) -> None:
         self._forms = forms
-        # A title is a word that stands before the full names of several people.
+        # A title is a word that stands before, or after, the full names of several people.
         before = Counter(form[0] for form in forms if len(form) > 2 and form[1:] in forms)
         self.titles = _MEN | _WOMEN | {word for word, count in before.items() if count > 1}
+        after = Counter(form[-1] for form in forms if len(form) > 2 and form[:-1] in forms)
+        self._letters = {word for word, count in after.items() if count > 1} - {"jr", "sr"}
         self._with: defaultdict[str, list[Words]] = defaultdict(list)
         for form in forms:
-            for word in {form[-1], *self.bare(form)[:1]}:
+            for word in {form[-1], self.bare(form)[0], self.bare(form)[-1]}:
                 self._with[word].append(form)
 
     def bare(self, form: Words) -> Words:
         """Without titles. "Mrs. John Lee" keeps hers, as she is not John Lee."""
         while len(form) > 1 and form[0] in self.titles and form[0] != _WIFE:
             form = form[1:]
-        return form
+        return form[:-1] if len(form) > 2 and form[-1] in self._letters else form
 
     def verdicts(self) -> Iterator[Verdict]:
         """The fullest forms first, so that a surname is weighed between whole people."""
         person = {form: form for form in self._forms}
         uses = {form: Counter(own) for form, own in self._forms.items()}
         for short in sorted(self._forms, key=lambda one: (-len(self.bare(one)), -len(one), one)):
-            fuller = [one for one in self._with[short[-1]] if self._shortens(short, one)]
-            named = [one for one in fuller if len(self.bare(one)) > 1 + (one[0] == _WIFE)]
-            people = sorted({person[one] for one in named or fuller} - {short})
-            shares: Counter[Words] = Counter()
-            for source, count in self._forms[short].items():
-                there = {one: uses[one][source] for one in people if uses[one][source]}
-                shares.update({one: count * n / sum(there.values()) for one, n in there.items()})
-            own = sum(self._forms[short].values())
+            people = sorted({person[one] for one in self._fuller(short)} - {short})
+            shares = self._shares(short, {one: uses[one] for one in people})
             likely = [one for one, share in shares.most_common() if share >= shares.total() / 6]
             if len(people) == 1 and self._differs_little(short, people[0]):
                 likely, sure = people, True
             elif likely:
-                sure = shares[likely[0]] >= max(_MOST * shares.total(), own / 2)
+                own = sum(self._forms[short].values())
+                least = own / 2 if len(people) > 1 else own / 5
+                sure = shares[likely[0]] >= max(_MOST * shares.total(), least)
                 sure = sure and self._is_safe(short, likely[0])
             else:
                 continue
@@ -69,6 +72,24 @@ class People:
                 }
                 uses[likely[0]] += uses[short]
             yield Verdict(short, likely[:1] if sure else likely, sure)
+
+    def _fuller(self, short: Words) -> list[Words]:
+        """Those with first names if there are any, and a wife's only if there is no other."""
+        fuller = [one for one in self._with[short[-1]] if self._shortens(short, one)]
+        named = [one for one in fuller if len(self.bare(one)) > 1 + (one[0] == _WIFE)]
+        return [one for one in named if one[0] != _WIFE] or named or fuller
+
+    def _shares(self, short: Words, people: Mapping[Words, Counter[int]]) -> Counter[Words]:
+        """The short form's uses in each source, shared among the people whom that source names."""
+        shares: Counter[Words] = Counter()
+        for source, count in self._forms[short].items():
+            there = {
+                one: uses[source] * (1 if self.bare(one)[-1] == short[-1] else _AS_FIRST_NAME)
+                for one, uses in people.items()
+                if uses[source]
+            }
+            shares.update({one: count * n / sum(there.values()) for one, n in there.items()})
+        return shares
 
     def _shortens(self, short: Words, full: Words) -> bool:
         if short == full or ((short[0] == _WIFE) != (full[0] == _WIFE) and len(short) > 1):
@@ -86,8 +107,16 @@ class People:
 
     def _is_safe(self, short: Words, full: Words) -> bool:
         """John Adams need not be John Quincy Adams, nor Mr. Lee the only Lee with a first name."""
+        own, other = (sum(self._forms[form].values()) for form in (short, full))
+        is_ending = full[-len(short) :] == short
+        if own < 2 and not is_ending:
+            return False
+        if short[0] == _WIFE and own > other * _MOST_PER_FULL:
+            return False
         if len(self.bare(short)) > 1 + (short[0] == _WIFE):
-            return self._differs_little(short, full)
+            return is_ending or self._differs_little(short, full)
+        if short[0] in (_WIFE, "miss") and short[0] != full[0]:
+            return False
         others = {one[0] for one in self._with[short[-1]]}
         opposite = _WOMEN if short[0] in _MEN else _MEN if short[0] in _WOMEN else frozenset()
         return short[0] == full[0] or others.isdisjoint(opposite)

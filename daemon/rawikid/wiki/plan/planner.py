@@ -22,7 +22,7 @@ from rawikid.wiki.plan.subject import Decided, Plan, Subject
 from rawikid.wiki.plan.words import hash_of, key_of, name_words, spelling
 
 # The probability above which a name is a subject.
-CUT = 0.27
+CUT = 0.65
 # A score leans a little on the whole base, so all are made again when this share has changed.
 _DRIFT = 0.1
 

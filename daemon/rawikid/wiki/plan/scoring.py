@@ -1,20 +1,23 @@
 """Candidate names with their scores."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
 
+from rawikid.text.dates import find_dates
 from rawikid.wiki.plan.corpus import Corpus, Hashes, Uses
 from rawikid.wiki.plan.features import Candidates, candidates_in
-from rawikid.wiki.plan.model import Model
+from rawikid.wiki.plan.model import SURELY_REAL, Model, chance, traits_of
+from rawikid.wiki.plan.people import ONLY_FOR_PEOPLE
 from rawikid.wiki.plan.reading import BREAK, HEADING, SEPARATOR, TITLE
-from rawikid.wiki.plan.subject import KINDS
+from rawikid.wiki.plan.subject import KINDS, SubjectKind
 from rawikid.wiki.plan.words import CAPITAL, HAN, MARK, SMALL, UPPER, name_words
 
-# Names that are less likely to be real than this are not kept.
-_KEPT = 0.1
+# Names that have a lower logit of being real are not kept.
+_KEPT = -2.0
 _FIRST_NAMES = 3
 _PERSON = KINDS.index("person")
 
@@ -29,11 +32,25 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
     text: str
     words: tuple[str, ...]
     real: float
-    discussed: float
+    probability: float
     kinds: tuple[float, ...]
     proper: bool
     uses: dict[int, int]
     fuller: tuple[tuple[str, int], ...] = ()
+
+
+class _Counted(msgspec.Struct, frozen=True):
+    """A name before its words are read. Its scores are logits."""
+
+    hash: int
+    spans: list[tuple[int, int]]  # its usual spelling, then its uses with first names
+    real: float
+    discussed: float
+    kinds: list[float]
+    proper: bool
+    speaks: bool
+    in_text: bool  # and not only in titles and headings
+    uses: dict[int, int]
 
 
 class Scorer:
@@ -53,44 +70,57 @@ class Scorer:
         """These names whatever their scores, if they are used at all."""
         found = [self._corpus.uses_of(name.lower()) for name in names]
         found = list({int(one.names[0]): one for one in found if len(one.names)}.values())
-        return self._named(Candidates.in_batches(self._corpus, Uses.joined(found), 1), 0)
+        return self._named(Candidates.in_batches(self._corpus, Uses.joined(found), 1), -math.inf)
 
     def _named(self, batches: Iterable[Candidates], least: float) -> dict[int, Name]:
         # A source's words are read once, after all the names are known.
-        rows = [row for batch in batches for row in self._rows(batch, least)]
-        texts = self._texts({span for *_, spans in rows for span in spans})
-        names = {}
-        for value, name, [own, *fuller] in sorted(rows, key=lambda row: sum(row[1].uses.values())):
-            text = texts[own][0]
-            words = tuple(word.key for word in name_words(text) if not word.shape & MARK)
-            full = tuple(texts[span] for span in fuller)
-            names[value] = msgspec.structs.replace(name, text=text, words=words, fuller=full)
-        return names
+        counted = [one for batch in batches for one in self._counted(batch, least)]
+        texts = self._texts({span for one in counted for span in one.spans})
+        counted.sort(key=lambda one: sum(one.uses.values()))
+        return {one.hash: self._name(one, [texts[span] for span in one.spans]) for one in counted}
 
-    def _rows(
-        self, batch: Candidates, least: float
-    ) -> Iterator[tuple[int, Name, list[tuple[int, int]]]]:
-        corpus, model, one = self._corpus, self._model, batch.examples
+    def _name(self, one: _Counted, texts: list[tuple[str, int]]) -> Name:
+        [(text, _), *fuller] = texts
+        traits, words = traits_of(text), name_words(text)
+        real = self._model.is_real(one.real, traits)
+        odds = list(map(math.exp, self._model.kinds.with_traits(one.kinds, traits)))
+        keys = tuple(word.key for word in words if not word.shape & MARK)
+        if one.speaks:
+            odds, real = _only("person"), max(real, SURELY_REAL)
+        elif not one.in_text or any(len(text) <= day.end - day.start for day in find_dates(text)):
+            odds, real = _only("concept"), _KEPT
+        elif one.proper and len(keys) > 1 and keys[0] in ONLY_FOR_PEOPLE:
+            odds = _only("person")
+        elif not one.proper and not any(word.shape & HAN for word in words):
+            odds[:3] = 0, 0, 0  # people, places and organisations have capitals
+        scores = chance(real), self._model.probability(real, one.discussed)
+        kinds = tuple(odd / sum(odds) for odd in odds)
+        return Name(text, keys, *scores, kinds, one.proper, one.uses, tuple(fuller))
+
+    def _counted(self, batch: Candidates, least: float) -> Iterator[_Counted]:
+        model, one = self._model, batch.examples
         table = batch.table(model.neighbours)
-        real, discussed = model.is_real(table), model.is_discussed(table)
-        kinds = model.kind_chances(table)
-        speaks = table.columns["speaks"] > 0
-        kinds[speaks], real[speaks] = np.eye(len(KINDS))[_PERSON], real[speaks].clip(0.9)
-        proper = batch.proper >= 0.5
-        # In a script with capitals, what has none is no person, place or organisation.
-        kinds[
-            ~proper & ~speaks & (corpus.shape[one.starts] & HAN == 0), : KINDS.index("product")
-        ] = 0
-        sources = self._sources[corpus.source_at(batch.uses.starts)]
-        several = one.ends - one.starts > 1
-        for at in np.flatnonzero((real >= least) | proper & several).tolist():
+        real, kinds = model.real_logits(table), model.kinds.logits(table)
+        discussed = model.discussed.logits(table)[:, 0]
+        speaks, proper, several = table["speaks"], batch.proper >= 0.5, one.ends - one.starts > 1
+        in_text = np.expm1(table["headings"]) < batch.counts - 0.5
+        sources = self._sources[self._corpus.source_at(batch.uses.starts)]
+        for at in np.flatnonzero((real / 2 >= least) | proper | speaks).tolist():
             own = slice(batch.firsts[at], batch.firsts[at] + batch.counts[at])
             spans = [(int(one.starts[at]), int(one.ends[at]))]
-            if proper[at] and not several[at] and kinds[at, _PERSON] > 0.2:
+            if proper[at] and not several[at] and kinds[at, _PERSON] > kinds[at].max() - 1:
                 spans += self._with_first_names(batch.uses[own])
-            scores = float(real[at]), float(discussed[at]), tuple(kinds[at].tolist())
-            name = Name("", (), *scores, bool(proper[at]), dict(Counter(sources[own].tolist())))
-            yield int(batch.names[at]), name, spans
+            yield _Counted(
+                int(batch.names[at]),
+                spans,
+                float(real[at]),
+                float(discussed[at]),
+                kinds[at].tolist(),
+                bool(proper[at]),
+                bool(speaks[at]),
+                bool(in_text[at]),
+                dict(Counter(sources[own].tolist())),
+            )
 
     def _with_first_names(self, uses: Uses) -> Iterator[tuple[int, int]]:
         corpus, starts = self._corpus, uses.starts
@@ -115,3 +145,7 @@ class Scorer:
             text = "".join(words[start - first : end - first]).replace("`", "")
             texts[start, end] = " ".join(text.lstrip(" -‑·・.").split()), number
         return texts
+
+
+def _only(kind: SubjectKind) -> list[float]:
+    return [float(one == kind) for one in KINDS]

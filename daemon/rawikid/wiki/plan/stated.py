@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import Literal
 
 import msgspec
 
-from rawikid.wiki.plan.words import HAN, MARK, NUMBER, SMALL, Word, words_in
+from rawikid.wiki.plan.words import CAPITAL, HAN, MARK, NUMBER, SMALL, Word, key_of, words_in
 
 _REACH = 120
 _BRACKETS = re.compile(r"[(（][\"“`]?([^()（）\"“”`,，;；]{2,60})[\"”`]?[)）]")
@@ -19,11 +20,11 @@ _ABBREVIATION = re.compile(r"(?=(?:.*?[A-Z]){2})[A-Za-z][A-Za-z\d&_-]{1,9}")
 
 
 class Stated(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """An `abbreviation` shows where its name begins. Other names may have caught other words."""
+    """Unless the pair is `exact`, either may be no name but only the words that stood there."""
 
     name: str
     other: str
-    abbreviation: bool = False
+    how: Literal["exact", "said", "brackets"]
 
 
 def stated_in(text: str) -> Iterator[Stated]:
@@ -32,21 +33,38 @@ def stated_in(text: str) -> Iterator[Stated]:
         if not before:
             continue
         if name := _abbreviated(before, inside):
-            yield Stated(name, inside, True)
+            yield Stated(name, inside, "exact")
         elif name := _abbreviated(words_in(inside), before[-1].written):
-            yield Stated(name, before[-1].written, True)
-        elif before[-1].shape & HAN and inside.isascii() and inside[:1].isalpha():
-            yield Stated(_text(_phrase(before[::-1])[::-1]), inside)
+            yield Stated(name, before[-1].written, "exact")
+        elif _is_translation(before, words_in(inside)) and (name := _ending(before)):
+            yield Stated(name, inside, "brackets")
     for found in _FORMULA.finditer(text):
-        before = _phrase(_before(text, found.start())[::-1])[::-1]
-        yield Stated(_text(before), _text(_phrase(words_in(text[found.end() :][:_REACH]))))
+        name = _ending(_before(text, found.start()))
+        other = _text(_phrase(words_in(text[found.end() : found.end() + _REACH])))
+        if name and other and not key_of(other).endswith(key_of(name)):
+            yield Stated(name, other, "said")
     for found in _IN_FULL.finditer(text):
-        yield Stated(found[1] + found[2], found[3])
+        yield Stated(found[1] + found[2], found[3], "exact")
 
 
 def _before(text: str, end: int) -> list[Word]:
     words = words_in(text[max(0, end - _REACH) : end].rstrip(' "”`'))
     return list(takewhile(lambda word: not word.shape & MARK, reversed(words)))[::-1]
+
+
+def _is_translation(before: list[Word], inside: list[Word]) -> bool:
+    other_script = all((word.shape ^ before[-1].shape) & HAN for word in inside)
+    return other_script and 0 < len(inside) <= 5 and _phrase(inside) == inside
+
+
+def _ending(words: list[Word]) -> str:
+    """The name at the end. After 的 it may be only the end of a name."""
+    own = _phrase(words[::-1])
+    if own and own[0].shape & CAPITAL:
+        own = list(takewhile(lambda word: word.shape & CAPITAL, own))
+    elif len(own) < len(words) and words[-len(own) - 1].key == "的":
+        return ""
+    return _text(own[::-1])
 
 
 def _phrase(words: list[Word]) -> list[Word]:

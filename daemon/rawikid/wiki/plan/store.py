@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rawikid.wiki.store.memo import is_damage
 
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = """
 PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (

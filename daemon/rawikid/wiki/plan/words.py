@@ -38,10 +38,10 @@ LONGEST_KEY = 255
 
 _LETTER = rf"[^\W{UNSPACED}]"
 # A hyphen or a backtick parts no name, nor does the stop in "Dr. Lee" or "J. Lee".
-_STOP = r"(?:(?<=\b[A-Z])|(?<=\b[A-Z][a-z])|(?<=\b[A-Z][a-z]s))\.(?= [A-Z\d])"
+_STOP = r"(?:(?<=\b[A-Z])|(?<=\b[A-Z][a-z])|(?<=\b[A-Z][a-z]s))\.(?= [A-Z\d]|[A-Z][a-z])"
 _PIECE = re.compile(
     rf"((?:{_STOP})?[\s`]*+(?:(?<=\w)[-‑·・](?=\w))?)(?:([{UNSPACED}]++)|("
-    rf"{_LETTER}++(?:(?:[.&\u0300-\u036f\u0900-\u0dff]|['’](?!s\b)){_LETTER}*+(?<![.&'’]))*+"
+    rf"{_LETTER}++(?:(?!{_STOP})(?:[.&\u0300-\u036f\u0900-\u0dff]|['’](?!s\b)){_LETTER}*+(?<![.&'’]))*+"
     r"(?:\+\+|#(?!\w))?|(?<=\w)['’]s\b|[^\s`]))"
 )
 _PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
@@ -140,7 +140,9 @@ _SAME_MARKS = str.maketrans("。、“”‘「」—–", '.,""\'""--')
 
 
 def _singular(lower: str) -> str:
-    return _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower)
+    """News is not the plural of new."""
+    singular = _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), lower)
+    return lower if zipf(singular) > _SMALL_ZIPF - 2 else singular
 
 
 def _segmented(gap: str, run: str) -> list[Word]:
