@@ -68,3 +68,9 @@ def test_a_title_that_goes_on_from_another_is_only_suggested(notes):
 def test_declared_aliases_are_kept(notes):
     notes.add({"a.md": f"---\naliases: [Tieguanyin]\n---\n# Iron Goddess\n\n{BODY}"})
     assert notes.subjects()["Iron Goddess"].aliases == ("Tieguanyin",)
+
+
+def test_what_only_one_note_speaks_of_stays_in_its_article(notes):
+    text = "We buy from Marta Okonkwo. Marta Okonkwo said that she is away. Ask Marta Okonkwo."
+    assert notes.add({"Leek soup.md": text}).subjects().keys() == {"Leek soup"}
+    assert "Marta Okonkwo" in notes.add({"2026-03-02.md": "We met Marta Okonkwo."}).subjects()

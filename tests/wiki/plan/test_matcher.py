@@ -22,6 +22,8 @@ def found(names, text):
         ("鐵觀音", "铁观音"),
         ("Café", "cafe\u0301"),
         ("U.S.", "US"),
+        ("Colour centres", "color center"),
+        ("organisation", "organization"),
         ("Mr.Lee", "Mr. Lee"),
     ],
 )

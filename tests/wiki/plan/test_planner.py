@@ -58,7 +58,9 @@ def test_any_used_name_can_be_asked_for(shop):
 
 
 def test_candidates_go_below_the_cut(shop):
-    shop.add({"1.txt": "The cellar is damp. We aired the cellar. It is a small cellar."})
+    shop.add(
+        {"1.txt": "It was quite damp, quite cold and quite small. Well, it was damp, so damp."}
+    )
     chances = [one.probability for one in shop.planner.candidates(50)]
     assert chances == sorted(chances, reverse=True) and chances[-1] < planner.CUT < chances[0]
 

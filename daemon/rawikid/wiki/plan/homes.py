@@ -37,6 +37,7 @@ class Home(msgspec.Struct, frozen=True):
     aliases: tuple[str, ...]
     dated: bool
     fits: bool
+    is_note: bool
 
 
 def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> Home:
@@ -44,10 +45,12 @@ def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -
     body = [text for one, text in zip(passages, texts, strict=True) if one.kind != "heading"]
     speakers = {one.context.speaker for one in passages} - {""}
     fits = bool(body) and len(speakers) < 2 and _names_a_thing(title)
-    if fits and (size := sum(map(length, body))) > _NOTE and not document.tabular:
+    size = sum(map(length, body))
+    is_note = size <= _NOTE or document.tabular
+    if fits and not is_note:
         matcher = Matcher({without_qualifier(title).lower(): True})
         fits = sum(len(matcher.find(text)) for text in body) >= max(2, size / _WORDS_PER_USE)
-    return Home(title, document.aliases, bool(document.date), fits)
+    return Home(title, document.aliases, bool(document.date), fits, is_note)
 
 
 def without_qualifier(title: str) -> str:

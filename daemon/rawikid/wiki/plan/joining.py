@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -14,7 +14,7 @@ from rawikid.wiki.plan.homes import without_qualifier
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
 from rawikid.wiki.plan.stated import Stated
-from rawikid.wiki.plan.subject import KINDS, Decided, Plan, Subject
+from rawikid.wiki.plan.subject import KINDS, Decided, Plan, Subject, SubjectKind
 from rawikid.wiki.plan.words import key_of, name_words
 
 # A name that is this likely to be real may be joined, and takes uses from the names inside it.
@@ -32,18 +32,28 @@ _LEGAL_FORM = re.compile(
 
 
 class Joiner:
-    """Everything in it goes by a name's key. Names that are one thing share a group."""
+    """Everything in it goes by a name's key. Names that are one thing share a group.
+
+    `notes` has the number of each short source.
+    """
 
     def __init__(
         self,
         names: Iterable[Name],
         homes: Iterable[Subject],
+        notes: Mapping[str, int],
         stated: Iterable[Stated],
         decided: Decided,
         established: Collection[str],
     ) -> None:
         self._names = {"".join(name.words): name for name in names}
         self._homes = {key_of(home.title): home for home in homes}
+        self._note_of = {
+            notes[path]: key
+            for key, home in self._homes.items()
+            for path in home.homes
+            if path in notes
+        }
         self._established = {key_of(title): title for title in established}
         self._dismissed = set(map(key_of, decided.dismissed))
         self._texts = {key: name.text for key, name in self._names.items()}
@@ -86,7 +96,7 @@ class Joiner:
         if not self._dismissed.isdisjoint(kept or group):
             return None
         names = [self._names[key] for key in group if key in self._names]
-        if not (kept or homes) and self._pieces.issuperset(group):
+        if not (kept or homes) and (self._pieces.issuperset(group) or self._in_note(names)):
             return None
         certain = homes or not self._chosen.keys().isdisjoint(group)
         probability = 1.0 if certain else max((one.probability for one in names), default=0)
@@ -101,19 +111,20 @@ class Joiner:
             (key for key in group if key != title and key not in idle), key=lambda key: -uses[key]
         )
         text = self._chosen.get(title) or self._established.get(title) or self._title(title)
-        votes = [
-            sum(name.kinds[at] * sum(name.uses.values()) for name in names)
-            for at in range(len(KINDS))
-        ]
         return Subject(
             text,
             tuple(self._texts[key] for key in others),
-            KINDS[votes.index(max(votes))] if any(votes) else "concept",
+            _kind(names),
             probability,
             sum(uses.values()),
             tuple(sorted(path for home in homes for path in home.homes)),
             title in self._names and not self._names[title].proper,
         )
+
+    def _in_note(self, names: Sequence[Name]) -> bool:
+        """Whether all that is said of them is in one note's article: a recipe's leeks."""
+        homes = {self._note_of.get(source) for name in names for source in name.uses}
+        return len(homes) == 1 and None not in homes
 
     def _title(self, key: str) -> str:
         if key in self._homes and not (key in self._names and self._names[key].proper):
@@ -261,6 +272,17 @@ class Joiner:
                 ):
                     self._join(key, short)
         self._unsure += _alike({key: self._names[key] for key in real})
+
+
+def _kind(names: Sequence[Name]) -> SubjectKind:
+    """Each use has a vote, and without a clear lead it is a concept."""
+    uses = [sum(name.uses.values()) for name in names]
+    votes = {
+        kind: sum(name.kinds[at] * count for name, count in zip(names, uses, strict=True))
+        for at, kind in enumerate(KINDS)
+    }
+    votes["concept"] += 1.8 + sum(uses) / 10
+    return max(votes, key=votes.__getitem__)
 
 
 def _alike(names: dict[str, Name]) -> Iterator[tuple[str, str]]:

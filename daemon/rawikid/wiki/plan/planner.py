@@ -112,16 +112,18 @@ class Planner:
         return self._loaded
 
     def _joiner(self, decided: Decided, established: Collection[str], asked: str = "") -> Joiner:
-        homes, stated = {}, []
+        homes, notes, stated = {}, {}, []
         with self._store.transaction() as database:
-            query = "SELECT path, home, stated FROM sources ORDER BY number"
-            for path, home, pairs in database.execute(query):
+            query = "SELECT number, path, home, stated FROM sources ORDER BY number"
+            for number, path, home, pairs in database.execute(query):
                 homes[path] = msgspec.msgpack.decode(home, type=Home)
+                if homes[path].is_note:
+                    notes[path] = number
                 stated += msgspec.msgpack.decode(pairs, type=list[Stated])
             subjects = list(home_subjects(homes, set(map(key_of, established))))
             wanted = [one.title for one in subjects] + [into for _, into in decided.same]
             names = self._names(database, wanted, asked)
-        return Joiner(names, subjects, stated, decided, established)
+        return Joiner(names, subjects, notes, stated, decided, established)
 
     def _names(self, database: sqlite3.Connection, wanted: list[str], asked: str) -> list[Name]:
         """The likely names and some others. Only those of changed sources are scored again."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rawikid.wiki.store.memo import is_damage
 
-_VERSION = 3
+_VERSION = 4
 _SCHEMA = """
 PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (

@@ -45,6 +45,11 @@ _PIECE = re.compile(
     r"(?:\+\+|#(?!\w))?|(?<=\w)['’]s\b|[^\s`]))"
 )
 _PLURAL = re.compile(r"(?<=..)ies$|(?:(?<=ch|sh|ss)|(?<=x))es$|(?<=..[^sui])s$")
+_AMERICAN = {"our": "or", "s": "z", "re": "er", "ce": "se", "ue": "", "me": "", "ll": "l"}
+_BRITISH = re.compile(
+    r"(?<=...)our(?=(?:s|ed|ing|ites?|hood)?$)|(?<=...[iy])s(?=(?:e[drs]?|ing|ations?)$)"
+    r"|(?:(?<=..[bt])re|(?<=[cf]en)ce|(?<=log)ue|(?<=gram)me)(?=s?$)|(?<=...e)ll(?=(?:e[dr]|ing)s?$)"
+)
 # Words that are commoner than this, some fifty of a language, begin and end no name.
 _SMALL_ZIPF = 63.5
 
@@ -126,8 +131,12 @@ def _spaced(gap: str, written: str) -> Word:
     if not any(map(str.isalpha, lower)):
         return _word(gap, written, lower, NUMBER)
     upper = len(bare) > 1 and bare.removesuffix("s").isupper() and bare[1] != "s"
-    key = lower if bare.isupper() else lower[:-1] if upper else _singular(lower)
-    shape = CAPITAL * bare[0].isupper() | UPPER * upper | PLURAL * (key != lower)
+    key = lower if bare.isupper() else lower[:-1] if upper else _singular(_american(lower))
+    shape = (
+        CAPITAL * bare[0].isupper()
+        | UPPER * upper
+        | PLURAL * (lower.endswith("s") and not key.endswith("s"))
+    )
     shape |= MIXED * (not bare.isalpha() or not (upper or bare[1:] == bare[1:].lower()))
     endings = range(_FIRST_ENDING, len(TAGS))
     tag = next((at for at in endings if key.endswith(TAGS[at]) and len(key) > 4), 0)
@@ -137,6 +146,10 @@ def _spaced(gap: str, written: str) -> Word:
 
 
 _SAME_MARKS = str.maketrans("。、“”‘「」—–", '.,""\'""--')
+
+
+def _american(lower: str) -> str:
+    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], lower)
 
 
 def _singular(lower: str) -> str:
