@@ -28,7 +28,6 @@ KINDS = {
     "scifact": "abstract",
     "clapnq": "encyclopedia",
     "cmrc2018": "encyclopedia",
-    "teashop": "notes",
     "notes-en": "notes",
     "notes-zh": "notes",
 }
@@ -61,10 +60,8 @@ def listed_in(data: Path, name: str) -> list[dict[str, Any]]:
 
 
 def _files(data: Path, name: str) -> Iterator[tuple[str, bytes]]:
-    folders = {"filings": data / name, "teashop": _HERE.parents[1] / "examples/teashop/raw"}
-    if folder := folders.get(name):
-        files = (file for file in folder.rglob("*") if file.is_file())
-        yield from ((str(file.relative_to(folder)), file.read_bytes()) for file in files)
+    if name == "filings":
+        yield from ((file.name, file.read_bytes()) for file in (data / name).glob("*.pdf"))
     elif name.startswith("notes"):
         pieces = re.split(r"(?m)^=== (.*)\n", (_HERE / f"{name}.txt").read_text())
         yield from zip(pieces[1::2], map(str.encode, pieces[2::2]), strict=True)

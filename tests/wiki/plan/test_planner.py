@@ -58,9 +58,7 @@ def test_any_used_name_can_be_asked_for(shop):
 
 
 def test_candidates_go_below_the_cut(shop):
-    shop.add(
-        {"1.txt": "It was quite damp, quite cold and quite small. Well, it was damp, so damp."}
-    )
+    shop.add({f"{n}.txt": f"On {n} April the Shop was shut." for n in (1, 2, 3)})
     chances = [one.probability for one in shop.planner.candidates(50)]
     assert chances == sorted(chances, reverse=True) and chances[-1] < planner.CUT < chances[0]
 

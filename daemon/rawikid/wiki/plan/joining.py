@@ -9,7 +9,7 @@ from os.path import commonprefix
 from msgspec.structs import replace
 
 from rawikid.text.tokens import stems
-from rawikid.text.wording import length
+from rawikid.text.wording import is_unspaced, length
 from rawikid.wiki.plan.homes import without_qualifier
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
@@ -76,6 +76,7 @@ class Joiner:
         self._join_people()
         self._join_stated(stated)
         self._join_variants()
+        self._join_endings()
 
     def plan(self, cut: float) -> Plan:
         subjects: list[Subject] = []
@@ -272,6 +273,19 @@ class Joiner:
                 ):
                     self._join(key, short)
         self._unsure += _alike({key: self._names[key] for key in real})
+
+    def _join_endings(self) -> None:
+        """A name's ending is its short form if it is rarer, and hardly used without it: 龙井."""
+        for key, own in self._own.items():
+            words = self._names[key].words
+            for short in ("".join(words[at:]) for at in range(1, len(words))):
+                if short in self._groups or short in self._pieces or short in self._homes:
+                    continue
+                if (uses := self._own.get(short)) and self._is_real(key) and self._is_real(short):
+                    beside = sum(count for source, count in uses.items() if own[source])
+                    is_name = self._names[short].proper or is_unspaced(short)
+                    if is_name and own.total() > 2 * uses.total() and beside >= 0.9 * uses.total():
+                        self._join(short, key)
 
 
 def _kind(names: Sequence[Name]) -> SubjectKind:
