@@ -59,10 +59,13 @@ def test_each_project_has_its_own_setup(notes):
     assert notes.homes(established=["Setup"]) == {"Setup": north, "Setup (east)": east}
 
 
-def test_a_title_that_goes_on_from_another_is_only_suggested(notes):
-    notes.add({"Green tea.md": BODY, "Green tea at home.md": BODY})
-    assert len(notes.homes()) == 2
-    assert notes.plan().maybe_same == [("Green tea", "Green tea at home")]
+def test_a_facet_joins_its_subject_and_a_longer_name_is_only_suggested(notes):
+    notes.add({f"Green tea{rest}.md": BODY for rest in ("", " at home", " cake")})
+    assert notes.homes() == {
+        "Green tea": ("Green tea at home.md", "Green tea.md"),
+        "Green tea cake": ("Green tea cake.md",),
+    }
+    assert notes.plan().maybe_same == [("Green tea", "Green tea cake")]
 
 
 def test_declared_aliases_are_kept(notes):

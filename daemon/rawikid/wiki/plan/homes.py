@@ -14,7 +14,7 @@ from rawikid.text.dates import date_in_name, find_dates
 from rawikid.text.wording import length
 from rawikid.wiki.plan.matcher import Matcher
 from rawikid.wiki.plan.subject import Subject
-from rawikid.wiki.plan.words import key_of
+from rawikid.wiki.plan.words import CAPITAL, NUMBER, SMALL, key_of, words_in
 
 # In words. A note is about what its title says. A longer source must show it, by using its title.
 _NOTE = 700
@@ -55,6 +55,17 @@ def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -
 
 def without_qualifier(title: str) -> str:
     return _QUALIFIER.sub("", title) or title
+
+
+def facet_of(title: str) -> Iterator[str]:
+    """What a title may only add to: "Returns: terms for 2026", "Green tea at home", 龙井茶的炒制."""
+    yield re.split(": |：", title)[0]
+    words = words_in(title)
+    for at, word in enumerate(words):
+        main = "".join(one.gap + one.written for one in words[:at])
+        names_more = any(one.shape & (CAPITAL | NUMBER) for one in words[at:])
+        if word.shape & SMALL and word.key != "and" and length(main) >= 2 and not names_more:
+            yield main
 
 
 def _names_a_thing(title: str) -> bool:

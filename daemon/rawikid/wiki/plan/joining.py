@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from rawikid.text.tokens import stems
 from rawikid.text.wording import is_unspaced, length
-from rawikid.wiki.plan.homes import without_qualifier
+from rawikid.wiki.plan.homes import facet_of, without_qualifier
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
 from rawikid.wiki.plan.stated import Stated
@@ -123,9 +123,9 @@ class Joiner:
         )
 
     def _in_note(self, names: Sequence[Name]) -> bool:
-        """Whether all that is said of them is in one note's article: a recipe's leeks."""
+        """Whether all that is said of them is in a note or two with articles: a recipe's leeks."""
         homes = {self._note_of.get(source) for name in names for source in name.uses}
-        return len(homes) == 1 and None not in homes
+        return len(homes) < 3 and None not in homes
 
     def _title(self, key: str) -> str:
         if key in self._homes and not (key in self._names and self._names[key].proper):
@@ -188,6 +188,7 @@ class Joiner:
 
     def _join_homes(self) -> None:
         bare = Counter(key_of(without_qualifier(home.title)) for home in self._homes.values())
+        facets = set()
         for key, home in self._homes.items():
             self._texts.setdefault(key, home.title)
             for alias in home.aliases:
@@ -196,10 +197,12 @@ class Joiner:
             short = key_of(without_qualifier(home.title))
             if bare[short] == 1 and self._is_real(short):
                 self._join(key, short)
-            if (main := key_of(re.split(": |：", home.title)[0])) in self._homes:
-                self._join(key, main)
-                self._full.add(main)
-        for one, other in pairwise(sorted(self._homes)):
+            for main in map(key_of, facet_of(home.title)):
+                if main != key and main in self._homes:
+                    facets.add(key)
+                    self._join(key, main)
+                    self._full.add(main)
+        for one, other in pairwise(sorted(self._homes.keys() - facets)):
             shared = commonprefix([one, other])  # noqa: RUF071
             begins = shared == one and length(self._homes[one].title) >= 2
             named = self._is_real(shared) and len(shared) > 0.6 * max(len(one), len(other))
