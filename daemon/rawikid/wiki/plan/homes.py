@@ -58,7 +58,7 @@ def without_qualifier(title: str) -> str:
 
 
 def facet_of(title: str) -> Iterator[str]:
-    """What a title may only add to: "Returns: terms for 2026", "Green tea at home", 龙井茶的炒制."""
+    """What a title may add to: "Returns: terms for 2026", "Green tea at home", 龙井茶的炒制."""
     yield re.split(": |：", title)[0]
     words = words_in(title)
     for at, word in enumerate(words):

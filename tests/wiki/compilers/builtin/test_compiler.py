@@ -112,14 +112,17 @@ def test_the_example_compiles_as_its_readme_says(tmp_path, models):
     assert shared == {
         "Returns and refunds": 1,
         "会员积分规则": 1,
+        "会员积分问答": 1,
         "Brewing green tea": 0,
         "西湖龙井": 0,
         "Green tea": 0,
         "Cloudpeak Tea": 0,
         "Refund": 0,
+        "Longjing": 0,
+        "Teaware": 0,
     }
-    assert len(harness.articles()) == 13
-    assert [finding.rule for finding in harness.lint()] == ["dispute"] * 2
+    assert len(harness.articles()) == 17
+    assert sorted(finding.rule for finding in harness.lint()) == [*["dispute"] * 3, "maybe_same"]
 
 
 @pytest.mark.model
