@@ -10,6 +10,7 @@ LONG = "The ships sailed at dawn, and the town watched them go. " * 100
         ("soup.md", "# Leek soup\n\n- 4 leeks\n- 2 potatoes", "Leek soup"),
         ("birthdays.txt", "Ann: 3 May\nBo: 9 June", "Birthdays"),
         ("a.md", f"# Symphony No. 9\n\n{BODY}", "Symphony No. 9"),
+        ("a.md", f"# Re: Fwd: Boiler\n\n{BODY}", "Boiler"),
         ("a.md", f"# Incident #4471\n\n{BODY}", "Incident #4471"),
         ("Worktop options.md", "## Oak\n\nOak needs oil.", "Worktop options"),
         ("2026-03-02 soup.md", f"# Leek soup\n\n{BODY}", "Leek soup"),

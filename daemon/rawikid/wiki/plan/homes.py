@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
@@ -26,7 +26,10 @@ _ORDINAL = re.compile(
     r"|\b(?i:chapter|part|issue|vol(?:ume)?|episode|week|day)\W{1,3}(?:\d+|[IVXLC]+)\b"
 )
 # What programs put around a title.
-_WRAPPING = re.compile(r"^Microsoft \w+ - |\s+\|\s.*|\s+[–—-]\s+(?:Wikipedia|维基百科.*|\S+\.\w+)$")
+_WRAPPING = re.compile(
+    r"^(?:(?i:re|fwd?|回复|转发)[:：] ?)+|^Microsoft \w+ - "
+    r"|\s+\|\s.*|\s+[–—-]\s+(?:Wikipedia|维基百科.*|\S+\.\w+)$"
+)
 _QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
 
 
@@ -125,7 +128,8 @@ def _folders(paths: Sequence[str]) -> list[str]:
     parts = [PurePosixPath(path).with_suffix("").parts for path in paths]
     shared = set(parts[0]).intersection(*parts)
     labels = [", ".join(part for part in own if part not in shared) for own in parts]
+    counts = Counter(labels)
     return [
-        label if label and labels.count(label) == 1 else path
+        label if label and counts[label] == 1 else path
         for label, path in zip(labels, paths, strict=True)
     ]

@@ -67,7 +67,7 @@ class Joiner:
         self._pieces = {
             key
             for key, own in self._own.items()
-            if own.total() < max(2, _ALONE * sum(self._names[key].uses.values()))
+            if sum(own.values()) < max(2, _ALONE * sum(self._names[key].uses.values()))
         }
         for name, into in sorted(decided.same):
             self._chosen.pop(key_of(name), None)
@@ -81,7 +81,9 @@ class Joiner:
     def plan(self, cut: float) -> Plan:
         subjects: list[Subject] = []
         title_of: dict[str, str] = {}
-        for key in sorted({*self._names, *self._homes, *self._groups}):
+        likely = (key for key, name in self._names.items() if name.probability > cut)
+        kept = (self._established.keys() | self._chosen.keys()) & self._names.keys()
+        for key in sorted({*likely, *kept, *self._homes, *self._groups}):
             group = self._groups.get(key, [key])
             if key == group[0] and (subject := self._subject(group, cut)):
                 subjects.append(subject)
@@ -124,8 +126,9 @@ class Joiner:
 
     def _in_note(self, names: Sequence[Name]) -> bool:
         """Whether all that is said of them is in a note or two with articles: a recipe's leeks."""
-        homes = {self._note_of.get(source) for name in names for source in name.uses}
-        return len(homes) < 3 and None not in homes
+        if not all(name.uses.keys() <= self._note_of.keys() for name in names):
+            return False
+        return len({self._note_of[source] for name in names for source in name.uses}) < 3
 
     def _title(self, key: str) -> str:
         if key in self._homes and not (key in self._names and self._names[key].proper):
@@ -137,7 +140,7 @@ class Joiner:
 
     def _uses(self, key: str) -> int:
         if key in self._own:
-            return self._own[key].total()
+            return sum(self._own[key].values())
         return sum(self._names[key].uses.values()) if key in self._names else 0
 
     def _key(self, text: str) -> str:
@@ -170,20 +173,18 @@ class Joiner:
                 full = replace(name, text=text, words=words, probability=0, uses=uses, fuller=())
                 self._names[self._key(text)] = full
 
-    def _own_uses(self) -> dict[str, Counter[int]]:
+    def _own_uses(self) -> dict[str, dict[int, int]]:
         """For the real names and those in capitals, the uses that are inside no longer one."""
-        own = {
-            key: Counter(name.uses)
-            for key, name in self._names.items()
-            if name.real >= _REAL or name.proper or key in self._established
-        }
+        takers = {key for key, name in self._names.items() if name.real >= _REAL or name.proper}
+        own = {key: dict(self._names[key].uses) for key in self._names if key in takers}
         for key in sorted(own, key=len, reverse=True):
-            own[key] = +own[key]
-            words = self._names[key].words
-            if self._names[key].real >= _REAL or self._names[key].proper:
-                for part in {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(b)}:
-                    if part != key and part in own:
-                        own[part].subtract(own[key])
+            words, taken = self._names[key].words, own[key]
+            parts = {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(b)}
+            for uses in (own[part] for part in parts & takers if part != key):
+                for source in uses.keys() & taken.keys():
+                    uses[source] -= taken[source]
+                    if uses[source] <= 0:
+                        del uses[source]
         return own
 
     def _join_homes(self) -> None:
@@ -285,9 +286,9 @@ class Joiner:
                 if short in self._groups or short in self._pieces or short in self._homes:
                     continue
                 if (uses := self._own.get(short)) and self._is_real(key) and self._is_real(short):
-                    beside = sum(count for source, count in uses.items() if own[source])
+                    beside = sum(count for source, count in uses.items() if source in own)
                     is_name = self._names[short].proper or is_unspaced(short)
-                    if is_name and own.total() > 2 * uses.total() and beside >= 0.9 * uses.total():
+                    if is_name and self._uses(short) < min(self._uses(key) / 2, beside / 0.9):
                         self._join(short, key)
 
 

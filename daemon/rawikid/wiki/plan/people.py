@@ -55,6 +55,8 @@ class People:
         uses = {form: Counter(own) for form, own in self._forms.items()}
         for short in sorted(self._forms, key=lambda one: (-len(self.bare(one)), -len(one), one)):
             people = sorted({person[one] for one in self._fuller(short)} - {short})
+            if not people:
+                continue
             shares = self._shares(short, {one: uses[one] for one in people})
             likely = [one for one, share in shares.most_common() if share >= shares.total() / 6]
             if len(people) == 1 and self._differs_little(short, people[0]):
@@ -82,13 +84,16 @@ class People:
     def _shares(self, short: Words, people: Mapping[Words, Counter[int]]) -> Counter[Words]:
         """The short form's uses in each source, shared among the people whom that source names."""
         shares: Counter[Words] = Counter()
-        for source, count in self._forms[short].items():
+        named = set().union(*people.values())
+        for source in sorted(named & self._forms[short].keys()):
+            count = self._forms[short][source]
             there = {
                 one: uses[source] * (1 if self.bare(one)[-1] == short[-1] else _AS_FIRST_NAME)
                 for one, uses in people.items()
                 if uses[source]
             }
-            shares.update({one: count * n / sum(there.values()) for one, n in there.items()})
+            total = sum(there.values())
+            shares.update({one: count * weight / total for one, weight in there.items()})
         return shares
 
     def _shortens(self, short: Words, full: Words) -> bool:
