@@ -88,6 +88,17 @@ def tour_example(base: Path) -> None:
         "wiki/concepts/Green tea.md",
     )
     show_an_article()
+    settle_disputes()
+    step("Check the wiki", "lint", may_fail=True)
+
+
+def settle_disputes() -> None:
+    """For the shop's terms and its rules, against its help pages."""
+    with Client() as client:
+        for path in [one.path for one in client.list_articles().articles if one.disputed]:
+            sides = (one for one in client.read_article(path).claims if one.status == "disputed")
+            for right in (w for side in sides for w in ("30 days", "12个月") if w in side.text):
+                step("Two sources disagree. Say which is right", "settle", path, right)
 
 
 def tour_folder(base: Path, folder: Path) -> None:

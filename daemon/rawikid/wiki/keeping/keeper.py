@@ -152,7 +152,7 @@ class Keeper:
         message = message or " ".join(one.told for one in decisions)
         rejections = [one for one in decisions if one.kind == "reject"]
         if others := [one for one in articles if rejections and one != rejections[0].article]:
-            message += f" It also left {', '.join(others)}."
+            message += f" It was also taken out of {', '.join(others)}."
         return wire.Decided(
             self._kb,
             message,
