@@ -30,7 +30,7 @@ FIRMS = {
     "optech-en": "Bitcoin Core|Core Lightning|Eclair|LND|LDK|BDK|BTCPay Server",
     "news-zh": "苹果|谷歌|微软|特斯拉|三星|华为|小米|英特尔|高通|亚马逊|百度|腾讯|比亚迪",
 }
-EACH = 30
+EACH = 20
 _PRONOUN = re.compile("He|She|It|They|他|她")
 _SAID = re.compile(r'"([A-Z][^"]{25,}),"(?: said| replied| continued) ([A-Z][\w. ]+?)\.$')
 # The kind, the source, the passage that is quoted, the true claim and the false one.

@@ -34,13 +34,13 @@ AlsoCalled = Callable[[str], Iterable[str]]
 class Contest(msgspec.Struct, frozen=True):
     """A claim has a name that its quotation lacks, and the passage, `said`, may have other `names`.
 
-    `claims` has the claim with each of them. Its own comes first. Of the others, those that are
-    `nearer` were mentioned after it.
+    `claims` has the claim with each of them. Its own comes first. Each of the others has one of the
+    `leads`, by whether it was mentioned later.
     """
 
     names: list[str]
     claims: list[str]
-    nearer: set[str]
+    leads: list[float]
     said: str
 
     def winner(self, found: Sequence[Entailment]) -> str:
@@ -48,8 +48,8 @@ class Contest(msgspec.Struct, frozen=True):
         own, *others = (
             math.log(max(e.entailment, 1e-6) / max(1 - e.entailment, 1e-6)) for e in found
         )
-        for name, odds in zip(self.names[1:], others, strict=True):
-            if odds > _UNLIKELY and odds + (_NEARER if name in self.nearer else -_NEARER) >= own:
+        for name, odds, lead in zip(self.names[1:], others, self.leads, strict=True):
+            if odds > _UNLIKELY and odds + lead >= own:
                 return name
         return ""
 
@@ -93,18 +93,26 @@ def contest(
     # The passage reaches back to the name.
     reach = next((at for at, one in enumerate(back) if is_in(name, one.text)), 0)
     back = back[: 1 + max(reach, _FEWEST_EARLIER)]
-    names, nearer, is_met = [name], set[str](), False
-    near = (other for one in back for other in [*find(one.text, whole)][::-1])
-    for other in filter(None, (own.context.speaker, *near)):
+    names, leads, is_met = [name], list[float](), False
+    inside = [*filter(None, [own.context.speaker]), *find(own.text, whole)]
+    # Only whom a claim opens with may stand for someone of an earlier sentence.
+    opens = name == next(find(sentence, whole), "") and not _PRONOUN.match(sentence)
+    if opens and _PRONOUN.match(own.text) and not own.context.speaker:
+        inside, before = [], f"{before} {own.text}"  # it stands for none of its own sentence
+    above = (other for one in back[1:] * opens for other in [*find(one.text, whole)][::-1])
+    for other in (*inside, *above):
         is_met |= is_in(other, name)
         if len(names) <= _MOST_RIVALS and not is_in(other, " ".join([before, sentence, *names])):
             names.append(other)
-            nearer |= set() if is_met else {other}
+            # What a heading names is near throughout.
+            is_nearer = not is_met and (reach or not is_in(name, ground.setting))
+            leads.append(0 if other in inside else _NEARER if is_nearer else -_NEARER)
     first = back[-1].context.speaker
     said = f"{ground.setting}: {first}{': ' * bool(first)}{joined(back[::-1])}"
-    if not is_met and is_in(name, ground.setting):  # what a heading names is near throughout
-        nearer = {own.context.speaker}
-    return Contest(names, [sentence.replace(name, one) for one in names], nearer, said)
+    if not is_in(name, said):  # another of its quotations may say who
+        naming = (one.text for each in grounds for one in each.sentences if is_in(name, one.text))
+        said = f"{said} {next(naming, '')}".strip()
+    return Contest(names, [sentence.replace(name, one) for one in names], leads, said)
 
 
 def is_unattributed(sentence: str, grounds: Sequence[Ground]) -> bool:

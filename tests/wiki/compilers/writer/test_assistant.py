@@ -82,6 +82,12 @@ def test_a_plan_is_followed_and_asked_for_once(harness, assistant):
     assert len(harness.articles()) == 2 and "No new" in assistant.plan("user", "", never)
 
 
+def test_a_plan_gives_an_article_its_title(harness, assistant):
+    assistant.plan("user", "Assam | Assam tea", never)
+    harness.compile()
+    assert harness.articles() == ["wiki/general/Assam tea.md", SENCHA]
+
+
 def test_a_persons_decision_outranks_a_plan(harness, assistant):
     harness.keeper.rename(ASSAM, "Assam tea", "mine")
     assistant.plan("user", "Assam | drop\nAssam tea | Assam | teas\nSencha | drop", never)

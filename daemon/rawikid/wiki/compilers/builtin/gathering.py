@@ -115,7 +115,11 @@ class Gathering:
         fresh = {key for key in names if gathered.get(key) != names[key]}
         pools = dict.fromkeys(fresh, Pool())
         sources: dict[str, Known | None] = dict.fromkeys(changed)
-        due = {key for key in fresh if key in gathered or not has_article(planned.subjects[key])}
+        due = {
+            key
+            for key in fresh
+            if key in gathered or key in planned.folders or not has_article(planned.subjects[key])
+        }
 
         def pool(key: str) -> Pool:
             return pools[key] if key in pools else store.pool(key).without(changed)

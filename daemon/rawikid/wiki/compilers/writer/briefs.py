@@ -1,6 +1,8 @@
 """What the author of an article is given: its subject's numbered passages, and its words so far."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 import msgspec
@@ -18,10 +20,12 @@ from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.editor.composition import is_replaceable, is_worded
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.format.article import Article, Claim
-from rawikid.wiki.plan import Subject
+from rawikid.wiki.plan import Matcher, Subject
 
 # A passage's number and its share of the labels.
 _OVERHEAD_TOKENS = 8
+# How many extracts away from a piece of evidence its context is looked for.
+_REACH = 20
 
 
 class Brief(msgspec.Struct, frozen=True):
@@ -68,7 +72,8 @@ def brief_of(
     order = sorted(chosen, key=lambda place: (chosen[place].context.date or "", place))
     passages = {number: chosen[place] for number, place in enumerate(order, first)}
     title = entry.title if entry else subject.title
-    parts = [f"Also called: {', '.join(subject.aliases)}"] * bool(subject.aliases)
+    others = [one for one in (subject.title, *subject.aliases) if one != title]
+    parts = [f"Also called: {', '.join(others)}"] * bool(others)
     parts.append(listed(passages))
     if worded:
         numbers = {place: number for number, place in enumerate(order, first)}
@@ -121,7 +126,7 @@ def _cited(editor: Editor, gathering: Gathering, claim: Claim) -> Iterator[Extra
 def _by_worth(
     editor: Editor, gathering: Gathering, subject: Subject, pool: Pool, cited: Sequence[Extract]
 ) -> Iterator[Extract]:
-    """What is cited now, its own sources, the evidence, and then what stands beside that."""
+    """What is cited now, its own sources, the evidence, and then its paragraphs and sections."""
     evidence = sorted(pool.evidence, key=lambda one: -one.tells)
     defining = sorted(evidence, key=lambda one: -one.defines)[:1]
     yield from cited
@@ -130,14 +135,18 @@ def _by_worth(
     yield from (one for each in own for one in each if one.opens_block)
     yield from (one for each in own for one in each)
     yield from (each for one in (*defining, *evidence) for each in (one.extract, one.reply) if each)
-    for step in (1, -1):
-        for one in (one.extract for one in evidence):
-            extracts = gathering.extracts(editor, one.path)
-            at = next((at for at, each in enumerate(extracts) if each.start == one.start), None)
-            beside = (
-                extracts[at + step : at + step + 1] if at is not None and at + step >= 0 else []
-            )
-            yield from (each for each in beside if each.block == one.block)
+    matcher = Matcher(dict.fromkeys(subject.names, ""))
+    heads = cache(lambda heading: bool(matcher.find(heading)))
+    beside: list[tuple[float, int, Extract]] = []
+    for rank, one in enumerate(each.extract for each in evidence):
+        extracts = gathering.extracts(editor, one.path)
+        at = bisect_left(extracts, one.start, key=lambda each: each.start)
+        is_headed = any(map(heads, one.context.headings[-1:]))
+        for place in range(max(0, at - _REACH), min(at + _REACH, len(extracts))):
+            other = extracts[place]
+            if other.block == one.block or (is_headed and other.context == one.context):
+                beside.append((abs(place - at - 0.25), rank, other))
+    yield from (one for *_, one in sorted(beside, key=lambda item: item[:2]))
 
 
 def _so_far(
