@@ -70,7 +70,7 @@ def test_a_facet_joins_its_subject_and_a_longer_name_is_only_suggested(notes):
 
 
 def test_declared_aliases_are_kept(notes):
-    notes.add({"a.md": f"---\naliases: [Tieguanyin]\n---\n# Iron Goddess\n\n{BODY}"})
+    notes.add({"a.md": f"---\naliases: [Tieguanyin, /teas/old/]\n---\n# Iron Goddess\n\n{BODY}"})
     assert notes.subjects()["Iron Goddess"].aliases == ("Tieguanyin",)
 
 

@@ -22,6 +22,11 @@ def test_two_people_of_one_surname_stay_apart():
     assert found == {"lee": (["ann lee", "bo lee"], False)}
 
 
+def test_someone_named_in_passing_is_no_rival():
+    found = verdicts({"ann lee": {1: 8}, "bo lee": {1: 1}, "cy lee": {1: 1}, "lee": {1: 50}})
+    assert found == {"lee": (["ann lee"], True)}
+
+
 def test_a_short_form_that_never_meets_the_full_one_stays_apart():
     assert verdicts({"martin luther king": {1: 9}, "martin luther": {2: 5}}) == {}
 

@@ -50,6 +50,7 @@ def test_different_names_have_different_keys(one, other):
         (["Johnson & Johnson"], "By Johnson & Johnson.", ["Johnson & Johnson"]),
         (["孔明", "铁观音"], "孔明曰：鐵觀音。", ["孔明", "鐵觀音"]),
         (["中国"], "发展中国家", []),
+        (["for", "IT"], "It is for IT.", ["IT"]),
         (["", "?!"], "What?!", []),
     ],
 )

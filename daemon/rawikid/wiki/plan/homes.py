@@ -53,7 +53,9 @@ def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -
     if fits and not is_note:
         matcher = Matcher({without_qualifier(title).lower(): True})
         fits = sum(len(matcher.find(text)) for text in body) >= max(2, size / _WORDS_PER_USE)
-    return Home(title, document.aliases, bool(document.date), fits, is_note)
+    # Site generators keep a page's old addresses under the same key.
+    aliases = tuple(one for one in document.aliases if not one.startswith("/"))
+    return Home(title, aliases, bool(document.date), fits, is_note)
 
 
 def without_qualifier(title: str) -> str:

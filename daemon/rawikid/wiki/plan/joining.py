@@ -90,8 +90,13 @@ class Joiner:
                 title_of |= dict.fromkeys(group, subject.title)
         pairs = {(title_of.get(one, ""), title_of.get(other, "")) for one, other in self._unsure}
         unsure = {min(pair, pair[::-1]) for pair in pairs if all(pair) and pair[0] != pair[1]}
-        subjects.sort(key=lambda one: -one.probability * (one.uses + len(one.homes)))
+        subjects.sort(key=lambda one: -self._weight(one))
         return Plan(subjects, sorted(unsure))
+
+    def _weight(self, subject: Subject) -> float:
+        """A home may be titled by a word whose uses mostly mean something else."""
+        name = self._names.get(key_of(subject.title)) if subject.homes else None
+        return (name.real**2 if name else subject.probability) * subject.uses + len(subject.homes)
 
     def _subject(self, group: Sequence[str], cut: float) -> Subject | None:
         homes = [self._homes[key] for key in group if key in self._homes]
@@ -220,9 +225,12 @@ class Joiner:
             if name.kinds[person] > (0.2 if len(name.words) == 1 else 0.4)
         }
         people = People(forms)
+        self._full |= {"".join(one) for one in forms if len(one) > 1 and people.bare(one) == one}
         for verdict in people.verdicts():
             short, others = "".join(verdict.short), ["".join(one) for one in verdict.people]
             if verdict.sure:
+                if others[0] in self._full and self._uses(others[0]) * 2 > self._uses(short):
+                    self._full.discard(short)
                 # A word that is mostly in the names of other things is no short form.
                 known = self._uses(short) + sum(
                     map(self._uses, self._groups.get(others[0], others))
@@ -233,9 +241,6 @@ class Joiner:
                 self._pieces.add(short)  # its article would be about several people
             else:
                 self._unsure += [(short, other) for other in others]
-        for form in forms:
-            if len(form) > 1 and people.bare(form) == form:
-                self._full.add("".join(form))
 
     def _join_stated(self, stated: Iterable[Stated]) -> None:
         meanings: defaultdict[str, Counter[str]] = defaultdict(Counter)

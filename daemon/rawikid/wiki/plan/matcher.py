@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from rawikid.wiki.plan.words import (
     CAPITAL,
     HAN,
+    MARK,
     NUMBER,
     PLURAL,
     SMALL,
@@ -23,7 +24,9 @@ T = TypeVar("T")
 
 def shape_needed(words: Sequence[Word]) -> int:
     """What a mention's last word must show, so that Apple is not an apple, nor Adams Adam."""
-    if not words or not all(word.shape & (CAPITAL | SMALL | NUMBER | HAN) for word in words):
+    if not spelling(words).isdigit() and all(map(_is_slight, words)):
+        return MARK  # nothing shows it: a page on the command `for` has no mentions
+    if not all(word.shape & (CAPITAL | SMALL | NUMBER | HAN) for word in words):
         return 0
     last = words[-1]
     if not zipf(last.written.lower()):
@@ -31,6 +34,10 @@ def shape_needed(words: Sequence[Word]) -> int:
     if last.shape & UPPER:
         return UPPER if len(words) == 1 else CAPITAL
     return last.shape & (CAPITAL | PLURAL) if last.shape & CAPITAL else 0
+
+
+def _is_slight(word: Word) -> bool:
+    return not word.shape & (CAPITAL | HAN) and bool(word.shape & SMALL or len(word.key) == 1)
 
 
 class Matcher(Generic[T]):

@@ -18,6 +18,7 @@ _MOST = 0.8
 _MOST_PER_FULL = 5
 # People are called by a surname more often than by a first name.
 _AS_FIRST_NAME = 0.2
+_IN_PASSING = 6
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -87,10 +88,12 @@ class People:
         named = set().union(*people.values())
         for source in sorted(named & self._forms[short].keys()):
             count = self._forms[short][source]
+            # Someone who is named in passing is no rival to the one whom the source is about.
+            least = max(uses[source] for uses in people.values()) / _IN_PASSING
             there = {
                 one: uses[source] * (1 if self.bare(one)[-1] == short[-1] else _AS_FIRST_NAME)
                 for one, uses in people.items()
-                if uses[source]
+                if uses[source] > least
             }
             total = sum(there.values())
             shares.update({one: count * weight / total for one, weight in there.items()})

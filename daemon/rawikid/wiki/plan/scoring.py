@@ -87,15 +87,16 @@ class Scorer:
         keys = tuple(word.key for word in words if not word.shape & MARK)
         if one.speaks:
             odds, real = _only("person"), max(real, SURELY_REAL)
-        elif not one.in_text or any(len(text) <= day.end - day.start for day in find_dates(text)):
+        elif not one.in_text or _is_no_name(text, keys):
             odds, real = _only("concept"), _KEPT
         elif one.proper and len(keys) > 1 and keys[0] in ONLY_FOR_PEOPLE:
             odds = _only("person")
         elif not one.proper and not any(word.shape & HAN for word in words):
             odds[:3] = 0, 0, 0  # people, places and organisations have capitals
+        full = tuple(use for use in fuller if not _is_no_name(use[0], use[0].lower().split()))
         scores = chance(real), self._model.probability(real, one.discussed)
         kinds = tuple(odd / sum(odds) for odd in odds)
-        return Name(text, keys, *scores, kinds, one.proper, one.uses, tuple(fuller))
+        return Name(text, keys, *scores, kinds, one.proper, one.uses, full)
 
     def _counted(self, batch: Candidates, least: float) -> Iterator[_Counted]:
         model, one = self._model, batch.examples
@@ -145,6 +146,12 @@ class Scorer:
             text = "".join(words[start - first : end - first]).replace("`", "")
             texts[start, end] = " ".join(text.lstrip(" -‑·・.").split()), number
         return texts
+
+
+def _is_no_name(text: str, words: Sequence[str]) -> bool:
+    """A date, or a name with a word before its form of address: "poor Mrs. Lee"."""
+    is_date = any(len(text) <= day.end - day.start for day in find_dates(text))
+    return is_date or any(word.rstrip(".") in ONLY_FOR_PEOPLE for word in words[1:-1])
 
 
 def _only(kind: SubjectKind) -> list[float]:
