@@ -14,6 +14,7 @@ from rawiki.web.addresses import hit_url
 from tests.daemons import RERANKER, write_files
 from tests.sources.samples import epub, pptx, saved, shape
 from tests.sources.site import serving
+from tests.wiki.harness import STORING
 
 QUOTE = "供应商逾期交货的，每日按合同金额的0.5%支付违约金。"
 CONTRACT = f"# 采购合同\n\n签订合同之前，供应商应当提供样品和检测报告。\n\n{QUOTE}\n"
@@ -67,13 +68,15 @@ def test_searching_and_asking_in_chinese_by_keyboard(page, module_daemon):
 
 
 def test_an_open_article_follows_its_source(page, module_daemon):
-    base = module_daemon.make_base({"合同.md": CONTRACT}, "live")
+    table = "\n各类茶叶的价格如下：\n\n| 茶 | 价格 |\n|---|---|\n| 龙井 | 128 |\n| 普洱 | 96 |\n"
+    base = module_daemon.make_base({"合同.md": CONTRACT + table}, "live")
     page.visit(base, f"read/{module_daemon.client.list_articles(base.id).articles[0].path}")
     page.evaluate("window.sameLoad = true")
-    write_files(base.root, {"raw/合同.md": CONTRACT.replace("0.5%", "0.8%")})
+    write_files(base.root, {"raw/合同.md": CONTRACT.replace("0.5%", "0.8%") + table})
     expect(page.locator("#prose")).to_contain_text("0.8%")
     Path(base.root, "raw/合同.md").unlink()
     expect(page.locator("#prose .status-outdated").first).to_be_visible()
+    expect(page.locator("#prose tr").last).to_have_css("text-decoration-line", "line-through")
     assert page.evaluate("window.sameLoad")
 
 
@@ -102,6 +105,7 @@ def test_managing_a_base(page, module_daemon):
     page.keyboard.insert_text("新名字")
     page.keyboard.press("Enter")
     expect(page.locator("#switcher summary")).to_have_text("新名字")
+    expect(page.locator("#import-title")).to_have_text("Import into 新名字")
     page.uncheck("#auto_learn")
     expect(page.locator("#auto_learn")).not_to_have_attribute("checked", "")
     write_files(base.root, {"raw/a.md": CONTRACT})
@@ -237,13 +241,107 @@ def test_a_highlight_stays_on_its_words_while_the_file_is_edited(page, module_da
     expect(page.locator("#source mark")).to_have_count(0)
 
 
-@pytest.mark.model
-def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, module_daemon):
+@pytest.fixture(scope="module")
+def reranking(module_daemon):
     module_daemon.configure(RERANKER)
     module_daemon.client.reload()
-    module_daemon.await_reranker()
+    return module_daemon.await_reranker()
+
+
+@pytest.mark.model
+def test_a_conversation_keeps_its_sources_and_is_never_silently_out_of_date(page, reranking):
+    prices = "# Prices\n\n| Tea | Price |\n|---|---|\n| Sencha | 12 euros |\n| Assam | 9 euros |\n"
+    steps = (
+        "# Care\n\nTo descale the kettle:\n\n1. Fill it with vinegar.\n2. Boil it.\n3. Rinse it.\n"
+    )
+    files = {"shop/prices.md": prices, "old/prices.md": prices.replace("9", "7"), "care.md": steps}
+    base = reranking.make_base(files, "talk", compile="manual")
+    page.visit(base, "search?q=What is the price of Sencha?")
+    page.press("#picker > summary", "Enter")
+    for typed, shown in (("prices", "old/prices.md"), ("care", "care.md")):
+        page.fill("[data-picks]", typed)
+        expect(page.locator("#pickable label").first).to_have_text(shown)
+        for key in ("ArrowDown", "ArrowDown", " "):
+            page.keyboard.press(key)
+    expect(page.locator("#ticked")).to_have_text("2")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#turn-0 td")).to_contain_text(["Sencha", "12 euros"])
+    expect(page.locator("#turn-0 .whose")).to_have_text("Prices")
+    for question in ("And Assam?", "How do I descale the kettle?"):
+        page.fill("#follow-up input", question)
+        page.keyboard.press("Enter")
+    expect(page.locator("#turn-1 .prose")).to_contain_text("9 euros")
+    expect(page.locator("#turn-2 .prose li").first).to_contain_text("Fill it with vinegar.")
+    page.press("#turn-1 .cite", "Enter")
+    expect(page.locator("#beside tr:has(mark)").last).to_contain_text("Assam")
+    page.keyboard.press("Escape")
+    expect(page.locator("#turn-1 .cite")).to_be_focused()
+
+    expect(page.locator("#stale")).to_be_hidden()
+    write_files(base.root, {"raw/shop/prices.md": prices.replace("12", "15")})
+    expect(page.locator("#stale")).to_be_visible()
+    page.reload()
+    expect(page.locator("#turn-0 .prose")).to_contain_text("15 euros")
+    expect(page.locator("#turn-2")).to_be_visible()
+
+
+def test_search_completes_a_name_marks_a_heading_and_gives_one_reply(page, module_daemon):
+    talk = "".join(
+        f"{who}: Shall we order {n} kilos?\n\n" for n, who in enumerate(["Ann", "Bo"] * 4)
+    )
+    base = module_daemon.make_base({"tea.md": STORING, "talk.txt": talk}, "typing")
+    page.visit(base, "search?q=stor")
+    page.press("[name=q]", "ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("[name=q]")).to_have_value("Storing tea")
+    expect(page.locator(".hit h2 mark").first).to_have_text("Storing")
+    held = []
+    page.route("**/search?*deep*", lambda route: held.append(route))
+    page.check("[name=deep]")
+    expect(page.locator("#searching")).to_be_visible()
+    page.visit(base, "search?q=storring")
+    expect(page.locator("#hits .degraded").first).to_contain_text("No file has “storring”")
+    said = "Tea goes stale through air, light and moisture."
+    air = f'---\ntype: subject\n---\n# Air\n\n{said}[^1]\n\n[^1]: [a](../raw/tea.md): "{said}"\n'
+    write_files(base.wiki, {"Air.md": air})
+    module_daemon.client.learn(base.id)
+    page.visit(base, "search?ask=1&q=What are the main themes?")
+    expect(page.locator("#answer .cite").first).to_be_visible()
+    expect(page.get_by_text("Insufficient evidence")).to_be_hidden()
+    page.visit(base, "browse/raw/talk.txt")
+    expect(page.locator("#speakers a")).to_have_text(["Ann", "Bo"])
+    page.click("#speakers li:last-child a")
+    expect(page.locator(".hit footer").first).to_contain_text("Bo")
+
+
+def test_the_bases_say_what_holds(page, module_daemon):
+    client = module_daemon.client
+    base = module_daemon.make_base(name="modelless", compiler="writer")
+    client.add_bot(bot := "b" * 60)
+    client.pause(base.id)
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.reload()
+    expect(page.get_by_role("link", name="rawiki", exact=True)).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
+    page.get_by_role("button", name="Resume all").click()
+    expect(page.locator(f"#base-{base.id} .activity")).to_have_text("No language model")
+    page.evaluate(DROP, {"a.md": "A"})
+    expect(page.locator("#notices")).to_contain_text("Open a base")
+    page.click("[data-opens=new-bot]")
+    page.fill("#new-bot [name=name]", bot)
+    page.keyboard.press("Enter")
+    expect(page.locator("#new-bot .form-error")).not_to_be_empty()
+    page.keyboard.press("Escape")
+    page.click("[data-opens=new-bot]")
+    expect(page.locator("#new-bot .form-error")).to_be_empty()
+    client.remove_bot(bot)
+
+
+@pytest.mark.model
+def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, reranking):
     files = {f"misc/{n}.md": f"违约金条款第{n}号另见附件。" for n in range(25)}
-    base = module_daemon.make_base(files | {"law/a.md": CONTRACT}, "back", compile="manual")
+    base = reranking.make_base(files | {"law/a.md": CONTRACT}, "back", compile="manual")
     page.visit(base, "search?q=违约金")
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(".hit").nth(20)).to_be_focused()
@@ -259,6 +357,8 @@ def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, modu
     page.fill("[name=q]", "供应商逾期交货的违约金是多少？")
     page.click("#asker")
     page.click("#answer .cite")
+    expect(page.locator("#beside mark")).to_have_text(QUOTE)
+    page.click("#beside header a")
     expect(page.locator("#source mark")).to_have_text(QUOTE)
     page.route("**/ask", lambda route: route.abort())
     page.go_back()
@@ -280,7 +380,7 @@ def test_back_returns_to_the_answer_the_hits_and_the_place_among_them(page, modu
 
 def test_at_phone_width_the_status_has_words_and_nothing_overflows(page, formats):
     page.set_viewport_size({"width": 360, "height": 700})
-    for view in ("wiki", "search?q=zebra", "browse/raw/wide.csv", "decide", "manage"):
+    for view in ("wiki", "search?q=zebra", "browse/raw/wide.csv", "decide", "manage", "tidy"):
         page.visit(formats, view)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, view
     assert page.locator("#activity").bounding_box()["width"] > 40

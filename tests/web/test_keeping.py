@@ -66,6 +66,7 @@ def test_a_dispute_is_settled_with_both_quotations_in_view_and_taken_back(page, 
     page.click("[data-opens=exclude]")
     page.click("#exclude .primary")
     expect(page.locator("#citing")).to_contain_text("No article cites")
+    expect(page.locator("#kept-out")).to_be_visible()
     page.visit(base, "decide")
     expect(page.locator("#decided")).to_contain_text("raw/14.md is kept out")
 
@@ -96,7 +97,7 @@ def test_articles_are_renamed_merged_and_asked_for(page, teas, module_daemon):
         page.click("#changing summary")
         page.click(f"[data-opens={dialog}]")
         page.fill(f"#{dialog} [name={field}]", typed)
-        with page.expect_navigation():
+        with page.expect_event("load"):
             page.click(f"#{dialog} .primary")
         expect(page.locator("h1")).to_have_text(typed)
     expect(page.locator("#prose")).to_contain_text(SENCHA)
@@ -104,6 +105,70 @@ def test_articles_are_renamed_merged_and_asked_for(page, teas, module_daemon):
     page.visit(teas, "wiki?q=sourdough")
     page.get_by_role("button", name="Write one").click()
     expect(page.locator("#notices")).to_contain_text("too little")
+
+
+def test_many_articles_are_tidied_at_once_and_a_revision_is_restored(page, teas, module_daemon):
+    twin = "# {}\n\nThe kettle is descaled with vinegar in every month.\n"
+    write_files(teas.wiki, {f"{name}.md": twin.format(name) for name in ("Kettle", "Urn")})
+    module_daemon.client.learn(teas.id)
+    page.visit(teas, "tidy")
+    expect(page.locator("#ticking tr", has_text="Sencha").locator(".number")).to_have_text(
+        ["1", "4"]
+    )
+    page.click("#merges button")
+    expect(page.locator("#ticking tbody a")).to_have_text(["Green", "Kettle", "Sencha"])
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#ticking tbody a")).to_have_count(4)
+    page.focus("[name='paths[]']")
+    for key in (" ", "ArrowDown", " "):
+        page.keyboard.press(key)
+    page.click("#applying label:has([value=move])")
+    page.fill("#applying [name=topic]", "shop")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notices")).to_contain_text("2 done")
+    assert sorted(file.name for file in Path(teas.wiki, "shop").iterdir()) == [
+        "Green.md",
+        "Kettle.md",
+    ]
+    page.visit(teas, "log")
+    expect(page.locator("#log h3", has_text="Undo")).to_contain_text("Urn")
+
+    write_files(teas.wiki, {"Urn.md": "# Urn\n\nThe urn holds ten litres of water.\n"})
+    module_daemon.client.learn(teas.id)
+    page.visit(teas, "read/wiki/Urn.md")
+    page.get_by_role("link", name="History").click()
+    expect(page.locator(".timeline > li").first).to_contain_text("Edited by hand")
+    expect(page.locator("li.added").first).to_contain_text("ten litres")
+    page.get_by_role("button", name="Restore").first.press("Enter")
+    expect(page.locator("#prose")).to_contain_text("descaled")
+
+
+def test_citations_count_in_reading_order_and_follow_their_words(page, teas, module_daemon):
+    write_files(teas.wiki, {"Sencha.md": MINE + "".join(CITED.splitlines(True)[::-1])})
+    module_daemon.client.learn(teas.id)
+    page.visit(teas, "read/wiki/Sencha.md")
+    expect(page.locator("#prose .cite")).to_have_text(["1", "2", "3", "4"])
+    address = page.locator("#prose .cite").nth(2).evaluate("link => link.href")
+    source = Path(teas.root, "raw/tea.md")
+    source.write_text(f"A new paragraph.\n\n{source.read_text()}")
+    page.goto(address)
+    expect(page.locator("#source mark")).to_have_text(HARVEST.format(1))
+
+
+def test_lint_offers_the_near_match_of_a_link_a_quotation_and_a_mark(page, teas, module_daemon):
+    whole = (MINE + "See [Green](Green.md).\n\n" + CITED).replace("[^s]", "[^sencha]")
+    typed = whole.replace("Green.md", "Grean.md").replace('Japan."', 'Japen."')
+    write_files(teas.wiki, {"Sencha.md": typed})
+    module_daemon.client.learn(teas.id)
+    page.visit(teas, "lint")
+    for left in (1, 0):
+        page.locator(".replacement button").first.click()
+        expect(page.locator(".replacement")).to_have_count(left)
+    text = Path(teas.wiki, "Sencha.md").read_text()
+    assert ("(Green.md)" in text, "Japen" in text) == (True, False)
+    mistyped = text.replace("[^sencha]", "[^senchs]", 1)
+    findings = module_daemon.client.check_wiki(teas.id, "wiki/Sencha.md", mistyped).findings
+    assert [one.replacement.text for one in findings if one.replacement] == [f"{SENCHA}[^sencha]"]
 
 
 def test_lint_leads_to_a_citation_and_mends_a_persons_line_on_request(page, teas, module_daemon):
@@ -122,6 +187,11 @@ def test_a_failed_file_is_replaced_and_the_log_does_not_link_to_one_that_is_gone
     page, teas, module_daemon
 ):
     page.visit(teas, "decide")
+    page.set_input_files("[data-replaces]", {"name": "cut.pdf", "mimeType": "", "buffer": b""})
+    expect(page.locator("#notices")).to_contain_text("There is nothing in it.")
+    assert Path(teas.root, "raw/cut.pdf").read_text() == "%PDF-1.4"
+    module_daemon.client.upload("cut.pdf", b"%PDF-1.5", teas.id, replaces="raw/cut.pdf")
+    assert [file.read_text() for file in Path(teas.root).glob("raw/**/cut*")] == ["%PDF-1.5"]
     new = {"name": "whole.txt", "mimeType": "text/plain", "buffer": b"All of it."}
     page.set_input_files("[data-replaces]", new)
     expect(page.locator("#source")).to_contain_text("All of it.")

@@ -73,6 +73,7 @@ def test_sources_go_along_only_on_request_and_every_link_holds(module_daemon, ba
     files = contents(tmp_path)
     assert {".git/HEAD", "CNAME", "wiki/my/tin.svg"} < files.keys()
     assert not (tmp_path / "raw").exists()
+    assert r"- [C\# \<b\>\& 100%](wiki/my/C%23%20100%25.html)" in files["llms.txt"]
     for path, text in files.items():
         assert not re.search(f"{UNCITED}|landlord|<script>|{re.escape(base.root)}", text)
         for link in re.findall(r'(?:href|src)="([^"#]+)', text) * path.endswith(".html"):

@@ -1,13 +1,18 @@
 """The page over a daemon with the default embedder, a scripted language model and HTTPS."""
 
+import io
 import ssl
 import subprocess
 
+import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
+from rawikid.sources.extract import ocr
 from tests.models.chat.scripted import Say, ScriptedServer, call
+from tests.sources.samples import pdf, pdf_line
 from tests.sources.site import serving
+from tests.wiki.compilers.writer.tea import FILES
 
 THIRTY = "Customers may return an unopened order within 30 days of delivery."
 LATE = "A parcel that is late is sent again at no cost."
@@ -64,10 +69,35 @@ def test_a_models_answer_is_cited_and_its_review_reaches_the_article(
     expect(page.locator("#prose")).to_contain_text(LATE)
 
 
-def test_a_page_is_imported_over_https(page, base, module_daemon, pem):
+def test_an_article_is_rewritten_by_the_model(page, server, module_daemon):
+    base = module_daemon.make_base(FILES, "rewritten")
+    worded = "Sencha is a green tea from Japan. Sencha is brewed at 70 °C."
+    server.play(Say(f"# Sencha\n{worded}"))
+    page.visit(base, "tidy")
+    page.locator("#ticking tr", has_text="Sencha").get_by_role("button", name="Rewrite").click()
+    expect(page.locator("#prose")).to_contain_text(worded)
+    expect(page.locator("#prose")).not_to_contain_text("Warm the pot")
+
+
+@pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
+def test_a_scan_shows_its_picture_and_its_text(page, module_daemon):
+    sheet = pypdfium2.PdfDocument(pdf(pdf_line("Invoice number 2041", 0, size=24)))[0]
+    sheet.render(scale=2, crop=(50, 500, 290, 20)).to_pil().save(scan := io.BytesIO(), "png")
+    files = {"scan.png": scan.getvalue(), ".rawikiignore": "!*.png"}
+    page.visit(module_daemon.make_base(files, "scan", compile="manual"), "browse/raw/scan.png")
+    expect(page.locator("img.picture")).to_be_visible()
+    expect(page.locator("#source")).to_contain_text("Invoice number 2041")
+
+
+def test_after_a_restart_nothing_is_to_embed_and_https_is_imported(page, base, module_daemon, pem):
+    module_daemon.client.wait(base.id)
+    module_daemon.client.pause(base.id)
     module_daemon.stop()
     module_daemon.env["SSL_CERT_FILE"] = str(pem)
     module_daemon.start()
+    page.visit(base, "manage")
+    expect(page.locator(".queue")).to_contain_text("Paused")
+    assert module_daemon.client.status(base.id).queue.embed == 0
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem)
     with serving(tls) as site:

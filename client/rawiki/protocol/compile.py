@@ -63,10 +63,14 @@ class Written(Message, frozen=True):
 
 
 class Write(Request[Written], frozen=True):
-    """Make or refresh the article of a subject now, from the sources that are compiled."""
+    """Make or refresh the article of a subject now, from the sources that are compiled.
+
+    `compiler` overrides the base's own.
+    """
 
     subject: str
     kb: str | None = None
+    compiler: str | None = None
 
 
 class Task(Message, frozen=True):
@@ -194,10 +198,25 @@ class Evidence(Message, frozen=True):
     label: str = ""
 
 
+class Statement(Message, frozen=True):
+    """A paragraph of an answer, with the `numbers` of its citations.
+
+    One that `objects` is another side of the one before. `table` has its rows under their header,
+    and then `text` is their caption.
+    """
+
+    label: str
+    text: str
+    numbers: list[int]
+    objects: bool = False
+    table: list[list[str]] = []
+
+
 class Answer(Message, frozen=True):
     """`saved` is the path of the article that holds the answer, if one was asked for.
 
     Where the evidence is insufficient, `closest` has the passages that came nearest.
+    `statements` are the `answer` in parts.
     """
 
     answer: str
@@ -206,6 +225,7 @@ class Answer(Message, frozen=True):
     degraded: list[str] = []
     saved: str | None = None
     closest: list[Hit] = []
+    statements: list[Statement] = []
 
 
 class Ask(Request[Answer], frozen=True):

@@ -137,12 +137,16 @@ class Ingest(Request[IngestResult], frozen=True):
 
 
 class Upload(Request[IngestResult], frozen=True):
-    """Save bytes as the file `name`, under the rules of `ingest`."""
+    """Save bytes as the file `name`, under the rules of `ingest`.
+
+    It takes the place of the source that it `replaces`, which is trashed only once it is saved.
+    """
 
     name: str
     data: bytes
     kb: str | None = None
     topic: str | None = None
+    replaces: str | None = None
 
 
 class UploadedFile(Message, frozen=True):
@@ -183,7 +187,7 @@ class Listing(Message, frozen=True):
 class Tree(Request[Listing], frozen=True):
     """List one folder of a base, folders first, or one file. The top, "", holds raw and wiki.
 
-    With `name`, only the entries whose name has all those words.
+    With `name`, the entries at any depth whose name has all those words.
     """
 
     path: str = ""
@@ -197,7 +201,8 @@ class Shown(Message, frozen=True):
     """A stretch of a file's text, which starts at character `offset` and on line `line`.
 
     `pages` has the offset at which each page begins. `markdown` says that the text is Markdown,
-    as the extracted text of web pages and Office files is.
+    as the extracted text of web pages and Office files is. A source that is `kept_out` is not in
+    the wiki, by the decision `excluded_by` or else by its own front matter.
     """
 
     kb: str
@@ -216,12 +221,15 @@ class Shown(Message, frozen=True):
     origin: Origin | None
     own_lines: bool = True  # whether a line of the text is the same line of the file
     encoding: Encoding | None = None
+    kept_out: bool = False
+    excluded_by: str | None = None
+    speakers: list[str] = []
 
 
 class Show(Request[Shown], frozen=True):
     """Read the text of a source or an article, from `offset`, or from a `line` or `page`.
 
-    Text that is `published` has dots for its passwords and keys.
+    Text that is `published` has dots for its passwords and keys. `speakers` asks who speaks in it.
     """
 
     path: str
@@ -231,6 +239,7 @@ class Show(Request[Shown], frozen=True):
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=2_000_000)] = 200_000
     published: bool = False
+    speakers: bool = False
 
 
 class FilePart(Message, frozen=True):

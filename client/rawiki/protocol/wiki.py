@@ -22,6 +22,7 @@ class ArticleSummary(Message, frozen=True):
     kind: str = ""
     aliases: list[str] = []
     more_sources: int = 0
+    claims: int = 0
 
 
 class ArticleList(Message, frozen=True):
@@ -213,6 +214,7 @@ class Finding(Message, frozen=True):
     """`fix` says what `lint` with `fix` does about it, if anything.
 
     Lint never changes a person's text. A `replacement` is a mend that they may choose to make.
+    `other` is the article with which this one might be merged.
     """
 
     rule: str
@@ -224,6 +226,7 @@ class Finding(Message, frozen=True):
     absolute_path: str = ""
     fix: str = ""
     replacement: Replacement | None = None
+    other: str | None = None
 
 
 class LintResult(Message, frozen=True):

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import posixpath
 from collections.abc import Awaitable, Callable
 from itertools import accumulate, pairwise
 from typing import Annotated
@@ -27,7 +26,9 @@ from rawiki.protocol.keeping import (
     Merge,
     Reject,
     Rename,
+    Restore,
     Settle,
+    Tidy,
     Undo,
 )
 from rawiki.protocol.sources import (
@@ -64,7 +65,7 @@ _QUICK = (
     Resume,
     Ingest,
     Forget,
-    Trash,
+    *(Trash, Restore, Tidy),
     *(Settle, Reject, Confirm, Dismiss, Merge, Rename, Delete, Exclude, Undo, Write, Mend),
 )
 # These can take hours, so they report to the open tabs and hold no connection.
@@ -72,6 +73,7 @@ _LONG = (Learn, Compile, Lint)
 _OFFERED: dict[str, type[AnyRequest]] = {kind.operation(): kind for kind in (*_QUICK, *_LONG)}
 
 Outcome = dict[str, str]
+_Report = LearnResult | CompileResult | LintResult | IngestResult
 
 
 def action(
@@ -98,17 +100,15 @@ async def perform(page: Page) -> Outcome:
         raise NotFound("The page offers no such action.")
     request = await read_form(page, kind)
     _check(request, page.language)
-    if isinstance(request, Init):
-        request = msgspec.structs.replace(request, new=True)
     if kind in _LONG:
         live: Live = page.request.state.live
-        live.run(_report_later(page, live, request))
+        live.run(_report_later(page, live, page.call(request)))
         return {}
     if isinstance(request, Ingest):
         return await _fetch(page, request)
     result = await page.call(request)
     if isinstance(result, InitResult):
-        return {"location": url(result.base.id, "wiki")}
+        return {"location": url(result.base.id, "wiki", offer=int(bool(result.suggestions)))}
     kb = getattr(request, "kb", None) or getattr(result, "kb", "")
     if isinstance(result, Written):
         if not result.path:
@@ -122,25 +122,11 @@ async def perform(page: Page) -> Outcome:
     return {"location": "/"} if isinstance(request, RemoveBase) else {}
 
 
-async def upload(page: Page) -> Outcome:
-    query = page.request.query_params
-    data = await _body(page, UPLOAD_MB)
-    request = Upload(query.get("name", ""), data, page.kb, query.get("topic") or None)
-    return _imported(page, await page.call(request))
-
-
 async def replace(page: Page) -> Outcome:
-    """Save a file beside a source, and trash that. One of the same name has to make room first."""
     name, data = page.request.query_params.get("name", ""), await _body(page, UPLOAD_MB)
-    folder, old_name = posixpath.split(page.path)
-    if name == old_name:
-        await page.call(Trash(page.path, page.kb))
-    topic = folder.partition("/")[2] or None
-    (new,) = (await page.call(Upload(name, data, page.kb, topic))).items
-    if not new.path or (new.path == page.path and name != old_name):
-        raise InvalidRequest(new.message or page.language.text("That is the same file."))
-    if name != old_name:
-        await page.call(Trash(page.path, page.kb))
+    (new,) = (await page.call(Upload(name, data, page.kb, replaces=page.path))).items
+    if new.outcome != "saved" or not new.path:
+        raise InvalidRequest(new.message)
     return {"location": file_url(page.kb, new.path)}
 
 
@@ -160,6 +146,11 @@ async def upload_files(page: Page) -> Outcome:
     ]
     topic = page.request.query_params.get("topic") or None
     return _imported(page, await page.call(UploadFiles(files, page.kb, topic)))
+
+
+async def cancel(page: Page) -> Outcome:
+    page.request.state.live.cancel(page.request.query_params.get("id"))
+    return {}
 
 
 async def start_daemon(page: Page) -> Outcome:
@@ -198,28 +189,38 @@ def _check(request: AnyRequest, language: Language) -> None:
 
 
 async def _fetch(page: Page, request: Ingest) -> Outcome:
-    """If the browser hangs up, so do we, and the daemon then saves nothing."""
-    fetching = asyncio.ensure_future(page.call(request))
+    """It outlasts the page that asked, and then reports to the open tabs. `cancel` ends it."""
+    live: Live = page.request.state.live
+    fetching = live.run(page.call(request), page.request.query_params.get("id"))
     hanging_up = asyncio.ensure_future(page.request.receive())
-    done, left = await asyncio.wait([fetching, hanging_up], return_when=asyncio.FIRST_COMPLETED)
-    for task in left:
-        task.cancel()
-    return _imported(page, fetching.result()) if fetching in done else {}
+    await asyncio.wait([fetching, hanging_up], return_when=asyncio.FIRST_COMPLETED)
+    hanging_up.cancel()
+    if not fetching.done():
+        live.run(_report_later(page, live, fetching))
+    elif not fetching.cancelled():
+        return _imported(page, fetching.result())
+    return {}
 
 
 def _imported(page: Page, result: IngestResult) -> Outcome:
     return {"html": render_template("parts/imported.html", page.language, result=result)}
 
 
-async def _report_later(page: Page, live: Live, request: AnyRequest) -> None:
+async def _report_later(page: Page, live: Live, work: Awaitable[_Report]) -> None:
     try:
-        live.tell(("done", _summary(await page.call(request), page.language)))
+        live.tell(("done", _summary(await work, page.language)))
     except RawikiError as error:
         live.tell(("error", page.language.plain(error.message)))
 
 
-def _summary(result: LearnResult | CompileResult | LintResult, language: Language) -> str:
+def _summary(result: _Report, language: Language) -> str:
     _ = language.text
+    if isinstance(result, IngestResult):
+        return " ".join(
+            f"{language.term('outcome', item.outcome)}: {item.path or item.target} "
+            + language.plain(item.message)
+            for item in result.items
+        )
     if isinstance(result, LintResult):
         fixed = sum(finding.fixed for finding in result.findings)
         return _(

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import zlib
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
@@ -16,6 +17,10 @@ QueryValue = str | int | Sequence[str] | None
 TARGET = "at"
 _WIKI_OWN_FILES = ("wiki/index.md", "wiki/log.md", "wiki/schema.md")
 _PLACE = re.compile(r"L(?P<line>\d{1,9})(?:-L?\d+)?|page=(?P<page>\d{1,9})")
+# The first letters find a passage that has moved, and a checksum says that it is still the same.
+_HEAD_CHARS = 12
+# A quotation has its source's characters, but for spaces, backslashes and control codes.
+LETTER = re.compile(r"[^\s\\\x00-\x1f\x7f-\x9f]")
 PDF = "application/pdf"
 # A browser gets to show these alone. Any other file is a download.
 _SHOWN = {
@@ -51,12 +56,21 @@ def file_url(
     line: int | None = None,
     page: int | None = None,
     marks: Sequence[Range] = (),
+    quote: str = "",
 ) -> str:
-    """Where an article or any other file is read, at a place in it."""
+    """Where a file is read, at a place in it. Marks follow the `quote` that they hold."""
     mark = ",".join(f"{start}-{end}" for start, end in marks)
     view = "read" if is_article(path) else "browse"
-    address = url(kb, view, path, line=None if page else line, page=page, mark=mark)
+    was = recalled(quote) if mark else None
+    address = url(kb, view, path, line=None if page else line, page=page, mark=mark, was=was)
     return f"{address}#{TARGET}" if marks or (line and not page) else address
+
+
+def recalled(passage: str) -> str | None:
+    """A short text by which a passage is known again."""
+    letters = "".join(LETTER.findall(passage))
+    checksum = zlib.crc32(letters.encode())
+    return f"{checksum:08x}{len(letters)}-{letters[:_HEAD_CHARS]}" if letters else None
 
 
 def anchored_url(kb: str, path: str, anchor: str) -> str:
@@ -80,9 +94,10 @@ def hit_url(hit: Hit) -> str:
 def citation_url(kb: str, citation: Citation) -> str:
     start, end = citation.offset, citation.end
     marks = [] if start is None or end is None else [(start, end)]
-    return file_url(kb, citation.path, citation.line, citation.page, marks)
+    return file_url(kb, citation.path, citation.line, citation.page, marks, citation.quote)
 
 
 def evidence_url(evidence: Evidence) -> str:
     marks = [(evidence.offset, evidence.offset + len(evidence.quote))]
-    return file_url(evidence.kb_id, evidence.path, evidence.line, evidence.page, marks)
+    place = evidence.line, evidence.page, marks, evidence.quote
+    return file_url(evidence.kb_id, evidence.path, *place)

@@ -16,7 +16,7 @@ from rawiki.web.api import running_api
 from rawiki.web.guard import Guard
 from rawiki.web.live import Live
 from rawiki.web.page import View, endpoint
-from rawiki.web.views import article, bases, browse, originals, search, wiki
+from rawiki.web.views import article, bases, browse, originals, search, tidy, wiki
 
 _VIEWS: dict[str, View] = {
     "/": bases.home,
@@ -34,6 +34,8 @@ _VIEWS: dict[str, View] = {
     "/b/{kb}/wiki": wiki.index,
     "/b/{kb}/read/{path:path}": article.article,
     "/b/{kb}/mentions/{path:path}": article.mentions,
+    "/b/{kb}/history/{path:path}": article.history,
+    "/b/{kb}/tidy": tidy.tidy,
     "/b/{kb}/titles": article.titles,
     "/b/{kb}/decide": article.decide,
     "/b/{kb}/links": wiki.links,
@@ -48,7 +50,8 @@ def build_app(port: int, token: str) -> ASGIApp:
         Route("/ask", actions.action(search.ask), methods=["POST"]),
         Route("/start", actions.action(actions.start_daemon), methods=["POST"]),
         Route("/do/{operation}", actions.action(actions.perform), methods=["POST"]),
-        Route("/b/{kb}/upload", actions.action(actions.upload), methods=["POST"]),
+        Route("/cancel", actions.action(actions.cancel), methods=["POST"]),
+        Route("/b/{kb}/tidy", actions.action(tidy.apply), methods=["POST"]),
         Route("/b/{kb}/upload-files", actions.action(actions.upload_files), methods=["POST"]),
         Route("/b/{kb}/replace/{path:path}", actions.action(actions.replace), methods=["POST"]),
         WebSocketRoute("/live", _live),

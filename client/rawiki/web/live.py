@@ -7,6 +7,7 @@ the page. WebSockets are counted apart.
 import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine
+from typing import TypeVar
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -25,6 +26,7 @@ News = tuple[str, str | None]
 UP: News = ("up", None)
 DOWN: News = ("down", None)
 CURRENT: News = ("current", None)
+T = TypeVar("T")
 _LINK = {"connected": UP, "disconnected": DOWN}
 
 
@@ -48,7 +50,7 @@ class Live:
         self.told = 0
         self._client = client
         self._tabs: set[_Tab] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
         self._down = False
 
     def start(self) -> None:
@@ -59,11 +61,17 @@ class Live:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def run(self, work: Coroutine[None, None, None]) -> None:
+    def run(self, work: Coroutine[None, None, T], name: str | None = None) -> asyncio.Task[T]:
         """Carry on with work whose HTTP request has been answered."""
-        task = asyncio.create_task(work)
+        task = asyncio.create_task(work, name=name)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
+
+    def cancel(self, name: str | None) -> None:
+        for task in self._tasks:
+            if task.get_name() == name:
+                task.cancel()
 
     def tell(self, news: News) -> None:
         self.told += 1

@@ -1,4 +1,4 @@
-"""What the search box reads besides words: "a phrase", -word, tag:name and path:folder."""
+"""The search box's operators: "a phrase", -word, tag:name, path:folder and speaker:name."""
 
 import re
 
@@ -6,7 +6,7 @@ import msgspec
 
 _QUOTED = r'["“](?P<{}>[^"“”]*+)["”]'
 _OPERATOR = re.compile(
-    rf"(?<!\S)(?P<name>tag:|path:|-)(?:{_QUOTED.format('spaced')}|(?P<word>[^\s\"“-]\S*+))"
+    rf"(?<!\S)(?P<name>tag:|path:|speaker:|-)(?:{_QUOTED.format('spaced')}|(?P<word>[^\s\"“-]\S*+))"
     rf"|{_QUOTED.format('phrase')}"
 )
 
@@ -17,11 +17,18 @@ class Typed(msgspec.Struct, frozen=True):
     exclude: list[str] = []
     tags: list[str] = []
     paths: list[str] = []
+    speakers: list[str] = []
 
 
 def read_box(text: str) -> Typed:
     """An unclosed quotation, --flag and -18 are plain text."""
-    found: dict[str | None, list[str]] = {None: [], "-": [], "tag:": [], "path:": []}
+    found: dict[str | None, list[str]] = {
+        None: [],
+        "-": [],
+        "tag:": [],
+        "path:": [],
+        "speaker:": [],
+    }
 
     def take(operator: re.Match[str]) -> str:
         name, value = operator["name"], operator["spaced"] or operator["word"] or operator["phrase"]

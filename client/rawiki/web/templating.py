@@ -10,7 +10,7 @@ from starlette.requests import Request
 
 from rawiki.web import addresses
 from rawiki.web.language import Language, language_tag, load_language, notes_in
-from rawiki.web.render.excerpt import excerpt, lead_in, lead_out
+from rawiki.web.render.excerpt import excerpt, lead_in, lead_out, with_words
 from rawiki.web.render.marks import aimed
 
 
@@ -46,6 +46,7 @@ def _environment(code: str) -> jinja2.Environment:
         excerpt=excerpt,
         lead_in=lead_in,
         lead_out=lead_out,
+        with_words=with_words,
         aimed=aimed,
         said=notes_in(code).html,
         language_tag=language_tag,

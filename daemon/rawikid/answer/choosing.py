@@ -80,4 +80,9 @@ def _with_reply(pool: Pool, stretch: Stretch) -> Stretch:
 def point_of(stretch: Stretch) -> Point | None:
     quote = stretch.source.document.text[stretch.start : stretch.end]
     cited = stretch.documents.find(stretch.source.path, quote, stretch.start)
-    return Point(stretch.shown, (cited,), label=stretch.context.label) if cited else None
+    rows, context = [one.row for one in stretch.passages if one.row], stretch.context
+    is_table = len(rows) == len(stretch.passages) and len({row.names for row in rows}) == 1
+    table = [list(rows[0].names), *(list(row.cells) for row in rows)] if is_table else []
+    if not cited:
+        return None
+    return Point(stretch.shown, (cited,), False, context.label, context.lead_in, table)

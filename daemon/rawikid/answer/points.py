@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from rawiki.protocol.compile import Answer, Evidence
+from rawiki.protocol.compile import Answer, Evidence, Statement
 from rawiki.protocol.search import Hit
 from rawikid.text.scripts import HAN, KANA
 from rawikid.text.wording import CODE_SPAN
@@ -41,13 +41,15 @@ class Point(msgspec.Struct, frozen=True):
     """One paragraph of an answer. One that `objects` is another side of the one before.
 
     `label`, such as a heading or a date, says what its text leaves unsaid. A side that may not be
-    quoted cites nothing.
+    quoted cites nothing. Text that is rows is also given as a `table` with a `caption`.
     """
 
     text: str
     cited: tuple[Cited, ...]
     objects: bool = False
     label: str = ""
+    caption: str = ""
+    table: list[list[str]] = []
 
     def overlaps(self, other: "Point") -> bool:
         return any(one.overlaps(two) for one in self.cited for two in other.cited)
@@ -65,10 +67,11 @@ def insufficient(question: str, closest: list[Hit], degraded: list[str]) -> Answ
 
 def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answer:
     numbered: dict[tuple[str, str, int, int], Evidence] = {}
-    paragraphs = []
+    paragraphs, statements = [], []
     for point in points:
         if not point.cited:
             paragraphs.append(_OUTSIDE[in_chinese(question)])
+            statements.append(Statement("", paragraphs[-1], []))
             continue
         marks = set()
         for cited in point.cited:
@@ -78,7 +81,10 @@ def written(question: str, points: Sequence[Point], degraded: list[str]) -> Answ
         lead = _DISPUTED[in_chinese(question)] if point.objects else ""
         text = _as_text(f"({point.label}) {point.text}" if point.label else point.text)
         paragraphs.append(f"{lead}{text} {''.join(f'[{n}]' for n in sorted(marks))}")
-    return Answer("\n\n".join(paragraphs), True, list(numbered.values()), degraded)
+        text = point.caption if point.table else point.text
+        statements.append(Statement(point.label, text, sorted(marks), point.objects, point.table))
+    citations = list(numbered.values())
+    return Answer("\n\n".join(paragraphs), True, citations, degraded, statements=statements)
 
 
 def _as_text(text: str) -> str:

@@ -160,14 +160,14 @@ def compile(
     )
 
 
-def write(base: OpenBase, until: Await, subject: str, stop: Stop) -> Written:
+def write(base: OpenBase, until: Await, subject: str, compiler: str, stop: Stop) -> Written:
     look(base, until)
     plan(base)
     if base.held:
         raise Unavailable(f"{base.held.message} {base.held.remedy}".strip())
     try:
         with base.compile_lock:
-            path = base.subjects_compiler().write_subject(base.wiki, subject, stop)
+            path = base.subjects_compiler(compiler).write_subject(base.wiki, subject, stop)
     except Refusal as refusal:
         raise InvalidRequest(refusal.message) from refusal
     except PutOff as put_off:

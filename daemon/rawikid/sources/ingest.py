@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from rawiki.errors import InvalidRequest
+from rawiki.errors import Forbidden, InvalidRequest, NotFound
 from rawiki.protocol.sources import Ingested, Origin
-from rawikid.bases.layout import RAW, Layout
+from rawikid.bases.layout import RAW, Layout, within
 from rawikid.bases.setup import free_name
 from rawikid.files import is_private
 from rawikid.settings import Limits
@@ -23,9 +23,11 @@ from rawikid.sources.download_names import download_name
 from rawikid.sources.extract import is_light, read_bytes, suffix_of, unsupported
 from rawikid.sources.extract.refusals import check_size
 from rawikid.sources.ignore import Rules, ignored_by_default
-from rawikid.sources.names import file_name
+from rawikid.sources.names import source_name
+from rawikid.sources.origin import origin_file
 from rawikid.sources.scan import printable
 from rawikid.sources.text import self_describing
+from rawikid.sources.trash import trash_source
 from rawikid.text.plain import folded
 
 DEFAULT_TOPIC = "imported"
@@ -82,6 +84,30 @@ def upload(
     return _saved(name, path, created)
 
 
+def replace_source(
+    layout: Layout, old: str, name: str, data: bytes, *, limits: Limits, stored: Stored
+) -> Ingested:
+    """The `old` file stays unless the new one is saved."""
+    if any(within(old, f"{RAW}/{name}") for name in layout.outside):
+        raise Forbidden(
+            f"{old} lies in a folder of your own, which rawiki does not change. Replace it there."
+        )
+    if not old.startswith(f"{RAW}/") or not (file := layout.absolute(old)).is_file():
+        raise NotFound(f"There is no file {old} to replace.")
+    folder, origin = old.rpartition("/")[0], Origin("file", date=_today())
+    try:
+        path, created = _save(layout, folder, name, data, origin, limits, stored, private=True)
+    except SourceError as error:
+        return _refused(name, error)
+    if created:
+        trash_source(layout, old)
+        if name == file.name or _path_in(folder, name) == old:
+            origin_file(layout.absolute(path)).rename(origin_file(file))
+            layout.absolute(path).rename(file)
+            path = old
+    return _saved(name, path, created)
+
+
 def upload_in_folders(
     layout: Layout, path: str, data: bytes, *, topic: str | None, limits: Limits, stored: Stored
 ) -> Ingested:
@@ -116,7 +142,7 @@ def _unreadable(error: OSError) -> None:
 
 
 def _beneath(topic: str | None, folders: Iterable[str]) -> str:
-    return "/".join(filter(None, [topic, *map(file_name, folders)]))
+    return "/".join(filter(None, [topic, *map(source_name, folders)]))
 
 
 def _today() -> str:
@@ -127,7 +153,7 @@ def _folder(layout: Layout, topic: str | None) -> str:
     names = [name.strip() for name in (topic or "").split("/") if name.strip()]
     if any(name.startswith(".") for name in names) or (topic or "").startswith("/"):
         raise InvalidRequest(f"The topic {topic!r} is no name for a visible folder in raw/.")
-    top, *inner = map(file_name, names or [DEFAULT_TOPIC])
+    top, *inner = map(source_name, names or [DEFAULT_TOPIC])
     # Under the name of a `--raw` folder, the copies would land among the user's own files.
     outside = set(map(folded, layout.outside))
     return "/".join([RAW, free_name(top, outside), *inner])
@@ -175,9 +201,13 @@ def _save(
     paths, sha256 = stored(), hashlib.sha256(data).hexdigest()
     if sha256 in paths and is_same(layout.absolute(paths[sha256])):
         return paths[sha256], False
-    wanted = f"{folder}/{file_name(name.rpartition('.')[0])}{suffix_of(name)}"
+    wanted = _path_in(folder, name)
     paths[sha256], created = add_source(layout, wanted, data, is_same, origin, private=private)
     return paths[sha256], created
+
+
+def _path_in(folder: str, name: str) -> str:
+    return f"{folder}/{source_name(name.rpartition('.')[0])}{suffix_of(name)}"
 
 
 def _saved(target: str, path: str, created: bool) -> Ingested:

@@ -6,15 +6,20 @@ import unicodedata
 # Of the 255 bytes that file systems allow, this leaves room for a number, a hash and an extension.
 _LONGEST_NAME_BYTES = 150
 _UNTITLED = "untitled"
-# What a file system, a sync tool or an Obsidian link cannot hold, and what reorders text on screen.
+# What a file system or a sync tool cannot hold, and what reorders text on screen.
 _UNSAFE = re.compile(
-    r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|#^\[\]\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069'
+    r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069'
     r"\ud800-\udfff\ufeff]"
 )
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def file_name(title: str) -> str:
+    """As `source_name`, without what an Obsidian link cannot hold."""
+    return source_name(re.sub(r"[#^\[\]]", " ", title))
+
+
+def source_name(title: str) -> str:
     """The title as one visible, non-empty file stem, with its case and spaces kept."""
     name = " ".join(_UNSAFE.sub(" ", unicodedata.normalize("NFC", title)).split())
     name = _shortened(name.lstrip(". ~")).rstrip(". ")

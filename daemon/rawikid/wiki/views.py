@@ -83,6 +83,7 @@ class Views:
                 e.kind,
                 list(e.aliases),
                 e.more_sources,
+                e.claims,
             )
             for e in entries
         ]

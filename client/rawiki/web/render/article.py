@@ -13,6 +13,7 @@ from rawiki.web.language import Language
 from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
 
 _STATUS = re.compile(r"\*\*Status: (Disputed|Outdated|Unverified)\*\*")
+_MARK = re.compile(r"(?<!\n)\[\^([^\]\s]++)\]")
 _HEADER_LINE = re.compile(r"(Raw|Updated):")
 # No author can give an element a class, so no text can pass for one of these.
 _SLOT = re.compile(r'<span class="slot" title="(\d+)"></span>')
@@ -54,6 +55,14 @@ def render_article(
     rendered = render(article.text, tokens, replace(linking, footnote=footnote), marks, line)
     html = _SLOT.sub(lambda slot: str(slots[int(slot[1])]), str(rendered.html))
     return replace(rendered, html=Markup(html))
+
+
+def in_reading_order(article: ArticleView) -> ArticleView:
+    """With its citations in the order of their first marks."""
+    labels = dict.fromkeys(_MARK.findall(article.text))
+    places = {label: place for place, label in enumerate(labels)}
+    cited = sorted(article.citations, key=lambda one: places.get(one.label, len(places)))
+    return replace(article, citations=cited)
 
 
 def disputes_in(article: ArticleView) -> dict[str, list[Claim]]:
@@ -104,10 +113,12 @@ def _is_shown_apart(block: list[Token], labels: set[str], at_top: bool) -> bool:
 
 def _show_statuses(tokens: list[Token], article: ArticleView, language: Language) -> None:
     looks = {claim.line: "unverified" for claim in article.claims if claim.unverified}
-    looks |= {claim.line: "outdated" for claim in article.claims if claim.status == "outdated"}
+    outdated = (range(c.line, c.end_line + 1) for c in article.claims if c.status == "outdated")
+    looks |= {line: "outdated" for lines in outdated for line in lines}
     for place, token in enumerate(tokens):
-        if token.type in ("paragraph_open", "list_item_open") and token.map:
-            if look := looks.get(token.map[0] + 1):
+        if token.type in ("paragraph_open", "list_item_open", "tr_open") and token.map:
+            is_mark = _STATUS.match(tokens[place + 1].content)
+            if not is_mark and (look := looks.get(token.map[0] + 1)):
                 token.attrJoin("class", look)
         elif token.type == "inline" and (found := _STATUS.match(token.content)):
             status = found[1].lower()

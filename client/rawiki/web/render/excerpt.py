@@ -39,6 +39,13 @@ def excerpt(text: str, ranges: Iterable[Range] = ()) -> Markup:
     return Markup().join(marked(text[start:end], ranges, start) for start, end in kept)
 
 
+def with_words(heading: str, query: str) -> Markup:
+    """With the query's words highlighted where a word of the heading begins so."""
+    words = sorted(re.findall(r"\w{2,}", query), key=len, reverse=True)
+    found = re.finditer(rf"(?<![a-z])(?:{'|'.join(words)})", heading, re.IGNORECASE)
+    return excerpt(heading, (one.span() for one in found if one[0]))
+
+
 def lead_in(before: str) -> Markup:
     """The end of what stands before a quotation, back to a rule or the front matter."""
     *lines, last = excerpt(before.rpartition("\n---\n")[2]).split("\n")

@@ -18,7 +18,7 @@ from rawiki.protocol.sources import ReadFile, Show
 from rawiki.protocol.wiki import ArticleView, ListArticles, ReadArticle, Resolve
 from rawiki.web.addresses import Range, media_type
 from rawiki.web.language import language_tag, load_language
-from rawiki.web.render.article import render_article
+from rawiki.web.render.article import in_reading_order, render_article
 from rawiki.web.site.folder import SiteFolder
 from rawiki.web.site.links import HOME, SiteLinking, href_from, page_of
 from rawiki.web.templating import render_template
@@ -90,7 +90,7 @@ class _Export:
             if (front := _FRONT_MATTER.match(view.text)) and _UNPUBLISHED.search(front[1]):
                 self.left_out[path] = "It says publish: false."
                 continue
-            self.views[path] = view
+            self.views[path] = in_reading_order(view)
             with suppress(OSError):
                 mode = os.stat(view.absolute_path).st_mode
                 self.closed |= 0o070 * (not mode & 0o040) | 0o007 * (not mode & 0o004)
@@ -130,6 +130,18 @@ class _Export:
             except (NotFound, InvalidRequest) as error:
                 self.left_out[path] = error.message
         self._page(site, HOME, "index", main=self._contents.main[:_MAIN_SUBJECTS])
+        site.write("llms.txt", (f"{line}\n".encode(errors="replace") for line in self._llms()))
+
+    def _llms(self) -> Iterator[str]:
+        """The index as language models look for it."""
+        yield f"# {_as_text(self._base.name)}"
+        if self._base.description:
+            yield f"\n> {_as_text(self._base.description)}"
+        for topic, members in self._contents.main_by_topic.items():
+            yield f"\n## {_as_text(topic or self._language.text('General'))}\n"
+            for one in members:
+                link = f"- [{_as_text(one.title)}]({href_from(HOME, page_of(one.path))})"
+                yield f"{link}: {_as_text(one.summary)}" if one.summary else link
 
     def _write_source(self, site: SiteFolder, path: str) -> None:
         shown = self._client.call(show := Show(path, self._base.id, published=True))
@@ -164,6 +176,10 @@ class _Export:
         while data := self._client.call(ReadFile(path, self._base.id, offset)).data:
             offset += len(data)
             yield data
+
+
+def _as_text(words: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#~]", r"\\\g<0>", " ".join(words.split()))
 
 
 def _marked(text: str, quotations: Sequence[Range]) -> Markup:

@@ -6,11 +6,13 @@ import { refresh } from "./live.js";
 function argumentsOf(element) {
   const values = JSON.parse(element.dataset.args ?? "{}");
   for (const field of element.elements ?? []) {
-    const value = field.type === "checkbox" ? field.checked : field.value.trim();
-    if (!field.name || (value === "" && "optional" in field.dataset)) continue;
+    const isList = field.name.endsWith("[]");
+    const isOption = field.type === "radio" || (isList && field.type === "checkbox");
+    const value = isOption ? field.value : field.type === "checkbox" ? field.checked : field.value.trim();
+    if (!field.name || (isOption && !field.checked) || (value === "" && "optional" in field.dataset)) continue;
     const [name, inner] = field.name.split(".");
     if (inner) values[name] = { ...values[name], [inner]: value };
-    else if (name.endsWith("[]")) values[name.slice(0, -2)] = [value];
+    else if (isList) (values[name.slice(0, -2)] ??= []).push(value);
     else values[name] = value;
   }
   return values;
@@ -28,7 +30,7 @@ async function act(element) {
     if (next) return leave(next, outcome.notice); // It stays busy until then.
     element.closest("#notices p")?.remove();
     if (outcome.notice) notify("", "decided").innerHTML = outcome.notice;
-    if (fills) document.getElementById(fills).innerHTML = outcome.html;
+    if (fills) document.getElementById(fills).outerHTML = outcome.html;
     else element.closest("dialog")?.close();
     if ("onChange" in element.dataset) settle(element);
     else element.reset?.();
@@ -93,6 +95,7 @@ on("click", "[data-opens]", ({ dataset }) => {
   const dialog = document.getElementById(dataset.opens);
   if ("owner" in dataset) dialog.querySelector("[name=bot]").value = dataset.owner;
   document.querySelector(".menu[open]")?.removeAttribute("open");
+  dialog.querySelector(".form-error")?.replaceChildren();
   dialog.showModal();
 });
 

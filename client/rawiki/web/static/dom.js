@@ -20,8 +20,8 @@ export function notify(text, tone = "done") {
 }
 
 /** Post to an action, and give its outcome. A failure is thrown with a message for the person. */
-export async function post(address, body, signal) {
-  const response = await fetch(address, { method: "POST", body, signal }).catch(() => {
+export async function post(address, body) {
+  const response = await fetch(address, { method: "POST", body }).catch(() => {
     throw new Error(document.body.dataset.unreachable);
   });
   if (response.headers.get("content-type") !== "application/json") throw new Error(await response.text());

@@ -1,7 +1,7 @@
 // Files that are chosen, or dropped anywhere on a base's pages, go to the daemon in batches.
 // Each address is fetched by itself, so that a slow one holds up no other.
 
-import { on, post } from "./dom.js";
+import { notify, on, post } from "./dom.js";
 
 const dialog = document.getElementById("import");
 const byId = (id) => document.getElementById(id);
@@ -21,12 +21,15 @@ function nextBatch() {
 
 const topic = () => byId("import-form").elements.topic.value.trim();
 
+const bodyOf = (batch) => new Blob([JSON.stringify(batch.map(({ path, file }) => [path, file.size])), "\n", ...batch.map(({ file }) => file)]);
+
 async function send(batch) {
   const address = `${dialog.querySelector("[data-uploads]").dataset.uploads}?${new URLSearchParams({ topic: topic() })}`;
-  const listing = JSON.stringify(batch.map(({ path, file }) => [path, file.size]));
   const retries = batch.map(({ path, file }) => () => add(file, path));
   try {
-    showOutcomes(await post(address, new Blob([listing, "\n", ...batch.map(({ file }) => file)])), retries);
+    // A large file goes alone. Its name is tried first, lest all of it be sent only to be refused.
+    const tried = batch[0].file.size > BATCH_BYTES && (await post(address, bodyOf([{ ...batch[0], file: new Blob() }])));
+    showOutcomes(tried && !tried.html.includes('data-code="empty"') ? tried : await post(address, bodyOf(batch)), retries);
   } catch (error) {
     batch.forEach(({ path }, place) => showRow("failed", path, retries[place], error.message));
   }
@@ -41,16 +44,17 @@ async function sendAll() {
 }
 
 async function fetchAddress(address) {
-  const stopping = new AbortController();
+  const id = crypto.randomUUID();
   const retry = () => fetchAddress(address);
   const row = showRow("fetching", address);
-  row.querySelector("button").onclick = () => stopping.abort();
+  row.querySelector("button").onclick = () => post(`/cancel?id=${id}`);
   const request = { kb: byId("import-form").dataset.kb, targets: [address], topic: topic() || null };
   try {
-    showOutcomes(await post("/do/ingest", JSON.stringify(request), stopping.signal), [retry]);
+    const outcome = await post(`/do/ingest?id=${id}`, JSON.stringify(request));
+    if (outcome.html) showOutcomes(outcome, [retry]);
+    else showRow("cancelled", address, retry);
   } catch (error) {
-    if (stopping.signal.aborted) showRow("cancelled", address, retry);
-    else showRow("failed", address, retry, error.message);
+    showRow("failed", address, retry, error.message);
   }
   row.remove();
 }
@@ -133,7 +137,10 @@ if (dialog) {
     fetchAddress(elements.url.value.trim());
     elements.url.value = "";
   });
-  on("click", "#import-progress button", () => {
+  on("click", "#import-progress button", ({ dataset }) => {
+    const late = waiting - sent - unsent.length;
+    if (late) notify(dataset.late.replace("#", late));
+    waiting -= unsent.length;
     for (const { file, path } of unsent.splice(0)) showRow("cancelled", path, () => add(file, path));
   });
   onFileDrag("dragover", () => (byId("dropping").hidden = false));
@@ -148,4 +155,7 @@ if (dialog) {
     }
   });
   addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+} else {
+  onFileDrag("dragover", () => {});
+  onFileDrag("drop", () => notify(document.body.dataset.noBase, "error"));
 }

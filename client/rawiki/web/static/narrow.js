@@ -22,15 +22,18 @@ export async function narrow(form) {
   const address = location.pathname + queryOf(form);
   const region = document.getElementById(form.dataset.narrows);
   setAddress(address);
-  if (document.querySelector("#daemon-down:not([hidden])")) return region.replaceChildren();
+  region.ariaBusy = document.querySelector("#daemon-down:not([hidden])") ? null : true;
+  if (!region.ariaBusy) return region.replaceChildren();
   try {
     const { page } = await fetchPage(address, pending.signal);
     const fresh = page.getElementById(region.id);
+    region.ariaBusy = null;
     if (!fresh) return region.replaceChildren(page.querySelector("#failure .empty") ?? page.body.textContent);
     document.title = page.title;
     morph(region, fresh);
   } catch (error) {
     if (error.name === "AbortError") return;
+    region.ariaBusy = null;
     region.replaceChildren();
     notify(document.body.dataset.unreachable, "error");
   }

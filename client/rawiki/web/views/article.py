@@ -8,11 +8,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from rawiki.errors import InvalidRequest, NotFound
-from rawiki.protocol.keeping import ListDecisions
+from rawiki.protocol.keeping import ListDecisions, ListRevisions
 from rawiki.protocol.search import MAX_TOP_K, Hit, Search
 from rawiki.protocol.wiki import ArticleView, Claim, ReadArticle
 from rawiki.web.page import Page
-from rawiki.web.render.article import disputes_in, render_article
+from rawiki.web.render.article import disputes_in, in_reading_order, render_article
 from rawiki.web.render.course import course_of
 from rawiki.web.render.markdown import Linking
 from rawiki.web.templating import render_template
@@ -26,7 +26,7 @@ _LATEST_DECISIONS = 50
 
 
 async def article(page: Page) -> Response:
-    view = await page.call(ReadArticle(page.path, page.kb))
+    view = in_reading_order(await page.call(ReadArticle(page.path, page.kb)))
     page.path, place = view.path, page.query(Place).followed(view.text)
     disputes = disputes_in(view)
     there = await existing(page, view.sources)
@@ -67,6 +67,14 @@ async def mentions(page: Page) -> Response:
     further = [hit for path, hit in hits.items() if path not in view.sources]
     further.sort(key=lambda hit: hit.date or "", reverse=True)
     return page.part("parts/mentions.html", hits=further, title=view.title)
+
+
+async def history(page: Page) -> Response:
+    listed = await page.call(ListRevisions(page.path, page.kb))
+    page.path = listed.path
+    return await wiki_page(
+        page, "history.html", await contents_of(page), revisions=listed.revisions
+    )
 
 
 async def titles(page: Page) -> Response:

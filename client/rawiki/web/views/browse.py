@@ -141,7 +141,8 @@ async def _text_at(page: Page, path: str, place: Place) -> tuple[Shown, int | No
     start = place.offset
     if target is not None:
         start = 0 if target < STRETCH_CHARS - LEAD_CHARS else target - LEAD_CHARS
-    return await page.call(Show(path, page.kb, offset=start, limit=STRETCH_CHARS)), target
+    show = Show(path, page.kb, offset=start, limit=STRETCH_CHARS, speakers=True)
+    return await page.call(show), target
 
 
 def _lay_out(

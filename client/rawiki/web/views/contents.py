@@ -78,6 +78,19 @@ class Contents:
     def _names(self) -> dict[str, list[str]]:
         return {a.path: list(map(_folded, (a.title, *a.aliases))) for a in self.articles}
 
+    def completions(self, typed: str) -> list[str]:
+        """The names of subjects in which a word begins as typed, the main ones first."""
+        begun = f" {_folded(typed)}"
+        names = (
+            name
+            for article in (self.main if begun.strip() else ())
+            for name, key in zip(
+                (article.title, *article.aliases), self._names[article.path], strict=True
+            )
+            if begun in f" {key}" != begun
+        )
+        return list(dict.fromkeys(names))
+
     def found(self, wanted: Filter) -> list[ArticleSummary]:
         """By title and alias, then by summary, and then by names that are spelled nearly so."""
         articles = self.topics.get(wanted.topic[:-1], []) if wanted.topic else self.articles

@@ -1,20 +1,17 @@
 """The place in a file that an address asks for."""
 
 import re
-import zlib
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from rawiki.web.addresses import Range, with_query
+from rawiki.web.addresses import LETTER, Range, recalled, with_query
 
 Offset = Annotated[int, Meta(ge=0, le=10**9)]
 Ordinal = Annotated[int, Meta(ge=1, le=10**9)]
 _RANGE = r"[0-9]{1,9}-[0-9]{1,9}"
-# The first letters find a passage that has moved, and a checksum says that it is still the same.
-_HEAD_CHARS = 12
 _LEAST_CHECKED = 60
 _MOST_TRIED = 200
 
@@ -53,16 +50,15 @@ class Place(msgspec.Struct, frozen=True):
         if not self.was:
             # A single word needs the rest of its line to be told from the same word elsewhere.
             rest = text[end : start + _LEAST_CHECKED].partition("\n")[0]
-            passage = text[start:end] + rest
-            return replace(self, was=_recalled(passage)) if passage else self
+            return replace(self, was=recalled(text[start:end] + rest))
         length, _, head = self.was[8:].partition("-")
-        found = (one.start() for one in re.finditer(f"(?={re.escape(head)})", text))
-        for at in sorted(found, key=lambda at: abs(at - start))[:_MOST_TRIED]:
-            if _recalled(text[at : at + int(length)]) == self.was:
+        offsets = [one.start() for one in LETTER.finditer(text)]
+        letters = "".join(text[at] for at in offsets)
+        found = (one.start() for one in re.finditer(f"(?={re.escape(head)})", letters))
+        for first in sorted(found, key=lambda one: abs(offsets[one] - start))[:_MOST_TRIED]:
+            if recalled(letters[first : first + int(length)]) == self.was:
+                if (at := offsets[first]) == start:
+                    return self
                 mark = ",".join(f"{a + at - start}-{b + at - start}" for a, b in marks)
-                return self if at == start else replace(self, mark=mark, line=None, page=None)
+                return replace(self, mark=mark, line=None, page=None)
         return replace(self, mark=None)
-
-
-def _recalled(passage: str) -> str:
-    return f"{zlib.crc32(passage.encode()):08x}{len(passage)}-{passage[:_HEAD_CHARS]}"

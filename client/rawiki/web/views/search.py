@@ -1,6 +1,5 @@
 """Search as you type, and the cited answer to a question."""
 
-import re
 from typing import Annotated
 
 import msgspec
@@ -15,13 +14,15 @@ from rawiki.protocol.sources import Tree
 from rawiki.web.actions import Outcome, read_form
 from rawiki.web.operators import Typed, read_box
 from rawiki.web.page import Page
+from rawiki.web.render.statement import statement_html
 from rawiki.web.templating import render_template
+from rawiki.web.views.contents import contents_of
 from rawiki.web.views.place import Place
 
 FIRST_HITS = 20
 LONGEST_QUERY = 2000
 _PICKED_FROM = 200
-_CODE_OR_CITATION = re.compile(r"(`[^`\n]+`|\[[0-9]+\])")
+_COMPLETIONS = 5
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -59,6 +60,10 @@ async def search(page: Page) -> Response:
     return await page.whole(
         "search.html",
         query=query,
+        typed=typed,
+        completions=(await contents_of(page)).completions(query.q)[:_COMPLETIONS]
+        if page.kb
+        else [],
         within=within,
         result=result,
         most=MAX_TOP_K,
@@ -67,34 +72,30 @@ async def search(page: Page) -> Response:
 
 
 async def pick(page: Page) -> Response:
-    """A folder's files, to tick."""
-    offset = page.query(Place).offset
-    listing = await page.call(Tree(page.path, page.kb, offset, _PICKED_FROM))
-    return page.part("parts/pick.html", listing=listing, offset=offset)
+    """A folder's files, or those under it that have the words `q`, to tick."""
+    offset, name = page.query(Place).offset, page.query(Query).q[:LONGEST_QUERY]
+    listing = await page.call(Tree(page.path, page.kb, offset, _PICKED_FROM, name))
+    return page.part("parts/pick.html", listing=listing, offset=offset, q=name)
 
 
 async def ask(page: Page) -> Outcome:
-    """The search box's operators narrow a question as they narrow the hits under it."""
+    """The search box's operators narrow a question as they do the hits, and its follow-ups too."""
     request = await read_form(page, Ask)
-    typed = read_box(request.question)
+    turns = [*map(read_box, request.earlier), read_box(request.question)]
+    filters = {
+        name: [*getattr(request, name), *(one for turn in turns for one in getattr(turn, name))]
+        for name in ("paths", "tags", "exclude", "speakers")
+    }
+    *earlier, question = (turn.query for turn in turns)
     answer = await page.call(
-        replace(
-            request,
-            question=typed.query,
-            paths=[*typed.paths, *request.paths],
-            tags=typed.tags,
-            phrases=typed.phrases,
-            exclude=typed.exclude,
-        )
+        replace(request, question=question, earlier=earlier, phrases=turns[-1].phrases, **filters)
     )
-    words = answer.answer if answer.citations else page.language.plain(answer.answer)
     html = render_template(
         "parts/answer.html",
         page.language,
         asked=request,
         saving=msgspec.to_builtins(replace(request, save=True)),
         answer=answer,
-        paragraphs=[_CODE_OR_CITATION.split(each) for each in words.split("\n\n")],
-        citations={f"[{evidence.number}]": evidence for evidence in answer.citations},
+        statement_html=statement_html,
     )
     return {"html": html}

@@ -109,7 +109,9 @@ def embed_turn(base: OpenBase, jobs: list[Job]) -> None:
         queue.finish(jobs)
         return
     try:
-        base.embedder_key = services.models.embedder(_LOADING_SECONDS).key
+        if (key := services.models.embedder(_LOADING_SECONDS).key) != base.embedder_key:
+            base.set_mark(f"key of {settings.embedder.model}", key)
+        base.embedder_key = key
         waiting = base.projection.waiting(base.embedder_key)
         if waiting > _BULK_CHUNKS and not settings.embedder.on_battery and on_battery():
             message = "Vectors wait for mains power (the setting embedder.on_battery)."

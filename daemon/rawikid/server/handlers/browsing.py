@@ -1,6 +1,7 @@
 """Requests that list and read a base's files. What a scan leaves out, they leave out too."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from rawiki.errors import NotFound, Unavailable
@@ -19,13 +20,18 @@ from rawikid.bases.layout import RAW, WIKI, is_article, within
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.runners.scanning import learn_kind
 from rawikid.jobs.services import timestamp
+from rawikid.passages.cutter import cut
 from rawikid.projection.records import FileRecord
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 from rawikid.sources.document import Document
-from rawikid.sources.scan import Scan, scan_folder
+from rawikid.sources.scan import Scan, scan, scan_folder
 from rawikid.text.plain import folded
 from rawikid.text.secrets import masked
+from rawikid.wiki.store.exclusions import opts_out
+
+# A longer text is no transcript, and would keep its preview waiting.
+_LONGEST_TRANSCRIPT = 1_000_000
 
 
 def _look(base: OpenBase, path: str) -> Scan:
@@ -63,13 +69,15 @@ def tree(caller: Caller, request: Tree) -> Listing:
     files = found.files.keys() | found.others.keys() | found.skipped.keys()
     if not files and not found.folders and path != WIKI and not _is_folder(base, path):
         raise NotFound(f"There is no {path} in {base.name!r}.")
-    words = folded(request.name).split()
+    if (words := folded(request.name).split()) and path:
+        found = scan(base.layout, base.services.settings.limits.nesting, [path])
+        files = found.files.keys() | found.others.keys() | found.skipped.keys()
 
     def wanted(each: str) -> bool:
         return each == path or all(word in folded(each.rpartition("/")[2]) for word in words)
 
-    folders = sorted(filter(wanted, found.folders), key=str.casefold)
-    paths = folders + sorted(filter(wanted, files), key=str.casefold)
+    folders = sorted(filter(wanted, set(found.folders) - {path}), key=_by_number)
+    paths = folders + sorted(filter(wanted, files), key=_by_number)
     records = base.records()
     entries = [
         Entry(each.rpartition("/")[2], each, True)
@@ -78,6 +86,11 @@ def tree(caller: Caller, request: Tree) -> Listing:
         for number, each in enumerate(paths[request.offset :][: request.limit], request.offset)
     ]
     return Listing(base.name, path, entries, len(paths))
+
+
+def _by_number(path: str) -> tuple[str, str]:
+    """note-2 comes before note-10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.casefold()), path
 
 
 def _is_folder(base: OpenBase, path: str) -> bool:
@@ -112,6 +125,9 @@ def show(caller: Caller, request: Show) -> Shown:
     document = source.document
     start = min(_start(document, request), len(document.text))
     text = masked(document.text) if request.published else document.text
+    decision = base.wiki.rulings.excluding(source.path, source.sha256)
+    is_cut = request.speakers and len(text) <= _LONGEST_TRANSCRIPT
+    speakers = (one.context.speaker for one in cut(source, whole=len(text))) if is_cut else ()
     return Shown(
         kb=base.name,
         kb_id=base.id,
@@ -129,6 +145,9 @@ def show(caller: Caller, request: Show) -> Shown:
         origin=document.origin,
         own_lines=document.own_lines,
         encoding=document.encoding,
+        kept_out=bool(decision) or opts_out(document),
+        excluded_by=decision.id if decision else None,
+        speakers=list(filter(None, dict.fromkeys(speakers))),
     )
 
 

@@ -102,14 +102,14 @@ def ingest(caller: Caller, request: Ingest) -> IngestResult:
 @handles(Upload, long=True)
 def upload(caller: Caller, request: Upload) -> IngestResult:
     base, limits = _base(caller, request.kb), caller.services.settings.limits
-    item = ingesting.upload(
-        base.layout,
-        request.name,
-        request.data,
-        topic=request.topic,
-        limits=limits,
-        stored=_stored(caller, base),
-    )
+    name, data, stored = request.name, request.data, _stored(caller, base)
+    if old := request.replaces:
+        caller.reach.require_person("trash a source")
+        item = ingesting.replace_source(base.layout, old, name, data, limits=limits, stored=stored)
+        requested.learn_paths(base, [old], caller.until(base))
+    else:
+        topic = request.topic
+        item = ingesting.upload(base.layout, name, data, topic=topic, limits=limits, stored=stored)
     return _learned(caller, base, [item])
 
 

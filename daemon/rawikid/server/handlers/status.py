@@ -69,7 +69,9 @@ def base_problems(base: OpenBase) -> list[Problem]:
 
 def _without_vectors(base: OpenBase) -> int:
     try:
-        return base.projection.waiting(base.embedder_key)
+        # Until the embedder has loaded, which a pause puts off, it is taken to be as last time.
+        last = base.mark(f"key of {base.services.settings.embedder.model}")
+        return base.projection.waiting(base.embedder_key or last)
     except (ProjectionBroken, OSError):  # shown among the problems
         return 0
 

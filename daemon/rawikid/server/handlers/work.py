@@ -67,7 +67,8 @@ def write(caller: Caller, request: Write) -> Written:
     if not 0 < len(subject) <= _LONGEST_SUBJECT:
         raise InvalidRequest(f"Name a subject in at most {_LONGEST_SUBJECT} characters.")
     base = caller.write(request.kb)
-    return requested.write(base, caller.until(base), subject, caller.stop)
+    compiler = _compiler(base, request.compiler)
+    return requested.write(base, caller.until(base), subject, compiler, caller.stop)
 
 
 def _compiler(base: OpenBase, typed: str | None) -> str:

@@ -47,8 +47,9 @@ def restore(editor: Editor, path: str, id: str) -> None:
     others = (one for one in revisions if one.text and not (now and now.text == one.text))
     found = [one for one in revisions if _id(one) == id and one.text] if id else list(others)
     if not found:
-        what = f"no revision {id!r} with text" if id else "no earlier revision"
-        raise Refusal("missing", f"{path} has {what}. `rawiki history` lists them.")
+        lack = f"{path} has no earlier revision."
+        lack = f"{path} has no revision {id!r} with text." if id else lack
+        raise Refusal("missing", f"{lack} `rawiki history` lists them.")
     old = _read(editor, found[-1])
     blocks = outline.held(reshaping.relocated(editor, old, path))
     blocks = outline.with_title(blocks, now.title) if now and old.path != path else blocks

@@ -67,9 +67,19 @@ class Citations:
             mend = (
                 (f"Cite it from {new.path}.", (self._patch(article, citation, new),))
                 if new
-                else ("", ())
+                else self._mistyped(article, citation)
             )
             yield Fault(rule, citation.article_line, message, *mend)
+
+    def _mistyped(self, article: Article, old: Citation) -> tuple[str, tuple[Patch, ...]]:
+        """A person's footnote is offered the source's likest words, if they have its figures."""
+        with suppress(SourceError):
+            if not article.blocks[self._patch(article, old, old).block].own:
+                span = self._sources.finder(old.path).nearest(old.quote, old.page)
+                if span and numbers_in(span.text) == numbers_in(old.quote):
+                    new = self._sources.citation(old.path, span)
+                    return "Quote it as the source has it.", (self._patch(article, old, new),)
+        return "", ()
 
     def _moved(self, article: Article, old: Citation, new: Citation) -> Fault | None:
         # A footnote that names no place names no wrong one.

@@ -9,7 +9,8 @@ from rawikid.text.wording import length
 from rawikid.wiki.format import forms, places, repeats
 from rawikid.wiki.format.article import Article, Claim, links_in
 from rawikid.wiki.format.labels import repeated, untangled
-from rawikid.wiki.lint.faults import Fault, shown, whole
+from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
+from rawikid.wiki.store.links import alike_names
 
 # With fewer words, a line is a label or a note to self.
 _FEWEST_WORDS = 4
@@ -29,7 +30,7 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
         marks = [mark[1] for one in (block, *rows) for mark in inline.marks(one.text)]
         if undefined := [label for label in marks if label not in labels]:
             message = f"{shown(claim.text)} has the mark [^{undefined[0]}], but no such footnote."
-            yield Fault("uncited", claim.line, message)
+            yield Fault("uncited", claim.line, message, *_near_mark(article, claim, undefined[0]))
         elif damaged := [
             one for one in marks if one not in article.citations and forms.is_made_label(one)
         ]:
@@ -42,6 +43,14 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
     yield from _disputes(article)
     yield from _namesakes(article)
     yield from _repeats(article)
+
+
+def _near_mark(article: Article, claim: Claim, typed: str) -> tuple[str, tuple[Patch, ...]]:
+    block = article.blocks[claim.block]
+    at, meant = block.text.find(f"[^{typed}]"), alike_names(typed, article.citations)
+    if block.own or at < 0 or not meant:
+        return "", ()
+    return f"Use [^{meant[0]}].", (Patch(claim.block, at + 2, at + 2 + len(typed), meant[0]),)
 
 
 def _states(claim: Claim) -> bool:

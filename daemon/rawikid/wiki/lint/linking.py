@@ -47,6 +47,9 @@ class Links:
         written = f"[[{link.target}]]" if link.wikilink else link.target
         message = f"The link {written} leads nowhere."
         meant = self._resolver.candidates(article.path, link)
+        # A guess is only offered, so the editor's own links, which lint mends unasked, get none.
+        if not meant and not article.blocks[placed.block].own:
+            meant = self._resolver.near(link)
         if len(meant) == 1:
             patch = self._retargeted(article, placed, meant[0])
             return Fault("broken_link", placed.line, message, f"Link to {meant[0]}.", (patch,))

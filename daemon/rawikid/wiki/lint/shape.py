@@ -38,7 +38,7 @@ def advised(session: EditSession) -> Iterator[Finding]:
     for path, other in advice.maybe_same:
         if path in entries and other in entries:
             message = f"It may be the same thing as {other}. If so, `rawiki merge` joins them."
-            yield Finding("maybe_same", path, 1, message)
+            yield Finding("maybe_same", path, 1, message, other=other)
 
 
 def index_findings(session: EditSession, resolver: Resolver, links: Links) -> Iterator[Finding]:
@@ -137,7 +137,7 @@ class Duplicates:
             if earlier := [(score, one) for score, one in scored if -score >= alike[one]]:
                 other = min(earlier)[1]
                 message = f"This says much the same as {other}. Merge the two, or tell them apart."
-                yield Finding("duplicate", path, 1, message)
+                yield Finding("duplicate", path, 1, message, other=other)
 
     def _drop(self, path: str) -> None:
         self._profiles.drop(path)

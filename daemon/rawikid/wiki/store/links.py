@@ -3,7 +3,8 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import PurePosixPath
@@ -131,6 +132,13 @@ class Resolver:
             return [path for path in files if places.is_source(path)]
         return self._articles_by_slug.get(slug(name), []) or files
 
+    def near(self, link: InlineLink) -> list[str]:
+        """The articles, or else the files, whose names are most like that of a broken link."""
+        name = places.name_of(link.name.rstrip("/")).removesuffix(".md")
+        named = (slug(name), self._articles_by_slug), (folded(name), self._files_by_name)
+        alike = (one for key, paths in named for one in map(paths.get, alike_names(key, paths)))
+        return next(alike, None) or []
+
     def _existing(self, path: str | None) -> str | None:
         if path is None:
             return None
@@ -157,6 +165,11 @@ class Resolver:
             for name in {slug(one) for one in (places.stem_of(path), entry.title, *entry.aliases)}:
                 articles.setdefault(name, []).append(path)
         return articles
+
+
+def alike_names(typed: str, names: Iterable[str]) -> list[str]:
+    """The one name, if any, from which `typed` differs least, and by one letter in four at most."""
+    return get_close_matches(typed, names, 1, 0.75)
 
 
 def without_wikilinks(target: str) -> str:
