@@ -16,9 +16,9 @@ from rawikid.wiki.check.grounds import Ground, Sentence, passages_of
 from rawikid.wiki.check.names import capitalised
 
 _FEWEST_EARLIER, _MOST_EARLIER = 2, 4
-# In log-odds, chosen on the tuning half of `bench.swaps`: what the later mention is given, and
-# below what a name does not fit at all.
-_NEARER, _UNLIKELY = 0.8, -2.0
+# In log-odds: the lead of the later mention; that of a name in the quoted sentence, whose words
+# the model favours whatever their role; and below what a name does not fit at all.
+_NEARER, _QUOTED, _UNLIKELY = 0.8, -1.5, -2.0
 _MOST_RIVALS = 3
 _STOP = lexicon.words("stop")
 _DESCRIPTION = re.compile(r"\b[Tt]he ([a-z]+)( [a-z]+)?")
@@ -82,10 +82,15 @@ def contest(
         sentence = max(meant, key=lambda one: is_in(one, joined(back))) + sentence[pronoun.end() :]
     else:
         before = ""
-    opening = _DESCRIPTION.match(sentence)
+    leans = bool(_PRONOUN.match(quoted.text) or _SPEECH.search(quoted.text))
+    opening = _DESCRIPTION.match(sentence) if leans else None
     ways = (_names, sentence), (_descriptions, opening[0] if opening else "")
+    # A name that the source never has was not mixed up with another of its names.
     lacking = (
-        (f, one) for f, text in ways for one in f(text, whole) if not is_in(one, quoted.text)
+        (find, one)
+        for find, text in ways
+        for one in find(text, whole)
+        if not is_in(one, quoted.text) and (leans or any(word in whole for word in one.split()))
     )
     find, name = next(lacking, (_names, ""))
     if not name:
@@ -101,12 +106,14 @@ def contest(
         inside, before = [], f"{before} {own.text}"  # it stands for none of its own sentence
     above = (other for one in back[1:] * opens for other in [*find(one.text, whole)][::-1])
     for other in (*inside, *above):
-        is_met |= is_in(other, name)
-        if len(names) <= _MOST_RIVALS and not is_in(other, " ".join([before, sentence, *names])):
+        is_met |= (is_same := is_in(other, name) or is_in(name, other))
+        is_new = not (is_same or is_in(other, " ".join([before, sentence, *names])))
+        if is_new and len(names) <= _MOST_RIVALS:
             names.append(other)
             # What a heading names is near throughout.
             is_nearer = not is_met and (reach or not is_in(name, ground.setting))
-            leads.append(0 if other in inside else _NEARER if is_nearer else -_NEARER)
+            lead = _QUOTED if other in inside else _NEARER if is_nearer else -_NEARER
+            leads.append(0 if other == own.context.speaker else lead)
     first = back[-1].context.speaker
     said = f"{ground.setting}: {first}{': ' * bool(first)}{joined(back[::-1])}"
     if not is_in(name, said):  # another of its quotations may say who
