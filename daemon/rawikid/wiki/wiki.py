@@ -152,7 +152,10 @@ class Wiki:
                     citing = [entry.path for entry in editor.citing(path)]
                     with suppress(SourceError):
                         settle(
-                            editor.session, citing, editor.sources, SourceState(path, changed=False)
+                            editor.session,
+                            citing,
+                            editor.sources,
+                            SourceState(path, changed=False, reread=True),
                         )
 
     def drop_old_revisions(self) -> None:

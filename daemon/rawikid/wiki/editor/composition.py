@@ -104,6 +104,8 @@ def composed(
                             replace(article.blocks[there.block], origin=Origin(author))
                         ]
                     changed |= _refreshed(article, there, one, footnotes)
+                elif edits.has_plain_mark(article, there) and not there.by_person:
+                    changed |= _revived(article, there, one, footnotes)
                 continue
             new = footnotes.written(one)
             later = (staying.get(other.id) for other in entries[place:])
@@ -193,9 +195,20 @@ def _order_new_sections(
 def _refreshed(
     article: Article, claim: Claim, one: Checked, footnotes: edits.Footnotes
 ) -> dict[int, list[Block]]:
-    """A claim with its label and its sources as they are now, and with the links that it had."""
-    if (claim.label, claim.sources) == (one.label, {cited.path for cited in one.citations}):
+    """A claim with its label as it is now, its further sources, and the links that it had."""
+    more = [cited for cited in one.citations if cited.path not in claim.sources]
+    if claim.label == one.label and not more:
         return {}
+    markdown, citations = edits.markdown_of(article, claim), (*claim.citations, *more)
     return {
-        claim.block: footnotes.written(replace(one, markdown=edits.markdown_of(article, claim)))[:1]
+        claim.block: footnotes.written(replace(one, markdown=markdown, citations=citations))[:1]
     }
+
+
+def _revived(
+    article: Article, claim: Claim, one: Checked, footnotes: edits.Footnotes
+) -> dict[int, list[Block]]:
+    """A claim that had lost its quotation, and that another source says too."""
+    origin, (first, *below) = article.blocks[claim.block].origin, footnotes.written(one)
+    gone: dict[int, list[Block]] = {place: [] for place in edits.places_of(claim)}
+    return gone | {claim.block: [replace(first, origin=origin), *below]}

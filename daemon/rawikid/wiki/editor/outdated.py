@@ -24,12 +24,16 @@ _WORD = re.compile(r"[a-zA-Z]+|\d+|[^\W\d_]")
 
 
 class SourceState(msgspec.Struct, frozen=True):
-    """What became of a source. Only `changed` bytes can make a claim outdated."""
+    """What became of a source. Only `changed` bytes can make a claim outdated.
+
+    One that is `reread` has the same bytes, of which our reading has changed.
+    """
 
     path: str
     previous: str | None = None
     gone: bool = False
     changed: bool = True
+    reread: bool = False
 
 
 def stands(sources: Sources, citation: Citation) -> bool:
@@ -87,9 +91,8 @@ def _followed(layout: Layout, article: Article, state: SourceState, sources: Sou
 def _found_again(
     article: Article, citation: Citation, state: SourceState, sources: Sources
 ) -> Span | None:
-    """The bytes are the same, so it is our reading of them that has changed."""
     claims = [c for c in article.claims if citation.label in (one.label for one in c.citations)]
-    if state.changed or not claims or any(claim.mark is not None for claim in claims):
+    if not state.reread or not claims or any(claim.mark is not None for claim in claims):
         return None
     span = sources.finder(state.path).nearest(citation.quote, citation.page)
     return span if span and not unsupported_numbers(citation.quote, [span.text]) else None

@@ -80,6 +80,7 @@ class ArticleStore:
         self._on_write = on_write
         self._catalog: Catalog | None = None
         self._vacated: set[str] = set()  # paths whose record says that their article has moved
+        self._conflicted: set[str] = set()  # until the next write, a save only resolves that
         self._signatures: dict[str, disk.Signature] = {}
         self._recent: LRUCache[str, tuple[Loaded, Article]] = LRUCache(_REMEMBERED)
 
@@ -149,8 +150,10 @@ class ArticleStore:
         text = stored.text if stored else ""
         if conflicts.has_markers(text) and (line := conflicts.conflict_line(parse_owned(text, {}))):
             blocks = parse_owned(conflicts.without_markers(text), record.origins)
+            self._conflicted.add(path)
             return Loaded(path, stored, record, blocks, line)
         is_saved = stored and fingerprint(text) not in record.written and is_article(path)
+        is_saved = is_saved and path not in self._conflicted
         if not (is_saved and record.origins and not record.merged):
             return Loaded(path, stored, record, parse_owned(text, record.origins))
         past = past_of(text, record, self.revisions.of(path))
@@ -249,6 +252,7 @@ class ArticleStore:
         if data != expected and not disk.replace_unchanged(file, expected, data, private):
             return False
         modes.narrow(file, closed)
+        self._conflicted.discard(path)
         if either != (origins, stamp):
             records.write_record(layout, record)
         if article:

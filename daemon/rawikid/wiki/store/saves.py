@@ -65,7 +65,8 @@ def read_save(layout: Layout, now: Article, past: Past, left_out: Collection[str
     if not any(block.own for block in now.blocks):
         return Save(now.blocks)
     if not (last and opened):
-        return Save(now.blocks, tuple(_left_out(now, _unmarked(now), ())))
+        # Revisions that lack the editor's last show that another clone has had a hand in it.
+        return Save(now.blocks, tuple(_left_out(now, () if opened else _unmarked(now), ())))
     standing = {one.id for one in last.claims if one.status != "outdated"}
     known = [one for one in opened.claims if one.id in standing]
     deleted = [one for one in known if not now.find(one.id) and _had_seen(now, opened, one)]
