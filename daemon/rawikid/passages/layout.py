@@ -177,9 +177,8 @@ def _is_name(run: Block) -> bool:
     if run.mark or len(text) > 100 or "\n" in text or length(text) > _HEADING_WORDS:
         return False
     is_row = _SPACED_FIGURE.search(text)
-    return not (is_ended(text) or is_row or text[-1:] in ",，;；:：") and any(
-        map(str.isalpha, text)
-    )
+    is_open = text.rstrip("\"'”’")[-1:] in ",，;；:：-—…."  # as speech that breaks off
+    return not (is_ended(text) or is_row or is_open) and any(map(str.isalpha, text))
 
 
 def _runs(block: Block, widest: int, bullets: bool = False) -> Iterator[Block]:

@@ -76,12 +76,20 @@ def untold_faults(harness, common):
     for article in articles:
         untold = [one for one in article.claims if told.isdisjoint(places_of(one))]
         standing = (one for one in article.claims if one.status != "outdated")
-        for claim in (one for one in standing if not one.text.startswith("My own remark")):
+        for claim in (one for one in standing if not is_a_persons_own(one)):
             own = [one for one in claim.citations if says(claim, one.quote)]
             if not own and (claim in untold or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
         yield from (f"{article.path}: {fault}" for fault in faults_of(untold, sources))
     yield from unsaid(harness, articles, common)
+
+
+def is_a_persons_own(claim):
+    """A remark, or the scrap of a remark or a header that keeping both sides of a merge leaves."""
+    is_scrap = len(claim.text.split()) < 4 or "Raw:" in claim.text
+    return claim.text.startswith("My own remark") or (
+        claim.by_person and not claim.citations and is_scrap
+    )
 
 
 def places_of(claim):

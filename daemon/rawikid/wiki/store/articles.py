@@ -123,7 +123,11 @@ class ArticleStore:
         entry = self.catalog.entries.get(self.catalog.last_path(decision.article))
         if not entry or entry.conflict or decision.claim not in entry.standing:
             return False
-        return not self.record(entry.path).merged
+        record = self.record(entry.path)
+        is_by_hand = entry.stamp not in record.written or self.revisions.recurs(
+            entry.path, entry.stamp
+        )
+        return is_by_hand and not record.merged and entry.path not in self._conflicted
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         """Catch up with these files or folders, or with the whole wiki."""

@@ -68,6 +68,10 @@ class Revisions:
     def ends_with(self, path: str, stamp: str) -> bool:
         return any(stamp in file.name for file in self._files(path)[-1:])
 
+    def recurs(self, path: str, stamp: str) -> bool:
+        """Whether an article has gone back to a text that it had before."""
+        return sum(stamp in file.name for file in self._files(path)) > 1
+
     def add(self, new: Revision, same_work: bool = False) -> None:
         """`same_work` says that the last revision is an earlier step of what made this one."""
         if self.folder is None:

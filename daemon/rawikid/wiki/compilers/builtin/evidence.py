@@ -66,7 +66,12 @@ def mentions_in(
     earlier = Counter[str]()
     heading = cache(lambda headings: {key for one in headings for *_, key in matcher.find(one)})
     for number, extract in enumerate(extracts):
-        if extract.form or extract.leads_in or not (found := matcher.find(extract.text)):
+        if (
+            extract.form
+            or extract.leads_in
+            or extract.leans
+            or not (found := matcher.find(extract.text))
+        ):
             continue
         own, keys = worth.own_signals(extract), dict.fromkeys(key for *_, key in found)
         for key in keys:

@@ -105,8 +105,15 @@ def _runs(source: Source, block: Sequence[Passage]) -> Iterator[Extract]:
             and len(whole[start:end].strip().encode()) >= _SHORTEST_BYTES
         ):
             quotes = (Quote(whole[start:end], source.path, start),)
-            leans = bool(_LEANING.match(text))
+            leans = bool(_LEANING.match(text)) or _is_in_speech(
+                whole[max(block[0].start, start - 5 * _LONGEST) : start], text
+            )
             yield Extract(text, quotes, first.context, first.block, "", mark, run is runs[0], leans)
+
+
+def _is_in_speech(before: str, text: str) -> bool:
+    """Whether quoted words begin before it or end after it, so that it does not say whose."""
+    return any(one.count('"') % 2 or one.count("“") != one.count("”") for one in (before, text))
 
 
 def _excerpt(

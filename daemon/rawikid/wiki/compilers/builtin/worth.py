@@ -52,7 +52,6 @@ def own_signals(extract: Extract) -> Signals:
         "length": math.log1p(words) - 3,
         "short": words < 8,
         "long": words > 60,
-        "leans": extract.leans,
         "unended": not is_ended(text),
         "opens paragraph": extract.opens_block,
         "item": bool(extract.mark),

@@ -196,6 +196,9 @@ class Writing:
                 with suppress(Refusal, PutOff):
                     editor.remove(entry.path)
                     self._store.mark("gone", [entry.path])
+                    # It may have been a second article on one subject, as after a git merge.
+                    homes = filter(None, map(self._planned.homes.get, entry.sources))
+                    self._store.mark("write", [key_of(entry.title), *homes])
                     self._store.mark(
                         "link", (e.path for e in entries if entry.path in e.links or e.names)
                     )
@@ -236,9 +239,7 @@ class Writing:
         )
 
     def _opening(self, title: str, candidates: Sequence[Evidence]) -> Evidence | None:
-        candidates = [
-            one for one in candidates if one.defines > MAY_DEFINE and not one.extract.leans
-        ]
+        candidates = [one for one in candidates if one.defines > MAY_DEFINE]
         try:
             answers = self._reranked(*question(title, [one.extract.text for one in candidates]))
         except ModelUnavailable:
