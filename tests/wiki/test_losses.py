@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
+from rawikid.sources.document import SourceError
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.tools.sourceless import use_without_source
 from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
@@ -238,8 +240,6 @@ def test_a_deleted_article_is_restored_and_meets_its_sources_as_they_are(shop, b
 
 
 def test_a_quotation_is_found_again_in_a_new_reading_of_the_same_bytes(shop):
-    from msgspec.structs import replace
-
     before, read = claims(shop), shop.read
 
     def read_anew(path):
@@ -254,3 +254,23 @@ def test_a_quotation_is_found_again_in_a_new_reading_of_the_same_bytes(shop):
     shop.wiki.find_quotations_again(shop.hashes())
     assert claims(shop) == before and 'within 30 days of delivery."' in shop.text()
     assert all(one.found for one in shop.wiki.read_article(ARTICLE).citations)
+
+
+def test_a_source_that_cannot_be_read_while_the_stores_are_rebuilt_keeps_its_article(
+    shop, tmp_path
+):
+    before, read = shop.claims(), shop.read
+
+    def failing(path):
+        raise SourceError("unreadable", "It is locked.")
+
+    shop.compiler.close()
+    shutil.rmtree(tmp_path / "triage")
+    shop.read = failing
+    shop.restart()
+    shop.compiler.update_subjects(shop.wiki, False, lambda: False, 60)
+    assert shop.claims() == before
+    shop.read = read
+    shop.restart()
+    bring_news(shop)
+    assert shop.articles() == [ARTICLE]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from rawikid.text.plain import squeezed
 from rawikid.wiki.compilers.builtin.composing import MOST_CITED
 from rawikid.wiki.editor.composition import is_replaceable
@@ -16,6 +18,7 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("seed", range(int(first), int(last or first) + 1))
 
 
+@pytest.mark.timeout(0)  # its time goes by --steps
 def test_a_person_loses_nothing_and_is_told_what_is_wrong(tmp_path, pytestconfig, seed):
     person, common = Person(tmp_path, seed), set()
     for number in range(1, pytestconfig.getoption("steps") + 1):

@@ -12,5 +12,5 @@ def test_a_sentence_from_the_middle_of_a_speech_does_not_stand_alone():
 
 
 def test_speech_that_breaks_off_is_no_heading():
-    text = 'The gate creaked.\n\n"But I only--"\n\nAda had already gone down to the river with the goats.\n'
+    text = 'The gate creaked.\n\n"But I only--"\n\nAda had gone to the river with the goats.\n'
     assert {one.context.headings for one in extracts(text)} == {()}

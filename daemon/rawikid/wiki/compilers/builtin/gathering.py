@@ -58,7 +58,7 @@ class Gathering:
         self.planner.close()
 
     def extracts(self, editor: Editor, path: str) -> list[Extract]:
-        source = _read(editor, path)
+        source = self._source(editor, path)
         if (key := (path, source.sha256)) not in self._extracts:
             self._extracts[key] = extracts_of(source)
         return self._extracts[key]
@@ -83,12 +83,13 @@ class Gathering:
     def read(self, editor: Editor, versions: Mapping[str, str]) -> Iterator[int]:
         """Give the planner these sources and no others. After each, yields how many are left."""
         known = self.planner.versions()
-        changed = sorted({path for path, _ in versions.items() ^ known.items()})
+        differing = {path for path, _ in versions.items() ^ known.items()}
+        changed = sorted(differing.union(self.store.marked("unread")))
         for done, path in enumerate(changed, 1):
             editor.session.check_stop()
             self._planned = None
             if path in versions:
-                self.planner.put(_read(editor, path), versions[path])
+                self.planner.put(self._source(editor, path), versions[path])
             else:
                 self.planner.drop(path)
             yield len(changed) - done
@@ -106,7 +107,11 @@ class Gathering:
         """
         store, planned = self.store, self.planned(editor)
         known, gathered = store.versions(), store.names()
-        changed = frozenset({path for path, _ in versions.items() ^ known.items()}.union(news))
+        unread = store.marked("unread")
+        store.unmark("unread", unread)
+        changed = frozenset(
+            {path for path, _ in versions.items() ^ known.items()}.union(news, unread)
+        )
         news = {*news, *(changed & known.keys())}
         names = {
             key: repr((one.names, one.homes, planned.folders.get(key)))
@@ -168,6 +173,16 @@ class Gathering:
         subject = self.planner.subject(name)
         return (subject, self._pool_of(editor, subject)) if subject else None
 
+    def _source(self, editor: Editor, path: str) -> Source:
+        """One that is kept out has no text. Nor has one that cannot be read, until it can."""
+        try:
+            source = editor.source(path)
+        except Refusal:
+            self.store.mark("unread", [path])
+            return Source(path, "", Document(""))
+        is_out = editor.is_kept_out(source) or is_template(editor.session.store.layout(), path)
+        return Source(path, "", Document("")) if is_out else source
+
     def _pool_of(self, editor: Editor, subject: Subject) -> Pool:
         uses, pool = self.planner.sources_with(subject.names), Pool()
         matcher = Matcher(dict.fromkeys(subject.names, ""))
@@ -176,16 +191,6 @@ class Gathering:
                 path, evidence_in(self.extracts(editor, path), matcher).get("", ())
             )
         return Pool(pool.evidence, frozenset(uses))
-
-
-def _read(editor: Editor, path: str) -> Source:
-    """One that cannot be read, or is kept out, has no text."""
-    try:
-        source = editor.source(path)
-    except Refusal:
-        return Source(path, "", Document(""))
-    is_out = editor.is_kept_out(source) or is_template(editor.session.store.layout(), path)
-    return Source(path, "", Document("")) if is_out else source
 
 
 def _decided(rulings: Rulings) -> Decided:

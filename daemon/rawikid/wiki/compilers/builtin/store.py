@@ -28,6 +28,7 @@ Mark = Literal[
     "language",  # the one in which the model has written
     "link",  # articles
     "gone",  # articles whose links are still to go
+    "unread",  # sources that could not be read
     "compare",  # sources, by what is exact
     "check",  # sources, by the checker
     "retire",  # the articles are to be held against a new plan

@@ -187,9 +187,10 @@ class Writing:
             if entry and (entry.kind or subject.homes or self._store.pool(key).evidence)
         }
         used = {link for entry in entries if not entry.own for link in entry.links}
-        unplanned = []
+        unplanned, unread = [], set(self._store.marked("unread"))
         for entry in entries:
             is_used = entry.path in used or editor.was_asked_for(entry.path)
+            is_used = is_used or not unread.isdisjoint(entry.sources)
             if entry.path in planned or is_used or not entry.own or entry.disputed:
                 continue
             if not entry.outdated:
