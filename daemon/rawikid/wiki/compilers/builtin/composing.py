@@ -41,6 +41,8 @@ _SAME_SOURCE = 0.93
 _LATEST = 1.25
 _REPEAT, _COVERED = 0.6, 0.85
 MOST_CITED = 3
+# Words that so many sources have are a part of their form.
+_BOILERPLATE = 4
 
 # Gives the extract that says what the subject is, if one does.
 Opening = Callable[[Sequence[Evidence]], Evidence | None]
@@ -75,6 +77,10 @@ def composition_of(
     pool = [one for one in material.pool.evidence if one.extract.path not in subject.homes]
     pool = [one for one in pool if _key(one.extract) not in fixed and material.usable(one.extract)]
     places = {_key(each) for one in pool for each in (one.extract, one.reply) if each}
+    copies = Counter(one.extract.text for one in pool)
+    pool = [
+        one for one in pool if copies[one.extract.text] < _BOILERPLATE or _key(one.extract) in free
+    ]
     held = [one for one in standing if _place(one) not in places & free.keys()]
     is_beside = bool(subject.homes) or any(not one.citations for one in held)
     room = 3 + int(2 * math.log2(1 + subject.uses / 3))
