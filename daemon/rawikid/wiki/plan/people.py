@@ -41,7 +41,7 @@ class People:
         self._letters = {word for word, count in after.items() if count > 1} - {"jr", "sr"}
         self._with: defaultdict[str, list[Words]] = defaultdict(list)
         for form in forms:
-            for word in {form[-1], self.bare(form)[0], self.bare(form)[-1]}:
+            for word in set(form):
                 self._with[word].append(form)
 
     def bare(self, form: Words) -> Words:
@@ -70,15 +70,14 @@ class People:
             else:
                 continue
             if sure:
-                person |= {
-                    form: likely[0] for form in self._with[short[-1]] if person[form] == short
-                }
+                person[short] = likely[0]
                 uses[likely[0]] += uses[short]
             yield Verdict(short, likely[:1] if sure else likely, sure)
 
     def _fuller(self, short: Words) -> list[Words]:
         """Those with first names if there are any, and a wife's only if there is no other."""
-        fuller = [one for one in self._with[short[-1]] if self._shortens(short, one)]
+        near = min((self._with[word] for word in self.bare(short)), key=len)
+        fuller = [one for one in near if self._shortens(short, one)]
         named = [one for one in fuller if len(self.bare(one)) > 1 + (one[0] == _WIFE)]
         return [one for one in named if one[0] != _WIFE] or named or fuller
 
@@ -105,6 +104,8 @@ class People:
         if {short[0], full[0]} & _MEN and {short[0], full[0]} & _WOMEN:
             return False
         own, other = self.bare(short), self.bare(full)
+        if own[-1] not in (other[0], other[-1]):
+            return False
         rest = iter(other)
         return (len(other), len(full)) > (len(own), len(short)) and all(one in rest for one in own)
 

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Literal
 
 import msgspec
 
 from rawikid.wiki.plan.words import CAPITAL, HAN, MARK, NUMBER, SMALL, Word, key_of, words_in
 
-_REACH = 120
+# A name is sought so many characters away, at so many places of a passage.
+_REACH, _MOST = 120, 8
 _BRACKETS = re.compile(r"[(（][\"“`]?([^()（）\"“”`,，;；]{2,60})[\"”`]?[)）]")
 _FORMULA = re.compile(
     r",? ?\(?\b(?:(?:also|better) (?:known as|called)|a\.?k\.?a\.?) (?:the )?[\"“]?"
@@ -28,7 +29,7 @@ class Stated(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 def stated_in(text: str) -> Iterator[Stated]:
-    for found in _BRACKETS.finditer(text):
+    for found in islice(_BRACKETS.finditer(text), _MOST):
         before, inside = _before(text, found.start()), found[1].strip()
         if not before:
             continue
@@ -38,7 +39,7 @@ def stated_in(text: str) -> Iterator[Stated]:
             yield Stated(name, before[-1].written, "exact")
         elif _is_translation(before, words_in(inside)) and (name := _ending(before)):
             yield Stated(name, inside, "brackets")
-    for found in _FORMULA.finditer(text):
+    for found in islice(_FORMULA.finditer(text), _MOST):
         name = _ending(_before(text, found.start()))
         other = _text(_phrase(words_in(text[found.end() : found.end() + _REACH])))
         if name and other and not key_of(other).endswith(key_of(name)):
