@@ -83,7 +83,7 @@ class Writing:
         editor, entry = self._editor, self._as_planned(subject, self.article_of(subject))
         article, key = editor.read(entry.path) if entry else None, key_of(subject.title)
         self._store.mark("word", [key])
-        if article and author_of(article):
+        if article and author_of(article) and not asked:
             self._store.mark("due", [key] * self.is_due(subject, pool, article))
             return article.path, []
         order = entry.sources if entry else ()

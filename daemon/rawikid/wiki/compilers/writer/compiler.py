@@ -18,7 +18,7 @@ from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.compilers.builtin.evidence import Pool
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.writer import planning
-from rawikid.wiki.compilers.writer.desk import Desk
+from rawikid.wiki.compilers.writer.desk import Desk, Draft
 from rawikid.wiki.compilers.writer.prompts import Size
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.composition import author_of
@@ -58,7 +58,8 @@ class WriterCompiler:
         return False
 
     def write_subject(self, wiki: Wiki, name: str, stop: Stop) -> str | None:
-        if path := self._builtin.write_subject(wiki, name, stop):
+        path = self._builtin.write_subject(wiki, name, stop)
+        if path and author_of(wiki.article(path)) != "assistant":
             with self._desk(wiki, "write", name, False, stop) as desk:
                 self._write(desk, list(filter(None, [desk.gathering.named(desk.editor, name)])))
         return path
@@ -150,15 +151,19 @@ class WriterCompiler:
     def _write(self, desk: Desk, subjects: Sequence[tuple[Subject, Pool]]) -> None:
         text, drafts = desk.hand_out(subjects, self._language())
         asked = [one for one in drafts if one.brief.passages]
-        if asked:
-            desk.editor.judge.require_model()  # before anything is spent
-            answered = desk.take_in(self._reply(desk, text), asked)
+        answered: list[Draft] = []
+        try:
+            if asked:
+                desk.editor.judge.require_model()  # before anything is spent
+                answered = desk.take_in(self._reply(desk, text), asked)
             if mends := desk.mend_task(answered, with_passages=True):
-                refused = [one for one in answered if one.refused]
                 reply = self._reply(desk, head(mends, desk.size.room))
-                desk.take_in(reply, refused, mends_only=True)
-        for draft in drafts:
-            if draft in asked and not draft.lines and len(asked) > 1:  # alone, it may fit the reply
+                desk.take_in(reply, [one for one in answered if one.refused], mends_only=True)
+        finally:  # what was written is not paid for again
+            for draft in answered:
+                desk.close(draft)
+        for draft in (one for one in drafts if one not in answered):
+            if draft in asked and len(asked) > 1:  # alone, it may fit the reply
                 self._write(desk, [(draft.brief.subject, draft.brief.pool)])
             else:
                 desk.close(draft)

@@ -11,6 +11,7 @@ from rawikid.models.chat.size import tokens_in
 from rawikid.models.chat.tools import as_data
 from rawikid.models.service import Models
 from rawikid.text.plain import shortened, well_formed
+from rawikid.text.secrets import has_secret
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.compilers.builtin.evidence import Pool
 from rawikid.wiki.compilers.builtin.gathering import Gathering
@@ -75,7 +76,7 @@ class Desk:
             if not (entry and article and self.writing.is_due(subject, pool, article)):
                 store.unmark("word", [key])
             elif author_of(article) in ("", author) and (entry.own or entry.upheld):
-                yield subject, pool
+                yield from [] if self.editor.kept_off(entry.path) else [(subject, pool)]
 
     def hand_out(
         self, subjects: Sequence[tuple[Subject, Pool]], language: str
@@ -149,7 +150,10 @@ class Desk:
         brief, session = draft.brief, self.editor.session
         self.writing.note_worded(brief.subject, brief.pool)
         left_out = (f"“{draft.lines[n - 1].text}” {why}" for n, why in draft.refused.items())
-        fields = [("Left out", shortened(one, 2 * _REASON_CHARS)) for one in left_out]
+        told = (
+            "A sentence with a password or a key." if has_secret(one) else one for one in left_out
+        )
+        fields = [("Left out", shortened(one, 2 * _REASON_CHARS)) for one in told]
         fields += [("Note", draft.told)] * bool(draft.notes or (draft.lines and not draft.path))
         if fields:
             session.note(Step(draft.path, fields=tuple(fields)))
