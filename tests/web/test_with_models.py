@@ -71,11 +71,13 @@ def test_a_models_answer_is_cited_and_its_review_reaches_the_article(
 
 def test_an_article_is_rewritten_by_the_model(page, server, module_daemon):
     base = module_daemon.make_base(FILES, "rewritten")
+    module_daemon.configure(server.settings_toml())  # no wording is taken without the checker
+    module_daemon.client.reload()
     worded = "Sencha is a green tea from Japan. Sencha is brewed at 70 °C."
     server.play(Say(f"# Sencha\n{worded}"))
     page.visit(base, "tidy")
     page.locator("#ticking tr", has_text="Sencha").get_by_role("button", name="Rewrite").click()
-    expect(page.locator("#prose")).to_contain_text(worded)
+    expect(page.locator("#prose")).to_contain_text(worded, timeout=280_000)
     expect(page.locator("#prose")).not_to_contain_text("Warm the pot")
 
 

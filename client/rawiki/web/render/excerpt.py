@@ -11,13 +11,15 @@ from rawiki.web.render.marks import marked
 # An excerpt can begin or end inside any construct, so it cannot be parsed. Only the group stays.
 _SYNTAX = re.compile(
     r"!?\[([^\[\]\n]*+)\]\([^()\s]*+(?:\)|\Z)|\]\([^()\s]*+\)|\[\^\w+\]"
-    r"|\*\*(\w[^*\n]*+)\*\*|`([^`\n]++)`"
+    r"|\*\*(\w[^*\n]*+)\*\*|(?<![\w*])\*([^\W\d][^*\n]*+)(?<! )\*(?![\w*])|`([^`\n]++)`"
     r"|^ *+(?:(?:> ?)++|#{1,6} |```\w*+$|[-|: ]{3,}+$)"
     r"|</?(?:a|br|details|div|span|summary)\b[^<>]*+>",
     re.MULTILINE,
 )
 # Enough to see what a quotation belongs to, and little enough to take in at a glance.
 _CONTEXT_LINES = 2
+# Beside longer words, such as "the" and "how" are not what a heading was found by.
+_SHORT_BYTES = 3
 
 
 def excerpt(text: str, ranges: Iterable[Range] = ()) -> Markup:
@@ -42,6 +44,7 @@ def excerpt(text: str, ranges: Iterable[Range] = ()) -> Markup:
 def with_words(heading: str, query: str) -> Markup:
     """With the query's words highlighted where a word of the heading begins so."""
     words = sorted(re.findall(r"\w{2,}", query), key=len, reverse=True)
+    words = [word for word in words if len(word.encode()) > _SHORT_BYTES] or words
     found = re.finditer(rf"(?<![a-z])(?:{'|'.join(words)})", heading, re.IGNORECASE)
     return excerpt(heading, (one.span() for one in found if one[0]))
 

@@ -100,6 +100,7 @@ async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
     try:
         for mention in (await page.call(Citing(entry.path, page.kb))).mentions:
             citing.setdefault(mention.path, []).append(mention)
+        values["citing"] = dict(sorted(citing.items(), key=lambda each: -len(each[1])))
         shown, target = await _text_at(page, entry.path, place)
     except RawikiError as error:
         if error.code in ("daemon_down", "timeout"):

@@ -244,6 +244,8 @@ def spliced(blocks: Blocks, start: int, end: int, new: Sequence[Block] = ()) -> 
     before = blocks[first:start]
     if before and not made and blocks[end - 1].gap.count("\n") > before[0].gap.count("\n"):
         before = (replace(before[0], gap=blocks[end - 1].gap),)
+    elif before and start == end and before[0].gap.count("\n") < 2:
+        before = (replace(before[0], gap=""),)  # or a person's new block would run on from theirs
     row = joined([*before, *made, *blocks[end : end + 1]], newline)
     return (*blocks[:first], *row[: len(before) + len(made)], *blocks[end:])
 
