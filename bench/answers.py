@@ -31,7 +31,7 @@ from rawikid.answer import Documents, Library, scoring
 from rawikid.answer.candidates import gather, reranked
 from rawikid.answer.points import Cited
 from rawikid.answer.question import read_question
-from rawikid.answer.scoring import Signals, Weights, signals_of
+from rawikid.answer.scoring import AnswerWeights, Signals, signals_of
 from rawikid.answer.stretches import Stretch
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
@@ -163,7 +163,7 @@ def collect(
     return [sample(read), sample(rest)] if len(rest) < len(read) else [sample(read)]
 
 
-def fit(questions: Sequence[list[Sample]]) -> Weights:
+def fit(questions: Sequence[list[Sample]]) -> AnswerWeights:
     """On the few candidates of each question that could be chosen."""
     rows: list[tuple[Signals, bool, float]] = []
     for samples in questions:
@@ -184,10 +184,10 @@ def fit(questions: Sequence[list[Sample]]) -> Weights:
     model.fit(values / spread, [row[1] for row in rows], [row[2] for row in rows])
     signals = dict(zip(names, (model.coef_[0] / spread).round(4).tolist(), strict=True))
     usual = {name: round(value, 4) for name, value in usual.items()}
-    return Weights(SURE, round(float(model.intercept_[0]), 4), signals, usual)
+    return AnswerWeights(SURE, round(float(model.intercept_[0]), 4), signals, usual)
 
 
-def choice(sample: Sample, weights: Weights) -> int | None:
+def choice(sample: Sample, weights: AnswerWeights) -> int | None:
     worths = list(map(weights.worth, sample.signals, sample.lengths))
     return worths.index(max(worths)) if worths and max(worths)[0] else None
 

@@ -20,7 +20,7 @@ from rawikid.models.service import Models
 from rawikid.settings import ModelSettings, Settings
 from rawikid.sources.reader import Reader
 from rawikid.wiki.check.checker import Checker
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.wiki import Wiki
 
@@ -48,7 +48,7 @@ def outcomes(rows: list[Row], checker: Checker) -> Iterator[str]:
             file.parent.mkdir(parents=True)
             title = [f"# {row['subject']}"] if row["subject"] else []
             file.write_text("\n\n".join([*title, *row["evidence"]]) + "\n", "utf-8")
-            statement = Statement(row["claim"], tuple(Quote(one, path) for one in row["evidence"]))
+            statement = Proposal(row["claim"], tuple(Quote(one, path) for one in row["evidence"]))
             try:
                 with wiki.editing("edit", "claims") as editor:
                     yield editor.check(statement).kind

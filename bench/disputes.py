@@ -23,8 +23,8 @@ from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.compilers.builtin.comparing import SAME_WORDS, disagree
 from rawikid.wiki.compilers.builtin.disputes import Rivals, Sentences, rivals_of
 from rawikid.wiki.compilers.builtin.extracts import extracts_of
-from rawikid.wiki.compilers.builtin.store import Store
-from rawikid.wiki.plan import Decided, Planner
+from rawikid.wiki.compilers.builtin.store import EvidenceStore
+from rawikid.wiki.plan import PlanDecisions, Planner
 
 FIGURE = re.compile(r"(?<![\da-zA-Z.#,/-])\d{1,4}(?![\d.,])")
 
@@ -33,10 +33,14 @@ def disputes(sources: list[Source], judge: Judge) -> Iterator[Rivals]:
     """The compiler's own detector, without the writing."""
     extracts = {one.path: extracts_of(one) for one in sources}
     with tempfile.TemporaryDirectory() as folder, closing(Planner(Path(folder))) as planner:
-        sentences = Sentences(Store(Path(folder)).database)
+        sentences = Sentences(EvidenceStore(Path(folder)).database)
         for source in sources:
             planner.put(source, "")
-        homes = {path: one.title for one in planner.plan(Decided()).subjects for path in one.homes}
+        homes = {
+            path: one.title
+            for one in planner.plan(PlanDecisions()).subjects
+            for path in one.main_sources
+        }
         for path, own in extracts.items():
             sentences.put(path, own)
             for pair in rivals_of(path, sentences, extracts.__getitem__, homes):

@@ -10,7 +10,7 @@ import numpy as np
 from bench.peers import Bm25s, LanceHybrid
 from bench.sets import SETS, strangers
 from rawiki.evaluation import LoadedCorpus, loaded_corpus
-from rawiki.evaluation.dataset import Question, read_questions, read_records, source_text
+from rawiki.evaluation.dataset import GradedQuery, read_questions, read_records, source_text
 from rawiki.evaluation.metrics import score
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, MAX_TOP_K
 
@@ -18,7 +18,7 @@ STRANGE_QUERIES = 30
 MAINS = {"embedder": {"on_battery": True}}
 
 
-def strange_questions(data: Path, name: str) -> list[Question]:
+def strange_questions(data: Path, name: str) -> list[GradedQuery]:
     others = (read_questions(data / other, "test") for other in strangers(name))
     return [question for each in others for question in each[:STRANGE_QUERIES]]
 
@@ -47,8 +47,8 @@ def measure(data: Path, name: str, keep: Path, plain: bool) -> dict[str, float]:
 def _ours(
     label: str,
     corpus: LoadedCorpus,
-    questions: Sequence[Question],
-    strange: Sequence[Question],
+    questions: Sequence[GradedQuery],
+    strange: Sequence[GradedQuery],
     deep: bool,
 ) -> dict[str, float]:
     results = list(corpus.answers(questions, deep=deep, top_k=MAX_TOP_K, min_score=0))

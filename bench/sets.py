@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from rawiki.evaluation.dataset import Question
+from rawiki.evaluation.dataset import GradedQuery
 
 SETS = ("scifact", "stard", "cmrc2018", "xquad-en-zh")
 CROSS_LANGUAGE = "xquad-en-zh"
 SMALL_FILES, SMALL_BASES = 30, 3
 
 
-def small_bases(questions: Sequence[Question]) -> Iterator[tuple[set[str], list[Question]]]:
+def small_bases(questions: Sequence[GradedQuery]) -> Iterator[tuple[set[str], list[GradedQuery]]]:
     """A few bases of 30 documents, each with the questions that they answer."""
     for number in range(SMALL_BASES):
         wanted = dict.fromkeys(id for one in questions[number::SMALL_BASES] for id in one.grades)

@@ -10,20 +10,20 @@ import msgspec
 import numpy as np
 
 from bench.sets import small_bases, strangers
-from rawiki.evaluation.dataset import Question, read_questions, write_sources
+from rawiki.evaluation.dataset import GradedQuery, read_questions, write_sources
 from rawiki.paths import Paths
 from rawikid.bases.layout import Layout
 from rawikid.models.service import Models
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.projection import Projection
-from rawikid.search.candidates import QueryVector, Reading, Target, gather
+from rawikid.search.candidates import QueryReading, QueryVector, Target, gather
 from rawikid.search.filters import Filters
 from rawikid.search.question import parse
 from rawikid.search.signals import Signals
 from rawikid.settings import Settings
 from rawikid.sources.reader import Reader
 from rawikid.sources.scan import scan
-from rawikid.wiki.format.searchable import article_text
+from rawikid.wiki.article.searchable import article_text
 
 REAL_QUERIES = 600
 STRANGE_QUERIES = 100
@@ -33,7 +33,7 @@ _LOADING_SECONDS = 600
 class Sample(msgspec.Struct):
     """One query in one set. `origin` is the set that it comes from."""
 
-    question: Question
+    question: GradedQuery
     origin: str
     signals: Signals
     documents: list[str]
@@ -73,12 +73,12 @@ def sample(
     target: Target,
     ids: dict[str, str],
     origin: str,
-    question: Question,
+    question: GradedQuery,
     vector: QueryVector,
     small: bool,
 ) -> Sample:
     pool = target.projection.read(
-        partial(gather, target, [Reading(parse(question.text), vector)], "hybrid", Filters())
+        partial(gather, target, [QueryReading(parse(question.text), vector)], "hybrid", Filters())
     )
     rows = [passage.row for passage in pool.passages]
     texts = [embedded_text(row.title, row) for row in rows]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.compiling import compile_all, false_quotations, open_models, unpack, unpack_newsletters
 from bench.release import both_releases, running
-from rawikid.wiki.format.article import Article
+from rawikid.wiki.article.article import Article
 from rawikid.wiki.wiki import Wiki
 
 # A subject article cites so many sources, and a topic counts if its editors list so many.

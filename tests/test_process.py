@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from rawikid import process
-from rawikid.process import Child, Died, Kind, LibraryError, Overdue, Pool, Supervisor
+from rawikid.process import Child, ChildKind, Died, LibraryError, Overdue, Pool, Supervisor
 from tests.waiting import until
 
-KIND = Kind("test-child", idle_seconds=60)
+KIND = ChildKind("test-child", idle_seconds=60)
 
 
 def run(code):
@@ -63,7 +63,7 @@ def test_a_silent_child_is_ended_and_a_busy_one_is_not(child, monkeypatch):
 
 
 def test_an_idle_child_ends_and_the_next_call_starts_another():
-    with closing(Supervisor(Kind("test-child", idle_seconds=0.2))) as supervisor:
+    with closing(Supervisor(ChildKind("test-child", idle_seconds=0.2))) as supervisor:
         first = supervisor.child().call(os.getpid, 60)
         until(lambda: not psutil.pid_exists(first))
         assert supervisor.child().call(os.getpid, 60) != first

@@ -17,7 +17,7 @@ import msgspec
 
 from bench.plan import corpora
 from bench.plan.fit import fit, samples
-from rawikid.wiki.plan import Decided, Planner, Subject, key_of
+from rawikid.wiki.plan import PlanDecisions, Planner, Subject, key_of
 from rawikid.wiki.plan.model import Model
 
 # The newsletters have no cap, and are given as many as the rules before this plan wrote.
@@ -46,7 +46,7 @@ def report(data: Path, cache: Path, name: str) -> None:
         started = time.process_time()
         for source in sources:
             planner.put(source, "")
-        subjects = planner.plan(Decided()).subjects
+        subjects = planner.plan(PlanDecisions()).subjects
         figures = f"{name}: {len(subjects)} subjects, {time.process_time() - started:.1f} s"
         likeliest = planner.candidates(CAPS.get(name, 0))
     if listed := corpora.listed_in(data, name):

@@ -12,7 +12,7 @@ from rawikid.models.values import Embedder, Windows, unit
 from rawikid.projection.projection import Projection
 from rawikid.settings import Settings
 from rawikid.sources.reader import Reader
-from rawikid.wiki.format.searchable import article_text
+from rawikid.wiki.article.searchable import article_text
 
 # The mean of the default model's windows, on the two corpora.
 _WINDOW_BYTES = 400

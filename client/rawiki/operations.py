@@ -8,7 +8,7 @@ from rawiki.connection import Connection
 from rawiki.errors import UnknownBot
 from rawiki.exchange import Exchange, OnProgress
 from rawiki.paths import Paths
-from rawiki.protocol import bases, compile, daemon, events, keeping, sources, wiki
+from rawiki.protocol import bases, compile, curation, daemon, events, sources, wiki
 from rawiki.protocol.envelope import USER, R, Request
 from rawiki.protocol.search import Search
 
@@ -117,22 +117,22 @@ class Operations:
     check_wiki = Operation(wiki.CheckWiki)
     mend = Operation(wiki.Mend)
 
-    settle = Operation(keeping.Settle)
-    reject = Operation(keeping.Reject)
-    confirm = Operation(keeping.Confirm)
-    dismiss = Operation(keeping.Dismiss)
-    alias = Operation(keeping.Alias)
-    merge = Operation(keeping.Merge)
-    rename = Operation(keeping.Rename)
-    delete = Operation(keeping.Delete)
-    tidy = Operation(keeping.Tidy)
-    exclude = Operation(keeping.Exclude)
-    purge = Operation(keeping.Purge)
-    list_decisions = Operation(keeping.ListDecisions)
-    undo = Operation(keeping.Undo)
-    changes = Operation(keeping.Changes)
-    history = Operation(keeping.ListRevisions)
-    restore = Operation(keeping.Restore)
+    settle = Operation(curation.Settle)
+    reject = Operation(curation.Reject)
+    confirm = Operation(curation.Confirm)
+    dismiss = Operation(curation.Dismiss)
+    alias = Operation(curation.Alias)
+    merge = Operation(curation.Merge)
+    rename = Operation(curation.Rename)
+    delete = Operation(curation.Delete)
+    tidy = Operation(curation.Tidy)
+    exclude = Operation(curation.Exclude)
+    purge = Operation(curation.Purge)
+    list_decisions = Operation(curation.ListDecisions)
+    undo = Operation(curation.Undo)
+    changes = Operation(curation.Changes)
+    history = Operation(curation.ListRevisions)
+    restore = Operation(curation.Restore)
 
     ask = Operation(compile.Ask)
     describe_compiler = Operation(compile.DescribeCompiler)

@@ -42,7 +42,7 @@ _PULSE, _REPORT, _RESULT, _ERROR = range(4)
 _send_report: ContextVar[Callable[[object], None]] = ContextVar("report", default=lambda _: None)
 
 
-class Kind(msgspec.Struct, frozen=True):
+class ChildKind(msgspec.Struct, frozen=True):
     """`name` shows in `ps`. A `quiet` child's standard error goes nowhere."""
 
     name: str
@@ -78,7 +78,7 @@ class _Call(msgspec.Struct):
 class Child:
     """One process, from its start to its end. Safe to call from many threads at once."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: ChildKind) -> None:
         self._kind = kind
         self._connection, theirs = Pipe()
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_AMBIENT)}
@@ -195,7 +195,7 @@ class Child:
 class Supervisor:
     """Keeps one child at hand: started when it is needed, and replaced when it has ended."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: ChildKind) -> None:
         self._kind = kind
         self._lock = threading.Lock()
         self._child: Child | None = None
@@ -219,7 +219,7 @@ class Supervisor:
 class Pool:
     """Up to `size` children, with one call in each. A call that is given up ends its child."""
 
-    def __init__(self, kind: Kind, size: int) -> None:
+    def __init__(self, kind: ChildKind, size: int) -> None:
         self._all = [Supervisor(kind) for _ in range(size)]
         # The last one used is taken first, so that the others come to rest.
         self._free: queue.LifoQueue[Supervisor] = queue.LifoQueue()

@@ -26,24 +26,24 @@ def back_off(failures: int, first: float, longest: float) -> float:
     return min(first * 2.0 ** min(failures, 30), longest)
 
 
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SettingsSection(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class LogSettings(Section, frozen=True):
+class LogSettings(SettingsSection, frozen=True):
     level: Literal["debug", "info", "warning", "error"] = "info"
     max_mb: Positive = 5
     keep: Positive = 3
 
 
-class WatchSettings(Section, frozen=True):
+class WatchSettings(SettingsSection, frozen=True):
     settle_seconds: Seconds = 0.15
     rescan_seconds: Duration = 900
     poll_seconds: Duration = 5
     force_polling: bool = False
 
 
-class JobSettings(Section, frozen=True):
+class JobSettings(SettingsSection, frozen=True):
     retry_seconds: Duration = 5
     max_retry_seconds: Duration = 900
     attempts: Positive = 4
@@ -52,7 +52,7 @@ class JobSettings(Section, frozen=True):
         return back_off(failures, self.retry_seconds, self.max_retry_seconds)
 
 
-class ServerKey(Section, frozen=True):
+class ServerKey(SettingsSection, frozen=True):
     """Where the key of a model server comes from. The key itself is never a setting."""
 
     api_key_env: str = ""
@@ -78,15 +78,15 @@ class EmbedderSettings(ServerKey, frozen=True):
     on_battery: bool = False
 
 
-class RerankerSettings(Section, frozen=True):
+class RerankerSettings(SettingsSection, frozen=True):
     model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
-class CheckerSettings(Section, frozen=True):
+class CheckerSettings(SettingsSection, frozen=True):
     model: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 
-class ModelSettings(Section, frozen=True):
+class ModelSettings(SettingsSection, frozen=True):
     runtime: Literal["auto", "onnx", "torch"] = "auto"
     threads: Count = 0
     idle_seconds: Duration = 600
@@ -106,14 +106,14 @@ class ChatSettings(ServerKey, frozen=True):
     tokens_per_day: Count = 3_000_000
 
 
-class WikiSettings(Section, frozen=True):
+class WikiSettings(SettingsSection, frozen=True):
     quiet_seconds: Seconds = 3
     keep_off_seconds: Seconds = 60
     vanish_share: Annotated[float, Meta(gt=0, le=1)] = 0.5
     lease_seconds: Duration = 900
 
 
-class NightlySettings(Section, frozen=True):
+class NightlySettings(SettingsSection, frozen=True):
     start: ClockTime = "00:00"
     end: ClockTime = "06:00"
     check_minutes: Duration = 30
@@ -133,7 +133,7 @@ class NightlySettings(Section, frozen=True):
         return datetime.time(*map(int, self.end.split(":")))  # type: ignore[arg-type]
 
 
-class Limits(Section, frozen=True):
+class Limits(SettingsSection, frozen=True):
     file_mb: Positive = 200
     unpacked_mb: Positive = 1000
     text_mb: Positive = 50
@@ -147,7 +147,7 @@ class Limits(Section, frozen=True):
     redirects: Count = 5
 
 
-class Settings(Section, frozen=True):
+class Settings(SettingsSection, frozen=True):
     version: Annotated[int, Meta(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     log: LogSettings = LogSettings()
     watch: WatchSettings = WatchSettings()

@@ -5,7 +5,7 @@ from math import log2
 import pytest
 
 from rawiki.errors import InvalidRequest, NotFound
-from rawiki.evaluation.dataset import Question, read_questions, read_records
+from rawiki.evaluation.dataset import GradedQuery, read_questions, read_records
 from rawiki.evaluation.metrics import score
 from tests.daemons import write_files
 
@@ -26,7 +26,7 @@ MANY = {str(n): 1 for n in range(20)}
     ],
 )
 def test_a_ranking_is_scored_at_ten(grades, ranking, expected):
-    found = score([Question("q", "", grades)], [list(ranking)])
+    found = score([GradedQuery("q", "", grades)], [list(ranking)])
     assert (found.ndcg, found.recall, found.mrr) == pytest.approx(expected)
 
 
@@ -34,7 +34,7 @@ def test_only_queries_with_a_relevant_document_are_asked(tmp_path):
     queries = '\ufeff{"_id": 1, "text": "tea"}\r\n\r\n{"_id": "2", "text": "jam"}\r\n'
     qrels = "query-id\tcorpus-id\tscore\r\n1\ta\t2\r\n1\tb\t0\r\n2\ta\t0\r\n"
     write_files(tmp_path, {"queries.jsonl": queries, "qrels/test.tsv": qrels})
-    assert read_questions(tmp_path, "test") == [Question("1", "tea", {"a": 2})]
+    assert read_questions(tmp_path, "test") == [GradedQuery("1", "tea", {"a": 2})]
     with pytest.raises(NotFound, match="BEIR"):
         read_questions(tmp_path, "dev")
 

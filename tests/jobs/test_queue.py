@@ -2,7 +2,7 @@ import pytest
 
 from rawikid.jobs.queue.job import Failure, Job
 from rawikid.jobs.queue.queue import Queue
-from rawikid.jobs.queue.store import Store
+from rawikid.jobs.queue.store import QueueStore
 from rawikid.settings import JobSettings
 
 SETTINGS = JobSettings(retry_seconds=5, max_retry_seconds=30, attempts=3)
@@ -14,7 +14,7 @@ class EditSession:
         self.reopen()
 
     def reopen(self):
-        self.queue = Queue(Store(self.file), lambda: self.now)
+        self.queue = Queue(QueueStore(self.file), lambda: self.now)
 
     def due(self):
         return self.queue.due("learn", "a", 100)

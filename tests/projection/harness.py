@@ -15,7 +15,7 @@ from rawikid.search.engine import Target, search
 from rawikid.settings import Limits
 from rawikid.sources.document import FileStat
 from rawikid.sources.reader import Reader
-from rawikid.wiki.format.searchable import article_text
+from rawikid.wiki.article.searchable import article_text
 
 WINDOW = 400
 

@@ -41,7 +41,7 @@ SHOWN = (
         "projection/damage.py",
     ),
     *("search", "sources/extract", "sources/fetch.py", "sources/ingest.py", "sources/scan.py"),
-    *("wiki/keeping", "wiki/lint", "answer/asking.py", "answer/saving.py"),
+    *("wiki/curation", "wiki/lint", "answer/asking.py", "answer/saving.py"),
 )
 _SENTENCE = re.compile(r"[A-Z{`“][^\\]*[a-z]{2} [^\\]*\.")
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rawiki.web.render.markdown import Linking, parse, render
+from rawiki.web.render.markdown import LinkTargets, parse, render
 
 PATHS = {
     "b.md": "raw/docs/b.md",
@@ -15,7 +15,7 @@ PATHS = {
     "../c.pdf#page=2": "raw/c.pdf",
     "../../wiki/t/a.md#Time-limit": "wiki/t/a.md",
 }
-LINKING = Linking("k", lambda targets: [PATHS.get(target) for target in targets])
+LINKING = LinkTargets("k", lambda targets: [PATHS.get(target) for target in targets])
 
 
 def rendered(text, passage=None, line=None, nth=0):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rawiki.web.render import preview
 from rawiki.web.render.marks import marked
-from rawiki.web.render.preview import Stretch, fitted, numbered_lines, table_rows
+from rawiki.web.render.preview import TextWindow, fitted, numbered_lines, table_rows
 from rawiki.web.views.place import Place
 
 RANGES = st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=4)
@@ -20,7 +20,7 @@ def test_marks_cover_their_ranges_and_lose_no_text(text, ranges):
 
 
 def test_a_mark_may_run_over_several_lines():
-    rows = numbered_lines(Stretch("one <\ntwo\nthree\n", 100, 7), [(104, 108)])
+    rows = numbered_lines(TextWindow("one <\ntwo\nthree\n", 100, 7), [(104, 108)])
     assert [(row.line, row.cells[0]) for row in rows] == [
         (7, "one <mark>&lt;</mark>"),
         (8, "<mark>tw</mark>o"),
@@ -32,7 +32,7 @@ def test_a_mark_may_run_over_several_lines():
 def test_a_table_keeps_quoted_cells_and_their_lines(separator):
     text = 'name,note\ntea,"says ""hi""\nagain"\ntea,<b>\n'.replace(",", separator)
     start = text.rindex("tea")
-    rows = table_rows(Stretch(text, 0, 1), [(start, start + 3)])
+    rows = table_rows(TextWindow(text, 0, 1), [(start, start + 3)])
     assert [(row.line, row.end_line, row.cells) for row in rows] == [
         (1, 1, ["name", "note"]),
         (2, 3, ["tea", "says &#34;hi&#34;\nagain"]),
@@ -41,11 +41,11 @@ def test_a_table_keeps_quoted_cells_and_their_lines(separator):
 
 
 def test_a_table_too_wide_to_draw_is_left_to_the_lines():
-    assert table_rows(Stretch("a," * 500, 0, 1), []) is None
+    assert table_rows(TextWindow("a," * 500, 0, 1), []) is None
 
 
 def window(text, start, size=400):
-    return Stretch(text[start : start + size], start, text.count("\n", 0, start) + 1)
+    return TextWindow(text[start : start + size], start, text.count("\n", 0, start) + 1)
 
 
 TEXTS = st.lists(st.sampled_from(["word ", "\n", "\n\n## T\n\n", "x" * 150]), min_size=1).map(
@@ -73,7 +73,7 @@ def test_a_stretch_holds_its_target(text, markdown, data):
 
 def test_very_many_short_lines_are_cut_around_the_target():
     text = "a\n" * 50_000
-    stretch = fitted(Stretch(text, 0, 1), 80_000, len(text), False)
+    stretch = fitted(TextWindow(text, 0, 1), 80_000, len(text), False)
     assert stretch.offset <= 80_000 < stretch.end
     assert stretch.text.count("\n") == preview.MOST_LINES
 

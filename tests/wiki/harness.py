@@ -20,7 +20,7 @@ from rawikid.settings import (
 from rawikid.sources.reader import Reader
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.keeping.keeper import Keeper
+from rawikid.wiki.curation.curator import Curator
 from rawikid.wiki.wiki import Wiki
 
 RETURNS = """# Returns
@@ -82,7 +82,7 @@ class Harness:
         )
         self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
         self.wiki.heed(self.compiler.advice)
-        self.keeper = Keeper(self.wiki, "kb", self.hashes)
+        self.curator = Curator(self.wiki, "kb", self.hashes)
 
     def read(self, path):
         return READER.read(self.layout, path)

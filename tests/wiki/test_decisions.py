@@ -46,7 +46,7 @@ def everything(harness):
 @pytest.mark.parametrize("how", ["request", "paragraph", "paragraph and footnote"])
 def test_a_rejected_claim_stays_out(shop, tmp_path, how):
     if how == "request":
-        shop.keeper.reject("Returns", "paid to the card")
+        shop.curator.reject("Returns", "paid to the card")
     else:
         shop.cut(CARD, footnote="footnote" in how)
     copy = put_to_the_test(shop, tmp_path)
@@ -61,7 +61,7 @@ def test_a_settled_dispute_stays_settled(disputed, tmp_path, by_hand, kept, lost
     if by_hand:
         disputed.cut(lost)
     else:
-        disputed.keeper.settle(ARTICLE, kept)
+        disputed.curator.settle(ARTICLE, kept)
     assert set(disputed.claims().values()) == {"current"}
     copy = put_to_the_test(disputed, tmp_path)
     assert copy.claims()[kept] == "current" and lost not in copy.text()
@@ -73,19 +73,19 @@ def test_both_sides_can_be_true(disputed, tmp_path, by_hand):
     if by_hand:
         disputed.replace(ARTICLE, "> **Status: Disputed**\n> ", "")
     else:
-        disputed.keeper.settle(ARTICLE, THIRTY, both=True)
+        disputed.curator.settle(ARTICLE, THIRTY, both=True)
     copy = put_to_the_test(disputed, tmp_path)
     assert copy.claims()[THIRTY] == copy.claims()[FOURTEEN] == "current" and copy.lint() == []
-    (decision,) = disputed.keeper.decisions()
-    disputed.keeper.undo(decision.id)
+    (decision,) = disputed.curator.decisions()
+    disputed.curator.undo(decision.id)
     assert by_hand or disputed.claims()[FOURTEEN] == "disputed"
 
 
 def test_a_decision_can_be_taken_back(disputed):
-    (decision,) = disputed.keeper.settle(ARTICLE, THIRTY).decisions
-    disputed.keeper.undo(decision.id)
-    assert disputed.claims()[FOURTEEN] == "disputed" and disputed.keeper.decisions() == []
-    assert disputed.keeper.settle(ARTICLE, THIRTY).decisions[0].id != decision.id
+    (decision,) = disputed.curator.settle(ARTICLE, THIRTY).decisions
+    disputed.curator.undo(decision.id)
+    assert disputed.claims()[FOURTEEN] == "disputed" and disputed.curator.decisions() == []
+    assert disputed.curator.settle(ARTICLE, THIRTY).decisions[0].id != decision.id
 
 
 def test_a_claim_that_is_put_back_or_moved_is_not_rejected(shop):
@@ -95,24 +95,24 @@ def test_a_claim_that_is_put_back_or_moved_is_not_rejected(shop):
     shop.compile()
     shop.write(ARTICLE, before)
     shop.compile()
-    assert shop.keeper.decisions() == [] and CARD in shop.claims()
+    assert shop.curator.decisions() == [] and CARD in shop.claims()
     shop.cut(CARD)
     shop.compile()
     shop.write(STORED, f"{shop.text(STORED)}\n{paragraph}\n")
     shop.add(TERMS, RETURNS + MORE)
-    assert [one.kind for one in shop.keeper.decisions()] == ["leave_out"]
+    assert [one.kind for one in shop.curator.decisions()] == ["leave_out"]
     assert CARD not in shop.claims()
 
 
 def test_rewording_a_claim_or_emptying_a_file_rejects_nothing(shop):
     shop.replace(ARTICLE, THIRTY, "You get 30 days.")
-    assert shop.keeper.decisions() == []
+    assert shop.curator.decisions() == []
     shop.write(ARTICLE, "")
-    assert shop.keeper.decisions() == []
+    assert shop.curator.decisions() == []
 
 
 def test_the_same_words_on_another_subject_are_another_claim(shop):
-    shop.keeper.reject(ARTICLE, CARD)
+    shop.curator.reject(ARTICLE, CARD)
     shop.add(TEA, f"{STORING}\n{CARD}\n")
     assert CARD in shop.claims(STORED)
 
@@ -123,7 +123,7 @@ def test_the_same_words_on_another_subject_are_another_claim(shop):
 )
 def test_a_claim_has_to_be_named_clearly(shop, claim, error):
     with pytest.raises(Refusal, match=error):
-        shop.keeper.reject(ARTICLE, claim)
+        shop.curator.reject(ARTICLE, claim)
 
 
 def test_merging_keeps_every_word_citation_and_link(shop):
@@ -132,7 +132,7 @@ def test_merging_keeps_every_word_citation_and_link(shop):
     shop.write(STORED, f"{shop.text(STORED)}\n## Mine\n\n{mine}\n\n[^1]: The red one.\n")
     shop.write(ARTICLE, f"{shop.text()}\nI agree.[^1]\n\n[^1]: Mostly.\n")
     shop.write("wiki/Notes.md", "See [[Storing tea]] and [this](tea/Storing%20tea.md#mine).\n")
-    shop.keeper.merge("Storing tea", ARTICLE)
+    shop.curator.merge("Storing tea", ARTICLE)
     shop.add(TEA, STORING.replace("glass jar", "paper bag"))
 
     article = shop.wiki.article(ARTICLE)
@@ -152,13 +152,13 @@ def test_a_renamed_article_is_kept_up_under_its_new_name(shop):
     shop.add(TEA, STORING)
     with shop.wiki.editing("edit", "test") as editor:
         editor.link(ARTICLE, STORED)
-    new = shop.keeper.rename(ARTICLE, "Refund policy", "rules").path
+    new = shop.curator.rename(ARTICLE, "Refund policy", "rules").path
     shop.add(TERMS, RETURNS.replace("30", "60"))
     redo(shop)
     assert shop.articles() == [new, STORED] and "60 days" in shop.text(new)
     assert "- [Refund policy](../rules/Refund%20policy.md)" in shop.text(STORED)
     assert shop.lint() == []
-    assert shop.keeper.rename(new, "Returns", "shop").path == ARTICLE
+    assert shop.curator.rename(new, "Returns", "shop").path == ARTICLE
     assert shop.wiki.article(ARTICLE).front_matter["aliases"] == ["Refund policy"]
 
 
@@ -166,14 +166,14 @@ def test_a_deleted_article_stays_away_and_a_persons_words_need_force(shop):
     shop.add(TEA, STORING)
     shop.write(STORED, f"{shop.text(STORED)}\nMine.\n")
     with pytest.raises(Refusal, match="A person has written"):
-        shop.keeper.delete(STORED, force=False)
-    shop.keeper.delete(ARTICLE, force=False)
+        shop.curator.delete(STORED, force=False)
+    shop.curator.delete(ARTICLE, force=False)
     redo(shop)
     assert shop.articles() == [STORED]
 
 
 def test_two_names_are_one_article_whichever_comes_first(harness):
-    harness.keeper.alias("Returns", "Sending back")
+    harness.curator.alias("Returns", "Sending back")
     harness.add(TERMS, RETURNS)
     harness.add(TEA, STORING.replace("Storing tea", "Sending back"))
     assert harness.articles() == [ARTICLE] and TIN in harness.claims()
@@ -186,7 +186,7 @@ def test_an_excluded_source_is_not_in_the_wiki(shop, how, before):
     if not before:
         shop.add(path, DIARY)
     if how == "pattern":
-        (decision,) = shop.keeper.exclude("diary/", purge=False).decisions
+        (decision,) = shop.curator.exclude("diary/", purge=False).decisions
     shop.write(path, text)
     shop.compile()
     redo(shop)
@@ -195,7 +195,7 @@ def test_an_excluded_source_is_not_in_the_wiki(shop, how, before):
         not before or "Quarrel" not in everything(shop)
     )
     if how == "pattern":
-        shop.keeper.undo(decision.id)
+        shop.curator.undo(decision.id)
     assert shop.add(path, DIARY) == ["new"]
 
 
@@ -209,13 +209,13 @@ def test_a_purge_leaves_no_word_of_a_source(shop, gone):
     shop.add(
         FAQ, f"# Returns\n\n{secret}\n\n{THIRTY}\n\nThe landlord never gets a refund voucher.\n"
     )
-    shop.keeper.reject(ARTICLE, "voucher")
+    shop.curator.reject(ARTICLE, "voucher")
     if gone:
         shop.delete(path)
         shop.compile()
     shop.lint(prune=True)
     for source in (path, FAQ):
-        shop.keeper.exclude(source, purge=True)
+        shop.curator.exclude(source, purge=True)
     shop.compile()
     assert [word for word in ("landlord", "shouted", "Quarrel") if word in everything(shop)] == []
     assert shop.claims()[THIRTY] == "current" and shop.lint() == shop.pending() == []

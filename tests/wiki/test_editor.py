@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from rawikid.text.markdown.blocks import parse, render
 from rawikid.text.numbers import unsupported_numbers
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.errors import Refusal
 from tests.wiki.harness import ARTICLE, THIRTY, Harness
 
@@ -15,7 +15,7 @@ TERMS = "raw/shop/terms.md"
 
 
 def statement(text, quote=THIRTY, path=TERMS):
-    return Statement(text, (Quote(quote, path),) if quote else (), links=True)
+    return Proposal(text, (Quote(quote, path),) if quote else (), links=True)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_numbers_are_compared_by_value(claim, quote, missing):
 
 def test_an_article_has_the_documented_form(harness):
     harness.write("raw/shop/my terms.md", f"# Terms\n\n{THIRTY}\n")
-    proposed = Statement("There are 30 days.", (Quote("within  30\ndays", "raw/shop/my terms.md"),))
+    proposed = Proposal("There are 30 days.", (Quote("within  30\ndays", "raw/shop/my terms.md"),))
     with harness.wiki.editing("edit", "test") as editor:
         path = editor.create("Returns", "shop", [proposed])
         today = editor.session.today
@@ -111,7 +111,7 @@ def test_a_sources_words_stay_text(tmp_path_factory, words):
     harness = Harness(tmp_path_factory.mktemp("text"))
     harness.write("raw/a.txt", text)
     with harness.wiki.editing("edit", "test") as editor:
-        path = editor.create("A", "t", [Statement(text, (Quote(text, "raw/a.txt"),))])
+        path = editor.create("A", "t", [Proposal(text, (Quote(text, "raw/a.txt"),))])
     (claim,) = harness.wiki.article(path).claims
     assert (claim.text, claim.citations[0].quote) == (text, text)
     line = (

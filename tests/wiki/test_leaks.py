@@ -31,7 +31,7 @@ def holding(word, *folders):
 @pytest.mark.parametrize("at_once", [False, True])
 def test_an_exclusion_follows_its_file(shop, pattern, at_once):
     shop.add(PATH, DIARY)
-    shop.keeper.exclude(pattern, purge=True)
+    shop.curator.exclude(pattern, purge=True)
     for old, new in ((PATH, "raw/journal/a.md"), ("raw/journal/a.md", "raw/b.md")):
         shop.move(old, new)
         if not at_once:
@@ -43,7 +43,7 @@ def test_an_exclusion_follows_its_file(shop, pattern, at_once):
 
 
 def test_a_damaged_decision_holds_the_wiki(shop):
-    shop.keeper.exclude("diary/", purge=False)
+    shop.curator.exclude("diary/", purge=False)
     shop.replace("wiki/.rawiki/decisions.jsonl", '"exclude"', '"exclude')
     with pytest.raises(PutOff, match=r"Line 2 of wiki/\.rawiki/decisions\.jsonl"):
         shop.add(PATH, DIARY)
@@ -53,21 +53,21 @@ def test_a_damaged_decision_holds_the_wiki(shop):
 @pytest.mark.parametrize("lost", [False, True])
 def test_a_purge_erases_revisions_and_drafts_with_or_without_the_records(shop, lost):
     shop.add(PATH, DIARY)
-    shop.keeper.merge("Quarrel", ARTICLE)
+    shop.curator.merge("Quarrel", ARTICLE)
     shop.write(f"wiki/shop/{DRAFT_PREFIX}0", DIARY)
     if lost:
         shutil.rmtree(shop.root / "wiki/.rawiki")
         shop.restart()
-    shop.keeper.exclude(PATH, purge=True)
+    shop.curator.exclude(PATH, purge=True)
     assert holding("landlord", shop.root / "wiki", shop.root.parent / "past") == []
-    assert THIRTY in shop.claims() and "landlord" not in repr(shop.keeper.history(ARTICLE))
+    assert THIRTY in shop.claims() and "landlord" not in repr(shop.curator.history(ARTICLE))
 
 
 def test_a_purge_that_cannot_erase_says_where(shop):
     shop.add(PATH, DIARY)
     shop.write("wiki/mine/Notes.md", DIARY.replace("Quarrel", "Notes"))
     with pytest.raises(Refusal, match=r"still in wiki/mine/Notes\.md"):
-        shop.keeper.exclude(PATH, purge=True)
+        shop.curator.exclude(PATH, purge=True)
 
 
 def test_what_comes_of_a_private_source_is_private(shop):
@@ -89,7 +89,7 @@ def test_a_secret_that_an_earlier_release_wrote_is_taken_out(harness, monkeypatc
     harness.restart()
     harness.compile()
     assert holding("Tr0ub4dor", harness.root / "wiki") == []
-    assert "Tr0ub4dor" not in repr(harness.keeper.history("Router"))
+    assert "Tr0ub4dor" not in repr(harness.curator.history("Router"))
 
 
 def test_the_site_has_only_what_a_present_source_says_and_no_secret(daemon, tmp_path):

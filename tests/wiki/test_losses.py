@@ -39,19 +39,19 @@ def two(shop):
 
 def test_a_merge_keeps_every_claim_and_its_undo_gives_both_articles_back(two):
     before, texts = claims(two), [two.text(), two.text(STORED)]
-    (decision,) = two.keeper.merge(STORED, ARTICLE).decisions
+    (decision,) = two.curator.merge(STORED, ARTICLE).decisions
     assert claims(two) == {ARTICLE: before[ARTICLE] | before[STORED]}
-    two.keeper.undo(decision.id)
+    two.curator.undo(decision.id)
     assert claims(two) == before and [two.text(), two.text(STORED)] == texts
     assert two.lint() == []
 
 
 def test_the_undo_of_a_merge_keeps_what_came_since(two):
     before = claims(two)
-    (decision,) = two.keeper.merge(STORED, ARTICLE).decisions
+    (decision,) = two.curator.merge(STORED, ARTICLE).decisions
     bring_news(two)
     two.write(ARTICLE, f"{two.text()}\n{LINE}\n")
-    two.keeper.undo(decision.id)
+    two.curator.undo(decision.id)
     assert claims(two)[STORED] == before[STORED]
     assert set(two.claims()) == {*before[ARTICLE], *NEWS, LINE}
 
@@ -59,11 +59,11 @@ def test_the_undo_of_a_merge_keeps_what_came_since(two):
 @pytest.mark.parametrize("past_is_lost", [False, True])
 def test_the_undo_of_a_rename_keeps_what_came_since(shop, tmp_path, past_is_lost):
     before = shop.claims()
-    (decision,) = shop.keeper.rename(ARTICLE, "Sending back", "help").decisions
+    (decision,) = shop.curator.rename(ARTICLE, "Sending back", "help").decisions
     shop.add(TERMS, f"{RETURNS}\n{NEWS[0]}\n")
     if past_is_lost:
         shutil.rmtree(tmp_path / "past")
-    shop.keeper.undo(decision.id)
+    shop.curator.undo(decision.id)
     assert claims(shop) == {ARTICLE: before | {NEWS[0]: "current"}}
     assert "Sending back" not in shop.text() and shop.lint() == []
 
@@ -71,10 +71,10 @@ def test_the_undo_of_a_rename_keeps_what_came_since(shop, tmp_path, past_is_lost
 @pytest.mark.parametrize("request_", ["delete", "dismiss"])
 def test_an_undo_brings_a_deleted_article_back(two, request_):
     before = claims(two)
-    decided = two.keeper.dismiss("Returns") if request_ == "dismiss" else None
-    decided = decided or two.keeper.delete(ARTICLE, force=False)
+    decided = two.curator.dismiss("Returns") if request_ == "dismiss" else None
+    decided = decided or two.curator.delete(ARTICLE, force=False)
     assert list(claims(two)) == [STORED]
-    two.keeper.undo(decided.decisions[0].id)
+    two.curator.undo(decided.decisions[0].id)
     assert claims(two) == before and two.lint() == []
 
 
@@ -89,9 +89,9 @@ def copy_thirty(harness):
 def test_a_rejection_names_the_articles_that_it_reaches_and_its_undo_mends_all(two):
     copy_thirty(two)
     before = claims(two)
-    decided = two.keeper.reject(ARTICLE, THIRTY)
+    decided = two.curator.reject(ARTICLE, THIRTY)
     assert STORED in decided.message and not any(THIRTY in one for one in claims(two).values())
-    two.keeper.undo(decided.decisions[0].id)
+    two.curator.undo(decided.decisions[0].id)
     assert claims(two) == before
 
 
@@ -111,7 +111,7 @@ def test_a_stale_save_keeps_its_line_and_what_came_meanwhile(shop, restart):
         if restart:
             shop.restart()
         assert claims(shop)[ARTICLE].keys() == {*before, *line.split("\n\n")}
-    assert shop.keeper.decisions() == []
+    assert shop.curator.decisions() == []
 
 
 def test_without_revisions_a_stale_save_decides_nothing(shop, tmp_path):
@@ -119,7 +119,7 @@ def test_without_revisions_a_stale_save_decides_nothing(shop, tmp_path):
     bring_news(shop)
     shutil.rmtree(tmp_path / "past")
     shop.write(ARTICLE, f"{buffer}\n{LINE}\n")
-    assert LINE in claims(shop)[ARTICLE] and shop.keeper.decisions() == []
+    assert LINE in claims(shop)[ARTICLE] and shop.curator.decisions() == []
 
 
 def test_a_file_that_is_cut_short_anywhere_decides_nothing(shop):
@@ -128,7 +128,7 @@ def test_a_file_that_is_cut_short_anywhere_decides_nothing(shop):
     for length in range(0, len(text), 37):
         shop.write(ARTICLE, text[:length])
         shop.wiki.flush()
-        assert shop.keeper.decisions() == [] and shop.text() == text[:length]
+        assert shop.curator.decisions() == [] and shop.text() == text[:length]
     shop.write(ARTICLE, text)
     assert claims(shop) == before and shop.text() == text
 
@@ -137,10 +137,10 @@ def test_a_file_that_is_restored_after_a_restart_is_whole(shop):
     bring_news(shop)
     text, before = shop.text(), claims(shop)
     shop.write(ARTICLE, text[: text.index("## Time")] + text[text.index("\n[^") :])
-    assert len(claims(shop)[ARTICLE]) < len(before[ARTICLE]) and shop.keeper.decisions()
+    assert len(claims(shop)[ARTICLE]) < len(before[ARTICLE]) and shop.curator.decisions()
     shop.restart()
     shop.write(ARTICLE, text)
-    assert claims(shop) == before and shop.keeper.decisions() == []
+    assert claims(shop) == before and shop.curator.decisions() == []
 
 
 def test_an_older_version_is_left_as_it_is_and_decides_nothing(shop, tmp_path):
@@ -154,20 +154,20 @@ def test_an_older_version_is_left_as_it_is_and_decides_nothing(shop, tmp_path):
         assert harness is not shop or harness.rules() == [("behind", False)]
         harness.write(ARTICLE, new)
         harness.compile()
-        assert harness.text() == new and harness.keeper.decisions() == []
+        assert harness.text() == new and harness.curator.decisions() == []
 
 
 def test_a_rename_to_a_taken_name_offers_the_merge(two):
     before = two.snapshot()
     with pytest.raises(Refusal, match=f"Merge {STORED} into it"):
-        two.keeper.rename(STORED, "returns", "")
+        two.curator.rename(STORED, "returns", "")
     assert two.snapshot() == before
 
 
 def test_what_an_assistant_removed_or_named_stays_so(shop):
     id = next(one.id for one in shop.wiki.article(ARTICLE).claims if one.text == THIRTY)
     assert use_without_source(shop.wiki, None, "remove_claim", {"path": ARTICLE, "id": id}).ok
-    shop.keeper.alias("Returns", "Refunds")
+    shop.curator.alias("Returns", "Refunds")
     shop.add(TERMS, f"{RETURNS}\n{NEWS[0]}\n")
     shop.add("raw/shop/faq.md", f"# Returns\n\n{THIRTY}\n\n{NEWS[1]}\n")
     assert THIRTY not in shop.claims() and shop.wiki.titled("Refunds")
@@ -193,7 +193,7 @@ def test_a_side_that_is_put_back_opens_the_dispute_again(shop, side):
     shop.cut(side)
     assert "disputed" not in claims(shop)[ARTICLE].values()
     shop.write(ARTICLE, text)
-    assert claims(shop) == before and shop.keeper.decisions() == []
+    assert claims(shop) == before and shop.curator.decisions() == []
 
 
 @pytest.mark.parametrize("request_", ["merge", "rename"])
@@ -209,34 +209,34 @@ def test_a_change_that_a_kill_cuts_short_is_taken_back(two, tmp_path_factory, re
 
     two.on_write = kill
     if request_ == "merge":
-        two.keeper.merge(STORED, ARTICLE)
+        two.curator.merge(STORED, ARTICLE)
     else:
-        two.keeper.rename(STORED, "Keeping tea", "")
+        two.curator.rename(STORED, "Keeping tea", "")
     assert len(copies) >= 3
     for after in map(Harness, copies):
-        assert claims(after) == before and after.keeper.decisions() == [] and after.lint() == []
+        assert claims(after) == before and after.curator.decisions() == [] and after.lint() == []
 
 
 def test_history_tells_what_changed_and_restore_brings_it_back(shop):
     first = shop.claims()
     bring_news(shop)
-    latest, oldest = shop.keeper.history("Returns").revisions
+    latest, oldest = shop.curator.history("Returns").revisions
     assert latest.why == "added: raw/shop/faq.md"
     assert {(one.kind, one.text) for one in latest.changes} == {("added", one) for one in NEWS}
-    shop.keeper.restore("Returns", oldest.id)
+    shop.curator.restore("Returns", oldest.id)
     assert claims(shop)[ARTICLE] == first
-    shop.keeper.restore("Returns")
+    shop.curator.restore("Returns")
     assert set(claims(shop)[ARTICLE]) == {*first, *NEWS}
 
 
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_deleted_article_is_restored_and_meets_its_sources_as_they_are(shop, by_hand):
     before = shop.claims()
-    shop.delete(ARTICLE) if by_hand else shop.keeper.delete(ARTICLE, force=False)
+    shop.delete(ARTICLE) if by_hand else shop.curator.delete(ARTICLE, force=False)
     shop.add(TERMS, RETURNS.replace(THIRTY, "Ask at the counter about the time limit."))
-    shop.keeper.restore("Returns")
+    shop.curator.restore("Returns")
     assert claims(shop)[ARTICLE] == before | {THIRTY: "outdated"}
-    assert shop.keeper.decisions() == []
+    assert shop.curator.decisions() == []
 
 
 def test_a_quotation_is_found_again_in_a_new_reading_of_the_same_bytes(shop):

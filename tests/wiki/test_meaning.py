@@ -8,7 +8,7 @@ from rawikid.answer.documents import Documents
 from rawikid.sources.document import Document, Source
 from rawikid.wiki.check.figures import with_sources_figures
 from rawikid.wiki.check.grounds import Grounds
-from rawikid.wiki.check.quotations import Quote, Row, Statement
+from rawikid.wiki.check.quotations import Proposal, ProposedRow, Quote
 from rawikid.wiki.errors import Refusal
 from tests.wiki.harness import NO_MODELS, Harness
 
@@ -55,7 +55,7 @@ def bank(tmp_path, models):
 
 
 def statement(text, quote, heading=""):
-    return Statement(text, (Quote(quote, SOURCE),), heading)
+    return Proposal(text, (Quote(quote, SOURCE),), heading)
 
 
 def outcome(harness, *claim):
@@ -159,7 +159,7 @@ def test_only_whole_sentences_in_their_order_need_no_model(bank):
     spliced = "The Alder Group formed the bank in 1931.", "It is closed on Sundays."
     with bank.wiki.editing("edit", "test") as editor:
         quotes = tuple(Quote(one, SOURCE) for one in spliced)
-        assert editor.check(Statement(" ".join(spliced), quotes)).kind == "unchecked"
+        assert editor.check(Proposal(" ".join(spliced), quotes)).kind == "unchecked"
 
 
 def test_a_doubtful_claim_is_marked_and_is_no_evidence(bank):
@@ -229,8 +229,8 @@ def test_any_sentence_bears_out_its_own_figures(parts):
 @pytest.mark.parametrize(("answer", "stands"), [("No", True), ("Yes", False)])
 def test_a_cell_that_says_yes_or_no_is_judged_as_a_statement(bank, answer, stands):
     bank.write("raw/plans.md", said := "The basic plan does not include phone support.")
-    row = Row(("Basic plan", answer), (Quote(said, "raw/plans.md"),))
-    table = Statement("Support", (), columns=("Plan", "Phone support"), rows=(row,))
+    row = ProposedRow(("Basic plan", answer), (Quote(said, "raw/plans.md"),))
+    table = Proposal("Support", (), columns=("Plan", "Phone support"), rows=(row,))
     with bank.wiki.editing("edit", "table") as editor:
         try:
             assert editor.check(table).stands == stands
@@ -271,8 +271,6 @@ def test_a_claim_about_the_wrong_one_does_not_stand(tmp_path, models, source, cl
     harness = Harness(tmp_path, models)
     harness.write(path := "raw/note.txt", source)
     with harness.wiki.editing("edit", "who") as editor:
-        statements = (
-            Statement(claim.format(one), (Quote(source, path),)) for one in (right, wrong)
-        )
+        statements = (Proposal(claim.format(one), (Quote(source, path),)) for one in (right, wrong))
         found = list(map(editor.check, statements))
     assert [one.kind for one in found] == ["checked", "doubted"], found

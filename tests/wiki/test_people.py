@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.errors import Interrupted, PutOff
 from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
 
@@ -86,7 +86,7 @@ def test_a_deleted_article_comes_back_only_when_asked_for(shop):
     assert shop.articles() == [] and "Returns.md" not in shop.text("wiki/index.md")
     with shop.wiki.editing("query", "asked") as editor:
         quote = Quote("its original box", "raw/shop/more.md")
-        editor.create("Returns", "shop", [Statement("Keep the box.", (quote,))])
+        editor.create("Returns", "shop", [Proposal("Keep the box.", (quote,))])
     assert shop.articles() == [ARTICLE]
 
 

@@ -260,7 +260,7 @@ def test_a_deleted_claim_that_comes_back_while_the_daemon_is_off_is_back(shop):
     shop.restart()
     shop.compile()
     shop.wiki.flush()
-    assert THIRTY in shop.claims() and shop.keeper.decisions() == []
+    assert THIRTY in shop.claims() and shop.curator.decisions() == []
 
 
 def test_the_wrapped_rest_of_a_persons_header_is_no_claim(shop):

@@ -28,9 +28,9 @@ PANELS = {
     "Sources": dict.fromkeys(("add", "ingest", "forget", "trash", "learn", "export"), "sources"),
     "Wiki": dict.fromkeys(("compile", "write", "lint", "log"), "wiki"),
     "Decide": {
-        **dict.fromkeys(("settle", "reject", "confirm", "dismiss", "alias"), "keeping"),
-        **dict.fromkeys(("merge", "rename", "delete", "tidy", "exclude", "purge"), "keeping"),
-        **dict.fromkeys(("decisions", "undo", "history", "restore"), "keeping"),
+        **dict.fromkeys(("settle", "reject", "confirm", "dismiss", "alias"), "curation"),
+        **dict.fromkeys(("merge", "rename", "delete", "tidy", "exclude", "purge"), "curation"),
+        **dict.fromkeys(("decisions", "undo", "history", "restore"), "curation"),
     },
     "Daemon": {
         "status": "status",

@@ -13,7 +13,7 @@ import msgspec
 
 from rawiki.client import Client
 from rawiki.errors import Conflict, InvalidRequest, InvalidSettings, Unavailable
-from rawiki.evaluation.dataset import Question, read_questions, write_sources
+from rawiki.evaluation.dataset import GradedQuery, read_questions, write_sources
 from rawiki.evaluation.metrics import score
 from rawiki.evaluation.private import Sections, full_search, private_daemon
 from rawiki.exchange import OnProgress
@@ -48,7 +48,7 @@ class LoadedCorpus(msgspec.Struct, frozen=True):
     client: Client
     ids: dict[str, str]
 
-    def answers(self, questions: Sequence[Question], **options: Any) -> Iterator[SearchResult]:
+    def answers(self, questions: Sequence[GradedQuery], **options: Any) -> Iterator[SearchResult]:
         began = time.monotonic()
         for done, question in enumerate(questions, 1):
             yield full_search(self.client, Search(question.text, **options))
@@ -56,7 +56,7 @@ class LoadedCorpus(msgspec.Struct, frozen=True):
                 left = (time.monotonic() - began) / done * (len(questions) - done)
                 self.client.on_progress(Progress("search", None, done, len(questions), left))
 
-    def rankings(self, questions: Sequence[Question], mode: Mode, deep: bool) -> list[list[str]]:
+    def rankings(self, questions: Sequence[GradedQuery], mode: Mode, deep: bool) -> list[list[str]]:
         # Several hits can be passages of one document.
         results = self.answers(questions, mode=mode, deep=deep, top_k=MAX_TOP_K, min_score=0)
         return [[self.ids[hit.path] for hit in result.hits] for result in results]

@@ -15,7 +15,7 @@ from rawiki.errors import InvalidRequest, NotFound
 _AS_LETTERS = str.maketrans("0123456789", "ghjkmnpqrt")
 
 
-class Record(msgspec.Struct, frozen=True):
+class DatasetLine(msgspec.Struct, frozen=True):
     """A line of corpus.jsonl or of queries.jsonl."""
 
     id: str | int = msgspec.field(name="_id")
@@ -23,7 +23,7 @@ class Record(msgspec.Struct, frozen=True):
     title: str | None = None
 
 
-class Question(msgspec.Struct, frozen=True):
+class GradedQuery(msgspec.Struct, frozen=True):
     """`grades` maps the id of each relevant document to its grade, which is above zero."""
 
     id: str
@@ -45,8 +45,8 @@ def _opened(file: Path) -> Iterator[TextIO]:
         raise InvalidRequest(f"{file} cannot be read: {error}") from None
 
 
-def read_records(file: Path) -> Iterator[Record]:
-    decoder = msgspec.json.Decoder(Record)
+def read_records(file: Path) -> Iterator[DatasetLine]:
+    decoder = msgspec.json.Decoder(DatasetLine)
     with _opened(file) as stream:
         for number, line in enumerate(stream, 1):
             try:
@@ -56,7 +56,7 @@ def read_records(file: Path) -> Iterator[Record]:
                 raise InvalidRequest(f"{file}, line {number}: {error}.") from None
 
 
-def read_questions(folder: Path, split: str) -> list[Question]:
+def read_questions(folder: Path, split: str) -> list[GradedQuery]:
     """The queries for which the split names a relevant document, in its order."""
     texts = {str(query.id): query.text for query in read_records(folder / "queries.jsonl")}
     file = folder / "qrels" / f"{split}.tsv"
@@ -77,10 +77,10 @@ def read_questions(folder: Path, split: str) -> list[Question]:
                 grades.setdefault(query, {})[document] = grade
     if not grades:
         raise InvalidRequest(f"{file} names no relevant document.")
-    return [Question(query, texts[query], relevant) for query, relevant in grades.items()]
+    return [GradedQuery(query, texts[query], relevant) for query, relevant in grades.items()]
 
 
-def source_text(record: Record) -> str:
+def source_text(record: DatasetLine) -> str:
     if title := " ".join((record.title or "").split()):
         return f"# {title}\n\n{record.text}\n"
     # At the very top, three dashes would open front matter.

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import msgspec
 
-from rawiki.evaluation.dataset import Question
+from rawiki.evaluation.dataset import GradedQuery
 
 DEPTH = 10
 
@@ -17,13 +17,13 @@ class Scores(msgspec.Struct, frozen=True):
     mrr: float
 
 
-def score(questions: Sequence[Question], rankings: Sequence[Sequence[str]]) -> Scores:
+def score(questions: Sequence[GradedQuery], rankings: Sequence[Sequence[str]]) -> Scores:
     """The means over all questions. A ranking holds documents' ids, best first."""
     rows = [_score_one(*pair) for pair in zip(questions, rankings, strict=True)]
     return Scores(*map(fmean, zip(*rows, strict=True)))
 
 
-def _score_one(question: Question, ranking: Sequence[str]) -> tuple[float, float, float]:
+def _score_one(question: GradedQuery, ranking: Sequence[str]) -> tuple[float, float, float]:
     # Some sets take their queries from the corpus, and BEIR does not count such a match.
     others = (each for each in ranking if each != question.id or each in question.grades)
     top = list(dict.fromkeys(others))[:DEPTH]

@@ -9,7 +9,7 @@ from rawiki.protocol.envelope import R, Request
 
 if TYPE_CHECKING:
     from rawiki.knowledge.calls import AnyCall
-    from rawiki.knowledge.replies import Bases, Citations, Learned, SavedDocument
+    from rawiki.knowledge.replies import Bases, LearnReply, QueryReply, SavedDocument
 
 # Every command imports the client, so `calls` is imported only when a tool is used.
 
@@ -59,9 +59,9 @@ class KnowledgeTools:
         knowledgeBaseId: str | None = None,
         topK: int | None = None,
         minScore: float | None = None,
-    ) -> "Citations":
+    ) -> "QueryReply":
         """Get numbered citations, from all of the caller's bases unless one is named."""
-        reply: Citations = self.call_knowledge_tool("knowledge_base_query", _arguments(locals()))
+        reply: QueryReply = self.call_knowledge_tool("knowledge_base_query", _arguments(locals()))
         return reply
 
     def knowledge_base_add_document(
@@ -82,9 +82,9 @@ class KnowledgeTools:
 
     def knowledge_base_learn(
         self, knowledgeBaseId: str | None = None, full: bool = False
-    ) -> "Learned":
+    ) -> "LearnReply":
         """Bring search in line with the files."""
-        reply: Learned = self.call_knowledge_tool("knowledge_base_learn", _arguments(locals()))
+        reply: LearnReply = self.call_knowledge_tool("knowledge_base_learn", _arguments(locals()))
         return reply
 
 
@@ -116,9 +116,9 @@ class AsyncKnowledgeTools:
         knowledgeBaseId: str | None = None,
         topK: int | None = None,
         minScore: float | None = None,
-    ) -> "Citations":
+    ) -> "QueryReply":
         """Get numbered citations, from all of the caller's bases unless one is named."""
-        reply: Citations = await self.call_knowledge_tool(
+        reply: QueryReply = await self.call_knowledge_tool(
             "knowledge_base_query", _arguments(locals())
         )
         return reply
@@ -141,9 +141,9 @@ class AsyncKnowledgeTools:
 
     async def knowledge_base_learn(
         self, knowledgeBaseId: str | None = None, full: bool = False
-    ) -> "Learned":
+    ) -> "LearnReply":
         """Bring search in line with the files."""
-        reply: Learned = await self.call_knowledge_tool(
+        reply: LearnReply = await self.call_knowledge_tool(
             "knowledge_base_learn", _arguments(locals())
         )
         return reply

@@ -11,18 +11,18 @@ from msgspec import Meta
 
 from rawiki.errors import InvalidRequest
 from rawiki.knowledge import replies
-from rawiki.knowledge.replies import Reply
+from rawiki.knowledge.replies import ToolReply
 from rawiki.protocol.bases import BaseList, ListBases
 from rawiki.protocol.compile import Tool
 from rawiki.protocol.envelope import R, Request
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, DEFAULT_TOP_K, MAX_TOP_K, Search, SearchResult
 from rawiki.protocol.sources import Add, Learn, LearnResult, Saved
 
-T = TypeVar("T", bound=Reply)
+T = TypeVar("T", bound=ToolReply)
 C = TypeVar("C")
 
 
-class ToolCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields=True):
+class KnowledgeCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields=True):
     """A tool whose request gives an `R`, and whose reply is a `T`. tools.toml describes each."""
 
     tool: ClassVar[str]
@@ -34,10 +34,10 @@ class ToolCall(msgspec.Struct, Generic[R, T], frozen=True, forbid_unknown_fields
         raise NotImplementedError
 
 
-AnyCall = ToolCall[Any, Any]
+AnyCall = KnowledgeCall[Any, Any]
 
 
-class ListCall(ToolCall[BaseList, replies.Bases], frozen=True):
+class ListCall(KnowledgeCall[BaseList, replies.Bases], frozen=True):
     tool = "knowledge_base_list"
 
     def request(self) -> ListBases:
@@ -47,7 +47,7 @@ class ListCall(ToolCall[BaseList, replies.Bases], frozen=True):
         return replies.bases(result)
 
 
-class QueryCall(ToolCall[SearchResult, replies.Citations], frozen=True):
+class QueryCall(KnowledgeCall[SearchResult, replies.QueryReply], frozen=True):
     tool = "knowledge_base_query"
     query: str
     knowledgeBaseId: str = ""
@@ -57,11 +57,11 @@ class QueryCall(ToolCall[SearchResult, replies.Citations], frozen=True):
     def request(self) -> Search:
         return Search(self.query, self.knowledgeBaseId or None, self.topK, self.minScore)
 
-    def reply(self, result: SearchResult) -> replies.Citations:
+    def reply(self, result: SearchResult) -> replies.QueryReply:
         return replies.citations(result)
 
 
-class AddCall(ToolCall[Saved, replies.SavedDocument], frozen=True):
+class AddCall(KnowledgeCall[Saved, replies.SavedDocument], frozen=True):
     tool = "knowledge_base_add_document"
     title: str
     content: str
@@ -86,7 +86,7 @@ class AddCall(ToolCall[Saved, replies.SavedDocument], frozen=True):
         return replies.saved_document(result)
 
 
-class LearnCall(ToolCall[LearnResult, replies.Learned], frozen=True):
+class LearnCall(KnowledgeCall[LearnResult, replies.LearnReply], frozen=True):
     tool = "knowledge_base_learn"
     knowledgeBaseId: str = ""
     full: bool = False
@@ -94,7 +94,7 @@ class LearnCall(ToolCall[LearnResult, replies.Learned], frozen=True):
     def request(self) -> Learn:
         return Learn(self.knowledgeBaseId or None, self.full)
 
-    def reply(self, result: LearnResult) -> replies.Learned:
+    def reply(self, result: LearnResult) -> replies.LearnReply:
         return replies.learned(result)
 
 

@@ -15,7 +15,7 @@ NOT_COVERED = (
 _MOST_FAILURES_TOLD = 20
 
 
-class Reply(msgspec.Struct, frozen=True):
+class ToolReply(msgspec.Struct, frozen=True):
     text: str
 
     def __str__(self) -> str:
@@ -33,11 +33,11 @@ class KnowledgeBase(msgspec.Struct, frozen=True):
     writable: bool
 
 
-class Bases(Reply, frozen=True):
+class Bases(ToolReply, frozen=True):
     bases: list[KnowledgeBase]
 
 
-class Citation(msgspec.Struct, frozen=True):
+class ToolCitation(msgspec.Struct, frozen=True):
     """`kind` is source or article."""
 
     number: int
@@ -58,20 +58,20 @@ class Citation(msgspec.Struct, frozen=True):
     label: str = ""
 
 
-class Citations(Reply, frozen=True):
-    citations: list[Citation]
+class QueryReply(ToolReply, frozen=True):
+    citations: list[ToolCitation]
     degraded: list[str]
     respelled: dict[str, list[str]] = {}
 
 
-class SavedDocument(Reply, frozen=True):
+class SavedDocument(ToolReply, frozen=True):
     kb: str
     kb_id: str
     path: str
     created: bool
 
 
-class Learned(Reply, frozen=True):
+class LearnReply(ToolReply, frozen=True):
     bases: list[LearnReport]
 
 
@@ -101,19 +101,19 @@ def _base_line(base: KnowledgeBase) -> str:
     return "- " + one_line(f"{base.name} (id {base.id}{marks}): {counts}. {base.description}")
 
 
-def citations(result: SearchResult) -> Citations:
+def citations(result: SearchResult) -> QueryReply:
     found = [_citation(number, hit) for number, hit in enumerate(result.hits, 1)]
     parts = list(map(_citation_lines, found)) or [NOT_COVERED]
     parts += result.respellings
     parts += (f"Degraded: {reason}" for reason in result.degraded)
-    return Citations("\n\n".join(parts), found, result.degraded, result.respelled)
+    return QueryReply("\n\n".join(parts), found, result.degraded, result.respelled)
 
 
-def _citation(number: int, hit: Hit) -> Citation:
-    return msgspec.convert(msgspec.structs.asdict(hit) | {"number": number}, Citation)
+def _citation(number: int, hit: Hit) -> ToolCitation:
+    return msgspec.convert(msgspec.structs.asdict(hit) | {"number": number}, ToolCitation)
 
 
-def _citation_lines(cited: Citation) -> str:
+def _citation_lines(cited: ToolCitation) -> str:
     kind = "wiki article" if cited.kind == "article" else "source"
     lines = [
         f"[{cited.number}] {cited.label} (base {cited.kb}, score {cited.score:.2f})",
@@ -132,8 +132,8 @@ def saved_document(saved: Saved) -> SavedDocument:
     return SavedDocument(text, saved.kb, saved.kb_id, saved.path, saved.created)
 
 
-def learned(result: LearnResult) -> Learned:
-    return Learned("\n".join(map(_report_lines, result.bases)) or NO_BASES, result.bases)
+def learned(result: LearnResult) -> LearnReply:
+    return LearnReply("\n".join(map(_report_lines, result.bases)) or NO_BASES, result.bases)
 
 
 def _report_lines(report: LearnReport) -> str:

@@ -11,7 +11,7 @@ from rawiki import AsyncClient
 from rawiki.errors import InvalidRequest, RawikiError
 from rawiki.knowledge.calls import QueryCall
 from rawiki.knowledge.replies import one_line, place
-from rawiki.protocol import keeping
+from rawiki.protocol import curation
 from rawiki.protocol.envelope import Request
 from rawiki.protocol.search import Earlier, Phrases, Search
 
@@ -33,7 +33,7 @@ class SearchCall(QueryCall, frozen=True):
         return replace(super().request(), speakers=self.speakers, earlier=self.earlier)
 
 
-class Call(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class McpCall(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """`effect` is what a host is told: reads, writes or destroys. tools.toml describes each."""
 
     tool: ClassVar[str]
@@ -53,7 +53,7 @@ def _listed(heading: str, lines: list[str]) -> str:
     return "\n".join([heading, *(f"- {one_line(line)}" for line in lines[:_MOST_LINES]), *more])
 
 
-class ReadCall(Call, frozen=True):
+class ReadCall(McpCall, frozen=True):
     tool, effect = "read_document", "reads"
     path: str
     line: Positive | None = None
@@ -68,7 +68,7 @@ class ReadCall(Call, frozen=True):
         return shown.text + more * (end < shown.total_chars)
 
 
-class ForgetCall(Call, frozen=True):
+class ForgetCall(McpCall, frozen=True):
     tool, effect = "forget", "destroys"
     path: str
 
@@ -77,7 +77,7 @@ class ForgetCall(Call, frozen=True):
         return f"{self.path} is in the trash."
 
 
-class AskCall(Call, frozen=True):
+class AskCall(McpCall, frozen=True):
     tool = "ask"
     question: str
     save: bool = False
@@ -100,7 +100,7 @@ class AskCall(Call, frozen=True):
         return "\n".join(lines).strip()
 
 
-class IngestCall(Call, frozen=True):
+class IngestCall(McpCall, frozen=True):
     tool = "ingest"
     urls: Annotated[list[str], Meta(min_length=1)]
     topic: str = ""
@@ -112,7 +112,7 @@ class IngestCall(Call, frozen=True):
         return _listed(f"In {result.kb}:", lines)
 
 
-class PlanCall(Call, frozen=True):
+class PlanCall(McpCall, frozen=True):
     tool, effect = "plan_subjects", "destroys"
     reply: str = ""
 
@@ -120,7 +120,7 @@ class PlanCall(Call, frozen=True):
         return (await client.plan_subjects(self.reply, self.kb)).text
 
 
-class PassagesCall(Call, frozen=True):
+class PassagesCall(McpCall, frozen=True):
     tool, effect = "get_passages", "reads"
     subjects: list[str] = []
 
@@ -128,7 +128,7 @@ class PassagesCall(Call, frozen=True):
         return (await client.get_passages(self.subjects, self.kb)).text
 
 
-class WriteCall(Call, frozen=True):
+class WriteCall(McpCall, frozen=True):
     tool = "write_article"
     text: str = ""
     subject: str = ""
@@ -143,7 +143,7 @@ class WriteCall(Call, frozen=True):
         return found if result.path else "The sources hold too little on that for an article."
 
 
-class LintCall(Call, frozen=True):
+class LintCall(McpCall, frozen=True):
     tool = "lint"
     fix: bool = False
 
@@ -166,29 +166,29 @@ class Wish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     to: str = ""
     claim: str = ""
 
-    def request(self, kb: str | None) -> Request[keeping.Decided]:
+    def request(self, kb: str | None) -> Request[curation.Decided]:
         target, to, claim = self.target, self.to, self.claim
         if not to and self.decision in ("merge", "rename", "move", "alias"):
             raise InvalidRequest("It needs `to`.")
         is_path = to.startswith("wiki/")
-        requests: dict[str, Request[keeping.Decided]] = {
-            "merge": keeping.Merge(target, to, kb),
-            "rename": keeping.Rename(target, to, kb),
-            "move": keeping.Rename(target, to * is_path, kb, to * (not is_path)),
-            "delete": keeping.Delete(target, kb),
-            "dismiss": keeping.Dismiss(target, kb),
-            "alias": keeping.Alias(target, to, kb),
-            "settle": keeping.Settle(target, claim, kb),
-            "both": keeping.Settle(target, claim, kb, both=True),
-            "reject": keeping.Reject(target, claim, kb),
-            "confirm": keeping.Confirm(target, claim, kb),
-            "exclude": keeping.Exclude(target, kb),
-            "undo": keeping.Undo(target, kb),
+        requests: dict[str, Request[curation.Decided]] = {
+            "merge": curation.Merge(target, to, kb),
+            "rename": curation.Rename(target, to, kb),
+            "move": curation.Rename(target, to * is_path, kb, to * (not is_path)),
+            "delete": curation.Delete(target, kb),
+            "dismiss": curation.Dismiss(target, kb),
+            "alias": curation.Alias(target, to, kb),
+            "settle": curation.Settle(target, claim, kb),
+            "both": curation.Settle(target, claim, kb, both=True),
+            "reject": curation.Reject(target, claim, kb),
+            "confirm": curation.Confirm(target, claim, kb),
+            "exclude": curation.Exclude(target, kb),
+            "undo": curation.Undo(target, kb),
         }
         return requests[self.decision]
 
 
-class DecideCall(Call, frozen=True):
+class DecideCall(McpCall, frozen=True):
     tool, effect = "decide", "destroys"
     decisions: Annotated[list[Wish], Meta(min_length=1, max_length=_MOST_LINES)]
 
@@ -208,7 +208,7 @@ class DecideCall(Call, frozen=True):
         return told
 
 
-class DecisionsCall(Call, frozen=True):
+class DecisionsCall(McpCall, frozen=True):
     tool, effect = "list_decisions", "reads"
 
     async def run(self, client: AsyncClient) -> str:
@@ -216,7 +216,7 @@ class DecisionsCall(Call, frozen=True):
         return _listed(f"Decisions: {len(found)}", [f"{one.id}: {one.text}" for one in found])
 
 
-class ChangesCall(Call, frozen=True):
+class ChangesCall(McpCall, frozen=True):
     tool, effect = "wiki_changes", "reads"
     since: str = "7d"
 
@@ -226,12 +226,12 @@ class ChangesCall(Call, frozen=True):
         return _listed(f"Articles changed since {result.since}: {len(result.articles)}", lines)
 
 
-class NextCall(Call, frozen=True):
+class NextCall(McpCall, frozen=True):
     tool = "next_source"
     instructed: bool = False
 
 
-class WaitCall(Call, frozen=True):
+class WaitCall(McpCall, frozen=True):
     tool, effect = "wait", "reads"
     job: str
 

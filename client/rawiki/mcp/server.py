@@ -17,7 +17,7 @@ from mcp.server.stdio import stdio_server
 from rawiki import AsyncClient
 from rawiki.errors import InvalidRequest, NotFound, RawikiError
 from rawiki.knowledge.calls import KNOWLEDGE_CALLS, describe, parse_call
-from rawiki.mcp.calls import CALLS, Call, NextCall, SearchCall, WaitCall
+from rawiki.mcp.calls import CALLS, McpCall, NextCall, SearchCall, WaitCall
 from rawiki.protocol.compile import Tool
 from rawiki.version import __version__
 
@@ -119,7 +119,7 @@ class Host:
             call = parse_call(_CALLS, name, arguments)
             if isinstance(call, NextCall):
                 return _result(await self._take_source(call))
-            if isinstance(call, Call):
+            if isinstance(call, McpCall):
                 return _result(await call.run(self.client))
             values = msgspec.to_builtins(call.reply(await self.client.call(call.request())))
             return _result(values.pop("text"), values)

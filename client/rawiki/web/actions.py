@@ -15,9 +15,7 @@ from rawiki.async_client import AsyncClient
 from rawiki.errors import InvalidRequest, LimitExceeded, NotFound, RawikiError
 from rawiki.protocol.bases import AddBot, Init, InitResult, RemoveBase, RemoveBot, SetBase, SetBot
 from rawiki.protocol.compile import Compile, CompileResult, Write, Written
-from rawiki.protocol.daemon import Pause, Resume
-from rawiki.protocol.envelope import AnyRequest, R
-from rawiki.protocol.keeping import (
+from rawiki.protocol.curation import (
     Confirm,
     Decided,
     Delete,
@@ -31,6 +29,8 @@ from rawiki.protocol.keeping import (
     Tidy,
     Undo,
 )
+from rawiki.protocol.daemon import Pause, Resume
+from rawiki.protocol.envelope import AnyRequest, R
 from rawiki.protocol.sources import (
     Forget,
     Ingest,

@@ -34,7 +34,7 @@ _ORIGINS = r"(?!https?:)[a-z-]+://.*|https?://(localhost|127\.0\.0\.1)(:\d+)?"
 _MOST_MEGABYTES = 64
 
 
-class Failure(msgspec.Struct):
+class ErrorResponse(msgspec.Struct):
     error: ErrorBody
 
 
@@ -47,7 +47,7 @@ def _json(value: object, status: int = 200) -> Response:
 
 
 def _failure(error: RawikiError, status: int | None = None) -> Response:
-    failure = Failure(ErrorBody(error.code, error.message))
+    failure = ErrorResponse(ErrorBody(error.code, error.message))
     return _json(failure, status or HTTP_STATUS.get(error.code, UNAVAILABLE))
 
 
@@ -98,7 +98,7 @@ async def _call(request: HttpRequest) -> Response:
 def _document() -> dict[str, Any]:
     kinds = [kind for request in REQUESTS.values() for kind in (request, request.result_type())]
     (failure, *schemas), components = msgspec.json.schema_components(
-        [Failure, *kinds], ref_template="#/components/schemas/{name}"
+        [ErrorResponse, *kinds], ref_template="#/components/schemas/{name}"
     )
 
     def body(schema: object, description: str) -> dict[str, object]:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from rawiki.errors import InvalidRequest, Unavailable
 from rawiki.protocol.compile import Answer
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, Hit
-from rawikid.answer.candidates import Pool, gather
+from rawikid.answer.candidates import Shortlist, gather
 from rawikid.answer.choosing import chosen, point_of, ranked
+from rawikid.answer.generation import worded
 from rawikid.answer.library import Library
 from rawikid.answer.overviews import overview_points
 from rawikid.answer.points import Point, insufficient, written
-from rawikid.answer.question import Question, following, read_question, sides_of
+from rawikid.answer.question import ParsedQuestion, following, read_question, sides_of
 from rawikid.answer.stretches import Stretch
-from rawikid.answer.worded import worded
 from rawikid.models.chat import Chat, ChatError, Stopped
 from rawikid.models.service import ModelUnavailable
 
@@ -49,7 +49,7 @@ def answer(
 
 
 def extracted(
-    question: Question, earlier: Sequence[str], library: Library
+    question: ParsedQuestion, earlier: Sequence[str], library: Library
 ) -> tuple[list[Point], list[Stretch]]:
     """The answer in its sources' words, if there is a sure one, and all candidates, best first."""
     if earlier:
@@ -73,7 +73,9 @@ def extracted(
     return points, [one for _, each in parts for one in each[:_CLOSEST]] + near
 
 
-def _is_new_subject(question: Question, after: Stretch, alone: Stretch, library: Library) -> bool:
+def _is_new_subject(
+    question: ParsedQuestion, after: Stretch, alone: Stretch, library: Library
+) -> bool:
     """Whether the answer to both questions suits the last far worse than its own answer does."""
     try:
         old, new = library.models.rerank(question.text, [after.read, alone.read], 0).tolist()
@@ -82,7 +84,7 @@ def _is_new_subject(question: Question, after: Stretch, alone: Stretch, library:
     return bool(new - old > _NEW_SUBJECT)
 
 
-def _from(pool: Pool, library: Library, alone: str = "") -> tuple[list[Point], list[Stretch]]:
+def _from(pool: Shortlist, library: Library, alone: str = "") -> tuple[list[Point], list[Stretch]]:
     try:
         candidates = ranked(pool, library, alone)
     except ModelUnavailable as error:

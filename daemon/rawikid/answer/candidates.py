@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from rawikid.answer.exact import capitals_are_names, fitted, holds, is_addressed, spelled_out
 from rawikid.answer.library import Library
-from rawikid.answer.question import Question, read_question
+from rawikid.answer.question import ParsedQuestion, read_question
 from rawikid.answer.stretches import Stretch
 from rawikid.answer.times import PERIOD
 from rawikid.text.numbers import numbers_in
@@ -33,14 +33,14 @@ _WORDS_FOR_NAMES = 0.25
 _HEADED = 0.6
 
 
-class Pool(msgspec.Struct):
+class Shortlist(msgspec.Struct):
     """The passages that fit a question, the likeliest first, and the weight of each of its terms.
 
     `wording` is the question with its sources' spellings.
     A question that is `foreign` to them is in another language, so that its words tell nothing.
     """
 
-    question: Question
+    question: ParsedQuestion
     wording: str
     stretches: list[Stretch]
     weights: dict[str, float]
@@ -62,7 +62,7 @@ class Pool(msgspec.Struct):
         return share(terms(row.cells[0]), self.weights) if row else 0
 
 
-def gather(question: Question, library: Library, earlier: Sequence[str] = ()) -> Pool:
+def gather(question: ParsedQuestion, library: Library, earlier: Sequence[str] = ()) -> Shortlist:
     """Search for the question, and again within the source or the speaker that it names."""
     request = replace(library.filters, query=question.text, earlier=list(earlier))
     found = library.stretches(request)
@@ -71,7 +71,7 @@ def gather(question: Question, library: Library, earlier: Sequence[str] = ()) ->
             replace(request, since=question.days.first, until=question.days.last)
         )
     if not found:
-        return Pool(question, question.text, [], {})
+        return Shortlist(question, question.text, [], {})
     texts = (one.document.text for one in {s.source.path: s.source for s in found}.values())
     wording = spelled_out(question, texts, found)
     if question.days and not question.now:  # A note does not call its own day "last week".
@@ -94,7 +94,9 @@ def gather(question: Question, library: Library, earlier: Sequence[str] = ()) ->
     return _pool(question, spelled, found, near)
 
 
-def _pool(asked: Question, spelled: Question, found: list[Stretch], near: set[str]) -> Pool:
+def _pool(
+    asked: ParsedQuestion, spelled: ParsedQuestion, found: list[Stretch], near: set[str]
+) -> Shortlist:
     found = list({one.key: one for one in sorted(found, key=lambda one: one.score)}.values())
     counts = Counter(term for one in found for term in one.terms | one.setting_terms)
     wanted = spelled.matter | asked.keys("year")
@@ -104,7 +106,7 @@ def _pool(asked: Question, spelled: Question, found: list[Stretch], near: set[st
     shared = sum(bool(counts[term]) for term in words) / len(words) if words else 1
     best = max(found, key=lambda one: one.score)
     foreign = not shared or is_foreign(best.read, script_of(asked.text))
-    pool = Pool(
+    pool = Shortlist(
         asked,
         spelled.text,
         [],
@@ -145,7 +147,7 @@ def _agreeing(rows: list[Stretch]) -> list[Stretch]:
     ]
 
 
-def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretch, float]]:
+def reranked(pool: Shortlist, library: Library, alone: str = "") -> list[tuple[Stretch, float]]:
     """Each candidate with the reranker's logit. Raises `ModelUnavailable`."""
     read: dict[object, tuple[Stretch, float]] = {}
 
@@ -174,7 +176,7 @@ def reranked(pool: Pool, library: Library, alone: str = "") -> list[tuple[Stretc
     return list(read.values())
 
 
-def _standing(pool: Pool, stretch: Stretch) -> Stretch:
+def _standing(pool: Shortlist, stretch: Stretch) -> Stretch:
     """A part of a list or of a short section stands alone only if the question picks it out."""
     picked = (stretch.terms & pool.weights.keys()) - stretch.setting_terms
     if whole := stretch.whole_list():

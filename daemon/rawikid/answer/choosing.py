@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from rawikid.answer.candidates import Pool, reranked
+from rawikid.answer.candidates import Shortlist, reranked
 from rawikid.answer.exact import unsaid
 from rawikid.answer.library import Library
 from rawikid.answer.points import Point
@@ -24,7 +24,7 @@ class Candidate(msgspec.Struct, frozen=True):
     is_sure: bool
 
 
-def ranked(pool: Pool, library: Library, alone: str = "") -> list[Candidate]:
+def ranked(pool: Shortlist, library: Library, alone: str = "") -> list[Candidate]:
     """The best first. Raises `ModelUnavailable`.
 
     For a follow-up, the pool is of both questions, and a candidate must also suit the last `alone`.
@@ -36,7 +36,7 @@ def ranked(pool: Pool, library: Library, alone: str = "") -> list[Candidate]:
     return [Candidate(one, logit, is_sure) for (is_sure, _), one, logit in found]
 
 
-def chosen(pool: Pool, candidates: Sequence[Candidate]) -> list[Point]:
+def chosen(pool: Shortlist, candidates: Sequence[Candidate]) -> list[Point]:
     """The best candidate, after what a later source says of the same matter."""
     if not (candidates and (best := candidates[0]).is_sure):
         return []
@@ -48,7 +48,7 @@ def chosen(pool: Pool, candidates: Sequence[Candidate]) -> list[Point]:
     return list(filter(None, (point_of(_with_reply(pool, one)) for one in shown)))
 
 
-def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
+def _is_edition(pool: Shortlist, best: Stretch, other: Candidate) -> bool:
     """Whether a passage of a later day gives another figure or date for the same matter."""
     one, question = other.stretch, pool.question
     if not "" < best.when < one.when[: len(best.when)] or question.keys("year", "date"):
@@ -68,7 +68,7 @@ def _is_edition(pool: Pool, best: Stretch, other: Candidate) -> bool:
     return is_same and other.is_sure
 
 
-def _with_reply(pool: Pool, stretch: Stretch) -> Stretch:
+def _with_reply(pool: Shortlist, stretch: Stretch) -> Stretch:
     """A speaker's claim is given with a reply that takes up its words."""
     if both := stretch.with_reply():
         reply = both.over(stretch.last, both.last)

@@ -16,12 +16,12 @@ from rawikid.passages import Passage, cut
 from rawikid.sources.document import Source, SourceError
 from rawikid.text.folding import folded_words
 from rawikid.text.markdown.blocks import first_lines
+from rawikid.wiki.article.article import Article, ClaimBlock
+from rawikid.wiki.article.searchable import article_text
 from rawikid.wiki.check.grounds import Ground, Grounds
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.check.quotations import Finder
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import Article, Claim
-from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.wiki import Wiki
 
 _GONE = (SourceError, Refusal, RawikiError, OSError)
@@ -112,7 +112,7 @@ class Documents:
         grounds = self._grounds.setdefault(found.path, Grounds(source))
         return grounds.of(found.offset, cited.end, found.quote)
 
-    def point_of(self, claim: Claim) -> Point | None:
+    def point_of(self, claim: ClaimBlock) -> Point | None:
         """A claim with its sources' words, unless it is marked or one of those has gone.
 
         What a person wrote without a citation has only the article to rest on.
@@ -127,7 +127,7 @@ class Documents:
         cited = tuple(self._citations(claim))
         return Point(claim.text, cited) if len(cited) == len(claim.citations) else None
 
-    def _uncited(self, claim: Claim) -> Point | None:
+    def _uncited(self, claim: ClaimBlock) -> Point | None:
         finder = self._finder(claim.article)
         if finder is None:
             return None
@@ -135,14 +135,14 @@ class Documents:
         cited = self.find(claim.article, "\n".join(lines), finder.start_of(claim.line, None))
         return Point(claim.text, (cited,)) if cited else None
 
-    def _citations(self, claim: Claim) -> Iterator[Cited]:
+    def _citations(self, claim: ClaimBlock) -> Iterator[Cited]:
         for citation in claim.citations:
             finder = self._finder(citation.path)
             near = finder.start_of(citation.line, citation.page) if finder else 0
             if cited := self.find(citation.path, citation.quote, near):
                 yield cited
 
-    def _marked_claims(self, path: str) -> list[tuple[Cited, Claim]]:
+    def _marked_claims(self, path: str) -> list[tuple[Cited, ClaimBlock]]:
         """The disputed and outdated claims that cite a source, each with its quotation there."""
         entries = self.wiki.citing_entries(path)
         paths = (entry.path for entry in entries if entry.disputed or entry.outdated)
@@ -205,7 +205,7 @@ class Documents:
                         sides[other.id] = point
         return list(sides.values())
 
-    def _side(self, claim: Claim) -> Point | None:
+    def _side(self, claim: ClaimBlock) -> Point | None:
         point = self.point_of(claim)
         if point is None:
             return None

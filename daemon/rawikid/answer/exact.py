@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from rawikid.answer.question import Mark, Question, years_in
+from rawikid.answer.question import ExactTerm, ParsedQuestion, years_in
 from rawikid.answer.stretches import Stretch
 from rawikid.answer.times import WHOLE_YEAR, periods_in
 from rawikid.text.dates import MONTHS, find_dates
@@ -25,7 +25,7 @@ _LONE_CAPITAL = re.compile(r"(?<=[a-zß-ÿ] )[A-ZÀ-Þ][a-zß-ÿ]+(?![\w-]| [A-Z
 _NOUNS_SHARE = 0.13
 
 
-def holds(text: str, mark: Mark) -> bool:
+def holds(text: str, mark: ExactTerm) -> bool:
     if mark.kind == "year":
         return mark.key in years_in(text)
     if mark.kind == "code":
@@ -51,12 +51,12 @@ def _has_month(text: str, month: int) -> bool:
     return bool(is_named) or any(one.month == month for one in find_dates(text))
 
 
-def _in_full(initials: Mark) -> re.Pattern[str]:
+def _in_full(initials: ExactTerm) -> re.Pattern[str]:
     words = (f"{letter}[a-z]{{2,}}" for letter in initials.key.upper())
     return re.compile(r"(?: of| and| the| for)? ".join(words) + r"\b")
 
 
-def unsaid(question: Question, stretch: Stretch) -> list[Mark]:
+def unsaid(question: ParsedQuestion, stretch: Stretch) -> list[ExactTerm]:
     said = f"{stretch.text}\n{stretch.setting}"
     return [mark for mark in question.marks if not holds(said, mark)]
 
@@ -65,7 +65,9 @@ def capitals_are_names(prose: str) -> bool:
     return len(_LONE_CAPITAL.findall(prose)) < _NOUNS_SHARE * max(len(prose.split()), 30)
 
 
-def fitted(question: Question, stretch: Stretch, names: bool, near: set[str]) -> Stretch | None:
+def fitted(
+    question: ParsedQuestion, stretch: Stretch, names: bool, near: set[str]
+) -> Stretch | None:
     """The stretch, a row without the columns of other periods, or None for a near miss.
 
     A name or a number may stand anywhere in the source, and all else within the paragraph.
@@ -88,7 +90,7 @@ def fitted(question: Question, stretch: Stretch, names: bool, near: set[str]) ->
     return narrowed
 
 
-def _columns_asked(question: Question, stretch: Stretch) -> Stretch | None:
+def _columns_asked(question: ParsedQuestion, stretch: Stretch) -> Stretch | None:
     passage = stretch.passages[0]
     years = question.keys("year") | {key[:4] for key in question.keys("date") if key[0] != "-"}
     if not (row := passage.row) or not (years or question.periods):
@@ -109,14 +111,14 @@ def _columns_asked(question: Question, stretch: Stretch) -> Stretch | None:
     return stretch.with_passage(replace(passage, row=replace(row, cells=cells)))
 
 
-def _periods_fit(question: Question, stated: set[str]) -> bool:
+def _periods_fit(question: ParsedQuestion, stated: set[str]) -> bool:
     wanted = question.periods or {WHOLE_YEAR}
     return not stated or any(
         one.startswith(o) or o.startswith(one) for one in wanted for o in stated
     )
 
 
-def _is_of_period(question: Question, stretch: Stretch) -> bool:
+def _is_of_period(question: ParsedQuestion, stretch: Stretch) -> bool:
     """The nearest words that name a period count. A year's figure is not that of a quarter."""
     context = stretch.context
     places = [stretch.text, context.lead_in, *reversed(context.headings)]
@@ -129,7 +131,7 @@ def _is_of_period(question: Question, stretch: Stretch) -> bool:
     return _periods_fit(question, next(filter(None, periods), set()))
 
 
-def _is_in_time(question: Question, stretch: Stretch) -> bool:
+def _is_in_time(question: ParsedQuestion, stretch: Stretch) -> bool:
     today, days = question.today.isoformat(), question.days
     if not (days or question.now):
         return True
@@ -144,7 +146,7 @@ def _is_in_time(question: Question, stretch: Stretch) -> bool:
     return not (named and min(named) > today and any(one.value not in named for one in amounts))
 
 
-def is_addressed(question: Question, stretch: Stretch) -> bool:
+def is_addressed(question: ParsedQuestion, stretch: Stretch) -> bool:
     """Whether the question gives a row's name and a column's period, and asks for nothing else."""
     row = stretch.passages[0].row
     if not (row and question.keys("year", "date")):
@@ -156,7 +158,7 @@ def is_addressed(question: Question, stretch: Stretch) -> bool:
     return is_named and any(map(years_in, columns))
 
 
-def spelled_out(question: Question, texts: Iterable[str], found: Sequence[Stretch]) -> str:
+def spelled_out(question: ParsedQuestion, texts: Iterable[str], found: Sequence[Stretch]) -> str:
     """The question as the sources would write it: initials in full, and "Art. 47" as theirs is."""
     text, texts = question.text, list(texts)
     for mark in reversed(question.marks):

@@ -27,7 +27,7 @@ _WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]{2,}")
 _OPENS = re.compile(r"(?:^|[.?!:] )\W*$")
 
 
-class Mark(msgspec.Struct, frozen=True):
+class ExactTerm(msgspec.Struct, frozen=True):
     """An exact thing. `key` is the same for each way to write it."""
 
     kind: Kind
@@ -36,11 +36,11 @@ class Mark(msgspec.Struct, frozen=True):
     end: int
 
 
-class Question(msgspec.Struct, frozen=True):
+class ParsedQuestion(msgspec.Struct, frozen=True):
     """`days` are those that it counts from `today`. One that is about `now` has no future."""
 
     text: str
-    marks: tuple[Mark, ...]
+    marks: tuple[ExactTerm, ...]
     periods: set[str]
     today: date
     days: Days | None
@@ -60,53 +60,55 @@ class Question(msgspec.Struct, frozen=True):
     def keys(self, *kinds: Kind) -> set[str]:
         return {mark.key for mark in self.marks if mark.kind in kinds}
 
-    def without(self, *marks: Mark) -> str:
+    def without(self, *marks: ExactTerm) -> str:
         text = self.text
         for mark in sorted(marks, key=lambda mark: -mark.start):
             text = text[: mark.start] + re.sub(r"^['’]s\b", "", text[mark.end :])
         return " ".join(text.split())
 
 
-def read_question(text: str, today: date) -> Question:
-    marks: list[Mark] = []
+def read_question(text: str, today: date) -> ParsedQuestion:
+    marks: list[ExactTerm] = []
     for mark in _marks(text):
         if not any(mark.start < other.end and other.start < mark.end for other in marks):
             marks.append(mark)
     marks.sort(key=lambda mark: mark.start)
     days = days_in(text, today)
     now = bool(NOW.search(text) or (days and days.last >= today.isoformat()))
-    return Question(text, tuple(marks), periods_in(text), today, days, now)
+    return ParsedQuestion(text, tuple(marks), periods_in(text), today, days, now)
 
 
 def years_in(text: str) -> set[str]:
     return {found[2] or f"20{found[1]}" for found in _YEAR.finditer(text)}
 
 
-def _marks(text: str) -> Iterator[Mark]:
+def _marks(text: str) -> Iterator[ExactTerm]:
     """Of two that overlap, the first counts."""
     for found in _CODE.finditer(text):
-        yield Mark("code", (found[1] or found[2]).casefold(), *found.span())
+        yield ExactTerm("code", (found[1] or found[2]).casefold(), *found.span())
     for one in spelled_things(text):
         written = text[one.start : one.end]
         if not (_YEAR.fullmatch(written) or periods_in(written)):
-            yield Mark(one.kind, one.key, one.start, one.end)
+            yield ExactTerm(one.kind, one.key, one.start, one.end)
     for found in _YEAR.finditer(text):
         opening = _BEFORE_YEAR.search(text, max(0, found.start() - 20), found.start())
-        yield Mark("year", years_in(found[0]).pop(), (opening or found).start(), found.end())
+        yield ExactTerm("year", years_in(found[0]).pop(), (opening or found).start(), found.end())
     for found in _NUMBER.finditer(text):
         if not periods_in(text[found.start() : found.end() + 10]):
             for number in list(find_numbers(found[0]))[:1]:
-                yield Mark("number", number.value, *found.span())
+                yield ExactTerm("number", number.value, *found.span())
     is_headline = text.istitle() and not all(map(terms, _WORD.findall(text)[1:]))
     for found in () if is_headline or text.isupper() else _WORD.finditer(text):
         word = found[0]
         opens = word.istitle() and _OPENS.search(text, 0, found.start())
         if word[0].isupper() and not opens and terms(word) and not periods_in(word):
             is_initials = word.isupper() and word.isascii() and len(word) < 6
-            yield Mark("initials" if is_initials else "name", folded_words(word), *found.span())
+            yield ExactTerm(
+                "initials" if is_initials else "name", folded_words(word), *found.span()
+            )
 
 
-def sides_of(question: Question) -> list[str]:
+def sides_of(question: ParsedQuestion) -> list[str]:
     """The question once for each of two like things that a word or a comma joins."""
     for one, other in pairwise(question.marks):
         between = question.text[one.end : other.start]
@@ -116,7 +118,7 @@ def sides_of(question: Question) -> list[str]:
     return []
 
 
-def following(question: Question, before: str) -> Question:
+def following(question: ParsedQuestion, before: str) -> ParsedQuestion:
     """The question with the one before it in front. Its years and names replace the earlier."""
     earlier = read_question(before, question.today)
     kinds = {mark.kind for mark in question.marks}

@@ -3,7 +3,7 @@
 from rawiki.errors import Conflict, Unavailable
 from rawikid.answer.points import Point, in_chinese
 from rawikid.bases.layout import is_article
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.wiki import Wiki
@@ -41,7 +41,7 @@ def _file(editor: Editor, title: str, points: list[Point]) -> str:
     return path
 
 
-def _article(editor: Editor, title: str, first: Statement) -> str:
+def _article(editor: Editor, title: str, first: Proposal) -> str:
     try:
         return editor.create(title, _TOPIC[in_chinese(title)], [first])
     except Refusal as refusal:
@@ -50,7 +50,7 @@ def _article(editor: Editor, title: str, first: Statement) -> str:
         raise
 
 
-def _statement(editor: Editor, point: Point) -> Statement | None:
+def _statement(editor: Editor, point: Point) -> Proposal | None:
     cited = [one.evidence for one in point.cited if not is_article(one.evidence.path)]
     quotes = tuple(Quote(one.quote, one.path, one.offset) for one in cited)
     if not quotes:
@@ -58,7 +58,7 @@ def _statement(editor: Editor, point: Point) -> Statement | None:
     # A row of a table is worded with its column names, whose numbers the row itself lacks.
     for text in (point.text, " ".join(one.quote for one in cited)):
         try:
-            editor.check(statement := Statement(" ".join(text.split()), quotes))
+            editor.check(statement := Proposal(" ".join(text.split()), quotes))
         except Refusal:
             continue
         return statement

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import msgspec
 
-from rawikid.answer.candidates import Pool
+from rawikid.answer.candidates import Shortlist
 from rawikid.answer.exact import is_addressed, unsaid
 from rawikid.answer.stretches import Stretch
 from rawikid.text.terms import share, terms
@@ -26,7 +26,7 @@ _BREVITY = 0.3
 _USUAL_WORDS = 10
 
 
-class Weights(msgspec.Struct, frozen=True):
+class AnswerWeights(msgspec.Struct, frozen=True):
     """An answer needs the probability `sure`. `usual` stands in for a signal that is missing."""
 
     sure: float
@@ -50,11 +50,11 @@ class Weights(msgspec.Struct, frozen=True):
 
 
 WEIGHTS = msgspec.convert(
-    tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8")), Weights
+    tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8")), AnswerWeights
 )
 
 
-def signals_of(pool: Pool, read: Sequence[tuple[Stretch, float]]) -> list[Signals]:
+def signals_of(pool: Shortlist, read: Sequence[tuple[Stretch, float]]) -> list[Signals]:
     """What is `behind` counts from the best candidate's."""
     found = []
     for one, logit in read:
@@ -90,7 +90,7 @@ def signals_of(pool: Pool, read: Sequence[tuple[Stretch, float]]) -> list[Signal
     ]
 
 
-def _has_rival(pool: Pool, stretch: Stretch) -> bool:
+def _has_rival(pool: Shortlist, stretch: Stretch) -> bool:
     """Whether it has "green tea" for the question's "black tea", which another passage has."""
     said = terms(f"{stretch.setting}\n{stretch.paragraph}")
     others = {second for first, second in pairwise(said) if first not in pool.weights}

@@ -16,9 +16,9 @@ from rawikid.jobs.queue.job import Job
 from rawikid.jobs.runners.compiling import change_of, record_failure, record_success
 from rawikid.jobs.runners.planning import plan, write_index
 from rawikid.sources.document import SourceError
-from rawikid.wiki.compilers.agent import Toolbox
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.errors import PutOff
+from rawikid.wiki.tools.toolbox import Toolbox
 
 # The code of a job that `compile` found waiting for an assistant.
 _WAITS = "external"

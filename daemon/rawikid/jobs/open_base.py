@@ -23,11 +23,11 @@ from rawikid.search.engine import Target, search
 from rawikid.sources.document import Document, FileStat, Source
 from rawikid.sources.extract import is_code
 from rawikid.sources.inventory import Inventory
+from rawikid.wiki.article.searchable import article_text
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from rawikid.wiki.compilers.writer.assistant import Assistant
 from rawikid.wiki.compilers.writer.compiler import WriterCompiler
-from rawikid.wiki.format.searchable import article_text
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.wiki import Wiki
 

@@ -7,7 +7,7 @@ from rawiki.paths import Paths
 from rawiki.protocol.envelope import USER, Progress
 from rawiki.protocol.events import Event
 from rawikid.jobs.queue.queue import Queue
-from rawikid.jobs.queue.store import Store
+from rawikid.jobs.queue.store import QueueStore
 from rawikid.models.chat import Chat
 from rawikid.models.service import Models
 from rawikid.settings import Settings
@@ -29,7 +29,7 @@ class Services:
         self.paths = paths
         self.settings = settings
         self.publish = publish
-        self.store = Store(paths.state / "state.sqlite")
+        self.store = QueueStore(paths.state / "state.sqlite")
         self.queue = Queue(self.store)
         self.reader = Reader(settings.limits)
         self.models = Models(settings, paths.models, self._model_progressed)

@@ -28,7 +28,7 @@ from rawikid.models.values import (
     Windows,
     unit,
 )
-from rawikid.process import Died, Kind, Supervisor
+from rawikid.process import ChildKind, Died, Supervisor
 from rawikid.settings import Settings
 
 __all__ = ["Embedder", "ModelUnavailable", "Models", "Windows"]
@@ -133,7 +133,9 @@ class Models:
 
     def _open(self, settings: Settings) -> None:
         environment = worker.ENVIRONMENT | {"HF_HUB_OFFLINE": "1"}
-        supervisor = Supervisor(Kind("rawiki-models", settings.models.idle_seconds, environment))
+        supervisor = Supervisor(
+            ChildKind("rawiki-models", settings.models.idle_seconds, environment)
+        )
         self._settings, self._running = settings, ExitStack()
         self._running.callback(supervisor.close)
         self._embedder, self._reranker, self._checker = (

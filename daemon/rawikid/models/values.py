@@ -50,7 +50,7 @@ class Windows(msgspec.Struct, frozen=True):
     spans: list[Span]
 
 
-class Step(msgspec.Struct, frozen=True):
+class PreparationStep(msgspec.Struct, frozen=True):
     """How far a model's preparation is. `done` and `total` count the bytes of a download."""
 
     state: Literal["downloading", "preparing"]

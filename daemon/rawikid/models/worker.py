@@ -30,8 +30,8 @@ from rawikid.models.values import (
 from rawikid.settings import EmbedderSettings
 
 if TYPE_CHECKING:
-    from rawikid.models.runtimes.exported import Exported
-    from rawikid.models.runtimes.original import Original
+    from rawikid.models.runtimes.exported import OnnxRuntime
+    from rawikid.models.runtimes.original import TorchRuntime
 
 # The libraries would draw progress bars and call home, and the tokenizers' own threads would run
 # background work at normal priority.
@@ -64,18 +64,20 @@ def _cores() -> int:
     return min(usable or 1, psutil.cpu_count(logical=False) or usable or 1)
 
 
-def _open(role: Role, folder: Path, threads: int) -> "tuple[Exported | Original, cache.Prepared]":
+def _open(
+    role: Role, folder: Path, threads: int
+) -> "tuple[OnnxRuntime | TorchRuntime, cache.Prepared]":
     prepared = cache.read_prepared(folder)
     if prepared is None:
         raise ModelError("its files have gone from the cache")
     try:
         if prepared.runtime == "torch":
-            from rawikid.models.runtimes.original import Original
+            from rawikid.models.runtimes.original import TorchRuntime
 
-            return Original(role, prepared.source, threads, cpu=bool(prepared.note)), prepared
-        from rawikid.models.runtimes.exported import Exported
+            return TorchRuntime(role, prepared.source, threads, cpu=bool(prepared.note)), prepared
+        from rawikid.models.runtimes.exported import OnnxRuntime
 
-        return Exported(folder, prepared.max_tokens, threads or _cores()), prepared
+        return OnnxRuntime(folder, prepared.max_tokens, threads or _cores()), prepared
     except (ImportError, MemoryError):
         raise
     except Exception:

@@ -1,6 +1,6 @@
 """The one cutter: a source as passages, each with its place and its context."""
 
 from rawikid.passages.cutter import cut
-from rawikid.passages.passage import Context, Kind, Passage, blocks_of, joined
+from rawikid.passages.passage import Kind, Passage, PassageContext, blocks_of, joined
 
-__all__ = ["Context", "Kind", "Passage", "blocks_of", "cut", "joined"]
+__all__ = ["Kind", "Passage", "PassageContext", "blocks_of", "cut", "joined"]

@@ -9,8 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.passages.labels import Label, opening_label, speakers_among
-from rawikid.passages.layout import Block
-from rawikid.passages.passage import Context
+from rawikid.passages.layout import SourceBlock
+from rawikid.passages.passage import PassageContext
 from rawikid.sources.document import Source
 from rawikid.text.dates import find_dates
 from rawikid.text.markdown.reading import as_read
@@ -32,46 +32,50 @@ _MAIL = (".eml", ".mbox")
 class Placed(msgspec.Struct, frozen=True, gc=False):
     """A block whose own words begin `skip` characters in. `group` is its paragraph or its list."""
 
-    block: Block
-    context: Context
+    block: SourceBlock
+    context: PassageContext
     group: int
     skip: int = 0
     is_field: bool = False
 
 
-def in_context(blocks: list[Block], source: Source) -> Iterator[Placed]:
+def in_context(blocks: list[SourceBlock], source: Source) -> Iterator[Placed]:
     labels = [opening_label(one.text) if one.form == "prose" else None for one in blocks]
     pairs = list(zip(labels, blocks, strict=True))
     speakers: set[str] = set()
     for is_prose, run in groupby(pairs, lambda pair: _may_be_speech(pair[1])):
         if is_prose:
             speakers |= speakers_among((label, block.text) for label, block in run)
-    reader = _Reader(source, speakers)
+    reader = _ContextReader(source, speakers)
     return (reader.read(block, label) for label, block in pairs)
 
 
-def _may_be_speech(block: Block) -> bool:
+def _may_be_speech(block: SourceBlock) -> bool:
     return block.form == "prose" and not (block.depth or block.quoted)
 
 
-class _Reader:
+class _ContextReader:
     def __init__(self, source: Source, speakers: set[str]) -> None:
         self._speakers, self._markdown = speakers, source.document.markdown
         self._is_mail = source.path.lower().endswith(_MAIL)
         name = source.path.partition("/")[2].rsplit(".", 1)[0]
-        self._whole = Context(source.document.title[:_HEADING_CHARS], name, source.document.date)
-        self._sections: dict[int, Context] = {}  # by the level of the heading that opens each
+        self._whole = PassageContext(
+            source.document.title[:_HEADING_CHARS], name, source.document.date
+        )
+        self._sections: dict[
+            int, PassageContext
+        ] = {}  # by the level of the heading that opens each
         self._section = self._whole
         self._below = 0  # the end of the last heading, which may be a paragraph's first line
         self._turn: Placed | None = None
-        self._before: list[Block] = []  # the last runs of prose, outside lists
-        self._items: dict[int, Block] = {}  # the open items, by depth
+        self._before: list[SourceBlock] = []  # the last runs of prose, outside lists
+        self._items: dict[int, SourceBlock] = {}  # the open items, by depth
         self._opening = lru_cache(8)(self._read_opening)
         self._list: tuple[int, str] | None = None  # the open list's start and lead-in
         self._table = ("", "")  # the last table's header and caption
         self._fields: int | None = None  # where the open row of fields starts
 
-    def read(self, block: Block, label: Label | None) -> Placed:
+    def read(self, block: SourceBlock, label: Label | None) -> Placed:
         if block.form == "heading":
             self._open(block.level, block.words)
             self._below = block.end
@@ -96,7 +100,7 @@ class _Reader:
         self._before, self._turn, self._list, self._fields = [], None, None, None
         self._table = ("", "")
 
-    def _prose(self, block: Block, label: Label | None) -> Placed:
+    def _prose(self, block: SourceBlock, label: Label | None) -> Placed:
         if block.text.lstrip(" \t\u3000*").startswith(_DIVISION_OPENS):
             self._division(block.text.lstrip(" \t\u3000*")[:24])
         fields, self._fields = self._fields, None
@@ -132,7 +136,7 @@ class _Reader:
         elif name == "Date" and (day := _day_in(value[:_HEADING_CHARS], self._section)):
             self._section = replace(self._section, date=day)
 
-    def _of_entry(self, block: Block) -> Context:
+    def _of_entry(self, block: SourceBlock) -> PassageContext:
         """A paragraph or an item may open with its own day. What mail quotes is another's."""
         context = self._section
         if block.quoted and context.speaker:
@@ -143,7 +147,7 @@ class _Reader:
                     return replace(context, date=date.iso)
         return context
 
-    def _item(self, block: Block, label: Label | None) -> Placed:
+    def _item(self, block: SourceBlock, label: Label | None) -> Placed:
         if self._list is None:
             self._list, self._items = (block.start, self._lead_in()), {}
             self._before, self._turn, self._fields = [], None, None
@@ -157,12 +161,12 @@ class _Reader:
         context = self._of_entry(block)
         return Placed(block, replace(context, lead_in=lead_in) if lead_in else context, start)
 
-    def _read_opening(self, item: Block) -> str:
+    def _read_opening(self, item: SourceBlock) -> str:
         text = item.text.lstrip()[: 2 * _LEAD_IN_CHARS]
         start, end = next(sentence_spans(text), (0, 0))
         return shortened(as_read(text[start:end], self._markdown), _LEAD_IN_CHARS)
 
-    def _closing(self, block: Block) -> str:
+    def _closing(self, block: SourceBlock) -> str:
         text = block.text[-4 * _LEAD_IN_CHARS :]
         spans = list(sentence_spans(text))[-1:]
         return as_read(text[slice(*spans[0])], self._markdown)[-_LEAD_IN_CHARS:] if spans else ""
@@ -172,7 +176,7 @@ class _Reader:
         closing = self._closing(self._before[-1]) if self._before else ""
         return "" if is_ended(closing) and closing[-1] not in "?？" else closing
 
-    def _caption(self, block: Block) -> str:
+    def _caption(self, block: SourceBlock) -> str:
         """The sentence before, and the one before that if the first gives only a unit."""
         header = "".join(block.text.partition("\n")[0].split())
         header = "\t".join(block.rows[0].names) if block.rows else header
@@ -186,7 +190,7 @@ class _Reader:
         return caption
 
 
-def _day_in(words: str, above: Context) -> str | None:
+def _day_in(words: str, above: PassageContext) -> str | None:
     """The one day that a heading names. Its year may stand in a heading above."""
     dates = [date for date in find_dates(words) if date.day]
     if len(dates) != 1:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from rawikid.passages.layout import Block
+from rawikid.passages.layout import SourceBlock
 from rawikid.sources.document import Document
 from rawikid.text.markdown.inline import links, replaced
 
@@ -17,19 +17,19 @@ _LEADER = re.compile(r"(?:\.{5}|(?:\. ){5}|…{3})[. …]{0,200}+\d{1,4}\s*$")
 _DIGITS = re.compile(r"\d+")
 
 
-def furniture_in(blocks: list[Block], document: Document) -> set[int]:
+def furniture_in(blocks: list[SourceBlock], document: Document) -> set[int]:
     """The start of each such block."""
     prose = [one for one in blocks if one.form == "prose" and one.text.rstrip()[-1:].isdigit()]
     contents = {block.start for block in prose if _LEADER.search(block.text[-220:])}
     return contents | _menus(blocks) | _running(blocks, document)
 
 
-def _menus(blocks: list[Block]) -> set[int]:
+def _menus(blocks: list[SourceBlock]) -> set[int]:
     """Neighbouring blocks of nothing but links. A wiki's [[links]] are its writer's own lists."""
     found: set[int] = set()
     row: list[int] = []
     count = 0
-    for block in (*blocks, Block(0, "")):
+    for block in (*blocks, SourceBlock(0, "")):
         if number := _only_links(block):
             row.append(block.start)
             count += number
@@ -39,7 +39,7 @@ def _menus(blocks: list[Block]) -> set[int]:
     return found
 
 
-def _only_links(block: Block) -> int:
+def _only_links(block: SourceBlock) -> int:
     if block.form != "prose" or "](" not in block.text or "[" not in block.text.lstrip()[:6]:
         return 0
     found = [link for link in links(block.text) if not link.wikilink]
@@ -47,7 +47,7 @@ def _only_links(block: Block) -> int:
     return len(found) if sum(map(str.isalnum, rest)) <= _OTHER_LETTERS else 0
 
 
-def _running(blocks: list[Block], document: Document) -> set[int]:
+def _running(blocks: list[SourceBlock], document: Document) -> set[int]:
     """Short lines at the edge of many pages, the same but for their numbers."""
     if len(document.pages) < _PAGES:
         return set()

@@ -44,7 +44,7 @@ _YEAR = re.compile(r"[12]\d{3}")
 _NO_LINE_END = re.compile(r"[^\n]")
 
 
-class Block(msgspec.Struct, frozen=True, gc=False):
+class SourceBlock(msgspec.Struct, frozen=True, gc=False):
     """`text` is the document's from `start` on, with the marks of quotes and lists blanked.
 
     The runs of one paragraph share its start as `paragraph`. A heading has its `words`.
@@ -66,45 +66,50 @@ class Block(msgspec.Struct, frozen=True, gc=False):
         return self.start + len(self.text)
 
 
-def blocks_in(source: Source) -> list[Block]:
+def blocks_in(source: Source) -> list[SourceBlock]:
     document = source.document
     if document.markdown:
         found = _of_markdown(document.text)
     elif suffix_of(source.path) in (".csv", ".tsv"):
         return _of_delimited(document.text)
     elif document.tabular:
-        return [Block(0, document.text, "records")]
+        return [SourceBlock(0, document.text, "records")]
     else:
         found = _of_plain(document.text)
     return [_as_entry(block) for block in found if block.words or not block.text.isspace()]
 
 
-def _of_delimited(text: str) -> list[Block]:
+def _of_delimited(text: str) -> list[SourceBlock]:
     """The lines above the header, such as a title, are the table's caption."""
     above = text[: delimited_table(text).top]
     lines = _PREAMBLE_LINE.finditer(above)
-    return [*(Block(line.start(), line[0]) for line in lines), Block(0, text, "delimited")]
+    return [
+        *(SourceBlock(line.start(), line[0]) for line in lines),
+        SourceBlock(0, text, "delimited"),
+    ]
 
 
-def _of_markdown(text: str) -> Iterator[Block]:
+def _of_markdown(text: str) -> Iterator[SourceBlock]:
     for part in markdown_leaves(text):
         start = part.offset
         if part.form == "heading":
-            yield Block(start, part.text, "heading", level=part.level, words=part.headings[-1])
+            yield SourceBlock(
+                start, part.text, "heading", level=part.level, words=part.headings[-1]
+            )
         elif part.form == "html":
             for piece in _HTML_BLOCK.split(part.text):
-                yield Block(start, _TAG.sub(_blank, piece), paragraph=part.offset)
+                yield SourceBlock(start, _TAG.sub(_blank, piece), paragraph=part.offset)
                 start += len(piece)
         elif part.form == "prose":
             yield from _runs(_marked(part, text), 2 * _WIDEST)
         else:
             shown = text[start : start + len(part.text)] if part.form == "code" else part.text
-            yield Block(start, shown, part.form, depth=part.depth)
+            yield SourceBlock(start, shown, part.form, depth=part.depth)
 
 
-def _marked(part: Paragraph, text: str) -> Block:
+def _marked(part: Paragraph, text: str) -> SourceBlock:
     """A paragraph with what the marks before it say."""
-    block = Block(part.offset, part.text, paragraph=part.offset, depth=part.depth)
+    block = SourceBlock(part.offset, part.text, paragraph=part.offset, depth=part.depth)
     if not (part.depth or part.aside):
         return block
     marks = text[part.offset : block.end - len(part.text.lstrip())][:100].partition("~~")[0]
@@ -115,19 +120,19 @@ def _marked(part: Paragraph, text: str) -> Block:
     return _boxed(block) if item else block
 
 
-def _boxed(item: Block) -> Block:
+def _boxed(item: SourceBlock) -> SourceBlock:
     if not (box := _BOX.match(item.text)):
         return item
     tick = " " if (box[1] or box[2]) in " ☐" else "x"
     return replace(item, text=_blank(box) + item.text[box.end() :], mark=f"{item.mark} [{tick}]")
 
 
-def _of_plain(text: str) -> Iterator[Block]:
+def _of_plain(text: str) -> Iterator[SourceBlock]:
     done = 0
     for rows in _spaced_tables(text):
         yield from _plain_prose(text, done, rows[0].start)
         done = rows[-1].end
-        yield Block(rows[0].start, text[rows[0].start : done], "spaced", rows=rows)
+        yield SourceBlock(rows[0].start, text[rows[0].start : done], "spaced", rows=rows)
     yield from _plain_prose(text, done, len(text))
 
 
@@ -143,9 +148,11 @@ def _spaced_tables(text: str) -> Iterator[tuple[Row, ...]]:
         yield tuple(table)
 
 
-def _plain_prose(text: str, start: int, end: int) -> Iterator[Block]:
+def _plain_prose(text: str, start: int, end: int) -> Iterator[SourceBlock]:
     for found in _PLAIN_PARAGRAPH.finditer(text, start, end):
-        runs = list(_runs(Block(found.start(), found[0], paragraph=found.start()), _WIDEST, True))
+        runs = list(
+            _runs(SourceBlock(found.start(), found[0], paragraph=found.start()), _WIDEST, True)
+        )
         following = text[found.end() : found.end() + 2000].lstrip().partition("\n\n")[0]
         for run, after in zip(runs, (*runs[1:], None), strict=True):
             if _RULE.fullmatch(run.text):
@@ -163,7 +170,7 @@ def _plain_prose(text: str, start: int, end: int) -> Iterator[Block]:
                 yield run
 
 
-def _heads(run: Block, after: Block | None, following: str) -> bool:
+def _heads(run: SourceBlock, after: SourceBlock | None, following: str) -> bool:
     """Whether a short line with no stop stands over sentences or a list."""
     if not _is_name(run) or opening_label(run.text):
         return False
@@ -172,7 +179,7 @@ def _heads(run: Block, after: Block | None, following: str) -> bool:
     return is_ended(following) or bool(_BULLET.match(following))
 
 
-def _is_name(run: Block) -> bool:
+def _is_name(run: SourceBlock) -> bool:
     text = run.text.strip()
     if run.mark or len(text) > 100 or "\n" in text or length(text) > _HEADING_WORDS:
         return False
@@ -181,7 +188,7 @@ def _is_name(run: Block) -> bool:
     return not (is_ended(text) or is_row or is_open) and any(map(str.isalpha, text))
 
 
-def _runs(block: Block, widest: int, bullets: bool = False) -> Iterator[Block]:
+def _runs(block: SourceBlock, widest: int, bullets: bool = False) -> Iterator[SourceBlock]:
     """A paragraph, parted where a line was broken on purpose."""
     if not bullets and "\n" not in block.text:
         yield block
@@ -225,7 +232,7 @@ def _runs_on(last: str, line: str, is_full: bool) -> bool:
     )
 
 
-def _as_entry(block: Block) -> Block:
+def _as_entry(block: SourceBlock) -> SourceBlock:
     """A line that holds a day and little else, such as its weekday, heads what follows."""
     if block.form != "prose" or block.depth or len(block.text) > 45 or is_ended(block.text):
         return block

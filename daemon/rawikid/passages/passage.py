@@ -18,7 +18,7 @@ _SEPARATOR = " · "
 _LABEL_PART_CHARS = 60
 
 
-class Context(search.Context, frozen=True, gc=False):
+class PassageContext(search.Context, frozen=True, gc=False):
     """The context that hits and citations carry, with the ways to read it."""
 
     @property
@@ -47,7 +47,7 @@ class Passage(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     kind: Kind
-    context: Context
+    context: PassageContext
     block: int
     written: str  # with the marks of quotes and lists, and struck text, blanked
     markdown: bool = False

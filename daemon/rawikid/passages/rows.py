@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from rawikid.passages.layout import Block
+from rawikid.passages.layout import SourceBlock
 from rawikid.text import tables
 from rawikid.text.tables import Row
 
@@ -15,7 +15,7 @@ _AMOUNT = re.compile(r"[-−+(]?\s*[$€£¥]?\s*[-−(]?\.?\d[\d,. ]*\)?\s?%?\)
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\))?")
 
 
-def rows_of(block: Block) -> Iterator[tuple[Row, str]]:
+def rows_of(block: SourceBlock) -> Iterator[tuple[Row, str]]:
     """Each row with its group, such as "Revenue:"."""
     if block.form == "spaced":
         return ((row, "") for row in block.rows)

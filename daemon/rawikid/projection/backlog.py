@@ -28,7 +28,7 @@ _RETIRED_BATCHES = 5000
 Files = Mapping[str, FileRecord]
 
 
-class Embedding(Protocol):
+class VectorSource(Protocol):
     """The part of the models that the projection uses."""
 
     def embed_query(self, text: str, wait: float) -> Floats: ...

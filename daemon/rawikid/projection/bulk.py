@@ -4,14 +4,14 @@ import errno
 from collections.abc import Callable
 from typing import TypeVar
 
-from rawikid.process import Died, Kind, Overdue, Pool
+from rawikid.process import ChildKind, Died, Overdue, Pool
 
 T = TypeVar("T")
 
 # Two for all bases: one reads files while the other posts. Each idles long enough to bridge two
 # batches; a new start costs about a quarter of a second.
 LEARNERS = 2
-_LEARNER = Pool(Kind("rawiki-learner", idle_seconds=5, niceness=10), size=LEARNERS)
+_LEARNER = Pool(ChildKind("rawiki-learner", idle_seconds=5, niceness=10), size=LEARNERS)
 # A batch takes seconds, but the merge of a large index on a busy machine many minutes.
 _DEADLINE_SECONDS = 3600
 

@@ -13,7 +13,7 @@ import msgspec
 
 from rawikid.memory import shared
 from rawikid.projection.damage import Damaged, Stamp, blaming, stamp
-from rawikid.projection.records import FORMAT_VERSION, FileRecord, Row
+from rawikid.projection.records import FORMAT_VERSION, ChunkRow, FileRecord
 from rawikid.sources.document import Document
 
 _CONFIG: dict[str, Any] = {
@@ -114,9 +114,9 @@ class Catalog:
         with self._connected() as connection:
             return connection.execute(query, values).fetchall()
 
-    def rows(self, versions: Sequence[int]) -> list[Row]:
+    def rows(self, versions: Sequence[int]) -> list[ChunkRow]:
         found = self.select(f"FROM chunks WHERE version IN {NUMBERS}", [_encode(versions)])
-        return [Row(*values) for values in found]
+        return [ChunkRow(*values) for values in found]
 
     def document(self, key: str) -> Document | None:
         with self._connected() as connection:

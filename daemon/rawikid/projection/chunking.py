@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from rawikid.passages import Context, Passage, cut
+from rawikid.passages import Passage, PassageContext, cut
 from rawikid.passages.labels import may_have_speakers
 from rawikid.sources.document import Document, Source
 from rawikid.text.breaks import last_break
@@ -151,7 +151,7 @@ def _chunk(start: int, line: int, page: int | None, text: str, within: list[Pass
 
 
 def _parts(passages: Sequence[Passage], offset: int, size: int) -> Iterator[Part]:
-    def shared(one: Passage) -> tuple[bool, Context, tuple[str, ...]]:
+    def shared(one: Passage) -> tuple[bool, PassageContext, tuple[str, ...]]:
         return one.kind == "heading", one.context, one.row.names if one.row else ()
 
     for (is_heading, of, names), group in groupby(passages, shared):

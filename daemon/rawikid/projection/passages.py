@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from rawikid.projection.chunking import digest, label
-from rawikid.projection.records import TERM_BITS, Passage, Row
+from rawikid.projection.records import TERM_BITS, ChunkRow, IndexedChunk
 from rawikid.text.aliases import aliases
 from rawikid.text.tokens import SPELLED_CHARS, WORD, Terms, pairs, spell, tokenize
 from rawikid.text.vocabulary import is_listed, languages_of, stem_entries
@@ -15,7 +15,7 @@ from rawikid.text.vocabulary import is_listed, languages_of, stem_entries
 BETWEEN = "\n;\n"
 
 
-def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str, set[str]]]:
+def tokenize_rows(rows: Sequence[ChunkRow]) -> Iterator[tuple[IndexedChunk, str, set[str]]]:
     """Each row as a passage, its terms (tokens, pairs, aliases), and its vocabulary entries."""
     parts = [part for row in rows for part in searchable_parts(row)]
     text = BETWEEN.join(parts)
@@ -43,7 +43,7 @@ def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str, set[str]]
         start, label_start, text_start, end = bounds[3 * number : 3 * number + 4]
         first, last = pair_bounds[number : number + 2]
         since, until = alias_bounds[number : number + 2]
-        passage = Passage(
+        passage = IndexedChunk(
             row,
             digest(f"{row.path}\0{row.start}"),
             tokens.values[start:end].tobytes(),
@@ -61,7 +61,7 @@ def tokenize_rows(rows: Sequence[Row]) -> Iterator[tuple[Passage, str, set[str]]
         )
 
 
-def searchable_parts(row: Row) -> tuple[str, str, str]:
+def searchable_parts(row: ChunkRow) -> tuple[str, str, str]:
     name = row.path.partition("/")[2]
     days = (day for day in row.days.splitlines() if day not in name and day not in row.text)
     return name, ";".join(filter(None, (label(row.title, row), row.lead_in, *days))), row.text

@@ -13,7 +13,7 @@ from rawiki.protocol.sources import Exported
 from rawikid.bases.layout import WIKI, Layout, within
 from rawikid.models.values import Embedder, ModelUnavailable
 from rawikid.projection import export
-from rawikid.projection.backlog import Backlog, Embedding
+from rawikid.projection.backlog import Backlog, VectorSource
 from rawikid.projection.bulk import LEARNERS, in_bulk
 from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import Damaged, ProjectionBroken
@@ -21,7 +21,7 @@ from rawikid.projection.idle import IdleTimer
 from rawikid.projection.keywords.lookup import Scope
 from rawikid.projection.reading import (
     Job,
-    Reading,
+    ReadBatch,
     is_current,
     parse_article,
     read_files,
@@ -151,7 +151,7 @@ class Projection:
         self._mapped.touch()
         return len(self._backlog.waiting(self._stores.healing(self._stores.files), key))
 
-    def embed(self, models: Embedding, limit: int) -> int:
+    def embed(self, models: VectorSource, limit: int) -> int:
         """Embed up to `limit` texts, the newest first. Returns how many still wait."""
         embedder, backlog = models.embedder(), self._backlog
 
@@ -205,7 +205,7 @@ class Projection:
                 "Try again, or stop the daemon and delete that folder."
             ) from error
 
-    def export(self, folder: Path, models: Embedding) -> Exported:
+    def export(self, folder: Path, models: VectorSource) -> Exported:
         """Write chunks.parquet and, where there is an embedder, vectors.parquet."""
         chunk_file, vector_file = folder / "chunks.parquet", folder / "vectors.parquet"
         export.check_replaceable(chunk_file)
@@ -265,7 +265,7 @@ class Projection:
             if new or path in known
         ]
 
-    def _read(self, jobs: Sequence[Job]) -> Reading:
+    def _read(self, jobs: Sequence[Job]) -> ReadBatch:
         layout = self._layout()
         texts: list[Job] = []
         others: list[Job] = []
@@ -277,7 +277,7 @@ class Projection:
         else:
             reading = read_text_files(texts, layout, self.limits)
         rest = read_files(others, layout, self.limits, self._parse)
-        return Reading(reading.records | rest.records, reading.parts + rest.parts)
+        return ReadBatch(reading.records | rest.records, reading.parts + rest.parts)
 
     def _parse(self, data: bytes, path: str, sha256: str) -> tuple[Document, tuple[str, ...]]:
         if within(path, WIKI):

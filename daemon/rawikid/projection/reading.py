@@ -14,7 +14,7 @@ from rawikid.bases.layout import RAW, WIKI, Layout, within
 from rawikid.bases.linking import path_at
 from rawikid.projection.chunking import HIDDEN, Chunk, digest, embedded_text, split
 from rawikid.projection.passages import name_key
-from rawikid.projection.records import FileRecord, Row
+from rawikid.projection.records import ChunkRow, FileRecord
 from rawikid.projection.unseen import without_unseen
 from rawikid.settings import Limits
 from rawikid.sources.document import PASSING_CODES, Document, FileStat, Source, SourceError, date_of
@@ -38,23 +38,23 @@ Job = tuple[FileStat, FileRecord | None]
 Parse = Callable[[bytes, str, str], tuple[Document, tuple[str, ...]]]
 
 
-class Reading(msgspec.Struct):
+class ReadBatch(msgspec.Struct):
     """A record for each file, None if it is gone, and the rows of new versions as JSON arrays."""
 
     records: dict[str, FileRecord | None] = {}
     parts: list[bytes] = []
 
 
-def read_text_files(jobs: Sequence[Job], layout: Layout, limits: Limits) -> Reading:
+def read_text_files(jobs: Sequence[Job], layout: Layout, limits: Limits) -> ReadBatch:
     def parse(data: bytes, path: str, sha256: str) -> tuple[Document, tuple[str, ...]]:
         return extract(data, suffix_of(path), limits), ()
 
     return read_files(jobs, layout, limits, parse)
 
 
-def read_files(jobs: Sequence[Job], layout: Layout, limits: Limits, parse: Parse) -> Reading:
-    reading = Reading()
-    rows: list[Row] = []
+def read_files(jobs: Sequence[Job], layout: Layout, limits: Limits, parse: Parse) -> ReadBatch:
+    reading = ReadBatch()
+    rows: list[ChunkRow] = []
     for stat, known in jobs:
         reading.records[stat.path], added = _read_file(stat, known, layout, limits, parse)
         rows += added
@@ -62,7 +62,7 @@ def read_files(jobs: Sequence[Job], layout: Layout, limits: Limits, parse: Parse
     return reading
 
 
-def in_parts(rows: Sequence[Row]) -> list[bytes]:
+def in_parts(rows: Sequence[ChunkRow]) -> list[bytes]:
     starts = range(0, len(rows), ROWS_PER_PART)
     return [msgspec.json.encode(rows[at : at + ROWS_PER_PART]) for at in starts]
 
@@ -93,7 +93,7 @@ def parse_article(
 
 def _read_file(
     stat: FileStat, known: FileRecord | None, layout: Layout, limits: Limits, parse: Parse
-) -> tuple[FileRecord | None, list[Row]]:
+) -> tuple[FileRecord | None, list[ChunkRow]]:
     if _within_tick(stat.mtime_ns, _FINE_TICK_NS):
         time.sleep(_FINE_TICK_NS / _SECOND_NS)
     recheck = stat.mtime_ns % _SECOND_NS == 0 and _within_tick(stat.mtime_ns, _COARSE_TICK_NS)
@@ -154,6 +154,6 @@ def _checksum(limits: Limits) -> int:
     return zlib.crc32(msgspec.msgpack.encode(limits))
 
 
-def _row(chunk: Chunk, path: str, title: str, version: int) -> Row:
+def _row(chunk: Chunk, path: str, title: str, version: int) -> ChunkRow:
     embedded = digest(embedded_text(title, chunk))
-    return Row(**asdict(chunk), path=path, title=title, version=version, digest=embedded)
+    return ChunkRow(**asdict(chunk), path=path, title=title, version=version, digest=embedded)

@@ -54,7 +54,7 @@ class Totals(msgspec.Struct, frozen=True):
     articles: int = 0
 
 
-class Row(Chunk, frozen=True, gc=False):
+class ChunkRow(Chunk, frozen=True, gc=False):
     """A chunk in its file. `title` is the document's own, which may be empty."""
 
     path: str = ""
@@ -63,14 +63,14 @@ class Row(Chunk, frozen=True, gc=False):
     digest: int = 0
 
 
-class Passage(msgspec.Struct, frozen=True, gc=False, array_like=True):
+class IndexedChunk(msgspec.Struct, frozen=True, gc=False, array_like=True):
     """A chunk with its tokens (int64): those of its path, then of its label, then of its text.
 
     `length` counts its terms, pairs included. `key` orders passages that score the same.
     `aliases` (uint64) are terms, each with the place of its token in the bits above `TERM_BITS`.
     """
 
-    row: Row
+    row: ChunkRow
     key: int
     tokens: bytes
     label_start: int

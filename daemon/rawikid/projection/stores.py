@@ -24,7 +24,7 @@ from rawikid.projection.idle import IdleTimer
 from rawikid.projection.keywords.lookup import PostingsLookup
 from rawikid.projection.keywords.postings import Batch, Postings, prepare
 from rawikid.projection.keywords.substrings import SubstringLookup
-from rawikid.projection.reading import Reading, in_parts
+from rawikid.projection.reading import ReadBatch, in_parts
 from rawikid.projection.records import FileRecord, Totals
 from rawikid.projection.view import View, tally
 
@@ -112,7 +112,7 @@ class Stores:
         self._writing.touch()
         return self.catalog
 
-    def commit(self, reading: Reading, epoch: int) -> bool:
+    def commit(self, reading: ReadBatch, epoch: int) -> bool:
         """False, with nothing written, if the catalog was emptied since `epoch`."""
         batch = prepare(reading.parts)
         with self._lock:
@@ -234,7 +234,7 @@ class Stores:
             finally:
                 self._lock.release()
 
-    def _write(self, reading: Reading, batch: Batch, stale: list[int]) -> None:
+    def _write(self, reading: ReadBatch, batch: Batch, stale: list[int]) -> None:
         self._writing.touch()
         with ThreadPoolExecutor(1) as beside:
             cataloged = beside.submit(self.catalog.write, reading.records, stale, reading.parts)

@@ -16,10 +16,10 @@ from rawikid.projection.chunking import spoken_by
 from rawikid.projection.keywords.lookup import Lookup, Scope
 from rawikid.projection.passages import terms_key, tokenize_rows
 from rawikid.projection.projection import Projection
-from rawikid.projection.records import FileRecord, Passage
+from rawikid.projection.records import FileRecord, IndexedChunk
 from rawikid.projection.vectors.nearest import Similarity, nearest, similarity
 from rawikid.projection.view import View, listed_digests
-from rawikid.search.filters import Filters, Reach, day_of, passing, reach
+from rawikid.search.filters import Filters, SearchScope, day_of, passing, reach
 from rawikid.search.matching import match, postings_scores
 from rawikid.search.question import Question
 from rawikid.search.signals import Signals, measure
@@ -51,12 +51,12 @@ class QueryVector(msgspec.Struct, frozen=True):
     vector: Floats
 
 
-class Reading(NamedTuple):
+class QueryReading(NamedTuple):
     question: Question
     vector: QueryVector | None
 
 
-class Pool(msgspec.Struct, frozen=True):
+class CandidatePool(msgspec.Struct, frozen=True):
     """The candidates of one base. `signals` and `similarity` have a row for each passage.
 
     `named` has the keys of the openings of articles whose name the question is. `further` are
@@ -67,7 +67,7 @@ class Pool(msgspec.Struct, frozen=True):
     view: View
     question: Question
     weights: Weights
-    passages: list[Passage]
+    passages: list[IndexedChunk]
     signals: Signals
     similarity: Similarity | None
     named: frozenset[int] = frozenset()
@@ -76,8 +76,8 @@ class Pool(msgspec.Struct, frozen=True):
 
 
 def gather(
-    target: Target, readings: Sequence[Reading], mode: Mode, filters: Filters, view: View
-) -> Pool:
+    target: Target, readings: Sequence[QueryReading], mode: Mode, filters: Filters, view: View
+) -> CandidatePool:
     """The first reading is the query itself. Each is measured on the candidates of all."""
     lookup, within = view.lookup, reach(view, target.id, target.layout, filters)
     question, query = readings[0]
@@ -111,10 +111,12 @@ def gather(
         for one, weights, meaning in zip(readings, weighed, meanings, strict=True)
     )
     near, keys = meanings[0][1] if meanings[0] else None, frozenset(one.key for one in named)
-    return Pool(target, view, question, weighed[0], passages, signals, near, keys, further)
+    return CandidatePool(target, view, question, weighed[0], passages, signals, near, keys, further)
 
 
-def newest(question: Question, filters: Filters, count: int, target: Target, view: View) -> Pool:
+def newest(
+    question: Question, filters: Filters, count: int, target: Target, view: View
+) -> CandidatePool:
     """The openings of the newest files that pass the filters."""
     ages = {
         path: date.fromisoformat(day_of(record)).toordinal() + record.mtime_ns / _ALL_TIME_NS
@@ -127,10 +129,10 @@ def newest(question: Question, filters: Filters, count: int, target: Target, vie
     weights = weigh(question, view.lookup)
     signals = measure(question, weights, view.lookup.mean_length, passages, None, "keyword")
     dated = [ages[passage.row.path] for passage in passages]
-    return Pool(target, view, question, weights, passages, signals, None, ages=dated)
+    return CandidatePool(target, view, question, weights, passages, signals, None, ages=dated)
 
 
-def _openings(records: Sequence[FileRecord], lookup: Lookup, scope: Scope) -> list[Passage]:
+def _openings(records: Sequence[FileRecord], lookup: Lookup, scope: Scope) -> list[IndexedChunk]:
     """The first passage of each of these files."""
     allowed = {record.version for record in records}.intersection(
         (record.version for record in records) if scope.versions is None else scope.versions
@@ -142,7 +144,9 @@ def _openings(records: Sequence[FileRecord], lookup: Lookup, scope: Scope) -> li
     return list({passage.row.version: passage for passage in openings}.values())
 
 
-def _by_words(question: Question, weights: Weights, lookup: Lookup, reach: Reach) -> list[Passage]:
+def _by_words(
+    question: Question, weights: Weights, lookup: Lookup, reach: SearchScope
+) -> list[IndexedChunk]:
     if not (making := weights.making()):
         return []
     passages = lookup.best(making, reach.scope, BY_WORDS)
@@ -156,7 +160,7 @@ def _by_words(question: Question, weights: Weights, lookup: Lookup, reach: Reach
     return chosen
 
 
-def _distinct(passages: Sequence[Passage]) -> list[Passage]:
+def _distinct(passages: Sequence[IndexedChunk]) -> list[IndexedChunk]:
     """Each once, in the order of their files and places."""
     by_place = {(passage.row.path, passage.row.start): passage for passage in passages}
     return [by_place[place] for place in sorted(by_place)]

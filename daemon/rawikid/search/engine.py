@@ -15,7 +15,14 @@ from rawikid.projection.chunking import embedded_text
 from rawikid.projection.damage import ProjectionBroken
 from rawikid.projection.view import View
 from rawikid.search import scoring
-from rawikid.search.candidates import Pool, QueryVector, Reading, Target, gather, newest
+from rawikid.search.candidates import (
+    CandidatePool,
+    QueryReading,
+    QueryVector,
+    Target,
+    gather,
+    newest,
+)
 from rawikid.search.filters import Filters
 from rawikid.search.forms import guesses
 from rawikid.search.hits import hits
@@ -49,7 +56,7 @@ def search(request: Search, targets: Sequence[Target], models: Models) -> Search
     return replace(again, respelled=guessed) if is_better else result
 
 
-def _guessed(request: Search, pools: Sequence[Pool]) -> dict[str, list[str]]:
+def _guessed(request: Search, pools: Sequence[CandidatePool]) -> dict[str, list[str]]:
     """What may be meant by each word that no base has in any form."""
     if not pools or request.mode == "semantic" or request.phrases:
         return {}
@@ -73,7 +80,7 @@ def _guesses(word: str, view: View) -> Sequence[str]:
 
 def _search(
     request: Search, targets: Sequence[Target], models: Models, guessed: dict[str, Sequence[str]]
-) -> tuple[SearchResult, list[Pool]]:
+) -> tuple[SearchResult, list[CandidatePool]]:
     filters, degraded = Filters.of(request), list[str]()
     typed = request.query.casefold()
     phrases = (phrase for phrase in request.phrases if phrase.casefold() not in typed)
@@ -88,12 +95,14 @@ def _search(
         return _listed(request, _pools(targets, listing, degraded), degraded), []
 
     vector = None if request.mode == "keyword" else _vector(question.text, models, degraded)
-    readings = [Reading(question, vector)]
+    readings = [QueryReading(question, vector)]
     if request.earlier and request.related is None:
         followed = f"{request.earlier[-1]} {question.text}"
-        readings.append(Reading(parse(followed), vector and _vector(followed, models, degraded)))
+        readings.append(
+            QueryReading(parse(followed), vector and _vector(followed, models, degraded))
+        )
 
-    def collect(target: Target, view: View) -> Pool:
+    def collect(target: Target, view: View) -> CandidatePool:
         return gather(target, readings, request.mode if vector else "keyword", filters, view)
 
     pools = _pools(targets, collect, degraded)
@@ -115,8 +124,8 @@ def _search(
 
 
 def _pools(
-    targets: Sequence[Target], collect: Callable[[Target, View], Pool], degraded: list[str]
-) -> list[Pool]:
+    targets: Sequence[Target], collect: Callable[[Target, View], CandidatePool], degraded: list[str]
+) -> list[CandidatePool]:
     pools = []
     for target in targets:
         try:
@@ -128,7 +137,7 @@ def _pools(
     return pools
 
 
-def _listed(request: Search, pools: list[Pool], degraded: list[str]) -> SearchResult:
+def _listed(request: Search, pools: list[CandidatePool], degraded: list[str]) -> SearchResult:
     """With nothing to match there are no scores, and the newest file comes first."""
     files = [
         Scored(base, number, passage.row, 0, pool.ages[number])
@@ -157,7 +166,7 @@ def _unembedded(target: Target, vector: QueryVector | None) -> list[str]:
     return []
 
 
-def _scored(base: int, pool: Pool) -> list[Scored]:
+def _scored(base: int, pool: CandidatePool) -> list[Scored]:
     odds, files = scoring.total(scoring.parts(pool.signals)).tolist(), pool.view.files
     scored = [
         Scored(base, at, one.row, 0, odds[at], files[one.row.path].cites, one.key in pool.named)
@@ -169,7 +178,9 @@ def _scored(base: int, pool: Pool) -> list[Scored]:
     return scored
 
 
-def _reranked(query: str, scored: list[Scored], pools: list[Pool], models: Models) -> list[Scored]:
+def _reranked(
+    query: str, scored: list[Scored], pools: list[CandidatePool], models: Models
+) -> list[Scored]:
     order = sorted(scored, key=lambda each: (-each.strength, each.file, each.row.start))
     rows = [each.row for each in order[: scoring.RERANKED]]
     read = models.rerank(query, [embedded_text(row.title, row) for row in rows], _LOADING_SECONDS)

@@ -56,24 +56,26 @@ class Filters(msgspec.Struct, frozen=True):
         return cls(request.only, paths, tags, since, until, phrases, exclude, sources, speakers)
 
 
-class Reach(msgspec.Struct, frozen=True):
+class SearchScope(msgspec.Struct, frozen=True):
     """The same passages twice: as the postings and as the vectors select them."""
 
     scope: Scope
     digests: Callable[[], Digests]
 
 
-def reach(view: View, kb_id: str, layout: Layout, filters: Filters) -> Reach:
+def reach(view: View, kb_id: str, layout: Layout, filters: Filters) -> SearchScope:
     if filters == Filters(area := filters.area):
         if area == WIKI:
-            return Reach(Scope(area), lambda: view.article_digests)
+            return SearchScope(Scope(area), lambda: view.article_digests)
         if area == RAW and view.totals.articles:
-            return Reach(Scope(area), lambda: view.source_digests)
-        return Reach(Scope(), lambda: view.digests)
+            return SearchScope(Scope(area), lambda: view.source_digests)
+        return SearchScope(Scope(), lambda: view.digests)
     records = passing(view, kb_id, layout, filters).values()
     versions = tuple(record.version for record in records)
     speakers = tuple({name for record in records for name in _speaking(record, filters)})
-    return Reach(Scope(None, versions, filters.phrases, speakers), lambda: sorted_digests(records))
+    return SearchScope(
+        Scope(None, versions, filters.phrases, speakers), lambda: sorted_digests(records)
+    )
 
 
 def passing(view: View, kb_id: str, layout: Layout, filters: Filters) -> dict[str, FileRecord]:

@@ -9,8 +9,8 @@ import msgspec
 from rawiki.protocol.search import Context, Hit, Search
 from rawikid import passages
 from rawikid.projection.chunking import HIDDEN, LABEL_CHARS, TRAIL_SEPARATOR, Part, embedded_text
-from rawikid.projection.records import Row
-from rawikid.search.candidates import Pool
+from rawikid.projection.records import ChunkRow
+from rawikid.search.candidates import CandidatePool
 from rawikid.search.scoring import parts
 from rawikid.search.selection import SCORE_DIGITS, Scored, select
 from rawikid.search.snippets import Snippet, Wanted, snippets
@@ -28,7 +28,7 @@ class _Shown(msgspec.Struct, frozen=True):
 
 
 def hits(
-    request: Search, pools: Sequence[Pool], scored: Sequence[Scored]
+    request: Search, pools: Sequence[CandidatePool], scored: Sequence[Scored]
 ) -> tuple[list[Hit], list[str]]:
     """The best `top_k`, and notes on the files that are no longer as they were learned."""
     state = cache(lambda base, path: _state(pools[base], path))
@@ -56,7 +56,7 @@ def hits(
     return found, notes + _notes(pools, changed, "shown as last learned, though changed since")
 
 
-def _state(pool: Pool, path: str) -> str:
+def _state(pool: CandidatePool, path: str) -> str:
     record, file = pool.view.files[path], pool.target.layout.absolute(path)
     try:
         stat = file.stat()
@@ -73,7 +73,7 @@ def _state(pool: Pool, path: str) -> str:
     return "current" if is_same else "changed"
 
 
-def _notes(pools: Sequence[Pool], files: set[tuple[int, str]], what: str) -> list[str]:
+def _notes(pools: Sequence[CandidatePool], files: set[tuple[int, str]], what: str) -> list[str]:
     notes = []
     for base in sorted({base for base, _ in files}):
         paths = sorted(path for of_base, path in files if of_base == base)
@@ -103,7 +103,7 @@ def _repeats(shown: list[_Shown]) -> set[tuple[int, int]]:
     return repeats
 
 
-def _wanted(pool: Pool, chosen: Scored) -> Wanted:
+def _wanted(pool: CandidatePool, chosen: Scored) -> Wanted:
     row, nearest = chosen.row, 0
     if pool.similarity is not None:
         label = len(embedded_text(row.title, row)) - len(row.text)
@@ -111,14 +111,14 @@ def _wanted(pool: Pool, chosen: Scored) -> Wanted:
     return Wanted(row, pool.view.files[row.path].markdown, nearest, chosen.is_named)
 
 
-def _context(row: Row, part: Part | None, date: str | None) -> Context:
+def _context(row: ChunkRow, part: Part | None, date: str | None) -> Context:
     title, name = row.title[:LABEL_CHARS], row.path.partition("/")[2].rsplit(".", 1)[0]
     if part is None:
         return Context(title, name, date)
     return Context(title, name, part.date, part.headings, part.speaker, part.time, part.lead_in)
 
 
-def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool) -> Hit:
+def _hit(request: Search, pool: CandidatePool, chosen: Scored, cut: Snippet, stale: bool) -> Hit:
     row, target = chosen.row, pool.target
     record = pool.view.files[row.path]
     context = _context(row, cut.part, record.date)
@@ -145,12 +145,12 @@ def _hit(request: Search, pool: Pool, chosen: Scored, cut: Snippet, stale: bool)
         date=record.date,
         stale=stale,
         context=context,
-        label=passages.Context(*msgspec.structs.astuple(context)).label,
+        label=passages.PassageContext(*msgspec.structs.astuple(context)).label,
         span=(row.start, row.start + len(row.text)),
     )
 
 
-def _explained(pool: Pool, chosen: Scored) -> dict[str, float]:
+def _explained(pool: CandidatePool, chosen: Scored) -> dict[str, float]:
     added = {name: float(values[chosen.number]) for name, values in parts(pool.signals).items()}
     rounded = {name: round(value, SCORE_DIGITS) for name, value in (added | chosen.shifts).items()}
     return {name: value for name, value in rounded.items() if value}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawikid.projection.passages import searchable_parts
-from rawikid.projection.records import TERM_BITS, Passage
+from rawikid.projection.records import TERM_BITS, IndexedChunk
 from rawikid.search.question import Question
 from rawikid.search.weights import Scores, Weights
 from rawikid.text.folding import Indices
@@ -67,7 +67,7 @@ def phrase_starts(tokens: Terms, sequence: Terms) -> Indices:
     return starts
 
 
-def match(passages: Sequence[Passage], weights: Weights) -> Matches:
+def match(passages: Sequence[IndexedChunk], weights: Weights) -> Matches:
     tokens = np.frombuffer(b"".join([passage.tokens for passage in passages]), np.int64)
     shapes = [(0, p.label_start, p.text_start, len(p.tokens) // 8, p.length) for p in passages]
     shape = np.array(shapes, np.intp).reshape(-1, 5)
@@ -140,7 +140,7 @@ def density(matches: Matches, weights: Weights, width: int) -> Scores:
 
 
 def phrases(
-    matches: Matches, passages: Sequence[Passage], question: Question
+    matches: Matches, passages: Sequence[IndexedChunk], question: Question
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which passages hold the whole question in order, and which of them just as it was typed."""
     whole, typed = np.zeros((2, len(passages)), np.bool_)
@@ -151,13 +151,13 @@ def phrases(
     )
     wanted = _plain(question.text).rstrip("?")
     # Unspaced text has no inflections, and must score the same in simplified and traditional.
-    is_settled = bool((question.sequence < WORD).all())
+    is_certain = bool((question.sequence < WORD).all())
     for part in np.unique(parts[unbroken]).tolist():
         number, which = divmod(part, 3)
         whole[number] = True
         if not typed[number]:
             text = searchable_parts(passages[number].row)[which]
-            typed[number] = is_settled or wanted in _plain(text)
+            typed[number] = is_certain or wanted in _plain(text)
     return whole, typed
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from rawikid.bases.layout import WIKI
-from rawikid.projection.records import Row
+from rawikid.projection.records import ChunkRow
 
 SCORE_DIGITS = 4
 # One long file must not hide the others. It gets more places only where none else wants them.
@@ -25,7 +25,7 @@ class Scored(msgspec.Struct, frozen=True):
 
     base: int
     number: int
-    row: Row
+    row: ChunkRow
     score: float
     strength: float
     cites: tuple[str, ...] = ()

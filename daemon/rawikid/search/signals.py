@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rawiki.protocol.search import Mode
 from rawikid.models.values import Embedder
-from rawikid.projection.records import Passage
+from rawikid.projection.records import IndexedChunk
 from rawikid.projection.vectors.nearest import Similarity
 from rawikid.search.matching import bm25, density, match, phrases, telling, with_implied
 from rawikid.search.question import Question
@@ -48,7 +48,7 @@ def measure(
     question: Question,
     weights: Weights,
     mean_length: float,
-    passages: Sequence[Passage],
+    passages: Sequence[IndexedChunk],
     vectors: tuple[Embedder, Similarity] | None,
     mode: Mode,
     searched: int = 0,

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from rawikid.projection.chunking import HIDDEN, Part, parts_of
-from rawikid.projection.records import Row
+from rawikid.projection.records import ChunkRow
 from rawikid.search.marks import Mark, Marker, Span, merged, worth
 from rawikid.search.question import Question
-from rawikid.search.stretches import Stretch, stretches
+from rawikid.search.stretches import SnippetRange, stretches
 from rawikid.search.weights import Weights
 from rawikid.text.markdown.reading import as_read
 from rawikid.text.sentences import sentence_spans
@@ -51,7 +51,7 @@ class Snippet(msgspec.Struct, frozen=True):
 class Wanted(msgspec.Struct, frozen=True):
     """With no match a snippet begins at `nearest`, by meaning; `opening`, at the top."""
 
-    row: Row
+    row: ChunkRow
     markdown: bool
     nearest: int
     opening: bool
@@ -95,7 +95,9 @@ def _snippet(wanted: Wanted, marker: Marker) -> Snippet:
     return Snippet(start, end, focus, spans, context, excerpt, highlights, sentence)
 
 
-def _merit(part: Stretch, marks: list[Mark], label: list[Mark], near: int) -> tuple[float, ...]:
+def _merit(
+    part: SnippetRange, marks: list[Mark], label: list[Mark], near: int
+) -> tuple[float, ...]:
     own = _within(marks, part.start, part.end)
     dense = _densest(own) if own else []
     said = {mark.term for mark in dense}
@@ -134,7 +136,7 @@ def _weightiest_line(text: str, marks: list[Mark]) -> int:
     return max(lines.values(), key=worth)[0].start
 
 
-def _sentences(text: str, part: Stretch) -> list[Span]:
+def _sentences(text: str, part: SnippetRange) -> list[Span]:
     """Those of each paragraph and of each item."""
     found = []
     for block in _BLOCK.finditer(text, part.start, part.end):
@@ -142,13 +144,13 @@ def _sentences(text: str, part: Stretch) -> list[Span]:
     return found
 
 
-def _start_at(text: str, nearest: int, part: Stretch) -> int:
+def _start_at(text: str, nearest: int, part: SnippetRange) -> int:
     if part.row or nearest <= part.start:
         return part.start
     return next((start for start, end in _sentences(text, part) if end > nearest), part.start)
 
 
-def _widened(text: str, part: Stretch, first: int, last: int, size: int) -> Span:
+def _widened(text: str, part: SnippetRange, first: int, last: int, size: int) -> Span:
     """The range from `first` to `last`, with as many whole sentences around it as fit."""
     if part.end - part.start <= size:
         return part.start, part.end
@@ -182,5 +184,5 @@ def _shortened_row(text: str, marks: list[Mark]) -> str:
     if not chosen or max(mark.end for mark in chosen) <= _ROW_CHARS:
         return text[:_ROW_CHARS] + "…"
     first = max(chosen[0].start, head)
-    start, end = _widened(text, Stretch(head, len(text)), first, chosen[-1].end, SNIPPET_CHARS)
+    start, end = _widened(text, SnippetRange(head, len(text)), first, chosen[-1].end, SNIPPET_CHARS)
     return f"{text[:head]}… {text[start:end]}{'…' * (end < len(text))}"

@@ -7,14 +7,14 @@ from itertools import groupby
 import msgspec
 
 from rawikid.projection.chunking import HIDDEN, Part
-from rawikid.projection.records import Row
+from rawikid.projection.records import ChunkRow
 from rawikid.text import tables
 
 # A footnote's mark is shorter, and does not part a paragraph.
 _HIDDEN_BLOCK = re.compile(rf"{HIDDEN}{{12,}}|^{HIDDEN}+$", re.MULTILINE)
 
 
-class Stretch(msgspec.Struct, frozen=True):
+class SnippetRange(msgspec.Struct, frozen=True):
     """`label` has its nearest heading, its speaker and its columns' names.
 
     An aside is what stands between passages, such as front matter.
@@ -27,23 +27,23 @@ class Stretch(msgspec.Struct, frozen=True):
     is_aside: bool = False
 
 
-def stretches(row: Row, parts: list[Part]) -> list[Stretch]:
+def stretches(row: ChunkRow, parts: list[Part]) -> list[SnippetRange]:
     """At least one. A heading is one only where the chunk holds nothing else."""
-    found: list[Stretch] = []
+    found: list[SnippetRange] = []
     said = [part for part in parts if not part.is_heading] or parts[-1:]
     for _, group in groupby(said, lambda p: (p.headings, p.speaker, p.time, p.date, p.names)):
         run = list(group)
         nearest = (words for words in run[0].headings[-1:] if words != row.title)
         label = ";".join((*nearest, run[0].speaker, *run[0].names))
         found += [
-            Stretch(start, end, label, tables.Row(start, end, part.names, cells))
+            SnippetRange(start, end, label, tables.Row(start, end, part.names, cells))
             for part in run
             for start, end, cells in part.rows
-        ] or (Stretch(*span, label) for span in _visible(row.text, run[0].start, run[-1].end))
+        ] or (SnippetRange(*span, label) for span in _visible(row.text, run[0].start, run[-1].end))
     edges = [0, *(edge for part in parts for edge in (part.start, part.end)), len(row.text)]
     for gap in zip(edges[::2], edges[1::2], strict=True):
-        found += (Stretch(*span, is_aside=True) for span in _visible(row.text, *gap))
-    return found or [Stretch(0, len(row.text))]
+        found += (SnippetRange(*span, is_aside=True) for span in _visible(row.text, *gap))
+    return found or [SnippetRange(0, len(row.text))]
 
 
 def _visible(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

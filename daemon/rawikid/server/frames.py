@@ -13,7 +13,7 @@ _LONGEST_MESSAGE = 2000
 MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-class Refused(Exception):
+class BadFrame(Exception):
     """A frame that is no call, and the reply to it."""
 
     def __init__(self, call_id: str, reason: RawikiError) -> None:
@@ -31,15 +31,15 @@ def parse(frame: bytes, limit: int) -> Call:
         head = msgspec.json.decode(frame, type=_Head)
         if head.v != PROTOCOL_VERSION:
             said = f"The daemon speaks protocol {PROTOCOL_VERSION}, and the client {head.v}."
-            raise Refused(head.id, VersionMismatch(f"{said} {RESTART_ADVICE}"))
+            raise BadFrame(head.id, VersionMismatch(f"{said} {RESTART_ADVICE}"))
         if len(frame) > limit:
             said = f"The request is over {limit // 2**20} MB (the setting limits.request_mb)."
-            raise Refused(head.id, LimitExceeded(said))
+            raise BadFrame(head.id, LimitExceeded(said))
         if len(head.id) > _LONGEST_ID:
-            raise Refused(head.id, LimitExceeded(f"An id has at most {_LONGEST_ID} characters."))
+            raise BadFrame(head.id, LimitExceeded(f"An id has at most {_LONGEST_ID} characters."))
         return msgspec.json.decode(frame, type=Call)
     except MALFORMED as reason:
-        raise Refused(head.id, InvalidRequest(f"The request is malformed: {reason}.")) from None
+        raise BadFrame(head.id, InvalidRequest(f"The request is malformed: {reason}.")) from None
 
 
 def result(call_id: str, value: object) -> bytes:

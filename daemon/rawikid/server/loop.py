@@ -114,7 +114,7 @@ class Loop:
         peer, *parts = self._router.recv_multipart()
         try:
             call = accept(parts[-1])
-        except frames.Refused as refused:
+        except frames.BadFrame as refused:
             self._send(peer, refused.frame)
             return
         waiting = self._waiting.get(peer, deque())

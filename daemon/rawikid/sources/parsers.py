@@ -4,14 +4,14 @@ import os
 import signal
 from functools import partial
 
-from rawikid.process import Child, Died, Kind, Overdue, Pool, reporter
+from rawikid.process import Child, ChildKind, Died, Overdue, Pool, reporter
 from rawikid.settings import MEGABYTE, Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import extract, ocr
 from rawikid.sources.extract.refusals import past_limit
 
 # It idles long enough to serve a folder that is being copied in, file by file.
-_PARSER = Kind("rawiki-parser", idle_seconds=10, niceness=5, quiet=True)
+_PARSER = ChildKind("rawiki-parser", idle_seconds=10, niceness=5, quiet=True)
 # At least two, so that a parser that hangs does not hold up a preview or another base.
 _MOST_PARSERS = min(4, max(2, os.cpu_count() or 1))
 # The daemon ends a parser that overruns. The alarm ends one that has outlived its daemon.

@@ -9,25 +9,25 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block
 from rawikid.text.plain import squeezed
 from rawikid.text.secrets import masked
+from rawikid.wiki.article import forms, outline
+from rawikid.wiki.article.article import Article, ClaimBlock, Footnote, read_article, updated_in
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.removal import without_citations
-from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import Article, Citation, Claim, read_article, updated_in
 
 
 def published(editor: Editor, article: Article, present: Container[str]) -> Article | None:
     """None if nothing is left of it."""
     layout, path = editor.session.store.layout(), article.path
 
-    def is_lost(one: Citation) -> bool:
+    def is_lost(one: Footnote) -> bool:
         try:
             is_out = one.path not in present or editor.is_kept_out(editor.sources.source(one.path))
             return is_out or not editor.sources.locate(one)
         except SourceError:
             return True
 
-    def is_copy(claim: Claim) -> bool:
+    def is_copy(claim: ClaimBlock) -> bool:
         """With its record lost, an extract looks like a person's own words."""
         quotes = squeezed(" ".join(one.quote for one in claim.citations if one.label in lost))
         return claim.by_person and squeezed(claim.text) in quotes

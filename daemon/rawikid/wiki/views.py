@@ -7,17 +7,17 @@ from cachetools import LRUCache
 
 from rawiki.errors import InvalidRequest, NotFound
 from rawiki.protocol import wiki as wire
-from rawiki.protocol.keeping import ArticleChange, ArticleHistory
+from rawiki.protocol.curation import ArticleChange, ArticleHistory
 from rawikid.bases.layout import Layout, is_article
 from rawikid.sources.document import ReadSource, SourceError
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind
 from rawikid.text.plain import shortened, unix_lines
+from rawikid.wiki.article import forms, log_entry, places
+from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, log_entry, places
-from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.log import history
 from rawikid.wiki.log.state import verdicts_in
 from rawikid.wiki.store.links import Resolver, anchor_line, placed_links
@@ -230,7 +230,7 @@ class Views:
     def _resolver(self) -> Resolver:
         return Resolver(self._layout, self._store.catalog, self._session.log_file.log_state.present)
 
-    def _citation(self, sources: Sources, cited: forms.Citation) -> wire.Citation:
+    def _citation(self, sources: Sources, cited: forms.Footnote) -> wire.Citation:
         known = (
             cited.label,
             cited.article_line,

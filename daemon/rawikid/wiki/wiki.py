@@ -11,27 +11,27 @@ from msgspec.structs import replace
 
 from rawiki.errors import Unavailable
 from rawiki.protocol.compile import Compiled
-from rawiki.protocol.keeping import ArticleHistory
+from rawiki.protocol.curation import ArticleHistory
 from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
 from rawikid.sources.document import ReadSource, SourceError
-from rawikid.text.markdown.blocks import COMPILER, Author, Origin
+from rawikid.text.markdown.blocks import COMPILER, Author, Authorship
+from rawikid.wiki.article import log_entry, places
+from rawikid.wiki.article.article import Article
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.check.masking import MaskedSources
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
-from rawikid.wiki.editor.compilation import Compilation, Compiler, settle
+from rawikid.wiki.editor.compilation import Compilation, Compiler, update_citations
 from rawikid.wiki.editor.editor import Editor
+from rawikid.wiki.editor.enforcement import Enforcer
 from rawikid.wiki.editor.following import follow
 from rawikid.wiki.editor.index_page import write_index
 from rawikid.wiki.editor.moves import follow_moves
 from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.editor.upholding import Upholder
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import log_entry, places
-from rawikid.wiki.format.article import Article
 from rawikid.wiki.lint.kept import KeptFindings
 from rawikid.wiki.lint.run import check_article, lint_wiki
 from rawikid.wiki.log.adoption import adoptable, adoption_entry
@@ -44,7 +44,7 @@ from rawikid.wiki.publishing import published
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.exclusions import opts_out
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.vault import is_template
 from rawikid.wiki.views import Shown, Views
@@ -76,7 +76,7 @@ class Wiki:
     ) -> None:
         self.settings = settings
         self.checker = checker
-        self.upholder = Upholder()
+        self.enforcer = Enforcer()
         self._read = MaskedSources(read)
         self.source = read
         self._store = ArticleStore(layout, on_write, past)
@@ -121,9 +121,17 @@ class Wiki:
                     self._log_file.log_state.apply(entry)
             entries = self._store.catalog.entries.values()
             # A path that a person has typed may be a typo, and never have been a source.
-            upheld = {p for e in entries if e.own for p in e.upheld if p not in e.borrowed}
+            standing_sources = {
+                p
+                for e in entries
+                if e.own
+                for p in e.standing_sources
+                if p not in e.foreign_sources
+            }
             log_state = self._log_file.log_state
-            changes = pending_changes(sources, log_state, begun, upheld, self._other_endings)
+            changes = pending_changes(
+                sources, log_state, begun, standing_sources, self._other_endings
+            )
             rulings = self._store.rulings
             excluded = {p for p, sha256 in sources.items() if rulings.excluding(p, sha256)}
             excluded |= {c.path for c in changes if c.kind == "removed" and is_ignored(c.path)}
@@ -151,7 +159,7 @@ class Wiki:
                 if sha256 and hashes.get(path, "").startswith(sha256):
                     citing = [entry.path for entry in editor.citing(path)]
                     with suppress(SourceError):
-                        settle(
+                        update_citations(
                             editor.session,
                             citing,
                             editor.sources,
@@ -174,7 +182,7 @@ class Wiki:
         for path in known:
             self._follow(Change("excluded", path, ""), False, _never)
 
-    def uphold(self, background: bool = False) -> None:
+    def enforce(self, background: bool = False) -> None:
         """Keep what people have decided by hand, and bring the articles in line with it all.
 
         Raises `PutOff` if a person is at work on one.
@@ -184,7 +192,7 @@ class Wiki:
             for path in sorted(deleted - self._store.catalog.entries.keys()):
                 self.log("delete", places.stem_of(path), [("Deleted article", path)])
         with self.editing("decide", "Articles follow the decisions", background) as editor:
-            self.upholder.run(editor)
+            self.enforcer.run(editor)
 
     def has_conflict(self) -> bool:
         """Whether git could not merge the log, without which nothing can be written."""
@@ -233,7 +241,7 @@ class Wiki:
             excluded = Change("excluded", change.path, "" if by_pattern else change.sha256)
             done = self._follow(excluded, background, stop)
         progress = OpenCompile(self._store, self._log_file, change, name)
-        origin, why = Origin(_AUTHORS.get(name, "compiler")), f"{change.kind}: {change.path}"
+        origin, why = Authorship(_AUTHORS.get(name, "compiler")), f"{change.kind}: {change.path}"
         session = self._session(progress.record, background, stop, origin, why)
         patience = PATIENCE_SECONDS if name == "external" else None
         judge = Judge(self.checker, session.check_stop, patience, not background, True, self._names)
@@ -294,7 +302,7 @@ class Wiki:
     ) -> Iterator[Editor]:
         """An editor for work other than a compile. What it writes is logged as one entry."""
         steps = [] if steps is None else steps
-        origin = Origin(author, held=operation in ("query", "edit"))
+        origin = Authorship(author, held=operation in ("query", "edit"))
         session = self._session(steps.append, background, stop, origin, f"{operation}: {title}")
         try:
             yield self._editor(
@@ -306,7 +314,7 @@ class Wiki:
 
     def log(self, operation: str, title: str, fields: Iterable[log_entry.Field] = ()) -> None:
         with self._store.lock:
-            self._log_file.append(log_entry.LogEntry(operation, title, tuple(fields)))
+            self._log_file.append(log_entry.LogRecord(operation, title, tuple(fields)))
 
     def flush(self, background: bool = False) -> float | None:
         """End a batch: follow moves and decisions, bring index.md up to date, and sync the log.
@@ -323,7 +331,7 @@ class Wiki:
                     fields, notes = [("Article", new), ("Moved from", old), *notes], []
                     self.log("move", places.stem_of(new), fields)
         try:
-            self.uphold(background)
+            self.enforce(background)
         except PutOff as put_off:
             again = put_off.retry_after
         with self._store.lock:
@@ -341,18 +349,18 @@ class Wiki:
         """As it is on disk now. Raises `Refusal` if there is none."""
         return self._session(lambda step: None).open(path)[1]
 
-    def titled(self, title: str) -> list[Listing]:
+    def titled(self, title: str) -> list[ArticleListing]:
         with self._store.lock:
             return self._store.catalog.named(title)
 
     def history(self, since: str, path: str | None) -> tuple[str, list[ArticleHistory]]:
         return self._views.history(since, path)
 
-    def entries(self) -> list[Listing]:
+    def entries(self) -> list[ArticleListing]:
         with self._store.lock:
             return list(self._store.catalog.entries.values())
 
-    def citing_entries(self, source: str) -> list[Listing]:
+    def citing_entries(self, source: str) -> list[ArticleListing]:
         with self._store.lock:
             catalog = self._store.catalog
             return [catalog.entries[path] for path in catalog.citing(source)]
@@ -453,7 +461,7 @@ class Wiki:
         on_step: Callable[[Step], None],
         background: bool = False,
         stop: Stop = _never,
-        origin: Origin = COMPILER,
+        origin: Authorship = COMPILER,
         why: str = "upkeep",
     ) -> EditSession:
         keep_off = self.settings.keep_off_seconds if background else 0

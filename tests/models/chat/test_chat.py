@@ -9,14 +9,14 @@ import pytest
 
 from rawiki.protocol.compile import Tool
 from rawikid.models.chat import Chat, ChatError, Stopped
-from rawikid.models.chat.conversation import Outcome, Outcomes, Prompt, Said
+from rawikid.models.chat.conversation import ChatPrompt, Outcome, Outcomes, Said
 from rawikid.models.chat.worker import chat_pool
 from rawikid.settings import ChatSettings
 from tests.models.chat.scripted import POOL, Fail, Hang, Say, ScriptedServer, call
 from tests.waiting import until
 
 TOOL = Tool("look", "Look a word up.", {"type": "object", "properties": {"word": {}}})
-PROMPT = Prompt("You look words up.", (Said("What is 茶?"),), (TOOL,))
+PROMPT = ChatPrompt("You look words up.", (Said("What is 茶?"),), (TOOL,))
 KEY = "sk-test/4f9a8b7c6d5e+4f3a2b1c0d"
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])
 
@@ -29,7 +29,7 @@ def server():
 
 def continued(prompt, reply, text="tea"):
     outcomes = Outcomes(tuple(Outcome(each, text, True) for each in reply.calls))
-    return Prompt(prompt.system, (*prompt.turns, reply, outcomes), prompt.tools)
+    return ChatPrompt(prompt.system, (*prompt.turns, reply, outcomes), prompt.tools)
 
 
 def failure(chat, prompt=PROMPT):
@@ -84,7 +84,7 @@ def test_a_server_that_ignores_tools_gets_the_json_form_at_the_second_step(serve
     server.play(Say("I have no tools."), Say('{"tool": "look", "arguments": {}}'))
     chat = server.chat(tmp_path)
     first = chat.reply(PROMPT)
-    again = Prompt(PROMPT.system, (*PROMPT.turns, first, Said("Call one.")), PROMPT.tools)
+    again = ChatPrompt(PROMPT.system, (*PROMPT.turns, first, Said("Call one.")), PROMPT.tools)
     assert chat.reply(again).calls[0].name == "look"
     assert "Look a word up." in server.requests[1].system
 
@@ -176,7 +176,7 @@ def test_a_key_pasted_as_the_name_of_its_variable_is_not_repeated(server, tmp_pa
 
 
 def test_a_prompt_that_the_server_cut_is_an_error(server, tmp_path):
-    long = Prompt("Read.", (Said("one more word " * 2000),), (TOOL,))
+    long = ChatPrompt("Read.", (Said("one more word " * 2000),), (TOOL,))
     server.play(Say(calls=[("look", {})], input_tokens=2048))
     assert failure(server.chat(tmp_path), long).code == "model_context"
 

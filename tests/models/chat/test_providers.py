@@ -3,7 +3,7 @@
 import pytest
 
 from rawiki.protocol.compile import ToolResult
-from rawikid.models.chat.conversation import Failed, Prompt, Reply, Said
+from rawikid.models.chat.conversation import ChatPrompt, ChatReply, Failed, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.models.chat.size import fitted
 from tests.models.chat.scripted import Fail, Say, ScriptedServer, call
@@ -51,11 +51,11 @@ def test_reasoning_goes_back_on_every_turn_even_after_trimming(server, tmp_path,
 
 def test_reasoning_counts_against_the_window_and_signed_reasoning_goes_first():
     def talk(signed):
-        reply = Reply("Yes.", reasoning=({"reasoning_content": "hm " * 1000},), signed=signed)
-        return Prompt("", (Said("Go."), *(reply, Said("On.")) * 3))
+        reply = ChatReply("Yes.", reasoning=({"reasoning_content": "hm " * 1000},), signed=signed)
+        return ChatPrompt("", (Said("Go."), *(reply, Said("On.")) * 3))
 
     assert len(fitted(talk(signed=False), 1500).turns) == 3
-    assert fitted(talk(signed=True), 1500).turns[1::2] == (Reply("Yes.", signed=True),) * 3
+    assert fitted(talk(signed=True), 1500).turns[1::2] == (ChatReply("Yes.", signed=True),) * 3
 
 
 @pytest.mark.parametrize(

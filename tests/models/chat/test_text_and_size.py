@@ -4,7 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rawikid.models.chat.conversation import Outcome, Outcomes, Prompt, Reply, Said, ToolCall
+from rawikid.models.chat.conversation import (
+    ChatPrompt,
+    ChatReply,
+    Outcome,
+    Outcomes,
+    Said,
+    ToolCall,
+)
 from rawikid.models.chat.json_form import calls_in, without_thoughts
 from rawikid.models.chat.size import LEFT_OUT, fitted, head, prompt_tokens, tokens_in
 
@@ -54,8 +61,8 @@ def conversation(*outcomes):
     turns = [Said("Begin.")]
     for name, text in outcomes:
         call = ToolCall("id", name)
-        turns += [Reply(calls=(call,), native=True), Outcomes((Outcome(call, text, True),))]
-    return Prompt("System.", tuple(turns))
+        turns += [ChatReply(calls=(call,), native=True), Outcomes((Outcome(call, text, True),))]
+    return ChatPrompt("System.", tuple(turns))
 
 
 def test_what_can_be_fetched_again_is_left_out_before_what_is_kept():

@@ -3,7 +3,7 @@ import pytest
 from rawikid.settings import Limits
 from rawikid.sources.document import Source
 from rawikid.sources.extract import extract
-from rawikid.wiki.plan import Decided, Planner
+from rawikid.wiki.plan import PlanDecisions, Planner
 
 
 class Notes:
@@ -19,13 +19,17 @@ class Notes:
         return self
 
     def plan(self, established=(), same=(), dismissed=()):
-        return self.planner.plan(Decided(frozenset(same), frozenset(dismissed)), established)
+        return self.planner.plan(PlanDecisions(frozenset(same), frozenset(dismissed)), established)
 
     def subjects(self, **options):
         return {one.title: one for one in self.plan(**options).subjects}
 
-    def homes(self, **options):
-        return {title: one.homes for title, one in self.subjects(**options).items() if one.homes}
+    def main_sources(self, **options):
+        return {
+            title: one.main_sources
+            for title, one in self.subjects(**options).items()
+            if one.main_sources
+        }
 
 
 @pytest.fixture

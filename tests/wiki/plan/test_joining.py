@@ -1,7 +1,7 @@
 import pytest
 
 from rawikid.wiki.plan.people import People
-from rawikid.wiki.plan.stated import stated_in
+from rawikid.wiki.plan.synonyms import stated_in
 
 
 def verdicts(forms):

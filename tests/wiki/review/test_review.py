@@ -2,7 +2,7 @@
 
 import pytest
 
-from rawikid.wiki.format.article import claim_id
+from rawikid.wiki.article.article import claim_id
 from rawikid.wiki.review import review, rounds
 from tests.models.chat.scripted import Fail, Say, ScriptedServer, call
 from tests.wiki.compilers.agent.base import broken_search

@@ -130,13 +130,13 @@ class Person:
 
     def do_reject(self):
         path, claim = self._claim()
-        self._remember(self.here.keeper.reject(path, claim.id).decisions, path, claim)
+        self._remember(self.here.curator.reject(path, claim.id).decisions, path, claim)
         return f"{path} {claim.text}"
 
     def do_settle(self):
         path, claim = self._claim("disputed")
         both = self.chance.random() < 0.3
-        self._remember(self.here.keeper.settle(path, claim.id, both).decisions)
+        self._remember(self.here.curator.settle(path, claim.id, both).decisions)
         assert self.here.wiki.article(path).find(claim.id).status == "current", (
             path,
             claim.text,
@@ -150,7 +150,7 @@ class Person:
     def _undo(self, id):
         """What one request decided is taken back together."""
         before = self._decisions()
-        self.here.keeper.undo(id)
+        self.here.curator.undo(id)
         self.at.undone |= before - self._decisions()
         self.at.seen = {}
         return id
@@ -159,7 +159,7 @@ class Person:
         self.here.compile()
         before = self._claims()
         origin, into = self._pick(sorted(before)), self._pick(sorted(before))
-        decisions = self.here.keeper.merge(origin, into).decisions
+        decisions = self.here.curator.merge(origin, into).decisions
         self._remember(decisions)
         self.here.compile()
         assert self._claims()[into] >= before[origin] | before[into]
@@ -204,12 +204,12 @@ class Person:
     def do_merge(self):
         origin = self._pick(self.here.articles())
         into = self._pick(self.here.articles())
-        self._remember(self.here.keeper.merge(origin, into).decisions)
+        self._remember(self.here.curator.merge(origin, into).decisions)
         return f"{origin} {into}"
 
     def do_retitle(self):
         path = self._pick(self.here.articles())
-        renamed = self.here.keeper.rename(path, f"Dossier {self.count}", "")
+        renamed = self.here.curator.rename(path, f"Dossier {self.count}", "")
         self._remember(renamed.decisions)
         return f"{path} {renamed.path}"
 
@@ -309,7 +309,7 @@ class Person:
         self.here.write(path, "".join(one.text + one.gap for one in kept))
 
     def _decisions(self):
-        return {one.id for one in self.here.keeper.decisions()}
+        return {one.id for one in self.here.curator.decisions()}
 
     def _claims(self):
         articles = map(self.here.wiki.article, self.here.articles())

@@ -36,7 +36,7 @@ def losses(clone):
     harness = clone.harness
     whole = squeezed(" ".join(map(harness.text, harness.articles())))
     yield from (line for line in clone.lines if squeezed(line) not in whole)
-    standing = {one.id: one.text for one in harness.keeper.decisions()}
+    standing = {one.id: one.text for one in harness.curator.decisions()}
     yield from clone.decided - clone.undone - standing.keys()
     yield from (f"nobody decided: {standing[id]}" for id in standing.keys() - clone.decided)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rawiki.cli.commands.keeping import article_of
+from rawiki.cli.commands.curation import article_of
 from rawiki.cli.invocation import AnyBase, Invocation, OneBase
 from rawiki.cli.layout import paragraph
 from rawiki.cli.phrases import NO_BASES, count, place
@@ -16,7 +16,7 @@ from rawiki.cli.problems import file_lines
 from rawiki.cli.terminal import Line, bold, cyan, dim, green, yellow
 from rawiki.protocol.bases import CompilerName
 from rawiki.protocol.compile import Compiled, CompileResult, Cost
-from rawiki.protocol.keeping import History
+from rawiki.protocol.curation import History
 from rawiki.protocol.wiki import Finding, LogPage
 
 _SOURCES_NAMED = 40  # `rawiki log` has the rest

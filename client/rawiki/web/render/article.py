@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rawiki.protocol.wiki import ArticleView, Claim
 from rawiki.web.addresses import Range
 from rawiki.web.language import Language
-from rawiki.web.render.markdown import Linking, Rendered, parse, render, set_html
+from rawiki.web.render.markdown import LinkTargets, Rendered, parse, render, set_html
 
 _STATUS = re.compile(r"\*\*Status: (Disputed|Outdated|Unverified)\*\*")
 _MARK = re.compile(r"(?<!\n)\[\^([^\]\s]++)\]")
@@ -23,7 +23,7 @@ Tools = Callable[[Claim, bool], Markup]
 
 
 def render_article(
-    linking: Linking,
+    linking: LinkTargets,
     article: ArticleView,
     language: Language,
     marks: Sequence[Range] = (),

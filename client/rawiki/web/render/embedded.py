@@ -5,7 +5,7 @@ import re
 
 import nh3
 
-from rawiki.web.render.marks import Marker
+from rawiki.web.render.marks import Highlighter
 
 _FORMATTING = {
     *("b", "br", "code", "del", "em", "i", "ins", "kbd", "s", "small", "strong", "sub", "sup", "u"),
@@ -33,7 +33,7 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def embedded_html(source: str, marker: Marker) -> str:
+def embedded_html(source: str, marker: Highlighter) -> str:
     """No attribute of the author's survives, but the size of a table cell."""
     parts: list[str] = []
     done = 0
@@ -50,7 +50,7 @@ def embedded_html(source: str, marker: Marker) -> str:
     return "".join([*parts, _text(source[done:], marker)])
 
 
-def _text(written: str, marker: Marker) -> str:
+def _text(written: str, marker: Highlighter) -> str:
     return "".join(marker.html(html.unescape(part), part) for part in _ENTITY.split(written))
 
 

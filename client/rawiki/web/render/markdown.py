@@ -25,7 +25,7 @@ from rawiki.web.addresses import (
     url,
 )
 from rawiki.web.render.embedded import cleaned, embedded_html
-from rawiki.web.render.marks import Marker, aimed
+from rawiki.web.render.marks import Highlighter, aimed
 
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,500})\]\]")
 _OUTWARD = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -44,7 +44,7 @@ class Rendered(msgspec.Struct, frozen=True):
     headings: list[Heading]
 
 
-class Linking(msgspec.Struct, frozen=True):
+class LinkTargets(msgspec.Struct, frozen=True):
     """Where a document's links lead. `resolve` asks the daemon, and `paths` keeps its reply."""
 
     kb: str
@@ -52,7 +52,7 @@ class Linking(msgspec.Struct, frozen=True):
     footnote: Callable[[str], Markup | None] = lambda label: None
     paths: dict[str, str | None] = {}
 
-    def within(self, tokens: list[Token]) -> "Linking":
+    def within(self, tokens: list[Token]) -> "LinkTargets":
         targets = [*{_target(child) for token in tokens for child in token.children or []} - {""}]
         paths = dict(zip(targets, self.resolve(targets) if targets else [], strict=True))
         return msgspec.structs.replace(self, paths=paths)
@@ -134,13 +134,13 @@ def plain_text(inline: Token) -> str:
 def render(
     text: str,
     tokens: list[Token],
-    linking: Linking,
+    linking: LinkTargets,
     marks: Sequence[Range] = (),
     line: int | None = None,
 ) -> Rendered:
     """Render the tokens of `text`. Where no mark shows, the block that holds `line` stands out."""
     headings = _name_headings(tokens)
-    marker, linking = Marker(text, marks), linking.within(tokens)
+    marker, linking = Highlighter(text, marks), linking.within(tokens)
     for token in tokens:
         if token.map and token.nesting == 0:
             marker.enter(token.map[0] + (token.type == "fence"), token.map[1])
@@ -190,7 +190,7 @@ def _aim_at_line(tokens: list[Token], line: int) -> None:
             block.attrs["id"] = TARGET
 
 
-def _finish_block(token: Token, marker: Marker, linking: Linking) -> None:
+def _finish_block(token: Token, marker: Highlighter, linking: LinkTargets) -> None:
     token.meta["block"] = token.type in _BLOCKS
     match token.type:
         case "inline":
@@ -209,7 +209,7 @@ def _finish_block(token: Token, marker: Marker, linking: Linking) -> None:
             token.attrs["class"] = str(style).replace("text-align:", "align-")
 
 
-def _finish_inline(children: list[Token], marker: Marker, linking: Linking) -> None:
+def _finish_inline(children: list[Token], marker: Highlighter, linking: LinkTargets) -> None:
     closers = []
     for child in children:
         match child.type:
@@ -251,7 +251,7 @@ def _is_picture(name: str) -> bool:
     return (media_type(name.strip()) or "").startswith("image/")
 
 
-def _link(link: str, linking: Linking) -> tuple[str, str]:
+def _link(link: str, linking: LinkTargets) -> tuple[str, str]:
     if _OUTWARD.match(link):
         return f'<a class="outward" href="{escape(link)}" target="_blank">', "</a>"
     if href := linking.href(link):
@@ -259,7 +259,7 @@ def _link(link: str, linking: Linking) -> tuple[str, str]:
     return f'<span class="dead" title="{escape(unquote(link))}">', "</span>"
 
 
-def _image(link: str, alt: str, linking: Linking) -> Markup:
+def _image(link: str, alt: str, linking: LinkTargets) -> Markup:
     """A picture outside the base is named, and never fetched."""
     if src := linking.href(link, "file"):
         return Markup('<img src="{}" alt="{}" loading="lazy">').format(src, alt)

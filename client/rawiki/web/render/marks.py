@@ -41,7 +41,7 @@ def aimed(html: str) -> Markup:
     return Markup(str(html).replace("<mark>", f'<mark id="{TARGET}">', 1))
 
 
-class Marker:
+class Highlighter:
     """Marks the visible pieces of a parsed text.
 
     A parser tells only the lines of a block. Its pieces come in the order of the text, so each is

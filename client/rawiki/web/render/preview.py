@@ -10,7 +10,7 @@ import msgspec
 from markupsafe import Markup
 
 from rawiki.web.addresses import Range
-from rawiki.web.render.marks import Marker, marked
+from rawiki.web.render.marks import Highlighter, marked
 
 # What a browser lays out without a noticeable pause.
 MOST_LINES = 6000
@@ -20,7 +20,7 @@ LEAD_LINES = 40
 _SECTION = re.compile(r"\n\n(?=#{1,6} [^\n]{1,200}\n\n)")
 
 
-class Stretch(msgspec.Struct, frozen=True):
+class TextWindow(msgspec.Struct, frozen=True):
     """Text that starts at character `offset` of the whole, on line `line`."""
 
     text: str
@@ -31,25 +31,25 @@ class Stretch(msgspec.Struct, frozen=True):
     def end(self) -> int:
         return self.offset + len(self.text)
 
-    def cut(self, start: int, end: int | None = None) -> "Stretch":
+    def cut(self, start: int, end: int | None = None) -> "TextWindow":
         line = self.line + self.text.count("\n", 0, start)
-        return Stretch(self.text[start:end], self.offset + start, line)
+        return TextWindow(self.text[start:end], self.offset + start, line)
 
-    def after(self, head: str) -> "Stretch":
+    def after(self, head: str) -> "TextWindow":
         """With whole lines put before it. Its own text keeps its offsets and lines."""
-        return Stretch(head + self.text, self.offset - len(head), self.line - head.count("\n"))
+        return TextWindow(head + self.text, self.offset - len(head), self.line - head.count("\n"))
 
     def local(self, marks: Sequence[Range]) -> list[Range]:
         return [(start - self.offset, end - self.offset) for start, end in marks]
 
 
-class Row(msgspec.Struct, frozen=True):
+class PreviewRow(msgspec.Struct, frozen=True):
     line: int
     end_line: int
     cells: list[Markup]
 
 
-def fitted(stretch: Stretch, target: int | None, total: int, markdown: bool) -> Stretch:
+def fitted(stretch: TextWindow, target: int | None, total: int, markdown: bool) -> TextWindow:
     """Trim a stretch to whole lines, or to whole sections of Markdown, keeping `target` in it.
 
     Markdown that began inside a code block would be rendered inside out.
@@ -83,19 +83,19 @@ def pipe_head(before: str, whole: bool) -> str | None:
     return "".join(f"{row}\n" for row in rows[:-3:-1])
 
 
-def numbered_lines(stretch: Stretch, marks: Sequence[Range]) -> list[Row]:
+def numbered_lines(stretch: TextWindow, marks: Sequence[Range]) -> list[PreviewRow]:
     rows, offset = [], stretch.offset
     for number, line in enumerate(stretch.text.removesuffix("\n").split("\n"), stretch.line):
-        rows.append(Row(number, number, [marked(line, marks, offset)]))
+        rows.append(PreviewRow(number, number, [marked(line, marks, offset)]))
         offset += len(line) + 1
     return rows
 
 
-def table_rows(stretch: Stretch, marks: Sequence[Range]) -> list[Row] | None:
+def table_rows(stretch: TextWindow, marks: Sequence[Range]) -> list[PreviewRow] | None:
     """None where the text is no table that is worth drawing."""
     head = stretch.text.partition("\n")[0]
     reader = csv.reader(io.StringIO(stretch.text), delimiter=max(",\t;|", key=head.count))
-    marker = Marker(stretch.text, stretch.local(marks))
+    marker = Highlighter(stretch.text, stretch.local(marks))
     rows, done = [], 0
     try:
         for cells in islice(reader, MOST_LINES):
@@ -103,7 +103,7 @@ def table_rows(stretch: Stretch, marks: Sequence[Range]) -> list[Row] | None:
                 return None
             marker.enter(done, reader.line_num)
             first, last = stretch.line + done, stretch.line + reader.line_num - 1
-            rows.append(Row(first, last, [marker.html(cell) for cell in cells]))
+            rows.append(PreviewRow(first, last, [marker.html(cell) for cell in cells]))
             done = reader.line_num
     except csv.Error:
         return None

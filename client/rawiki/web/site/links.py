@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from rawiki.protocol.wiki import Citation
 from rawiki.web.addresses import heading_id, is_article, media_type
-from rawiki.web.render.markdown import Linking, anchor_in
+from rawiki.web.render.markdown import LinkTargets, anchor_in
 
 HOME = "index.html"
 
@@ -19,7 +19,7 @@ def href_from(page: str, file: str) -> str:
     return quote(posixpath.relpath(f"/{file}", posixpath.dirname(f"/{page}")))
 
 
-class SiteLinking(Linking, frozen=True, kw_only=True):
+class SiteLinking(LinkTargets, frozen=True, kw_only=True):
     """Only the `included` files have a page. `pictures` gathers those that a page shows."""
 
     page: str

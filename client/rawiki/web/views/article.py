@@ -8,13 +8,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from rawiki.errors import InvalidRequest, NotFound
-from rawiki.protocol.keeping import ListDecisions, ListRevisions
+from rawiki.protocol.curation import ListDecisions, ListRevisions
 from rawiki.protocol.search import MAX_TOP_K, Hit, Search
 from rawiki.protocol.wiki import ArticleView, Claim, ReadArticle
 from rawiki.web.page import Page
 from rawiki.web.render.article import disputes_in, in_reading_order, render_article
-from rawiki.web.render.course import course_of
-from rawiki.web.render.markdown import Linking
+from rawiki.web.render.markdown import LinkTargets
+from rawiki.web.render.timeline import timeline_of
 from rawiki.web.templating import render_template
 from rawiki.web.views.contents import Filter, contents_of, wiki_page
 from rawiki.web.views.place import Place
@@ -35,7 +35,7 @@ async def article(page: Page) -> Response:
         values = {"kb": page.kb, "path": view.path, "claim": claim, "under": under}
         return Markup(render_template("parts/claim.html", page.language, **values).strip())
 
-    linking = Linking(page.kb, page.resolve)
+    linking = LinkTargets(page.kb, page.resolve)
     rendered = await run_in_threadpool(
         render_article, linking, view, page.language, place.marks, place.line, tools
     )
@@ -47,7 +47,7 @@ async def article(page: Page) -> Response:
         rendered=rendered,
         place=place,
         disputes=disputes,
-        course=course_of(view),
+        timeline=timeline_of(view),
         there=there,
     )
 

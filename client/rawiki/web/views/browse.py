@@ -12,8 +12,8 @@ from rawiki.protocol.sources import Entry, Listing, Show, Shown, Tree
 from rawiki.protocol.wiki import Citing, Mention
 from rawiki.web.addresses import media_type
 from rawiki.web.page import Page
-from rawiki.web.render.markdown import Linking, parse, render
-from rawiki.web.render.preview import Stretch, fitted, numbered_lines, pipe_head, table_rows
+from rawiki.web.render.markdown import LinkTargets, parse, render
+from rawiki.web.render.preview import TextWindow, fitted, numbered_lines, pipe_head, table_rows
 from rawiki.web.views.place import Place
 
 # A folder shows this many entries in the tree, and has pages of this many in its listing.
@@ -106,10 +106,10 @@ async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
         if error.code in ("daemon_down", "timeout"):
             raise
         return {**values, "shown": None, "form": "none", "reason": entry.reason or error.message}
-    stretch = Stretch(shown.text, shown.offset, shown.line)
+    stretch = TextWindow(shown.text, shown.offset, shown.line)
     if (place := place.followed(shown.text, shown.offset)).marks:
         target = min(place.marks)[0]
-    linking = Linking(shown.kb_id, page.resolve)
+    linking = LinkTargets(shown.kb_id, page.resolve)
     if shown.pages:
         laid_out = await run_in_threadpool(_one_page, shown, stretch, target or 0, place, linking)
     else:
@@ -119,7 +119,7 @@ async def _preview(page: Page, entry: Entry, place: Place) -> dict[str, object]:
     return {**values, "shown": shown, "place": place, "reason": entry.reason, **laid_out}
 
 
-async def _table_head(page: Page, shown: Shown, stretch: Stretch) -> str:
+async def _table_head(page: Page, shown: Shown, stretch: TextWindow) -> str:
     """The first lines of the table in whose middle a stretch begins."""
     if stretch.offset and shown.path.lower().endswith(_TABLES):
         first = await page.call(Show(shown.path, page.kb, limit=min(LEAD_CHARS, stretch.offset)))
@@ -147,7 +147,12 @@ async def _text_at(page: Page, path: str, place: Place) -> tuple[Shown, int | No
 
 
 def _lay_out(
-    shown: Shown, stretch: Stretch, head: str, target: int | None, place: Place, linking: Linking
+    shown: Shown,
+    stretch: TextWindow,
+    head: str,
+    target: int | None,
+    place: Place,
+    linking: LinkTargets,
 ) -> dict[str, object]:
     line = None
     if target is not None:
@@ -167,7 +172,7 @@ def _lay_out(
 
 
 def _one_page(
-    shown: Shown, stretch: Stretch, target: int, place: Place, linking: Linking
+    shown: Shown, stretch: TextWindow, target: int, place: Place, linking: LinkTargets
 ) -> dict[str, object]:
     ends = [*shown.pages[1:], shown.total_chars]
     number = min(place.page or max(1, sum(start <= target for start in shown.pages)), len(ends))

@@ -6,7 +6,7 @@ import msgspec
 from starlette.responses import Response
 
 from rawiki.errors import InvalidRequest, NotFound, RawikiError
-from rawiki.protocol.keeping import Decided, Delete, Dismiss, Merge, Rename
+from rawiki.protocol.curation import Decided, Delete, Dismiss, Merge, Rename
 from rawiki.protocol.wiki import ArticleSummary, CheckWiki
 from rawiki.web.actions import Outcome, read_form
 from rawiki.web.page import Page

@@ -10,7 +10,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from rawikid.jobs.queue.job import Failure, Job, Kind, after_failure, merged
-from rawikid.jobs.queue.store import Store
+from rawikid.jobs.queue.store import QueueStore
 from rawikid.settings import JobSettings
 
 # Whether a base's background jobs of a kind may run now. It is asked under the queue's lock.
@@ -32,7 +32,7 @@ def _work(job: Job) -> tuple[object, ...]:
 
 
 class Queue:
-    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, store: QueueStore, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self._clock = clock
         self._stirred = threading.Condition()

@@ -33,7 +33,7 @@ _DELETE = f"DELETE FROM entries WHERE (kind, base, name) IN (SELECT {_KEYS} FROM
 _REPLACE = f"REPLACE INTO entries SELECT {_KEYS}, json_extract(value, '$[3]') FROM json_each(?)"
 
 
-class Store:
+class QueueStore:
     """The daemon works from memory, so a write that fails is kept and made with the next one."""
 
     def __init__(self, file: Path) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
+from rawiki.protocol.curation import Decided
 from rawiki.protocol.daemon import Problem
-from rawiki.protocol.keeping import Decided
 from rawikid.files import as_on_disk
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Job, Kind
 from rawikid.jobs.runners.scanning import settled_at
 from rawikid.sources.extract import EXTRACTOR_VERSION
 from rawikid.sources.scan import scan
+from rawikid.wiki.curation.curator import Curator
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.keeping.keeper import Keeper
 from rawikid.wiki.log.changes import Change
 
 # Fewer than this can go at once without any share being large.
@@ -44,7 +44,7 @@ def purge(base: OpenBase, pattern: str) -> Decided:
     with base.compile_lock:
         base.set_mark("purging", pattern)
         try:
-            return Keeper(base.wiki, base.name, base.hashes).exclude(pattern, purge=True)
+            return Curator(base.wiki, base.name, base.hashes).exclude(pattern, purge=True)
         finally:
             base.erase_stores()
             base.set_mark("purging", None)

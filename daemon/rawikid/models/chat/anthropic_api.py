@@ -6,7 +6,7 @@ from typing import Any
 import anthropic
 import msgspec
 
-from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Reply, Said, Turn, read_call
+from rawikid.models.chat.conversation import EMPTY_REPLY, ChatReply, Outcomes, Said, Turn, read_call
 from rawikid.models.chat.exchange import Order, http_options
 
 sdk = anthropic
@@ -35,7 +35,7 @@ def _client(url: str, key: str) -> anthropic.Anthropic:
     return anthropic.Anthropic(base_url=url, api_key=key, max_retries=0, http_client=http)
 
 
-def complete(order: Order) -> Reply:
+def complete(order: Order) -> ChatReply:
     prompt = order.prompt
     messages = [_message(turn) for turn in prompt.turns]
     # Each step sends the whole conversation again; from the cache it costs a fraction.
@@ -83,7 +83,7 @@ def _message(turn: Turn) -> dict[str, Any]:
     return {"role": "assistant", "content": blocks}
 
 
-def _reply(message: _Message) -> Reply:
+def _reply(message: _Message) -> ChatReply:
     def blocks(*kinds: str) -> list[dict[str, Any]]:
         return [block for block in message.content if block.get("type") in kinds]
 
@@ -95,7 +95,7 @@ def _reply(message: _Message) -> Reply:
     )
     # Thinking may stand between the other blocks, and the API wants it back in its place.
     whole = tuple(block for block in message.content if block.get("text") != "")
-    return Reply(
+    return ChatReply(
         text="".join(block["text"] for block in blocks("text")),
         calls=calls,
         cut_off=message.stop_reason in _UNFINISHED,

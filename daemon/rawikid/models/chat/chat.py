@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from rawiki.errors import InvalidSettings
 from rawiki.protocol.daemon import TokenUsage
 from rawikid.models.chat import budget, failures, size
-from rawikid.models.chat.conversation import ChatError, Prompt, Reply, Said, Stopped
-from rawikid.models.chat.exchange import NO_KEY, Failure, Order
+from rawikid.models.chat.conversation import ChatError, ChatPrompt, ChatReply, Said, Stopped
+from rawikid.models.chat.exchange import NO_KEY, ChatFailure, Order
 from rawikid.models.chat.json_form import calls_in, in_json_form, without_thoughts
 from rawikid.models.chat.redaction import without_key
 from rawikid.models.chat.worker import chat_pool, deliver
@@ -69,13 +69,13 @@ class Chat:
             self.settings.tokens_per_day,
         )
 
-    def reply(self, prompt: Prompt, stop: Callable[[], bool] = lambda: False) -> Reply:
+    def reply(self, prompt: ChatPrompt, stop: Callable[[], bool] = lambda: False) -> ChatReply:
         """Raises `ChatError` when there is none, and `Stopped` soon after `stop` turns true."""
         native = bool(prompt.tools) and self._goes_native(prompt)
         order = self._order(prompt if native or not prompt.tools else in_json_form(prompt))
         self._check_budget(size.prompt_tokens(order.prompt))
         failed = 0
-        while isinstance(delivery := deliver(self._pool, order, stop), Failure):
+        while isinstance(delivery := deliver(self._pool, order, stop), ChatFailure):
             if native and self._has_tools is None and failures.lacks_tools(delivery):
                 self._has_tools = False
                 return self.reply(prompt, stop)
@@ -92,22 +92,22 @@ class Chat:
             failed += 1
         return self._received(order, delivery)
 
-    def _error(self, failure: Failure, order: Order, stop: Callable[[], bool]) -> ChatError:
+    def _error(self, failure: ChatFailure, order: Order, stop: Callable[[], bool]) -> ChatError:
         """The same request with a harmless text tells a fault of one text from a fault of all."""
         if failures.may_be_about_content(failure):
             harmless = replace(order, prompt=replace(order.prompt, turns=(HARMLESS,)))
-            if isinstance(reply := deliver(self._pool, harmless, stop), Reply):
+            if isinstance(reply := deliver(self._pool, harmless, stop), ChatReply):
                 self._charged(harmless, reply)
                 return failures.about_content(failure, order)
         return failures.explain(failure, order)
 
-    def _goes_native(self, prompt: Prompt) -> bool:
+    def _goes_native(self, prompt: ChatPrompt) -> bool:
         if self._has_tools is not None:
             return self._has_tools
         # A server may take the tools and never show them to the model. One try tells.
-        return not any(isinstance(turn, Reply) for turn in prompt.turns)
+        return not any(isinstance(turn, ChatReply) for turn in prompt.turns)
 
-    def _order(self, prompt: Prompt) -> Order:
+    def _order(self, prompt: ChatPrompt) -> Order:
         settings = self.settings
         if not self.configured:
             raise ChatError("no_model", "No language model is set. Set chat.model and chat.url.")
@@ -151,7 +151,7 @@ class Chat:
     def _charge(self, input_tokens: int, output_tokens: int) -> None:
         budget.charge(self._usage_file, self._clock().date(), input_tokens, output_tokens)
 
-    def _charged(self, order: Order, reply: Reply) -> Reply:
+    def _charged(self, order: Order, reply: ChatReply) -> ChatReply:
         # A server that counts nothing must not get round the budgets.
         reply = replace(
             reply,
@@ -161,7 +161,7 @@ class Chat:
         self._charge(reply.input_tokens, reply.output_tokens)
         return reply
 
-    def _received(self, order: Order, reply: Reply) -> Reply:
+    def _received(self, order: Order, reply: ChatReply) -> ChatReply:
         counted = replace(reply, sent=size.least_tokens(order.prompt))
         reply = self._charged(order, counted)
         if reply.refusal:
@@ -186,7 +186,7 @@ class Chat:
         # Where the server has tool calling, text is only talk, and may quote a source's JSON.
         calls = reply.calls if self._has_tools else reply.calls or calls_in(text)
         plain = msgspec.to_builtins(replace(reply, text=text, calls=calls))
-        return msgspec.convert(without_key(plain, order.key), Reply)
+        return msgspec.convert(without_key(plain, order.key), ChatReply)
 
 
 def is_http(url: str) -> bool:

@@ -39,7 +39,7 @@ class Said(msgspec.Struct, frozen=True, tag=True):
     text: str
 
 
-class Reply(msgspec.Struct, frozen=True, tag=True):
+class ChatReply(msgspec.Struct, frozen=True, tag=True):
     """What the model answered. One that was `cut_off` has no text and no calls.
 
     `reasoning` is what the API wants back unchanged with the next request, in that API's shape.
@@ -74,10 +74,10 @@ class Outcomes(msgspec.Struct, frozen=True, tag=True):
     items: tuple[Outcome, ...]
 
 
-Turn = Said | Reply | Outcomes
+Turn = Said | ChatReply | Outcomes
 
 
-class Prompt(msgspec.Struct, frozen=True):
+class ChatPrompt(msgspec.Struct, frozen=True):
     """A server that can do so holds the reply to the JSON `schema`."""
 
     system: str

@@ -10,11 +10,11 @@ from rawiki.protocol.compile import ToolResult
 from rawikid.models.chat.chat import Chat
 from rawikid.models.chat.conversation import (
     ChatError,
+    ChatPrompt,
+    ChatReply,
     Failed,
     Outcome,
     Outcomes,
-    Prompt,
-    Reply,
     Said,
     ToolCall,
     Turn,
@@ -66,7 +66,7 @@ class Dialogue:
             f"{self.output_tokens} output tokens in {self.steps} steps"
         )
 
-    def free_room(self, prompt: Prompt) -> int:
+    def free_room(self, prompt: ChatPrompt) -> int:
         """The tokens that are left for results beside an opening prompt."""
         free = self._chat.room - prompt_tokens(prompt)
         if free < _LEAST_ROOM:
@@ -77,7 +77,7 @@ class Dialogue:
         return free
 
     def converse(
-        self, prompt: Prompt, tools: Tools, on_lost: Callable[[], None] = lambda: None
+        self, prompt: ChatPrompt, tools: Tools, on_lost: Callable[[], None] = lambda: None
     ) -> ToolResult:
         """The result of the closing call. Raises `Failed`, `ChatError` or `Stopped` without one.
 
@@ -108,7 +108,7 @@ class Dialogue:
             prompt = msgspec.structs.replace(prompt, turns=(*prompt.turns, reply, answer))
         raise Failed("step_budget", f"The model did not finish within {self._steps} steps.")
 
-    def _within_limits(self, prompt: Prompt) -> Prompt:
+    def _within_limits(self, prompt: ChatPrompt) -> ChatPrompt:
         smaller = fitted(prompt, self._chat.room, self._reading)
         if smaller is None:
             raise Failed("model_context", "The model's last step does not fit chat.context_tokens.")
@@ -118,7 +118,7 @@ class Dialogue:
             raise Failed("token_budget", message)
         return smaller
 
-    def _reply(self, prompt: Prompt) -> Reply:
+    def _reply(self, prompt: ChatPrompt) -> ChatReply:
         reply = self._chat.reply(prompt, self._stop)
         self.steps += 1
         self.input_tokens += reply.input_tokens
@@ -158,7 +158,7 @@ def _stuck(last: Outcome) -> Failed:
     return Failed("model_stuck", f"The model could not mend its calls. Last, {name}: {reason}")
 
 
-def _silent(reply: Reply) -> Failed:
+def _silent(reply: ChatReply) -> Failed:
     if reply.cut_off:
         return Failed(
             "model_cut_off",

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from rawikid.models.chat.conversation import Prompt, Reply
+from rawikid.models.chat.conversation import ChatPrompt, ChatReply
 
 # Local servers want no key, and the SDKs insist on one.
 NO_KEY = "no-key"
@@ -19,7 +19,7 @@ class Order(msgspec.Struct, frozen=True):
     model: str
     reply_tokens: int
     timeout: float
-    prompt: Prompt
+    prompt: ChatPrompt
 
 
 def http_options(url: str) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def http_options(url: str) -> dict[str, Any]:
     return {"follow_redirects": False, "trust_env": not local}
 
 
-class Failure(msgspec.Struct, frozen=True, tag=True):
+class ChatFailure(msgspec.Struct, frozen=True, tag=True):
     """`kind` is status (with the HTTP `status`), timeout, connection or malformed."""
 
     kind: str
@@ -42,4 +42,4 @@ class Failure(msgspec.Struct, frozen=True, tag=True):
     code: str = ""  # the API's own name for the error
 
 
-Delivery = Reply | Failure
+Delivery = ChatReply | ChatFailure

@@ -8,9 +8,9 @@ from string import Template
 import msgspec
 
 from rawikid.models.chat.conversation import (
+    ChatPrompt,
+    ChatReply,
     Outcomes,
-    Prompt,
-    Reply,
     Said,
     ToolCall,
     Turn,
@@ -33,22 +33,22 @@ def without_thoughts(text: str) -> str:
     return (text[closing.end() :] if closing else text[: tag.start()]).strip()
 
 
-def in_json_form(prompt: Prompt) -> Prompt:
+def in_json_form(prompt: ChatPrompt) -> ChatPrompt:
     tools = "\n\n".join(
         f"{tool.name}: {tool.description}\nArguments: {_json(tool.parameters)}"
         for tool in prompt.tools
     )
     guide = Template(files(__package__).joinpath("json_form.md").read_text("utf-8"))
     system = f"{prompt.system}\n\n{guide.substitute(tools=tools)}"
-    return Prompt(system, tuple(map(_plain, prompt.turns)))
+    return ChatPrompt(system, tuple(map(_plain, prompt.turns)))
 
 
 def _plain(turn: Turn) -> Turn:
     match turn:
-        case Reply(native=True):
+        case ChatReply(native=True):
             calls = [{"tool": call.name, "arguments": call.arguments} for call in turn.calls]
-            return Reply(_json(calls), reasoning=() if turn.signed else turn.reasoning[:1])
-        case Reply():
+            return ChatReply(_json(calls), reasoning=() if turn.signed else turn.reasoning[:1])
+        case ChatReply():
             return msgspec.structs.replace(turn, calls=())
         case Outcomes():
             return Said("\n\n".join(f"Result of {o.call.name}:\n{o.text}" for o in turn.items))

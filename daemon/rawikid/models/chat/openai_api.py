@@ -9,7 +9,14 @@ from typing import Any
 import msgspec
 import openai
 
-from rawikid.models.chat.conversation import EMPTY_REPLY, Outcomes, Prompt, Reply, Said, read_call
+from rawikid.models.chat.conversation import (
+    EMPTY_REPLY,
+    ChatPrompt,
+    ChatReply,
+    Outcomes,
+    Said,
+    read_call,
+)
 from rawikid.models.chat.exchange import Order, http_options
 
 sdk = openai
@@ -27,7 +34,7 @@ class _Function(msgspec.Struct):
     arguments: Any = None
 
 
-class _Call(msgspec.Struct):
+class _ToolCall(msgspec.Struct):
     function: _Function
     id: str | None = None
     extra_content: Any = None  # Gemini's signature of its reasoning
@@ -37,28 +44,30 @@ class _Part(msgspec.Struct):
     text: str = ""
 
 
-class _Message(msgspec.Struct):
+class _ChoiceMessage(msgspec.Struct):
     content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None  # DeepSeek's
     reasoning_details: list[Any] | None = None  # OpenRouter's
     extra_content: Any = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(msgspec.Struct):
-    message: _Message = msgspec.field(default_factory=_Message)  # a filter may leave none
+    message: _ChoiceMessage = msgspec.field(
+        default_factory=_ChoiceMessage
+    )  # a filter may leave none
     finish_reason: str | None = None
 
 
-class _Usage(msgspec.Struct):
+class _CompletionUsage(msgspec.Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
 class _Completion(msgspec.Struct):
     choices: tuple[_Choice]
-    usage: _Usage | None = None
+    usage: _CompletionUsage | None = None
 
 
 @lru_cache(maxsize=2)
@@ -67,7 +76,7 @@ def openai_client(url: str, key: str) -> openai.OpenAI:
     return openai.OpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
 
 
-def complete(order: Order) -> Reply:
+def complete(order: Order) -> ChatReply:
     completions = openai_client(order.url, order.key).chat.completions
     request: dict[str, Any] = {"model": order.model, "messages": list(_messages(order.prompt))}
     if order.prompt.tools:
@@ -107,23 +116,23 @@ def _response_formats(schema: dict[str, Any] | None) -> list[dict[str, Any]]:
     return ways if schema else []
 
 
-def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
+def _messages(prompt: ChatPrompt) -> Iterator[dict[str, Any]]:
     yield {"role": "system", "content": prompt.system}
-    replies = (turn for turn in prompt.turns if isinstance(turn, Reply) and turn.reasoning)
+    replies = (turn for turn in prompt.turns if isinstance(turn, ChatReply) and turn.reasoning)
     # A server that gives this field wants it on every turn, even one for which it gave none.
     least = {_THOUGHT: ""} if any(_THOUGHT in one.reasoning[0] for one in replies) else {}
     for turn in prompt.turns:
         match turn:
             case Said():
                 yield {"role": "user", "content": turn.text}
-            case Reply():
+            case ChatReply():
                 yield least | _assistant(turn)
             case Outcomes():
                 for item in turn.items:
                     yield {"role": "tool", "tool_call_id": item.call.id, "content": item.text}
 
 
-def _assistant(reply: Reply) -> dict[str, Any]:
+def _assistant(reply: ChatReply) -> dict[str, Any]:
     nothing: list[dict[str, Any]] = [{}] * (len(reply.calls) + 1)
     beside_message, *beside_calls = [*reply.reasoning, *nothing]
     if not reply.calls:
@@ -144,9 +153,9 @@ def _assistant(reply: Reply) -> dict[str, Any]:
     return {"role": "assistant", "content": reply.text, "tool_calls": calls, **beside_message}
 
 
-def _reply(completion: _Completion) -> Reply:
+def _reply(completion: _Completion) -> ChatReply:
     (choice,) = completion.choices
-    message, usage = choice.message, completion.usage or _Usage()
+    message, usage = choice.message, completion.usage or _CompletionUsage()
     content, calls = message.content or "", message.tool_calls or []
     beside = {name: getattr(message, name) for name in _SENT_BACK}
     reasoning = (
@@ -155,7 +164,7 @@ def _reply(completion: _Completion) -> Reply:
     )
     # Gemini adds its reason: "content_filter: PROHIBITED_CONTENT".
     filtered = (choice.finish_reason or "").startswith("content_filter")
-    return Reply(
+    return ChatReply(
         text=content if isinstance(content, str) else "".join(part.text for part in content),
         calls=tuple(
             read_call(call.id or f"call_{place}", call.function.name, call.function.arguments)

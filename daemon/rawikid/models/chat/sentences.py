@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from rawikid.models.chat.chat import Chat
-from rawikid.models.chat.conversation import Prompt, Said
+from rawikid.models.chat.conversation import ChatPrompt, Said
 from rawikid.models.chat.tools import as_data
 from rawikid.text.sentences import is_ended, sentences
 
@@ -38,7 +38,9 @@ def ask_for_sentences(
     }
     numbered = "\n".join(f"{place}. {note}" for place, note in enumerate(notes, 1))
     said = Said(f"Notes:\n{as_data(numbered)}\n\n{task}")
-    return sentences_in(chat.reply(Prompt(_SYSTEM, (said,), schema=schema), stop).text)[: 2 * most]
+    return sentences_in(chat.reply(ChatPrompt(_SYSTEM, (said,), schema=schema), stop).text)[
+        : 2 * most
+    ]
 
 
 def sentences_in(reply: str) -> list[str]:

@@ -12,7 +12,7 @@ from rawiki.paths import Paths
 from rawiki.protocol.daemon import ModelServer, SetModel
 from rawikid.files import draft, replace_file
 from rawikid.models.chat.chat import HARMLESS, Chat, is_http
-from rawikid.models.chat.conversation import ChatError, Prompt
+from rawikid.models.chat.conversation import ChatError, ChatPrompt
 from rawikid.models.chat.exchange import http_options
 from rawikid.settings import ChatSettings
 
@@ -61,7 +61,7 @@ def adopt(paths: Paths, old: ChatSettings, wish: SetModel, stop: Callable[[], bo
             old, **values | ({"api_key_file": str(new_key)} if key else {})
         )
         try:
-            Chat(tried, paths.state).reply(Prompt("Be brief.", (HARMLESS,)), stop)
+            Chat(tried, paths.state).reply(ChatPrompt("Be brief.", (HARMLESS,)), stop)
         except ChatError as error:
             raise Unavailable(f"{error} The settings are unchanged.") from None
         told = wish.context_tokens or next(_windows(wish, tried.api_key() or ""), 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from rawikid.models.chat.conversation import Outcomes, Prompt, Reply, Said, Turn
+from rawikid.models.chat.conversation import ChatPrompt, ChatReply, Outcomes, Said, Turn
 from rawikid.text.scripts import UNSPACED
 
 # A UTF-8 byte count treats scripts alike: English takes about 4 bytes a token, and a Chinese
@@ -36,7 +36,7 @@ def _texts(turn: Turn) -> Iterator[str]:
     match turn:
         case Said():
             yield turn.text
-        case Reply():
+        case ChatReply():
             yield turn.text
             if turn.native:
                 yield from (msgspec.json.encode(call.arguments).decode() for call in turn.calls)
@@ -46,31 +46,31 @@ def _texts(turn: Turn) -> Iterator[str]:
 
 def turn_tokens(turn: Turn) -> int:
     """Reasoning counts too, since it is sent back."""
-    reasoning = filter(None, turn.reasoning) if isinstance(turn, Reply) else ()
+    reasoning = filter(None, turn.reasoning) if isinstance(turn, ChatReply) else ()
     sent_back = (msgspec.json.encode(part).decode() for part in reasoning)
-    is_whole = isinstance(turn, Reply) and turn.signed and turn.reasoning
+    is_whole = isinstance(turn, ChatReply) and turn.signed and turn.reasoning
     return sum(map(tokens_in, (*(() if is_whole else _texts(turn)), *sent_back)))
 
 
-def prompt_tokens(prompt: Prompt) -> int:
+def prompt_tokens(prompt: ChatPrompt) -> int:
     fixed = tokens_in(prompt.system + msgspec.json.encode(prompt.tools).decode())
     return fixed + sum(map(turn_tokens, prompt.turns))
 
 
-def least_tokens(prompt: Prompt) -> int:
+def least_tokens(prompt: ChatPrompt) -> int:
     """A count that no tokenizer goes under. It leaves out the tools, which a server may drop."""
     text = "\n".join([prompt.system, *(text for turn in prompt.turns for text in _texts(turn))])
     unspaced = len(_UNSPACED.findall(text)) * _LEAST_PER_UNSPACED_CHARACTER
     return len(_WORD.findall(text)) + int(unspaced)
 
 
-def was_cut(prompt: Prompt, reply: Reply) -> bool:
+def was_cut(prompt: ChatPrompt, reply: ChatReply) -> bool:
     """Whether the server's count shows that it dropped part of the prompt, as Ollama does."""
     if not reply.input_tokens:
         return False
     if reply.input_tokens < reply.sent:
         return True
-    earlier = [turn for turn in prompt.turns if isinstance(turn, Reply)]
+    earlier = [turn for turn in prompt.turns if isinstance(turn, ChatReply)]
     # Templates drop old reasoning as they see fit, and another form of the tools has another size.
     if not earlier or any(turn.reasoning or turn.native != reply.native for turn in earlier):
         return False
@@ -80,7 +80,9 @@ def was_cut(prompt: Prompt, reply: Reply) -> bool:
     return last.sent > 0 and grown >= _TELLING_GROWTH and counted < grown / 2
 
 
-def fitted(prompt: Prompt, tokens: int, keep: frozenset[str] = frozenset()) -> Prompt | None:
+def fitted(
+    prompt: ChatPrompt, tokens: int, keep: frozenset[str] = frozenset()
+) -> ChatPrompt | None:
     """The prompt within `tokens`, or None if even its newest exchange does not fit.
 
     Old outcomes go first, then whole old exchanges, and last the outcomes of the tools in `keep`.
@@ -104,7 +106,7 @@ def fitted(prompt: Prompt, tokens: int, keep: frozenset[str] = frozenset()) -> P
 
 def _ready_for_change(turn: Turn) -> Turn:
     """Unsigned reasoning stays: Gemini and DeepSeek refuse a turn that comes back without it."""
-    if not isinstance(turn, Reply):
+    if not isinstance(turn, ChatReply):
         return turn
     return msgspec.structs.replace(turn, reasoning=() if turn.signed else turn.reasoning, sent=0)
 

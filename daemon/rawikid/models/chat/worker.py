@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import partial
 
 from rawikid.models.chat.conversation import Stopped
-from rawikid.models.chat.exchange import Delivery, Failure, Order
-from rawikid.process import Child, Died, Kind, Overdue, Pool
+from rawikid.models.chat.exchange import ChatFailure, Delivery, Order
+from rawikid.process import Child, ChildKind, Died, Overdue, Pool
 
 # A compile, a review and two questions. More callers wait their turn.
 _MOST_CALLS = 4
@@ -23,7 +23,7 @@ _ERROR_CHARS = 4000
 
 def chat_pool(idle_seconds: float = 30) -> Pool:
     """A child idles through the pause between two sources. Its tracebacks could hold the key."""
-    return Pool(Kind("rawiki-chat", idle_seconds, quiet=True), _MOST_CALLS)
+    return Pool(ChildKind("rawiki-chat", idle_seconds, quiet=True), _MOST_CALLS)
 
 
 def deliver(pool: Pool, order: Order, stop: Callable[[], bool]) -> Delivery:
@@ -34,9 +34,9 @@ def deliver(pool: Pool, order: Order, stop: Callable[[], bool]) -> Delivery:
     try:
         return pool.call(partial(_call_server, order), order.timeout + _START_SECONDS, watch)
     except Overdue:
-        return Failure("timeout")
+        return ChatFailure("timeout")
     except Died:
-        return Failure("connection", f"the process that runs the {order.api} SDK ended")
+        return ChatFailure("connection", f"the process that runs the {order.api} SDK ended")
 
 
 def _call_server(order: Order) -> Delivery:
@@ -44,16 +44,16 @@ def _call_server(order: Order) -> Delivery:
     try:
         reply: Delivery = api.complete(order)
     except api.sdk.APITimeoutError:
-        return Failure("timeout")
+        return ChatFailure("timeout")
     except api.sdk.APIConnectionError as error:
-        return Failure("connection", str(error.__cause__ or error))
+        return ChatFailure("connection", str(error.__cause__ or error))
     except api.sdk.APIStatusError as error:
         wait = error.response.headers.get("retry-after", "")
         seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
         reason, code = _reason(error.body)[:_ERROR_CHARS], getattr(error, "code", "")
-        return Failure("status", reason, error.status_code, seconds, str(code or ""))
+        return ChatFailure("status", reason, error.status_code, seconds, str(code or ""))
     except Exception as error:  # whatever a server sends, the daemon must hear why it was no use
-        return Failure("malformed", f"{type(error).__name__}: {error}"[:_ERROR_CHARS])
+        return ChatFailure("malformed", f"{type(error).__name__}: {error}"[:_ERROR_CHARS])
     return reply
 
 

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from rawikid.models.cache import local_folder
 from rawikid.models.prepare.resuming import fetch_blob
-from rawikid.models.values import ModelError, Step, reason_of
+from rawikid.models.values import ModelError, PreparationStep, reason_of
 
 # Many repositories hold the same weights in five formats.
 WEIGHTS = ["*.safetensors", "*.bin"]
@@ -29,7 +29,7 @@ _LARGE_BYTES = 1_000_000
 _CHUNK_BYTES = 32 * 1024
 
 
-def find_model(name: str, revision: str | None, report: Callable[[Step], None]) -> Path:
+def find_model(name: str, revision: str | None, report: Callable[[PreparationStep], None]) -> Path:
     """The hub is asked only when its cache lacks the model. Without `revision`, main serves."""
     if folder := local_folder(name):
         if not folder.is_absolute():
@@ -58,8 +58,10 @@ def _cached(repository: str, revision: str | None) -> Path | None:
     return None
 
 
-def _download(repository: str, revision: str | None, report: Callable[[Step], None]) -> Path:
-    report(Step("downloading"))
+def _download(
+    repository: str, revision: str | None, report: Callable[[PreparationStep], None]
+) -> Path:
+    report(PreparationStep("downloading"))
     constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
     try:
         revision = revision if revision and _has(repository, revision) else None
@@ -72,7 +74,7 @@ def _download(repository: str, revision: str | None, report: Callable[[Step], No
             listed = snapshot_download(repository, dry_run=True, **wanted)
             if any(Path(file.filename).match(weights) for file in listed):
                 total = sum(file.file_size or 0 for file in listed if file.will_download)
-                report(Step("downloading", 0, total))
+                report(PreparationStep("downloading", 0, total))
                 meter = _meter(report, total)
                 for file in listed:
                     if file.will_download and (file.file_size or 0) > _LARGE_BYTES:
@@ -94,11 +96,11 @@ def _has(repository: str, revision: str) -> bool:
     return True
 
 
-def _meter(report: Callable[[Step], None], total: int) -> type[tqdm]:
+def _meter(report: Callable[[PreparationStep], None], total: int) -> type[tqdm]:
     """The hub reports progress only to a progress bar."""
     bars: list[Any] = []
 
-    class Meter(tqdm):  # type: ignore[misc]
+    class DownloadMeter(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
             self.counts_bytes = options.get("unit") == "B"
             self.received = options.get("initial", 0) if self.counts_bytes else 0
@@ -108,9 +110,9 @@ def _meter(report: Callable[[Step], None], total: int) -> type[tqdm]:
         def update(self, n: float | None = 1) -> None:
             if self.counts_bytes:
                 self.received += int(n or 0)
-                report(Step("downloading", sum(bar.received for bar in bars), total))
+                report(PreparationStep("downloading", sum(bar.received for bar in bars), total))
 
-    return Meter
+    return DownloadMeter
 
 
 def _explain(error: BaseException) -> str:

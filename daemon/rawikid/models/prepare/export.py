@@ -14,8 +14,8 @@ from rawikid.models.prepare.deberta import rearrange
 from rawikid.models.prepare.first_token import shorten_last_layer
 from rawikid.models.prepare.int8 import PLAIN_ATTENTION, quantize
 from rawikid.models.probes import read_probes
-from rawikid.models.runtimes.exported import Exported
-from rawikid.models.runtimes.original import Original
+from rawikid.models.runtimes.exported import OnnxRuntime
+from rawikid.models.runtimes.original import TorchRuntime
 from rawikid.models.runtimes.tokenizer import save_tokenizer
 from rawikid.models.values import Floats, ModelError, Role, softmax, unit
 
@@ -37,7 +37,7 @@ class _OneText(torch.nn.Module):  # type: ignore[misc]
         return self.model(features)[self.output]
 
 
-def export(original: Original, role: Role, folder: Path) -> float:
+def export(original: TorchRuntime, role: Role, folder: Path) -> float:
     """Write the graph and the tokenizer, and give how well they agree with the original."""
     if original.tokenizer is None:
         raise ModelError("it has no tokenizer that runs without transformers")
@@ -60,7 +60,7 @@ def export(original: Original, role: Role, folder: Path) -> float:
     quantize(original.model, lambda: fitted(original), mixed=role == "checker")
     _write_graph(original.model, role, sample, folder / GRAPH)
 
-    agreement = _agreement(expected, unseen(Exported(folder, original.max_tokens, threads=1)))
+    agreement = _agreement(expected, unseen(OnnxRuntime(folder, original.max_tokens, threads=1)))
     if not (agreement.mean() >= LEAST_AGREEMENT and agreement.min() >= LEAST_SINGLE_AGREEMENT):
         raise ModelError(f"its export agrees with the original to only {agreement.mean():.3f}")
     return round(float(agreement.mean()), 4)
@@ -68,7 +68,7 @@ def export(original: Original, role: Role, folder: Path) -> float:
 
 def _trial(
     role: Role, queries: list[str], passages: list[str]
-) -> Callable[[Original | Exported], Floats]:
+) -> Callable[[TorchRuntime | OnnxRuntime], Floats]:
     longest = " ".join(passages)
     if role == "embedder":
         return lambda runtime: runtime.embed([*queries, *passages, longest])

@@ -9,9 +9,9 @@ from pathlib import Path
 from rawiki.protocol.envelope import Progress
 from rawikid.models.cache import REVISIONS
 from rawikid.models.prepare.worker import prepare
-from rawikid.models.values import ModelError, Role, Step
+from rawikid.models.values import ModelError, PreparationStep, Role
 from rawikid.models.worker import ENVIRONMENT
-from rawikid.process import Child, Kind
+from rawikid.process import Child, ChildKind
 from rawikid.settings import ModelSettings
 
 # With no byte for this long, a new connection is the better bet.
@@ -28,7 +28,7 @@ class Preparation:
         self, name: str, settings: ModelSettings, on_step: Callable[[str, Progress], None]
     ) -> None:
         self._name, self._settings, self._on_step = name, settings, on_step
-        self._step = Step("downloading")
+        self._step = PreparationStep("downloading")
         self._began = self._moved = time.monotonic()
         self._reported, self._had = 0.0, 0
         mirror = settings.mirror.rstrip("/")
@@ -36,7 +36,7 @@ class Preparation:
         hub = {"HF_ENDPOINT": mirror, "HF_HUB_DISABLE_XET": "1"} if mirror else {}
         if (mirror or os.environ.get("HF_ENDPOINT", _HUB).rstrip("/")) != _HUB:
             hub["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
-        self._child = Child(Kind("rawiki-prepare", STALL_SECONDS, ENVIRONMENT | hub))
+        self._child = Child(ChildKind("rawiki-prepare", STALL_SECONDS, ENVIRONMENT | hub))
 
     def run(self, role: Role, folder: Path) -> None:
         work = partial(prepare, role, self._name, folder, self._settings, REVISIONS.get(self._name))
@@ -53,7 +53,7 @@ class Preparation:
             hint = "Check the network, or set `mirror` under [models]"
             raise ModelError(f"its download has stalled. {hint}")
 
-    def _note(self, step: Step) -> None:
+    def _note(self, step: PreparationStep) -> None:
         now = self._moved = time.monotonic()
         name = self._name
         if step.state == "preparing":

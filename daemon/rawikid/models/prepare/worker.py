@@ -7,7 +7,7 @@ import msgspec
 
 from rawikid.models import cache
 from rawikid.models.cache import Prepared
-from rawikid.models.values import ModelError, Role, Step, reason_of
+from rawikid.models.values import ModelError, PreparationStep, Role, reason_of
 from rawikid.process import reporter
 from rawikid.settings import ModelSettings
 
@@ -21,7 +21,7 @@ def prepare(
 
     report = reporter()
     source = find_model(name, revision, report)
-    report(Step("preparing"))
+    report(PreparationStep("preparing"))
     with cache.locked_draft(folder) as draft:
         # Another daemon may have done the work while this one waited for the lock.
         if cache.read_prepared(folder) is None:
@@ -31,11 +31,11 @@ def prepare(
 def _build(role: Role, name: str, settings: ModelSettings, source: Path, draft: Path) -> Prepared:
     # Imported late, so that a download starts, or fails, without waiting for PyTorch.
     from rawikid.models.prepare.export import export
-    from rawikid.models.runtimes.original import Original, has_gpu
+    from rawikid.models.runtimes.original import TorchRuntime, has_gpu
 
     runtime = settings.runtime
     stays = runtime == "torch" or (runtime == "auto" and has_gpu())
-    original = Original(role, str(source), settings.threads, cpu=not stays)
+    original = TorchRuntime(role, str(source), settings.threads, cpu=not stays)
     if role == "reranker" and original.model.num_labels != 1:
         raise ModelError("it is no reranker, since it gives more than one score to a passage")
     names = original.model.config.id2label if role == "checker" else {}

@@ -12,7 +12,7 @@ from rawikid.models.runtimes.tokenizer import load_tokenizer
 from rawikid.models.values import Floats, Pair, Span
 
 
-class Exported:
+class OnnxRuntime:
     """Runs one text at a time on each of several threads.
 
     The int8 scale of the activations is taken from all that is in a run, so in a batch a text's

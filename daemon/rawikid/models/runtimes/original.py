@@ -24,7 +24,7 @@ def has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-class Original:
+class TorchRuntime:
     name = "torch"
     lanes = 1
 

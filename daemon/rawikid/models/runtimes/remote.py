@@ -24,7 +24,7 @@ TOO_MUCH = {400, 413, 422, 500}
 SHORTEST_HALF = 50
 
 
-class Refused(ModelError):
+class RemoteRefused(ModelError):
     pass
 
 
@@ -46,7 +46,7 @@ class Remote:
         """Servers do not tell their limits, so what one refuses is sent again in halves."""
         try:
             return self._request(texts)
-        except Refused:
+        except RemoteRefused:
             if len(texts) > 1:
                 half = len(texts) // 2
                 return np.concatenate([self.embed(texts[:half]), self.embed(texts[half:])])
@@ -69,7 +69,7 @@ class Remote:
             raise ModelError(f"the server refused the key: {hint}") from None
         except openai.APIStatusError as error:
             said = " ".join(error.response.text.replace(self._client.api_key, "…").split())[:200]
-            kind = Refused if error.status_code in TOO_MUCH else ModelError
+            kind = RemoteRefused if error.status_code in TOO_MUCH else ModelError
             raise kind(f"the server answered {error.status_code}: {said}") from None
         except openai.APIConnectionError:
             raise ModelError("the server does not answer: check `url` under [embedder]") from None

@@ -19,7 +19,7 @@ from tantivy import DocAddress, Occur, Query
 
 from rawikid.bases.layout import RAW, WIKI
 from rawikid.projection.keywords.postings import SCHEMA, guarded
-from rawikid.projection.records import Passage
+from rawikid.projection.records import IndexedChunk
 from rawikid.text.tokens import Terms, spell
 
 # Tantivy adds up a score in float32, in an order that depends on the segment.
@@ -31,7 +31,7 @@ _LARGE, _MOST_READ = 100_000, 3000
 _REMEMBERED_TERMS = 10_000
 _MEAN_LENGTH = re.compile(r'"value": ([^,]+),\s+"description": "avgdl')
 
-_decode_passage = msgspec.msgpack.Decoder(Passage).decode
+_decode_passage = msgspec.msgpack.Decoder(IndexedChunk).decode
 
 
 class Term(msgspec.Struct, frozen=True, gc=False):
@@ -75,13 +75,13 @@ class Lookup(Protocol):
     def entries(self, prefix: str, most: int | None = None) -> list[str]:
         """Those of the vocabulary that begin so, the commonest first."""
 
-    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
+    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[IndexedChunk]:
         """At least the `count` passages with the best BM25 under these weights."""
 
-    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[Passage]:
+    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[IndexedChunk]:
         """Up to `count` passages in which these tokens follow each other."""
 
-    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[Passage]:
+    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[IndexedChunk]:
         """Up to `each` passages for each embedded text."""
 
     def holding(self, phrases: Sequence[Phrase]) -> set[int]:
@@ -133,7 +133,7 @@ class PostingsLookup:
             found = self._searcher.terms_with_prefix("vocabulary", prefix, live, most)
         return [entry for entry, count in found if count]
 
-    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
+    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[IndexedChunk]:
         with guarded():
             clauses = []
             for term, weight in zip(
@@ -146,13 +146,13 @@ class PostingsLookup:
             query = _within(Query.boolean_query(clauses), scope)
             return self._passages(self._contenders(query, count))
 
-    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[Passage]:
+    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[IndexedChunk]:
         with guarded():
             query = _within(_phrase_query(terms), scope)
             hits = self._searcher.search(query, count, False, "key", order=tantivy.Order.Asc).hits
             return self._passages(address for _, address in hits)
 
-    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[Passage]:
+    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[IndexedChunk]:
         if not digests:
             return []
         with guarded():
@@ -209,7 +209,7 @@ class PostingsLookup:
         keys = np.array(self._searcher.fast_field_values("key", addresses), np.int64)
         return [addresses[at] for at in keys.argsort().tolist()]
 
-    def _passages(self, addresses: Iterable[DocAddress]) -> list[Passage]:
+    def _passages(self, addresses: Iterable[DocAddress]) -> list[IndexedChunk]:
         found = [_decode_passage(self._searcher.doc(at)["passage"][0]) for at in addresses]
         self._passages_read += len(found)
         return found

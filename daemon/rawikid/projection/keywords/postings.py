@@ -14,7 +14,7 @@ import tantivy
 from rawikid.projection.bulk import in_bulk
 from rawikid.projection.damage import Damaged, Stamp, blaming, checksum, stamp
 from rawikid.projection.passages import tokenize_rows
-from rawikid.projection.records import Passage, Row
+from rawikid.projection.records import ChunkRow, IndexedChunk
 
 # Room for some 20,000 chunks before a segment is flushed. Only what is used takes memory.
 _WRITER_BYTES = 100_000_000
@@ -57,7 +57,7 @@ class Batch(msgspec.Struct, frozen=True):
     is_bulk: bool = False
 
 
-_decode_rows = msgspec.json.Decoder(list[Row]).decode
+_decode_rows = msgspec.json.Decoder(list[ChunkRow]).decode
 _decode_postings = msgspec.msgpack.Decoder(list[_Posting]).decode
 
 
@@ -219,7 +219,7 @@ def _write(writer: tantivy.IndexWriter, stale: Sequence[int], parts: Iterable[by
 def _tokenized(rows: Sequence[bytes]) -> list[bytes]:
     listed: dict[int, set[str]] = {}
 
-    def posting(passage: Passage, terms: str, entries: set[str]) -> _Posting:
+    def posting(passage: IndexedChunk, terms: str, entries: set[str]) -> _Posting:
         row, stored = passage.row, msgspec.msgpack.encode(passage)
         # A file's chunks come and go together, so one of them is enough to list a word.
         if row.version not in listed:

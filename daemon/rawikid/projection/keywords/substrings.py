@@ -8,7 +8,7 @@ import msgspec
 from rawikid.projection.catalog import NUMBERS, Catalog
 from rawikid.projection.keywords.lookup import Phrase, Scope, Term
 from rawikid.projection.passages import tokenize_rows
-from rawikid.projection.records import Passage, Row
+from rawikid.projection.records import ChunkRow, IndexedChunk
 from rawikid.text.tokens import Terms
 
 _FOLDED = "lower(concat_ws(' ', path, title, heading, lead_in, days, text))"
@@ -41,7 +41,7 @@ class SubstringLookup:
         """None: a scan has no vocabulary."""
         return []
 
-    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[Passage]:
+    def best(self, weights: dict[Term, float], scope: Scope, count: int) -> list[IndexedChunk]:
         score = " + ".join(f"contains(folded, ?)::INT * {w:.6f}" for w in weights.values())
         condition, values = _condition(scope)
         return self._passages(
@@ -51,11 +51,11 @@ class SubstringLookup:
             [*(term.text for term in weights), *values],
         )
 
-    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[Passage]:
+    def with_phrase(self, terms: Terms, scope: Scope, count: int) -> list[IndexedChunk]:
         """None: `best` already puts first the passages that hold all of the terms."""
         return []
 
-    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[Passage]:
+    def with_digests(self, digests: Sequence[int], scope: Scope, each: int) -> list[IndexedChunk]:
         condition, values = _condition(scope)
         return self._passages(
             f"FROM chunks WHERE digest IN {NUMBERS} AND {condition} "
@@ -68,8 +68,8 @@ class SubstringLookup:
         found = self._catalog.select(f"SELECT version FROM chunks WHERE {condition}", values)
         return {version for (version,) in found}
 
-    def _passages(self, query: str, values: Sequence[object]) -> list[Passage]:
-        rows = [Row(*found) for found in self._catalog.select(query, values)]
+    def _passages(self, query: str, values: Sequence[object]) -> list[IndexedChunk]:
+        rows = [ChunkRow(*found) for found in self._catalog.select(query, values)]
         return [passage for passage, *_ in tokenize_rows(rows)]
 
 

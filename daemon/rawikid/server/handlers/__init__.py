@@ -4,10 +4,10 @@ from rawikid.server.handlers import (
     bases,
     bots,
     browsing,
+    creation,
+    curation,
     daemon,
     diagnosis,
-    keeping,
-    making,
     questions,
     saving,
     status,
@@ -18,6 +18,18 @@ from rawikid.server.handlers import (
 from rawikid.server.routes import ROUTES
 
 __all__ = [
-    "ROUTES", "bases", "bots", "browsing", "daemon", "diagnosis", "keeping", "making", "questions",
-    "saving", "status", "tasks", "wiki", "work",
+    "ROUTES",
+    "bases",
+    "bots",
+    "browsing",
+    "creation",
+    "curation",
+    "daemon",
+    "diagnosis",
+    "questions",
+    "saving",
+    "status",
+    "tasks",
+    "wiki",
+    "work",
 ]  # fmt: skip

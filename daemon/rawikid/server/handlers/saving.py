@@ -23,7 +23,7 @@ from rawikid.bases.layout import Layout
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.server.caller import Caller
-from rawikid.server.handlers.making import base_to_save_in
+from rawikid.server.handlers.creation import base_to_save_in
 from rawikid.server.routes import handles
 from rawikid.sources import inbox
 from rawikid.sources import ingest as ingesting

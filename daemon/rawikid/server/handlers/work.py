@@ -26,8 +26,8 @@ from rawikid.jobs.open_base import ALL_BASES, OpenBase
 from rawikid.jobs.runners.planning import CHANGE_KINDS, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
-from rawikid.wiki.compilers.agent import guide
 from rawikid.wiki.tools.sourceless import use_without_source
+from rawikid.wiki.tools.toolbox import guide
 
 _LONGEST_SUBJECT = 200
 

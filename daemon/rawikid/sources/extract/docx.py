@@ -10,7 +10,7 @@ from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.docx_styles import Styles
 from rawikid.sources.extract.drawing import figure_blocks
-from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
+from rawikid.sources.extract.grid import MOST_COLUMNS, MergedCell, table_blocks
 from rawikid.sources.extract.maths import word_equation
 from rawikid.sources.extract.package import Element, Package, attribute, name_of
 from rawikid.sources.extract.runs import APART, PLAIN, Run, written
@@ -32,7 +32,7 @@ _LONGEST_HEADING = 200
 def extract(data: bytes, limits: Limits) -> Document:
     package = Package(data, limits)
     main = package.main_part("word/document.xml")
-    reader = _Reader(package, main)
+    reader = _DocxReader(package, main)
     found = list(reader.blocks_of(package.xml(main)))
     found += figure_blocks(package, main)
     found += reader.notes_left()
@@ -52,7 +52,7 @@ def _within(element: Element, *names: str) -> Iterator[Element]:
             yield from _within(child, *names)
 
 
-class _Reader:
+class _DocxReader:
     def __init__(self, package: Package, main: str) -> None:
         def part(kind: str) -> Element | None:
             return next(map(package.xml, package.related(main, kind)), None)
@@ -124,7 +124,7 @@ class _Reader:
             return
         attached: list[str] = []
         grid: list[list[str]] = []
-        merges: list[Merge] = []
+        merges: list[MergedCell] = []
         open_merges: dict[int, int] = {}
         for number, (row, line) in enumerate(zip(rows, cells, strict=True)):
             texts = [""] * _count(row, "{*}trPr/{*}gridBefore", 0)
@@ -135,7 +135,7 @@ class _Reader:
                     merges[place] = replace(merges[place], rows=number - merges[place].row + 1)
                 else:
                     open_merges[len(texts)] = len(merges)
-                    merges.append(Merge(number, len(texts), 1, span))
+                    merges.append(MergedCell(number, len(texts), 1, span))
                 texts += [self._cell(cell, attached), *[""] * (span - 1)]
             grid.append(texts)
         yield from table_blocks(grid, merges)

@@ -13,7 +13,7 @@ _MOST_TITLES = 10
 MOST_COLUMNS = 100
 
 
-class Merge(msgspec.Struct, frozen=True):
+class MergedCell(msgspec.Struct, frozen=True):
     """The cell at `row` and `column`, from 0, covers this many of each."""
 
     row: int
@@ -22,7 +22,7 @@ class Merge(msgspec.Struct, frozen=True):
     columns: int
 
 
-def table_blocks(rows: list[list[str]], merges: Iterable[Merge] = ()) -> list[str]:
+def table_blocks(rows: list[list[str]], merges: Iterable[MergedCell] = ()) -> list[str]:
     """`rows` has an empty cell wherever another covers it."""
     grid = _Grid(rows, merges)
     titles: list[str] = []
@@ -32,7 +32,7 @@ def table_blocks(rows: list[list[str]], merges: Iterable[Merge] = ()) -> list[st
 
 
 class _Grid:
-    def __init__(self, rows: list[list[str]], merges: Iterable[Merge]) -> None:
+    def __init__(self, rows: list[list[str]], merges: Iterable[MergedCell]) -> None:
         cells = ({n: text.strip() for n, text in enumerate(row) if text.strip()} for row in rows)
         self._rows = {number: row for number, row in enumerate(cells) if row}
         self._merges = {

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rawikid.settings import Limits
 from rawikid.sources.extract import blocks
-from rawikid.sources.extract.grid import MOST_COLUMNS, Merge, table_blocks
-from rawikid.sources.extract.html_looks import inherited_look, is_apart, look_of, mark_looks
+from rawikid.sources.extract.grid import MOST_COLUMNS, MergedCell, table_blocks
+from rawikid.sources.extract.html_styles import inherited_look, is_apart, look_of, mark_looks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.refusals import too_deep
 from rawikid.sources.extract.runs import APART, PLAIN, Look, Run, written
@@ -178,7 +178,7 @@ class _Converter:
 
     def _grid(
         self, rows: list[list[LexborNode]], depth: int
-    ) -> tuple[list[list[str]], list[Merge]]:
+    ) -> tuple[list[list[str]], list[MergedCell]]:
         """Cells in their own columns, with an empty one wherever another spans."""
         grid, merges = [], []
         taken_until: dict[int, int] = {}
@@ -188,7 +188,7 @@ class _Converter:
                 while taken_until.get(len(texts), 0) > number:
                     texts.append("")
                 width = min(_count(cell, "colspan"), MOST_COLUMNS)
-                merges.append(Merge(number, len(texts), _count(cell, "rowspan"), width))
+                merges.append(MergedCell(number, len(texts), _count(cell, "rowspan"), width))
                 for place in range(width):
                     taken_until[len(texts)] = number + _count(cell, "rowspan")
                     texts.append("" if place else self._flat(cell, depth))

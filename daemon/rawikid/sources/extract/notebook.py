@@ -31,14 +31,14 @@ class _Output(msgspec.Struct):
     evalue: str = ""
 
 
-class _Cell(msgspec.Struct):
+class _NotebookCell(msgspec.Struct):
     cell_type: str
     source: _Lines = ""
     outputs: list[_Output] = []
 
 
 class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
+    cells: list[_NotebookCell]
 
 
 def extract(data: bytes, limits: Limits) -> Document:
@@ -53,7 +53,7 @@ def extract(data: bytes, limits: Limits) -> Document:
     return blocks.as_document(block for cell in notebook.cells for block in _blocks(cell, limits))
 
 
-def _blocks(cell: _Cell, limits: Limits) -> Iterator[str]:
+def _blocks(cell: _NotebookCell, limits: Limits) -> Iterator[str]:
     source = unix_lines("".join(cell.source))
     yield _EMBEDDED.sub("", source).strip() if cell.cell_type == "markdown" else blocks.code(source)
     for output in cell.outputs:

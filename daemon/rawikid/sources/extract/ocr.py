@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from rawikid.sources.document import SourceError
-from rawikid.sources.extract.layout.lines import Line, Page, Word
+from rawikid.sources.extract.layout.lines import Line, Page, PageWord
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -71,12 +71,12 @@ def picture_lines(picture: "Image", scale: float = 1.0) -> Page:
     return lines
 
 
-def _words(text: str, left: float, right: float) -> tuple[Word, ...]:
+def _words(text: str, left: float, right: float) -> tuple[PageWord, ...]:
     """The engine places whole lines, so each word gets its share of the width."""
     width = (right - left) / len(text)
     words, end = [], 0
     for word in text.split():
         start = text.index(word, end)
         end = start + len(word)
-        words.append(Word(word, left + start * width, left + end * width))
+        words.append(PageWord(word, left + start * width, left + end * width))
     return tuple(words)

@@ -9,7 +9,7 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks, cells
 from rawikid.sources.extract.docx_styles import spelled
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.maths import mathml
 from rawikid.sources.extract.package import Element, Package, attribute, name_of, resolve
 from rawikid.sources.extract.refusals import check_size, damaged, password_protected
@@ -42,7 +42,10 @@ def extract(data: bytes, limits: Limits) -> Document:
         raise password_protected()
     content = package.xml("content.xml")
     styles = [package.xml("styles.xml")] if "styles.xml" in package else []
-    reader, body = _Reader(package, [*styles, content], limits), content.find("{*}body/*")
+    reader, body = (
+        _OpenDocumentReader(package, [*styles, content], limits),
+        content.find("{*}body/*"),
+    )
     if body is None:
         raise damaged()
     if name_of(body) == "spreadsheet":
@@ -55,7 +58,7 @@ def extract(data: bytes, limits: Limits) -> Document:
         return blocks.as_slides([blocks.joined(reader.slide(page)) for page in pages])
     found = list(reader.blocks_of(body))
     for root in styles:
-        margins = _Reader(package, styles, limits)
+        margins = _OpenDocumentReader(package, styles, limits)
         places = root.iter("{*}header", "{*}footer")
         found += dict.fromkeys(block for place in places for block in margins.blocks_of(place))
     return blocks.as_document(found)
@@ -65,7 +68,7 @@ def _count(element: Element, name: str) -> int:
     return max(1, int(attribute(element, name) or 1))
 
 
-class _Reader:
+class _OpenDocumentReader:
     def __init__(self, package: Package, roots: list[Element], limits: Limits) -> None:
         self._package, self._limits, self._size = package, limits, 0
         self._styles = {
@@ -188,7 +191,7 @@ class _Reader:
 
     def table(self, table: Element) -> Iterator[str]:
         rows: list[list[str]] = []
-        merges: list[Merge] = []
+        merges: list[MergedCell] = []
         attached: list[str] = []
         defaults: list[str | None] = []
         for column in table.iter("{*}table-column"):
@@ -209,7 +212,7 @@ class _Reader:
         row: Element,
         number: int,
         defaults: list[str | None],
-        merges: list[Merge],
+        merges: list[MergedCell],
         attached: list[str],
     ) -> list[str]:
         texts: list[str] = []
@@ -225,7 +228,7 @@ class _Reader:
                     raise damaged()
                 texts += [""] * (column - len(texts)) + [text] * repeats
                 spans = (_count(cell, f"number-{way}-spanned") for way in ("rows", "columns"))
-                merges.append(Merge(number, column, *spans))
+                merges.append(MergedCell(number, column, *spans))
                 for note in cell.findall("{*}annotation"):
                     said = " ".join(self._lines(note, PLAIN, []))
                     attached.append(cells.remark(cells.cell_name(number, column), said))

@@ -11,7 +11,7 @@ import msgspec
 import pypdfium2.raw as pdfium
 
 from rawikid.sources.extract.layout.cells import Cell, cells_of
-from rawikid.sources.extract.layout.lines import Line, Page, Word
+from rawikid.sources.extract.layout.lines import Line, Page, PageWord
 
 _BOXES = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
@@ -48,7 +48,9 @@ def with_annotations(lines: Page, page: Any) -> Page:
         elif kind not in (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP):
             comments.append(_string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents"))
         pdfium.FPDFPage_CloseAnnot(annotation)
-    notes = (Line((Word(text, 0, 0),), 0, 1, aside=True, alone=True) for text in comments if text)
+    notes = (
+        Line((PageWord(text, 0, 0),), 0, 1, aside=True, alone=True) for text in comments if text
+    )
     return [*(_filled_in(lines, fields) if fields else lines), *notes]
 
 
@@ -89,7 +91,7 @@ def _filled_in(lines: Page, fields: list[_Field]) -> Page:
         if label := next(_labels(field, fields, cells), None):
             entries[id(label[0]), label[1]].append(field.under(label[1].text))
         else:
-            word = Word(field.under(field.name), field.cell.left, field.cell.right)
+            word = PageWord(field.under(field.name), field.cell.left, field.cell.right)
             loose.append(Line((word,), field.bottom, 1, aside=True, alone=True))
     labelled = {line for line, _ in entries}
     found = []
@@ -99,7 +101,7 @@ def _filled_in(lines: Page, fields: list[_Field]) -> Page:
             continue
         for cell in cells_of(line):
             for text in entries.get((id(line), cell), [cell.text]):
-                word = Word(text, cell.left, cell.right)
+                word = PageWord(text, cell.left, cell.right)
                 found.append(Line((word,), line.baseline, line.size, alone=True))
     return found + loose
 

@@ -16,7 +16,7 @@ from rawikid.sources.extract.layout.direction import (
     in_reading_direction,
     spelled_from_right,
 )
-from rawikid.sources.extract.layout.lines import Line, Page, Rule, Word
+from rawikid.sources.extract.layout.lines import Line, Page, PageWord, Rule
 from rawikid.sources.extract.pdf_rules import Stretch, Strikes
 from rawikid.sources.extract.runs import Look, Shift, shifted, written
 from rawikid.text.plain import well_formed
@@ -195,20 +195,20 @@ class _Characters:
         baseline = next(glyph.baseline for glyph in glyphs if glyph.size == size)
         struck = self._strikes.through(runs[0].first.left, runs[-1].last.right, baseline, size)
         struck = [] if runs[0].first.angle else struck
-        words: list[Word] = []
+        words: list[PageWord] = []
         end = -1
         for run in runs:
             gap = (run.first.left - words[-1].right) / size if words else math.inf
             before = words[-1].text if gap < _RAISE else ""
             text = self._spelled(run, size, baseline, struck, before)
-            word = Word(text, run.first.left, run.last.right)
+            word = PageWord(text, run.first.left, run.last.right)
             # PDFium ends a line after each letter of a page that it takes to be vertical.
             is_broken = self.text[end : run.start] == "\r\n" and abs(gap) < _TOUCHING
             is_mark = run.first.baseline < baseline - size * _RAISE and _NOTE_MARK.fullmatch(text)
             if gap < 1 and (
                 run.start == end or is_broken or is_mark or self._clings(run, size, before)
             ):
-                word = Word(words[-1].text + word.text, words.pop().left, word.right)
+                word = PageWord(words[-1].text + word.text, words.pop().left, word.right)
             if word.text:
                 words.append(word)
             end = run.end
@@ -283,8 +283,8 @@ def _mapped(text: str) -> str:
     return _UNMAPPED.sub("", text.replace(_LINE_END_HYPHEN, "-"))
 
 
-def _finished(word: Word) -> Word:
+def _finished(word: PageWord) -> PageWord:
     if word.text.isascii():
         return word
     text = _LOOKALIKES.sub(lambda c: unicodedata.normalize("NFKC", c[0]), well_formed(word.text))
-    return Word(text, word.left, word.right)
+    return PageWord(text, word.left, word.right)

@@ -6,7 +6,7 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.drawing import figure_blocks, paragraph_text
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.package import Element, Package, attribute, name_of
 
 _TITLES = ("title", "ctrTitle")
@@ -53,7 +53,7 @@ def _shapes(slide: Element) -> Iterator[str]:
 def _table(table: Element) -> list[str]:
     rows = [list(row.iter("{*}tc")) for row in table.iter("{*}tr")]
     merges = [
-        Merge(number, column, int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1)))
+        MergedCell(number, column, int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1)))
         for number, cells in enumerate(rows)
         for column, cell in enumerate(cells)
     ]

@@ -8,7 +8,7 @@ import anydoc
 from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import blocks
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.refusals import check_nesting, cut_off, damaged
 from rawikid.sources.extract.runs import PLAIN, Look, Run, written
 
@@ -86,7 +86,7 @@ def _items(found: anydoc.List) -> Iterator[str]:
 def _table(table: anydoc.Table) -> list[str]:
     cells = [[slot.cell for slot in row] for row in table.grid]
     merges = [
-        Merge(row, column, cell.row_span, cell.col_span)
+        MergedCell(row, column, cell.row_span, cell.col_span)
         for row, line in enumerate(cells)
         for column, cell in enumerate(line)
         if cell

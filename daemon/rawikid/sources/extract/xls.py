@@ -10,7 +10,7 @@ import xlrd
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import cells, compound, xlsx
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.refusals import check_size, damaged, password_protected
 from rawikid.sources.extract.runs import Look, Shift, written
 
@@ -39,7 +39,7 @@ def _sheet(sheet: Any, limits: Limits) -> list[str]:
         size += sum(map(len, rows[-1]))
         check_size("The text", size, "text_mb", limits)
     merges = [
-        Merge(top, left, bottom - top, right - left)
+        MergedCell(top, left, bottom - top, right - left)
         for top, bottom, left, right in sheet.merged_cells
     ]
     notes = sorted(sheet.cell_note_map.items())

@@ -13,7 +13,7 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import blocks, cells
 from rawikid.sources.extract.drawing import paragraph_text
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.package import Package, attribute
 from rawikid.sources.extract.refusals import check_size
 from rawikid.sources.extract.runs import PLAIN, Look, Shift, written
@@ -46,7 +46,7 @@ def _sheet(sheet: Any, package: Package, part: str, limits: Limits) -> list[str]
     markup = package.read(part)
     corners = (range_boundaries(found.decode()) for found in _MERGED.findall(markup))
     merges = [
-        Merge(top - 1, left - 1, bottom - top + 1, right - left + 1)
+        MergedCell(top - 1, left - 1, bottom - top + 1, right - left + 1)
         for left, top, right, bottom in corners
     ]
     rich = _inline_runs(package, part) if _INLINE_RUNS.search(markup) else {}

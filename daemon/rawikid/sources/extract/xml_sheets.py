@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rawikid.settings import Limits
 from rawikid.sources.document import Document
 from rawikid.sources.extract import cells
-from rawikid.sources.extract.grid import Merge, table_blocks
+from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.package import Element, attribute, parse_xml
 from rawikid.sources.extract.refusals import check_size
 
@@ -39,7 +39,7 @@ def _sheet(sheet: Element, forms: dict[str | None, str], limits: Limits) -> list
             check_size("The text", size + column, "text_mb", limits)
             form = forms.get(attribute(cell, "StyleID"), "")
             texts += [""] * (column - len(texts)) + [_text(cell.find("{*}Data"), form)]
-            merges.append(Merge(number, column, _span(cell, "Down"), _span(cell, "Across")))
+            merges.append(MergedCell(number, column, _span(cell, "Down"), _span(cell, "Across")))
         rows.append(texts)
         size += len(texts)
     return table_blocks(rows, merges)

@@ -50,7 +50,7 @@ _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])")
 Author = Literal["person", "compiler", "model", "assistant", ""]
 
 
-class Origin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+class Authorship(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """Who put a block there. A new block has no author until it is written.
 
     One that is `held` was merged or asked for, so its author may not replace it. A side of a
@@ -66,7 +66,7 @@ class Origin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
         return not (self.held or self.against) and self.author in ("compiler", author)
 
 
-TYPED, COMPILER = Origin("person"), Origin("compiler")
+TYPED, COMPILER = Authorship("person"), Authorship("compiler")
 
 
 class Block(msgspec.Struct, frozen=True, gc=False):
@@ -75,7 +75,7 @@ class Block(msgspec.Struct, frozen=True, gc=False):
     kind: Kind
     text: str
     gap: str = ""
-    origin: Origin = Origin()
+    origin: Authorship = Authorship()
 
     @property
     def own(self) -> bool:

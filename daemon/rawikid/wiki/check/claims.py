@@ -10,14 +10,14 @@ from rawikid.sources.document import ReadSource, Source, SourceError
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block
 from rawikid.text.plain import shortened, squeezed, well_formed
+from rawikid.wiki.article import forms, places
+from rawikid.wiki.article.article import claim_id, role_of
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.check.grounds import Ground, Grounds
 from rawikid.wiki.check.headings import is_plain_heading, require_fitting
 from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
-from rawikid.wiki.check.quotations import Finder, Quote, Span, Statement
+from rawikid.wiki.check.quotations import Finder, Proposal, Quote, Span
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import claim_id, role_of
-from rawikid.wiki.format.forms import Citation
 
 # A claim is a paragraph and a quotation a passage. Both stand on one line that a person reads.
 LONGEST_CLAIM = 4000
@@ -45,12 +45,12 @@ class Checked(msgspec.Struct, frozen=True):
 
     id: str
     markdown: str
-    citations: tuple[Citation, ...]
+    citations: tuple[Footnote, ...]
     heading: str
     body: tuple[Block, ...] = ()
     support: Support = EXTRACT
     bullet: str = ""
-    rows: tuple[tuple[Citation, ...], ...] = ()
+    rows: tuple[tuple[Footnote, ...], ...] = ()
     label: str = ""
 
     @property
@@ -94,7 +94,7 @@ class Sources:
             self._grounds[path] = Grounds(self.source(path))
         return self._grounds[path].of(span.start, span.end, span.text)
 
-    def grounds(self, citations: Iterable[Citation]) -> list[Ground]:
+    def grounds(self, citations: Iterable[Footnote]) -> list[Ground]:
         """Those of a written claim. None at all if one of its quotations is lost."""
         try:
             spans = [(one.path, self.locate(one)) for one in citations]
@@ -103,18 +103,18 @@ class Sources:
         found = [self.ground(path, span) for path, span in spans if span]
         return found if len(found) == len(spans) else []
 
-    def locate(self, citation: Citation) -> Span | None:
+    def locate(self, citation: Footnote) -> Span | None:
         """Where a cited quotation stands now, nearest to where it stood. Raises `SourceError`."""
         finder = self.finder(citation.path)
         return finder.find(citation.quote, finder.start_of(citation.line, citation.page))
 
-    def citation(self, path: str, span: Span, label: str = "") -> Citation:
+    def citation(self, path: str, span: Span, label: str = "") -> Footnote:
         own_lines = self.source(path).document.own_lines and not span.page
-        return Citation(label, path, span.text, span.line if own_lines else None, span.page)
+        return Footnote(label, path, span.text, span.line if own_lines else None, span.page)
 
 
 def checked(
-    statement: Statement,
+    statement: Proposal,
     sources: Sources,
     judge: Judge,
     write_link: WriteLink,
@@ -153,7 +153,7 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
-def quoted(quotes: Sequence[Quote], sources: Sources) -> dict[Citation, Ground]:
+def quoted(quotes: Sequence[Quote], sources: Sources) -> dict[Footnote, Ground]:
     if not quotes:
         raise Refusal("no_citation", "A claim needs a quotation. Quote the words that support it.")
     if len(quotes) > MOST_QUOTATIONS:
@@ -161,7 +161,7 @@ def quoted(quotes: Sequence[Quote], sources: Sources) -> dict[Citation, Ground]:
     return dict(cited(quote, sources) for quote in quotes)
 
 
-def cited(quote: Quote, sources: Sources) -> tuple[Citation, Ground]:
+def cited(quote: Quote, sources: Sources) -> tuple[Footnote, Ground]:
     path = quote.path or (sources.current.path if sources.current else "")
     if not path:
         raise Refusal("path", "Give each quotation's source, as a path that starts with raw/.")

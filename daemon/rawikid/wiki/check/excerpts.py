@@ -9,14 +9,14 @@ from rawikid.passages import Passage
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.plain import squeezed
+from rawikid.wiki.article.article import claim_id, claim_text
 from rawikid.wiki.check.claims import Checked, Sources, checked_heading, checked_name, quoted
 from rawikid.wiki.check.meaning import Judge
-from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import claim_id, claim_text
 
 
-def checked_excerpt(statement: Statement, sources: Sources, judge: Judge) -> Checked:
+def checked_excerpt(statement: Proposal, sources: Sources, judge: Judge) -> Checked:
     """Nothing in it is the compiler's."""
     found = quoted(statement.quotes, sources)
     grounds = list(found.values())

@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 from cachetools import LRUCache, cached
 
-from rawikid.passages import Context, Passage, cut
+from rawikid.passages import Passage, PassageContext, cut
 from rawikid.sources.document import Source
 from rawikid.text.wording import as_read
 
@@ -53,9 +53,11 @@ class Ground(msgspec.Struct, frozen=True):
         return " ".join(one.named or one.text for one in self.sentences)
 
     @property
-    def context(self) -> Context:
+    def context(self) -> PassageContext:
         return (
-            self.passages[0].context if self.passages else Context(date=self.source.document.date)
+            self.passages[0].context
+            if self.passages
+            else PassageContext(date=self.source.document.date)
         )
 
     @property

@@ -9,7 +9,7 @@ from rawikid.text.plain import shortened
 from rawikid.text.sentences import sentences
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import length
-from rawikid.wiki.check import who
+from rawikid.wiki.check import attribution
 from rawikid.wiki.check.checker import Checker, Entailment, ModelUnavailable, Pair
 from rawikid.wiki.check.extracts import is_extract
 from rawikid.wiki.check.figures import figures_in, with_sources_figures
@@ -62,7 +62,7 @@ class Judge:
         patience: float | None = None,
         urgent: bool = True,
         asks: bool = True,
-        listed_names: who.AlsoCalled = lambda name: (),
+        listed_names: attribution.AlsoCalled = lambda name: (),
     ) -> None:
         self.checker, self._check_stop = checker, check_stop
         self._patience, self._urgent, self.asks = patience, urgent, asks
@@ -94,7 +94,7 @@ class Judge:
     def support(self, text: str, grounds: Sequence[Ground]) -> Support:
         """Raises `Refusal` for a claim that its grounds contradict, or have no bearing on."""
         for one in sentences(text):
-            if who.is_unattributed(one, grounds):
+            if attribution.is_unattributed(one, grounds):
                 return Support("doubted", f"“{_shown(one)}” is what someone says. Tell who.")
         if is_extract(text, grounds):
             return EXTRACT
@@ -117,7 +117,7 @@ class Judge:
         for before, sentence, own in zip(["", *claimed], claimed, each, strict=False):
             said, contest = (
                 premise(sentence, own),
-                who.contest(sentence, before, own, self._also_called),
+                attribution.contest(sentence, before, own, self._also_called),
             )
             # The name may stand further back than the sentence before.
             is_far = contest and len(own) == 1 and not share(terms(contest.names[0]), terms(said))

@@ -44,14 +44,14 @@ class Quote(msgspec.Struct, frozen=True):
     near: int = 0
 
 
-class Row(msgspec.Struct, frozen=True):
+class ProposedRow(msgspec.Struct, frozen=True):
     """A row of a table, whose first cell names what the others speak of."""
 
     cells: tuple[str, ...]
     quotes: tuple[Quote, ...]
 
 
-class Statement(msgspec.Struct, frozen=True):
+class Proposal(msgspec.Struct, frozen=True):
     """A proposed claim: plain text in which inline code, and with `links` links, are kept.
 
     With `excerpt`, the quotations are a table or code, which the editor copies below.
@@ -66,7 +66,7 @@ class Statement(msgspec.Struct, frozen=True):
     excerpt: Literal["", "table", "code"] = ""
     item: Literal["", "bullet", "step"] = ""
     columns: tuple[str, ...] = ()
-    rows: tuple[Row, ...] = ()
+    rows: tuple[ProposedRow, ...] = ()
     mark: str = ""
     label: str = ""
 

@@ -8,13 +8,13 @@ from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.plain import well_formed
 from rawikid.text.tables import pipe_cells
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.article.article import Article, ClaimBlock, citations_of, claim_id, claim_text
 from rawikid.wiki.check import claims
 from rawikid.wiki.check.claims import Checked, Sources, WriteLink, checked_heading, checked_name
 from rawikid.wiki.check.grounds import Ground
 from rawikid.wiki.check.meaning import Judge, Support
-from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import Article, Claim, citations_of, claim_id, claim_text
 
 MOST_ROWS = 50
 MOST_COLUMNS = 8
@@ -23,7 +23,7 @@ _OPENING = re.compile(r"[A-Z][a-z]*,? [a-z]")
 
 
 def checked_table(
-    statement: Statement,
+    statement: Proposal,
     sources: Sources,
     judge: Judge,
     write_link: WriteLink,
@@ -58,7 +58,9 @@ def checked_table(
     )
 
 
-def table_support(article: Article, claim: Claim, sources: Sources, judge: Judge) -> Support | None:
+def table_support(
+    article: Article, claim: ClaimBlock, sources: Sources, judge: Judge
+) -> Support | None:
     """Of one that is written. None for a copied excerpt, and where a quotation is lost."""
     header, *rows = article.blocks[claim.block + 1 : claim.block + 1 + claim.body]
     grounds = [sources.grounds(citations_of(row, article)) for row in rows[1:]]
@@ -69,7 +71,7 @@ def table_support(article: Article, claim: Claim, sources: Sources, judge: Judge
     )
 
 
-def _require_shape(statement: Statement) -> None:
+def _require_shape(statement: Proposal) -> None:
     width = len(statement.columns)
     if not 2 <= width <= MOST_COLUMNS or not 1 <= len(statement.rows) <= MOST_ROWS:
         raise Refusal(

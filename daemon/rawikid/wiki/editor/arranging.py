@@ -3,9 +3,9 @@
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
+from rawikid.wiki.article.article import Article
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.format.article import Article
 
 
 def link_waiting(editor: Editor, path: str) -> None:

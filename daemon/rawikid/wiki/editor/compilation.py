@@ -8,15 +8,15 @@ from rawiki.protocol.compile import Compiled
 from rawikid.sources.document import ReadSource, Source
 from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import shortened, well_formed
+from rawikid.wiki.article import log_entry
+from rawikid.wiki.article.article import ClaimBlock
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.editor import naming
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.outdated import SourceState, settled, stands
+from rawikid.wiki.editor.outdated import SourceState, stands, with_current_citations
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import log_entry
-from rawikid.wiki.format.article import Claim
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.open_compile import OpenCompile
@@ -84,15 +84,15 @@ class Compilation:
     def earned(self) -> list[str]:
         return in_order({step.verdict for step in self._progress.steps})
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[ClaimBlock]:
         """The claims that cite this source."""
-        found: list[Claim] = []
+        found: list[ClaimBlock] = []
         for path in self._progress.citing(self.change.path):
             if article := self._session.find(path):
                 found += [claim for claim in article.claims if self.change.path in claim.sources]
         return found
 
-    def stale(self) -> list[Claim]:
+    def stale(self) -> list[ClaimBlock]:
         """The claims with a quotation that this version of the source lacks."""
         return [
             claim
@@ -106,7 +106,7 @@ class Compilation:
     def credit_articles(self) -> None:
         """Count as this compile's what was written from the source ahead of it."""
         path = self.change.path
-        for entry in (one for one in self.editor.citing(path) if path in one.upheld):
+        for entry in (one for one in self.editor.citing(path) if path in one.standing_sources):
             verdicts = [NEW if entry.sources[0] == path else UPDATE]
             if entry.disputed:
                 own = (one for one in self.editor.read(entry.path).claims if path in one.sources)
@@ -167,7 +167,7 @@ class Compilation:
             for text in notes:
                 self.note(text)
             fields = [("Disposition", ", ".join(final)), *self._fields(self._progress.fields())]
-            self._progress.conclude(log_entry.LogEntry("ingest", self._title, tuple(fields)))
+            self._progress.conclude(log_entry.LogRecord("ingest", self._title, tuple(fields)))
             self.result = Compiled(self.change.path, self.change.kind, final, self.articles)
         return self.result
 
@@ -192,7 +192,7 @@ class Compilation:
         same = self._state.sha256 == self.change.sha256[: log_entry.HASH_CHARS]
         state = SourceState(self.change.path, changed=self._progress.disturbed or not same)
         citing = self._progress.citing(state.path)
-        for problem in settle(self._session, citing, self.editor.sources, state):
+        for problem in update_citations(self._session, citing, self.editor.sources, state):
             self.note(problem)
 
     @property
@@ -215,19 +215,23 @@ class Compilation:
                 # Nothing else would tell that this compiled version is pending again.
                 self._progress.open()
             fields += self._fields([("Article", path) for path in self.articles])
-            self._session.log_file.append(log_entry.LogEntry("ingest", self._title, tuple(fields)))
+            self._session.log_file.append(log_entry.LogRecord("ingest", self._title, tuple(fields)))
 
 
 Compiler = Callable[[Compilation], None]
 
 
-def settle(
+def update_citations(
     session: EditSession, paths: Iterable[str], sources: Sources, state: SourceState
 ) -> list[str]:
     """Bring the articles that cite a source in line with it. Gives the problems met."""
     problems = []
     edit = partial(
-        settled, session.store.layout(), state=state, sources=sources, today=session.today
+        with_current_citations,
+        session.store.layout(),
+        state=state,
+        sources=sources,
+        today=session.today,
     )
     for path in sorted(paths):
         session.check_stop()

@@ -6,13 +6,13 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
-from rawikid.text.markdown.blocks import Author, Block, Blocks, Kind, Origin, spliced
+from rawikid.text.markdown.blocks import Author, Authorship, Block, Blocks, Kind, spliced
 from rawikid.text.plain import folded, squeezed
+from rawikid.wiki.article import forms, outline
+from rawikid.wiki.article.article import Article, ClaimBlock, claim_id
 from rawikid.wiki.check.claims import Checked
-from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.editor import edits
-from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import Article, Claim, claim_id
 
 
 class Composition(msgspec.Struct, frozen=True):
@@ -22,7 +22,7 @@ class Composition(msgspec.Struct, frozen=True):
     place of claims that are held, or another author's, but never of a person's.
     """
 
-    statements: Sequence[Statement]
+    statements: Sequence[Proposal]
     replacing: frozenset[str] = frozenset()
     aliases: Sequence[str] = ()
     kind: str = ""
@@ -31,7 +31,7 @@ class Composition(msgspec.Struct, frozen=True):
     overrules: bool = False
 
 
-def is_worded(article: Article, claim: Claim) -> bool:
+def is_worded(article: Article, claim: ClaimBlock) -> bool:
     """Whether a model or an assistant wrote it as its own article's, and did not only add it."""
     origin = article.blocks[claim.block].origin
     return origin.author in ("model", "assistant") and not origin.held and not claim.by_person
@@ -46,7 +46,7 @@ def author_of(article: Article) -> Author:
     return min(authors, default="")
 
 
-def already_there(article: Article, statement: Statement) -> Checked | None:
+def already_there(article: Article, statement: Proposal) -> Checked | None:
     """The claim that an earlier composition made of a statement, and that upkeep has kept true."""
     claim = article.find(claim_id(statement.text))
     if not claim or claim.status != "current" or claim.by_person or claim.body:
@@ -59,7 +59,9 @@ def already_there(article: Article, statement: Statement) -> Checked | None:
     return replace(same, label=statement.label) if claim.heading == statement.heading else None
 
 
-def is_replaceable(article: Article, claim: Claim, author: Author, overrules: bool = False) -> bool:
+def is_replaceable(
+    article: Article, claim: ClaimBlock, author: Author, overrules: bool = False
+) -> bool:
     """Whether a claim yields to an author, and has no mark and no person's remark below it."""
     below = article.blocks[claim.end + 1 : claim.end + 2]
     remarked = any(not one.own and one.kind not in (Kind.HEADING, Kind.FOOTNOTE) for one in below)
@@ -101,7 +103,7 @@ def composed(
                 if there.id in own:
                     if author != "compiler":  # an extract that it keeps is its choice now
                         changed[there.block] = [
-                            replace(article.blocks[there.block], origin=Origin(author))
+                            replace(article.blocks[there.block], origin=Authorship(author))
                         ]
                     changed |= _refreshed(article, there, one, footnotes)
                 elif edits.has_plain_mark(article, there) and not there.by_person:
@@ -138,7 +140,7 @@ def composed(
     return footnotes.added_to(blocks)
 
 
-def _leaving(article: Article, composition: Composition, author: Author) -> dict[str, Claim]:
+def _leaving(article: Article, composition: Composition, author: Author) -> dict[str, ClaimBlock]:
     """The sides of a dispute go together or not at all."""
     stay = (
         one
@@ -151,8 +153,8 @@ def _leaving(article: Article, composition: Composition, author: Author) -> dict
 
 
 def _staying(
-    article: Article, heading: str, entries: Sequence[Checked], leaving: dict[str, Claim]
-) -> dict[str, Claim]:
+    article: Article, heading: str, entries: Sequence[Checked], leaving: dict[str, ClaimBlock]
+) -> dict[str, ClaimBlock]:
     staying, last = {}, -1
     for claim in filter(None, (article.find(one.id) for one in entries)):
         in_order = _is_under(claim, heading) and claim.block > last
@@ -162,12 +164,16 @@ def _staying(
     return staying
 
 
-def _is_under(claim: Claim, heading: str) -> bool:
+def _is_under(claim: ClaimBlock, heading: str) -> bool:
     return folded(claim.heading) == folded(heading)
 
 
 def _place_before(
-    article: Article, heading: str, date: str, later: list[Claim], leaving: dict[str, Claim]
+    article: Article,
+    heading: str,
+    date: str,
+    later: list[ClaimBlock],
+    leaving: dict[str, ClaimBlock],
 ) -> int | None:
     """The block before which a new claim goes, or None for the end of its section."""
     is_day = date[:4].isdecimal()
@@ -193,7 +199,7 @@ def _order_new_sections(
 
 
 def _refreshed(
-    article: Article, claim: Claim, one: Checked, footnotes: edits.Footnotes
+    article: Article, claim: ClaimBlock, one: Checked, footnotes: edits.Footnotes
 ) -> dict[int, list[Block]]:
     """A claim with its label as it is now, its further sources, and the links that it had."""
     more = [cited for cited in one.citations if cited.path not in claim.sources]
@@ -206,7 +212,7 @@ def _refreshed(
 
 
 def _revived(
-    article: Article, claim: Claim, one: Checked, footnotes: edits.Footnotes
+    article: Article, claim: ClaimBlock, one: Checked, footnotes: edits.Footnotes
 ) -> dict[int, list[Block]]:
     """A claim that had lost its quotation, and that another source says too."""
     origin, (first, *below) = article.blocks[claim.block].origin, footnotes.written(one)

@@ -12,10 +12,12 @@ from rawikid.sources.document import Source, SourceError
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded
 from rawikid.text.secrets import has_secret
+from rawikid.wiki.article import places
+from rawikid.wiki.article.article import Article, ClaimBlock, Footnote, claim_id
 from rawikid.wiki.check.claims import Checked, Sources, checked, checked_name
 from rawikid.wiki.check.excerpts import checked_excerpt
 from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
-from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.check.tables import checked_table
 from rawikid.wiki.editor import edits, naming
 from rawikid.wiki.editor.composition import Composition, already_there, composed
@@ -23,16 +25,14 @@ from rawikid.wiki.editor.linker import Linker
 from rawikid.wiki.editor.outdated import stands
 from rawikid.wiki.editor.session import Edit, EditSession
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import Article, Citation, Claim, claim_id
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.verdicts import DISPUTED, NEW, UPDATE
-from rawikid.wiki.store.catalog import Catalog
-from rawikid.wiki.store.decisions import Decision, Quoted, about
+from rawikid.wiki.store.catalog import ArticleCatalog
+from rawikid.wiki.store.decisions import Quoted, StoredDecision, about
 from rawikid.wiki.store.disk import read_stored
 from rawikid.wiki.store.exclusions import opts_out
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 from rawikid.wiki.store.rulings import Rulings
 
 _SCHEMA = "wiki/schema.md"
@@ -54,21 +54,21 @@ class Editor:
         self._asked = asked
         self._lock = session.store.lock
         # A compiler checks its statements before it chooses where they go.
-        self._extracts: LRUCache[tuple[Statement, str], Checked] = LRUCache(_REMEMBERED_EXTRACTS)
+        self._extracts: LRUCache[tuple[Proposal, str], Checked] = LRUCache(_REMEMBERED_EXTRACTS)
 
-    def entries(self) -> list[Listing]:
+    def entries(self) -> list[ArticleListing]:
         with self._lock:
             return sorted(self._catalog.entries.values(), key=lambda entry: entry.path)
 
-    def entry(self, path: str) -> Listing | None:
+    def entry(self, path: str) -> ArticleListing | None:
         return self._catalog.entries.get(path)
 
-    def titled(self, title: str) -> list[Listing]:
+    def titled(self, title: str) -> list[ArticleListing]:
         """The articles with this title, alias or file name, in any case."""
         with self._lock:
             return self._catalog.named(title)
 
-    def citing(self, source: str) -> list[Listing]:
+    def citing(self, source: str) -> list[ArticleListing]:
         with self._lock:
             return [self._catalog.entries[path] for path in self._catalog.citing(source)]
 
@@ -88,20 +88,20 @@ class Editor:
     def rulings(self) -> Rulings:
         return self.session.store.rulings
 
-    def rejection(self, path: str, id: str, citations: Iterable[Citation]) -> Decision | None:
+    def rejection(self, path: str, id: str, citations: Iterable[Footnote]) -> StoredDecision | None:
         """The decision that keeps a claim out of an article."""
 
         def holds(quoted: Quoted) -> bool:
-            return stands(self.sources, Citation("", *quoted))
+            return stands(self.sources, Footnote("", *quoted))
 
         return self.rulings.against(path, id, ((c.path, c.quote) for c in citations), holds)
 
     def is_kept_out(self, source: Source) -> bool:
         return bool(self.rulings.excluding(source.path, source.sha256)) or opts_out(source.document)
 
-    def rejects(self, path: str, statement: Statement) -> bool:
+    def rejects(self, path: str, statement: Proposal) -> bool:
         here = self.sources.current.path if self.sources.current else ""
-        cited = (Citation("", one.path or here, one.text) for one in statement.quotes)
+        cited = (Footnote("", one.path or here, one.text) for one in statement.quotes)
         return self.rejection(path, claim_id(statement.text), cited) is not None
 
     def topics(self) -> list[str]:
@@ -137,11 +137,11 @@ class Editor:
                     return stored.text.replace("\r\n", "\n")
         return ""
 
-    def check(self, statement: Statement, path: str = "") -> Support:
+    def check(self, statement: Proposal, path: str = "") -> Support:
         """How its sources bear a statement out, or `Refusal`. Nothing is written."""
         return self._checked(path or f"wiki/{naming.DEFAULT_TOPIC}/article.md", statement).support
 
-    def create(self, title: str, topic: str, statements: Sequence[Statement]) -> str:
+    def create(self, title: str, topic: str, statements: Sequence[Proposal]) -> str:
         self.session.check_stop()
         if not statements:
             raise Refusal("no_citation", "An article starts with at least one cited claim.")
@@ -150,13 +150,13 @@ class Editor:
         self.session.start(blank, edits.added(self._layout, blank, claims), Step("", verdict=NEW))
         return blank.path
 
-    def add(self, path: str, statements: Sequence[Statement]) -> list[str]:
+    def add(self, path: str, statements: Sequence[Proposal]) -> list[str]:
         path = self.read(path).path
         claims = [self._checked(path, statement) for statement in statements]
         self._change(path, lambda article: edits.added(self._layout, article, claims), UPDATE)
         return [claim.id for claim in claims]
 
-    def revise(self, path: str, id: str, statement: Statement) -> str:
+    def revise(self, path: str, id: str, statement: Proposal) -> str:
         new = self._checked(self.read(path).path, statement)
 
         def edit(article: Article) -> Blocks:
@@ -167,7 +167,7 @@ class Editor:
         self._change(path, edit, UPDATE)
         return new.id
 
-    def dispute(self, path: str, id: str, statement: Statement) -> str:
+    def dispute(self, path: str, id: str, statement: Proposal) -> str:
         article = self.read(path)
         new = self._checked(article.path, statement)
         if self.rulings.reconciles(article.claim(id).citations, new.citations):
@@ -178,7 +178,7 @@ class Editor:
     def resolve(self, path: str, id: str) -> None:
         self._change(path, lambda article: edits.resolved(article, article.claim(id)), UPDATE)
 
-    def mark_outdated(self, path: str, id: str, reason: Statement | None = None) -> None:
+    def mark_outdated(self, path: str, id: str, reason: Proposal | None = None) -> None:
         article = self.read(path)
         why = self._checked(article.path, reason) if reason else None
         claim = article.claim(id)
@@ -284,7 +284,7 @@ class Editor:
         return self.session.store.layout()
 
     @property
-    def _catalog(self) -> Catalog:
+    def _catalog(self) -> ArticleCatalog:
         return self.session.store.catalog
 
     def _change(self, path: str, edit: Edit, verdict: str) -> None:
@@ -341,10 +341,10 @@ class Editor:
                 refusals.append(refusal)
         return wanted, refusals
 
-    def _all_stand(self, claim: Claim) -> bool:
+    def _all_stand(self, claim: ClaimBlock) -> bool:
         return all(stands(self.sources, citation) for citation in claim.citations)
 
-    def _checked(self, path: str, statement: Statement) -> Checked:
+    def _checked(self, path: str, statement: Proposal) -> Checked:
         key = statement, path if self.entry(path) else ""  # its headings count
         claim = self._extracts.get(key) or self._borne_out(path, statement)
         if claim.support is EXTRACT and not statement.links:
@@ -358,7 +358,7 @@ class Editor:
             raise Refusal("rejected", f"A person has rejected this claim (decision {decision.id}).")
         return replace(claim, label=statement.label)
 
-    def _borne_out(self, path: str, statement: Statement) -> Checked:
+    def _borne_out(self, path: str, statement: Proposal) -> Checked:
         if statement.excerpt:
             return checked_excerpt(statement, self.sources, self.judge)
         link, has_heading = partial(self.linker.asked, path), partial(self._has_heading, path)
@@ -370,14 +370,14 @@ class Editor:
         names = (article.title, *article.headings) if article else (places.stem_of(path),)
         return folded(heading) in map(folded, names)
 
-    def _movable(self, origin: Article, ids: Collection[str], target: Article) -> list[Claim]:
+    def _movable(self, origin: Article, ids: Collection[str], target: Article) -> list[ClaimBlock]:
         if claims := edits.movable(origin, ids, target):
             return claims
         raise Refusal(
             "by_person", "None of these claims can move: a person's, or there already. Pick others."
         )
 
-    def _with_copies(self, target: Article, origin: Article, claims: list[Claim]) -> Blocks:
+    def _with_copies(self, target: Article, origin: Article, claims: list[ClaimBlock]) -> Blocks:
         relink = partial(self.linker.moved, origin.path, target.path)
         with self._lock:
             return edits.with_copies(self._layout, target, origin, claims, relink)

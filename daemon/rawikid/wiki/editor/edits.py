@@ -8,11 +8,11 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten, spliced
 from rawikid.text.plain import folded, squeezed
+from rawikid.wiki.article import disputes, forms, outline
+from rawikid.wiki.article.article import Article, ClaimBlock, citations_of, links_in, read_article
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.check.claims import MOST_QUOTATIONS, Checked
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import disputes, forms, outline
-from rawikid.wiki.format.article import Article, Claim, citations_of, links_in, read_article
-from rawikid.wiki.format.forms import Citation
 
 # Gives a link's new text, or None to leave it.
 Relink = Callable[[inline.InlineLink], str | None]
@@ -32,7 +32,7 @@ class Footnotes:
         }
         self._new: list[Block] = []
 
-    def label(self, citation: Citation) -> str:
+    def label(self, citation: Footnote) -> str:
         if (key := _key(citation)) not in self._labels:
             self._labels[key] = label = forms.label_for(citation, self._taken)
             self._taken.add(label)
@@ -41,7 +41,7 @@ class Footnotes:
             )
         return self._labels[key]
 
-    def cited(self, markdown: str, citations: Sequence[Citation]) -> str:
+    def cited(self, markdown: str, citations: Sequence[Footnote]) -> str:
         return forms.cited(markdown, list(dict.fromkeys(map(self.label, citations))))
 
     def written(self, new: Checked) -> list[Block]:
@@ -58,32 +58,32 @@ class Footnotes:
         return outline.with_footnotes(blocks, self._new)
 
 
-def _key(citation: Citation) -> tuple[str, str]:
+def _key(citation: Footnote) -> tuple[str, str]:
     return citation.path, squeezed(citation.quote)
 
 
-def markdown_of(article: Article, claim: Claim) -> str:
+def markdown_of(article: Article, claim: ClaimBlock) -> str:
     """Without its label and its marks."""
     markdown = inline.without_marks(forms.prose_of(article.blocks[claim.block])).rstrip()
     return forms.split_label(markdown)[1] if claim.label else markdown
 
 
-def bullet_of(article: Article, claim: Claim) -> str:
+def bullet_of(article: Article, claim: ClaimBlock) -> str:
     return forms.bullet_of(article.blocks[claim.block])
 
 
-def is_changeable(article: Article, claim: Claim) -> bool:
+def is_changeable(article: Article, claim: ClaimBlock) -> bool:
     """Whether the editor wrote a claim, and any mark under it."""
     return not claim.by_person and (claim.mark is None or article.blocks[claim.mark].own)
 
 
-def is_removable(article: Article, claim: Claim) -> bool:
+def is_removable(article: Article, claim: ClaimBlock) -> bool:
     """A claim that a person disputes stays, or their side would hang in the air."""
     heir = next((one for one in article.claims if one.against == claim.id), None)
     return is_changeable(article, claim) and not (heir and heir.by_person)
 
 
-def require_changeable(article: Article, claim: Claim) -> None:
+def require_changeable(article: Article, claim: ClaimBlock) -> None:
     if not is_changeable(article, claim):
         raise Refusal(
             "by_person",
@@ -91,28 +91,32 @@ def require_changeable(article: Article, claim: Claim) -> None:
         )
 
 
-def has_plain_mark(article: Article, claim: Claim) -> bool:
+def has_plain_mark(article: Article, claim: ClaimBlock) -> bool:
     """Whether a claim is marked only because its quotation went, so that the mark may clear."""
     mark = None if claim.mark is None else article.blocks[claim.mark]
     return mark is not None and mark.own and not forms.prose_of(mark)
 
 
-def group_of(article: Article, claim: Claim) -> list[Claim]:
+def group_of(article: Article, claim: ClaimBlock) -> list[ClaimBlock]:
     """A claim with all sides of its dispute."""
     first = claim.against or claim.id
     return [one for one in article.claims if first in (one.id, one.against)]
 
 
-def places_of(claim: Claim) -> list[int]:
+def places_of(claim: ClaimBlock) -> list[int]:
     return [*range(claim.block, claim.end + 1), *_marks(claim)]
 
 
-def _marks(claim: Claim) -> list[int]:
+def _marks(claim: ClaimBlock) -> list[int]:
     return [] if claim.mark is None else [claim.mark]
 
 
 def reworded(
-    layout: Layout, article: Article, claim: Claim, markdown: str, citations: Sequence[Citation]
+    layout: Layout,
+    article: Article,
+    claim: ClaimBlock,
+    markdown: str,
+    citations: Sequence[Footnote],
 ) -> Blocks:
     """New words or citations for a claim, which then stands without a mark."""
     footnotes = Footnotes(layout, article)
@@ -123,7 +127,7 @@ def reworded(
     return footnotes.added_to(outline.without(blocks, _marks(claim)))
 
 
-def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+def corroborated(layout: Layout, article: Article, claim: ClaimBlock, new: Checked) -> Blocks:
     """The same claim again: it gains the new citations, and stands again if it had lost its own."""
     if not is_changeable(article, claim):
         return article.blocks
@@ -143,7 +147,7 @@ def corroborated(layout: Layout, article: Article, claim: Claim, new: Checked) -
     return reworded(layout, article, claim, markdown_of(article, claim), [*claim.citations, *more])
 
 
-def _with_below(blocks: Blocks, article: Article, claim: Claim, new: Checked) -> Blocks:
+def _with_below(blocks: Blocks, article: Article, claim: ClaimBlock, new: Checked) -> Blocks:
     old = article.blocks[claim.block + 1 : claim.end + 1]
     if [block.text for block in old] == [block.text for block in new.below]:
         return blocks
@@ -177,7 +181,7 @@ def _placed(article: Article, sections: dict[str, list[Block]]) -> Blocks:
     return blocks
 
 
-def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+def revised(layout: Layout, article: Article, claim: ClaimBlock, new: Checked) -> Blocks:
     require_changeable(article, claim)
     same = article.find(new.id)
     if same is None or same.id == claim.id:
@@ -195,14 +199,16 @@ def revised(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blo
     return added(layout, article, [new])
 
 
-def withdrawn(article: Article, claim: Claim) -> Blocks:
+def withdrawn(article: Article, claim: ClaimBlock) -> Blocks:
     require_changeable(article, claim)
     if not is_removable(article, claim):
         raise Refusal("by_person", f"A person disputes claim {claim.id}, so it stays.")
     return without_claims(article, [claim])
 
 
-def without_claims(article: Article, claims: Sequence[Claim], overrule: bool = False) -> Blocks:
+def without_claims(
+    article: Article, claims: Sequence[ClaimBlock], overrule: bool = False
+) -> Blocks:
     """The first side that is left of a dispute takes the first one's place.
 
     Only with `overrule` does a person's text go or change.
@@ -218,11 +224,11 @@ def without_claims(article: Article, claims: Sequence[Claim], overrule: bool = F
     return outline.without(blocks, [at for at in places if overrule or blocks[at].own])
 
 
-def _group_end(article: Article, claim: Claim) -> int:
+def _group_end(article: Article, claim: ClaimBlock) -> int:
     return 1 + max(place for one in group_of(article, claim) for place in places_of(one))
 
 
-def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Blocks:
+def disputed(layout: Layout, article: Article, claim: ClaimBlock, new: Checked) -> Blocks:
     if new.id == claim.id:
         raise Refusal("invalid", "A claim cannot dispute itself. Say what the other source says.")
     if same := article.find(new.id):
@@ -238,7 +244,7 @@ def disputed(layout: Layout, article: Article, claim: Claim, new: Checked) -> Bl
     return footnotes.added_to(spliced(article.blocks, at, at, [block, *new.below]))
 
 
-def resolved(article: Article, claim: Claim, resting: bool = False) -> Blocks:
+def resolved(article: Article, claim: ClaimBlock, resting: bool = False) -> Blocks:
     """A disputing claim made a plain one, after the sides that remain.
 
     A `resting` dispute goes on if the other side stands again.
@@ -255,7 +261,7 @@ def resolved(article: Article, claim: Claim, resting: bool = False) -> Blocks:
 
 
 def marked(
-    layout: Layout, article: Article, claim: Claim, today: str, reason: Checked | None = None
+    layout: Layout, article: Article, claim: ClaimBlock, today: str, reason: Checked | None = None
 ) -> Blocks:
     if claim.mark is not None and not (reason and has_plain_mark(article, claim)):
         return article.blocks
@@ -273,7 +279,7 @@ def marked(
     return footnotes.added_to(spliced(blocks, at, at + (claim.mark is not None), [mark]))
 
 
-def movable(article: Article, ids: Collection[str], target: Article) -> list[Claim]:
+def movable(article: Article, ids: Collection[str], target: Article) -> list[ClaimBlock]:
     """These claims with their disputes, but for any that a person had a hand in."""
     firsts = {one.against or one.id for one in map(article.claim, ids)}
     for one in article.claims:
@@ -283,7 +289,7 @@ def movable(article: Article, ids: Collection[str], target: Article) -> list[Cla
 
 
 def with_copies(
-    layout: Layout, target: Article, origin: Article, claims: Sequence[Claim], relink: Relink
+    layout: Layout, target: Article, origin: Article, claims: Sequence[ClaimBlock], relink: Relink
 ) -> Blocks:
     footnotes = Footnotes(layout, target)
     sections: dict[str, list[Block]] = {}

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from rawikid.sources.document import ReadSource, SourceError
+from rawikid.wiki.article import log_entry, places
 from rawikid.wiki.check.claims import Sources
-from rawikid.wiki.editor.compilation import settle
+from rawikid.wiki.editor.compilation import update_citations
 from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.removal import remove_sources
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.format import log_entry, places
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.log.open_compile import OpenCompile
@@ -44,7 +44,7 @@ def follow(change: Change, session_for: SessionFor, read: ReadSource) -> list[st
                 old.open()
     now = SourceState(change.path, change.previous, gone, changed=gone or change.overwrites)
     citing = {*progress.citing(change.path), *progress.citing(change.previous or change.path)}
-    problems = settle(session, citing, Sources(read, source), now)
+    problems = update_citations(session, citing, Sources(read, source), now)
     fields = [
         *exchange,
         *([("From", change.previous)] if change.previous else []),
@@ -55,7 +55,7 @@ def follow(change: Change, session_for: SessionFor, read: ReadSource) -> list[st
         *(("Note", problem) for problem in problems),
     ]
     title = places.name_of(change.path)
-    progress.conclude(log_entry.LogEntry(_HEADINGS[change.kind], title, tuple(fields)))
+    progress.conclude(log_entry.LogRecord(_HEADINGS[change.kind], title, tuple(fields)))
     if old:
         old.close()
     return progress.articles
@@ -73,7 +73,7 @@ def _exclude(change: Change, session_for: SessionFor) -> list[str]:
         *progress.fields(),
         *(("Note", problem) for problem in problems),
     ]
-    progress.conclude(log_entry.LogEntry("exclude", places.name_of(change.path), tuple(fields)))
+    progress.conclude(log_entry.LogRecord("exclude", places.name_of(change.path), tuple(fields)))
     return progress.articles
 
 

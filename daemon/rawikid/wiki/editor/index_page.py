@@ -14,16 +14,16 @@ from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, is_same, joined, newline_of, render
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
+from rawikid.wiki.article import forms, outline, places
+from rawikid.wiki.article.article import links_in
 from rawikid.wiki.editor import overview
 from rawikid.wiki.editor.session import SAVE_SECONDS, age_of_save
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, outline, places
-from rawikid.wiki.format.article import links_in
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.articles import ArticleStore
-from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.catalog import ArticleCatalog
 from rawikid.wiki.store.links import Resolver, written_link
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 
 PATH = "wiki/index.md"
 _TITLE = Block(Kind.HEADING, "# Index")
@@ -34,7 +34,7 @@ _TABLE_HEAD = (
 _NO_TOPIC = "Other"
 
 
-class Row(msgspec.Struct, frozen=True, gc=False):
+class IndexRow(msgspec.Struct, frozen=True, gc=False):
     """A table row or list item that starts with a link. `path` is None if that leads nowhere."""
 
     block: int
@@ -42,22 +42,22 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     path: str | None
 
 
-def rows_of(blocks: Blocks, resolver: Resolver) -> list[Row]:
+def rows_of(blocks: Blocks, resolver: Resolver) -> list[IndexRow]:
     rows = []
     for index, block in enumerate(blocks):
         links = links_in(block) if block.kind in (Kind.ROW, Kind.ITEM) else []
         if links and not links[0].external:
-            rows.append(Row(index, links[0], resolver.resolve(PATH, links[0])))
+            rows.append(IndexRow(index, links[0], resolver.resolve(PATH, links[0])))
     return rows
 
 
-def listed_in(blocks: Blocks, rows: list[Row], resolver: Resolver) -> set[str | None]:
+def listed_in(blocks: Blocks, rows: list[IndexRow], resolver: Resolver) -> set[str | None]:
     """All that the index links to, in a row or in a person's prose."""
     theirs = (link for block in blocks if not block.own for link in links_in(block))
     return {row.path for row in rows} | {resolver.resolve(PATH, link) for link in theirs}
 
 
-def write_index(store: ArticleStore, wanted: Callable[[Listing], bool]) -> bool:
+def write_index(store: ArticleStore, wanted: Callable[[ArticleListing], bool]) -> bool:
     """False if a person's save, or what they wrote, is in the way."""
     try:
         loaded = store.load(own_file(store, PATH))
@@ -72,7 +72,10 @@ def write_index(store: ArticleStore, wanted: Callable[[Listing], bool]) -> bool:
 
 
 def updated_index(
-    layout: Layout, catalog: Catalog, blocks: Blocks, wanted: Callable[[Listing], bool]
+    layout: Layout,
+    catalog: ArticleCatalog,
+    blocks: Blocks,
+    wanted: Callable[[ArticleListing], bool],
 ) -> Blocks:
     """The index with the editor's rows current, and one for each `wanted` article that lacks it."""
     written, blocks = blocks, overview.without_overview(blocks)
@@ -86,7 +89,7 @@ def updated_index(
     seen: set[str | None] = set()
     write = _RowWriter(layout, catalog, blocks, rows)
     replacing: dict[int, list[Block]] = {}
-    rows_by_topic: dict[str, list[Row]] = {}
+    rows_by_topic: dict[str, list[IndexRow]] = {}
     moved: set[str | None] = set()
     for row in rows:
         entry = catalog.entries.get(row.path or "")
@@ -101,7 +104,7 @@ def updated_index(
                 moved.add(catalog.followed(places.path_at(layout, PATH, row.link.name) or ""))
         if entry:
             rows_by_topic.setdefault(entry.topic, []).append(row)
-    missing: dict[str, list[Listing]] = {}
+    missing: dict[str, list[ArticleListing]] = {}
     for path, entry in sorted(catalog.entries.items(), key=lambda item: folded(item[0])):
         if path not in listed and (wanted(entry) or path in moved or path in kept):
             missing.setdefault(entry.topic, []).append(entry)
@@ -122,7 +125,7 @@ def updated_index(
     return written if same else blocks
 
 
-def _is_mixed_up(blocks: Blocks, rows: list[Row]) -> bool:
+def _is_mixed_up(blocks: Blocks, rows: list[IndexRow]) -> bool:
     """Whether a merge has left a heading twice, or without its table, in an index of ours."""
     if not all(block.own for block in blocks):
         return False
@@ -144,7 +147,9 @@ def _is_mixed_up(blocks: Blocks, rows: list[Row]) -> bool:
 class _RowWriter:
     """Writes a row like its neighbour, or like most rows of the index."""
 
-    def __init__(self, layout: Layout, catalog: Catalog, blocks: Blocks, rows: list[Row]) -> None:
+    def __init__(
+        self, layout: Layout, catalog: ArticleCatalog, blocks: Blocks, rows: list[IndexRow]
+    ) -> None:
         self._layout = layout
         self._catalog = catalog
         self._blocks = blocks
@@ -152,7 +157,7 @@ class _RowWriter:
         as_list = kinds[Kind.ITEM] > kinds[Kind.ROW]
         self._usual = next((r for r in rows if as_list and blocks[r.block].kind is Kind.ITEM), None)
 
-    def __call__(self, entry: Listing, like: Row | None) -> Block:
+    def __call__(self, entry: ArticleListing, like: IndexRow | None) -> Block:
         block = self._blocks[like.block] if like else _TABLE_HEAD[0]
         wikilink = like is not None and like.link.wikilink
         link = written_link(self._layout, self._catalog, PATH, entry.path, entry.title, wikilink)
@@ -165,7 +170,7 @@ class _RowWriter:
         cells = [link, summary, *[""] * (columns - 3), entry.updated or ""][:columns]
         return Block(Kind.ROW, "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
 
-    def section(self, topic: str, entries: list[Listing]) -> list[Block]:
+    def section(self, topic: str, entries: list[ArticleListing]) -> list[Block]:
         head = () if self._usual else _TABLE_HEAD
         rows = (self(entry, self._usual) for entry in entries)
         return [forms.heading(2, topic or _NO_TOPIC), *head, *rows]
@@ -173,8 +178,8 @@ class _RowWriter:
 
 def _place_rows(
     blocks: Blocks,
-    rows: list[Row],
-    entries: list[Listing],
+    rows: list[IndexRow],
+    entries: list[ArticleListing],
     write: _RowWriter,
     before: dict[int, list[Block]],
 ) -> None:

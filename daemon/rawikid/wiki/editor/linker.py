@@ -5,11 +5,11 @@ from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.markdown.escapes import unescape
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
-from rawikid.wiki.editor.linking import Linking, Links, linked
+from rawikid.wiki.article import outline, places
+from rawikid.wiki.article.article import Article
+from rawikid.wiki.editor.linking import ArticleLinks, Linking, linked
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import Article
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver, waiting_link, written_link
 
@@ -77,7 +77,7 @@ class Linker:
                 entry = self._store.catalog.entries.get(other)
                 return self.written(path, other, label or (entry.title if entry else other))
 
-            return linked(article, linking, Links(target, write, self._session.style))
+            return linked(article, linking, ArticleLinks(target, write, self._session.style))
 
         self._session.check_stop()
         self._session.change(path, edit)

@@ -7,9 +7,9 @@ import msgspec
 
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
-from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import Article, links_in
-from rawikid.wiki.format.style import Style
+from rawikid.wiki.article import forms, outline
+from rawikid.wiki.article.article import Article, links_in
+from rawikid.wiki.article.style import Style
 
 # More links than this make a sentence hard to read.
 MOST_IN_CLAIM = 5
@@ -28,7 +28,7 @@ class Linking(msgspec.Struct, frozen=True):
     most: int = 0
 
 
-class Links(msgspec.Struct, frozen=True):
+class ArticleLinks(msgspec.Struct, frozen=True):
     """How one article's links are read and written. An empty label stands for the title."""
 
     target: Callable[[inline.InlineLink], str | None]
@@ -36,7 +36,7 @@ class Links(msgspec.Struct, frozen=True):
     style: Style
 
 
-def linked(article: Article, linking: Linking, links: Links) -> Blocks:
+def linked(article: Article, linking: Linking, links: ArticleLinks) -> Blocks:
     blocks, seen = article.blocks, {article.path}
     for claim in article.claims:
         block = blocks[claim.block]
@@ -52,12 +52,12 @@ def linked(article: Article, linking: Linking, links: Links) -> Blocks:
     return _with_related(article, blocks, linking, links)
 
 
-def _without_links(markdown: str, paths: Collection[str], links: Links) -> str:
+def _without_links(markdown: str, paths: Collection[str], links: ArticleLinks) -> str:
     unwanted = (link for link in inline.links(markdown) if links.target(link) in paths)
     return inline.replaced(markdown, [(link.start, link.end, link.label) for link in unwanted])
 
 
-def _with_links(markdown: str, linking: Linking, links: Links, seen: set[str]) -> str:
+def _with_links(markdown: str, linking: Linking, links: ArticleLinks, seen: set[str]) -> str:
     present = inline.links(markdown)
     seen.update(filter(None, map(links.target, present)))
     taken = [(one.start, one.end) for one in present] + [m.span() for m in inline.marks(markdown)]
@@ -80,7 +80,9 @@ def _with_links(markdown: str, linking: Linking, links: Links, seen: set[str]) -
     return inline.replaced(markdown, new)
 
 
-def _with_related(article: Article, blocks: Blocks, linking: Linking, links: Links) -> Blocks:
+def _with_related(
+    article: Article, blocks: Blocks, linking: Linking, links: ArticleLinks
+) -> Blocks:
     lists = [one.block for one in article.sections if one.role == "related"]
     listed: dict[int, str] = {}
     for index in range(lists[-1] + 1 if lists else len(blocks), len(blocks)):

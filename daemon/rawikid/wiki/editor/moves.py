@@ -5,11 +5,11 @@ from functools import partial
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
+from rawikid.wiki.article import places
+from rawikid.wiki.article.article import Article
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import Article
 
 
 def follow_moves(editor: Editor) -> tuple[dict[str, str], list[str]]:
@@ -36,7 +36,7 @@ def follow_moves(editor: Editor) -> tuple[dict[str, str], list[str]]:
             problems.append(f"The links in {path} were not mended. {refusal.message}")
     with store.lock:
         for old, new in moves.items():
-            store.settle_move(old, new)
+            store.finish_move(old, new)
     return moves, problems
 
 

@@ -8,11 +8,11 @@ from itertools import count
 from rawikid.bases.layout import is_article
 from rawikid.sources.names import file_name, slug
 from rawikid.text.plain import folded
+from rawikid.wiki.article import places
+from rawikid.wiki.article.style import Style
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.format.style import Style
 from rawikid.wiki.log.state import LogState
-from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.catalog import ArticleCatalog
 
 DEFAULT_TOPIC = "general"
 _SUFFIX = " (wiki)"
@@ -23,7 +23,7 @@ _SHARP = re.compile(r"(?<=\b[A-Z])#(?!\w)")
 
 
 def new_path(
-    catalog: Catalog,
+    catalog: ArticleCatalog,
     title: str,
     topic: str,
     style: Style,
@@ -74,13 +74,13 @@ def _exists(path: str) -> Refusal:
     return Refusal("exists", f"{path} has this title. Read it, and add to it instead.", path)
 
 
-def is_deleted(catalog: Catalog, log_state: LogState, path: str) -> bool:
+def is_deleted(catalog: ArticleCatalog, log_state: LogState, path: str) -> bool:
     """Whether an article is gone, and the log does not say that we removed it."""
     last = catalog.last_path(path)
     return last not in catalog.entries and last in log_state.articles_named(places.stem_of(last))
 
 
-def require_not_deleted(catalog: Catalog, log_state: LogState, path: str) -> None:
+def require_not_deleted(catalog: ArticleCatalog, log_state: LogState, path: str) -> None:
     """Under another topic, a deleted article would be back all the same."""
     written = log_state.articles_named(places.stem_of(path))
     deleted = [one for one in written if is_deleted(catalog, log_state, one)]
@@ -99,7 +99,7 @@ def topic_for(source: str) -> str:
     return parts[1] if len(parts) > 2 else DEFAULT_TOPIC
 
 
-def nearest_topic(catalog: Catalog, source: str) -> str | None:
+def nearest_topic(catalog: ArticleCatalog, source: str) -> str | None:
     """In another tool's wiki: the folder whose articles cite the sources nearest to this one."""
     entries = [entry for entry in catalog.entries.values() if entry.topic and not entry.own]
     folder = source

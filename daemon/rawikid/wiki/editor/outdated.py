@@ -11,12 +11,12 @@ from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.numbers import unsupported_numbers
+from rawikid.wiki.article import disputes, forms, outline
+from rawikid.wiki.article.article import Article, ClaimBlock, citations_of, read_article
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.check.quotations import Span
 from rawikid.wiki.editor import edits
-from rawikid.wiki.format import disputes, forms, outline
-from rawikid.wiki.format.article import Article, Claim, citations_of, read_article
-from rawikid.wiki.format.forms import Citation
 
 # Of the claim's words that its quotations held, those that remain must hold this share.
 _STILL_SUPPORTED = 0.9
@@ -36,7 +36,7 @@ class SourceState(msgspec.Struct, frozen=True):
     reread: bool = False
 
 
-def stands(sources: Sources, citation: Citation) -> bool:
+def stands(sources: Sources, citation: Footnote) -> bool:
     """Whether a quotation is in its source. A source that cannot be read now proves nothing."""
     try:
         return sources.locate(citation) is not None
@@ -44,10 +44,10 @@ def stands(sources: Sources, citation: Citation) -> bool:
         return error.code != "missing"
 
 
-def settled(
+def with_current_citations(
     layout: Layout, article: Article, state: SourceState, sources: Sources, today: str
 ) -> Blocks:
-    def holds(citation: Citation) -> bool:
+    def holds(citation: Footnote) -> bool:
         return not (state.gone and citation.path == state.path) and stands(sources, citation)
 
     if not state.gone:
@@ -89,7 +89,7 @@ def _followed(layout: Layout, article: Article, state: SourceState, sources: Sou
 
 
 def _found_again(
-    article: Article, citation: Citation, state: SourceState, sources: Sources
+    article: Article, citation: Footnote, state: SourceState, sources: Sources
 ) -> Span | None:
     claims = [c for c in article.claims if citation.label in (one.label for one in c.citations)]
     if not state.reread or not claims or any(claim.mark is not None for claim in claims):
@@ -98,7 +98,7 @@ def _found_again(
     return span if span and not unsupported_numbers(citation.quote, [span.text]) else None
 
 
-def _stays(citation: Citation, state: SourceState, sources: Sources) -> bool:
+def _stays(citation: Footnote, state: SourceState, sources: Sources) -> bool:
     """Where another file has taken the old path, a quotation goes with the file that holds it."""
     try:
         still_there = sources.locate(citation) is not None
@@ -110,9 +110,9 @@ def _stays(citation: Citation, state: SourceState, sources: Sources) -> bool:
 def _reassessed(
     layout: Layout,
     article: Article,
-    claim: Claim,
+    claim: ClaimBlock,
     state: SourceState,
-    holds: Callable[[Citation], bool],
+    holds: Callable[[Footnote], bool],
     today: str,
 ) -> Blocks:
     if claim.mark is not None and article.blocks[claim.mark].own:
@@ -138,7 +138,7 @@ def _reassessed(
     return edits.reworded(layout, article, claim, edits.markdown_of(article, claim), standing)
 
 
-def suffice(claim: Claim, standing: list[Citation]) -> bool:
+def suffice(claim: ClaimBlock, standing: list[Footnote]) -> bool:
     """Whether the lost quotations only said again what the standing ones say."""
     quotes = [citation.quote for citation in standing]
     if not quotes or unsupported_numbers(claim.text, quotes):

@@ -6,11 +6,11 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import SERIES, SUBJECT
-from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.article import forms, outline
+from rawikid.wiki.article.article import SERIES, SUBJECT
+from rawikid.wiki.store.catalog import ArticleCatalog
 from rawikid.wiki.store.links import written_link
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 
 MAIN_SUBJECTS = 20
 # What is left of a subject that opens with some news of it, since no source says what it is.
@@ -18,17 +18,17 @@ _UNEXPLAINED = 0.25
 HEADINGS = ("Main subjects", "主要主题")
 
 
-def sources_of(entry: Listing) -> int:
-    return len(entry.upheld) + entry.more_sources
+def sources_of(entry: ArticleListing) -> int:
+    return len(entry.standing_sources) + entry.more_sources
 
 
-def main_subjects(entries: list[Listing], most: int = MAIN_SUBJECTS) -> list[Listing]:
+def main_subjects(entries: list[ArticleListing], most: int = MAIN_SUBJECTS) -> list[ArticleListing]:
     subjects = (one for one in entries if one.kind == SUBJECT or one.more_sources)
-    standing = (one for one in subjects if one.upheld and one.kind != SERIES)
+    standing = (one for one in subjects if one.standing_sources and one.kind != SERIES)
     return heapq.nsmallest(most, standing, key=lambda one: (-_weight(one), one.path))
 
 
-def _weight(entry: Listing) -> float:
+def _weight(entry: ArticleListing) -> float:
     return sources_of(entry) * (_UNEXPLAINED if entry.opens_with_news else 1)
 
 
@@ -42,7 +42,7 @@ def without_overview(blocks: Blocks) -> Blocks:
     return outline.without(blocks, [at for at in section if blocks[at].own])
 
 
-def with_overview(layout: Layout, catalog: Catalog, path: str, blocks: Blocks) -> Blocks:
+def with_overview(layout: Layout, catalog: ArticleCatalog, path: str, blocks: Blocks) -> Blocks:
     """In paragraphs, since rows and items are the index's list of all articles."""
     if not (main := main_subjects(list(catalog.entries.values()))):
         return blocks

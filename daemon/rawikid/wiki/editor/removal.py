@@ -7,19 +7,19 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
 from rawikid.text.plain import folded
-from rawikid.wiki.editor import edits
-from rawikid.wiki.editor.outdated import suffice
-from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import (
+from rawikid.wiki.article import outline, places
+from rawikid.wiki.article.article import (
     Article,
-    Citation,
+    Footnote,
     citations_of,
     is_empty,
     links_in,
     read_article,
 )
+from rawikid.wiki.editor import edits
+from rawikid.wiki.editor.outdated import suffice
+from rawikid.wiki.editor.session import EditSession
+from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.log.journal import Step
 
 
@@ -39,7 +39,7 @@ def remove_sources(session: EditSession, sources: Collection[str]) -> list[str]:
     return [*problems, *unlink(session, removed).values()]
 
 
-def without_citations(layout: Layout, goes: Callable[[Citation], bool], article: Article) -> Blocks:
+def without_citations(layout: Layout, goes: Callable[[Footnote], bool], article: Article) -> Blocks:
     """Without the editor's claims that rest on them, too."""
     for id in [claim.id for claim in reversed(article.claims)]:
         if (claim := article.find(id)) is None:

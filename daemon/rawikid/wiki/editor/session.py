@@ -10,20 +10,20 @@ from msgspec.structs import replace
 from rawiki.errors import RawikiError
 from rawikid.bases.layout import is_article
 from rawikid.sources.document import SourceError
-from rawikid.text.markdown.blocks import COMPILER, Blocks, Origin, render, set_apart
+from rawikid.text.markdown.blocks import COMPILER, Authorship, Blocks, render, set_apart
+from rawikid.wiki.article import disputes, labels, outline, repeats
+from rawikid.wiki.article.article import Article, is_empty, read_article
+from rawikid.wiki.article.log_entry import LogRecord
+from rawikid.wiki.article.merging import merged
+from rawikid.wiki.article.style import Style, style_of
 from rawikid.wiki.errors import Interrupted, PutOff, Refusal
-from rawikid.wiki.format import disputes, labels, outline, repeats
-from rawikid.wiki.format.article import Article, is_empty, read_article
-from rawikid.wiki.format.log_entry import LogEntry
-from rawikid.wiki.format.merging import merged
-from rawikid.wiki.format.style import Style, style_of
 from rawikid.wiki.log.differences import differences
 from rawikid.wiki.log.file import LogFile
 from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.store.articles import ArticleStore, Loaded
-from rawikid.wiki.store.decisions import Decision
-from rawikid.wiki.store.revisions import Revision
-from rawikid.wiki.store.undoing import Done
+from rawikid.wiki.store.decisions import StoredDecision
+from rawikid.wiki.store.revisions import StoredRevision
+from rawikid.wiki.store.undo_log import UndoStep
 
 # A save that truncates the file, or renames it away first, is over within this time.
 SAVE_SECONDS = 0.05
@@ -48,7 +48,7 @@ class EditSession:
         on_step: Callable[[Step], None],
         keep_off_seconds: float,
         stop: Callable[[], bool],
-        origin: Origin = COMPILER,
+        origin: Authorship = COMPILER,
         why: str = "",
     ) -> None:
         self.store = store
@@ -164,11 +164,11 @@ class EditSession:
             self.store.refresh([blank.path])
         raise Refusal("exists", f"{blank.path} exists. Add to it instead.", blank.path)
 
-    def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
+    def decide(self, decisions: Iterable[StoredDecision]) -> list[StoredDecision]:
         with self.turn(), self.store.lock:
             named = [replace(self.store.decisions.named(one), date=self.today) for one in decisions]
             new = self.store.decisions.lacking(named)
-            self.store.undo_log.note(Done(decided=tuple(one.id for one in new)))
+            self.store.undo_log.note(UndoStep(decided=tuple(one.id for one in new)))
             self.store.decisions.file.add(new)
         for one in (one for one in named if not one.changes_nothing):
             self.note(Step(one.article, fields=(("Decided", one.told),)))
@@ -180,7 +180,7 @@ class EditSession:
             if implied := [replace(one, date=self.today) for one in self.store.implied()]:
                 self.store.decisions.file.add(implied)
                 steps = (Step(one.article, fields=(("Decided", one.told),)) for one in implied)
-                self.log_file.append(LogEntry("decide", "By hand", tuple(step_fields(steps))))
+                self.log_file.append(LogRecord("decide", "By hand", tuple(step_fields(steps))))
 
     def note(self, step: Step) -> None:
         """Have the log tell of something that was no write to an article."""
@@ -196,7 +196,7 @@ class EditSession:
                 session = EditSession(self.store, self.log_file, logged.append, 0, bool, why=why)
                 session._abandon(steps)
                 with self.store.lock:
-                    self.log_file.append(LogEntry("decide", why, tuple(step_fields(logged))))
+                    self.log_file.append(LogRecord("decide", why, tuple(step_fields(logged))))
             yield
 
     @contextmanager
@@ -214,7 +214,7 @@ class EditSession:
                 raise
             self.store.undo_log.close(self.store.undo_log.stop())
 
-    def take_back(self, steps: Sequence[Done]) -> list[str]:
+    def take_back(self, steps: Sequence[UndoStep]) -> list[str]:
         """Write each article's earlier value back. What has come since stays."""
         writes = [done.write for done in steps if done.write]
         after = {new.path: new for _, new in writes}
@@ -235,7 +235,7 @@ class EditSession:
         blocks = old.blocks if is_untouched else merged(new, old, now, overrule=True)
         return () if not old.blocks and is_empty(self._read(now, blocks)) else blocks
 
-    def _abandon(self, steps: Sequence[Done]) -> None:
+    def _abandon(self, steps: Sequence[UndoStep]) -> None:
         with self.store.lock:
             ids = {id for done in steps for id in done.decided}
             self.store.decisions.file.erase(lambda one: one.id in ids)
@@ -280,7 +280,9 @@ class EditSession:
 
         def announce() -> None:
             was = old.blocks if loaded.stored else ()
-            self.store.undo_log.note(Done((Revision.of(path, was), Revision.of(path, blocks))))
+            self.store.undo_log.note(
+                UndoStep((StoredRevision.of(path, was), StoredRevision.of(path, blocks)))
+            )
             if render(blocks) != render(loaded.blocks):
                 self._on_step(step)
 

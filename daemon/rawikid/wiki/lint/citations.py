@@ -8,12 +8,12 @@ from itertools import islice
 from rawikid.bases.layout import Layout
 from rawikid.sources.document import SourceError
 from rawikid.text.numbers import numbers_in
+from rawikid.wiki.article import forms, places
+from rawikid.wiki.article.article import Article, ClaimBlock
+from rawikid.wiki.article.forms import Footnote
+from rawikid.wiki.article.log_entry import HASH_CHARS
 from rawikid.wiki.check.claims import Sources
 from rawikid.wiki.editor import edits
-from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import Article, Claim
-from rawikid.wiki.format.forms import Citation
-from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
 from rawikid.wiki.log.state import LogState
 
@@ -23,7 +23,7 @@ _MOST_SOUGHT = 20
 _DISTINCTIVE_BYTES = 30
 
 
-class Citations:
+class CitationCheck:
     """`hashes` has every source of the base."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Citations:
         )
 
     def faults(self, article: Article) -> Iterator[Fault]:
-        lost: dict[Citation, str] = {}
+        lost: dict[Footnote, str] = {}
         for citation in sorted(article.citations.values(), key=lambda one: one.path):
             try:
                 span = self._sources.locate(citation)
@@ -71,7 +71,7 @@ class Citations:
             )
             yield Fault(rule, citation.article_line, message, *mend)
 
-    def _mistyped(self, article: Article, old: Citation) -> tuple[str, tuple[Patch, ...]]:
+    def _mistyped(self, article: Article, old: Footnote) -> tuple[str, tuple[Patch, ...]]:
         """A person's footnote is offered the source's likest words, if they have its figures."""
         with suppress(SourceError):
             if not article.blocks[self._patch(article, old, old).block].own:
@@ -81,7 +81,7 @@ class Citations:
                     return "Quote it as the source has it.", (self._patch(article, old, new),)
         return "", ()
 
-    def _moved(self, article: Article, old: Citation, new: Citation) -> Fault | None:
+    def _moved(self, article: Article, old: Footnote, new: Footnote) -> Fault | None:
         # A footnote that names no place names no wrong one.
         if (old.line, old.page) in ((None, None), (new.line, new.page)) or not _place(new):
             return None
@@ -92,9 +92,9 @@ class Citations:
     def _outdated(
         self,
         article: Article,
-        claim: Claim,
-        lost: Mapping[Citation, str],
-        again: Mapping[Citation, Citation],
+        claim: ClaimBlock,
+        lost: Mapping[Footnote, str],
+        again: Mapping[Footnote, Footnote],
     ) -> Fault:
         message = f"{shown(claim.text)} is marked as outdated."
         gone = [citation for citation in claim.citations if citation in lost]
@@ -112,19 +112,19 @@ class Citations:
         hint = " `lint --prune` removes it." if edits.is_removable(article, claim) else ""
         return Fault("outdated", claim.line, message + hint)
 
-    def _holds(self, claim: Claim) -> bool:
+    def _holds(self, claim: ClaimBlock) -> bool:
         try:
             return bool(claim.citations) and all(map(self._sources.locate, claim.citations))
         except SourceError:
             return False
 
-    def _patch(self, article: Article, old: Citation, new: Citation) -> Patch:
+    def _patch(self, article: Article, old: Footnote, new: Footnote) -> Patch:
         index = [forms.footnote_label(block) for block in article.blocks].index(old.label)
-        labelled = Citation(old.label, new.path, new.quote, new.line, new.page)
+        labelled = Footnote(old.label, new.path, new.quote, new.line, new.page)
         return whole(article, index, forms.footnote(self._layout, article.path, labelled).text)
 
-    def _found_again(self, article: Article, lost: list[Citation]) -> dict[Citation, Citation]:
-        found: dict[Citation, Citation] = {}
+    def _found_again(self, article: Article, lost: list[Footnote]) -> dict[Footnote, Footnote]:
+        found: dict[Footnote, Footnote] = {}
         for origin in dict.fromkeys(citation.path for citation in lost):
             wanted = [citation for citation in lost if citation.path == origin]
             for path in islice(self._likely_sources(article, origin), _MOST_SOUGHT):
@@ -136,7 +136,7 @@ class Citations:
                     break
         return found
 
-    def _find(self, citation: Citation, path: str) -> Citation | None:
+    def _find(self, citation: Footnote, path: str) -> Footnote | None:
         same_file = places.name_of(path) == places.name_of(citation.path)
         if not same_file and len(citation.quote.encode()) < _DISTINCTIVE_BYTES:
             return None
@@ -171,7 +171,7 @@ class Citations:
         return found
 
 
-def _place(citation: Citation) -> str:
+def _place(citation: Footnote) -> str:
     if citation.page:
         return f"page {citation.page}"
     return f"line {citation.line}" if citation.line else ""

@@ -6,9 +6,9 @@ from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind, first_lines
 from rawikid.text.wording import length
-from rawikid.wiki.format import forms, places, repeats
-from rawikid.wiki.format.article import Article, Claim, links_in
-from rawikid.wiki.format.labels import repeated, untangled
+from rawikid.wiki.article import forms, places, repeats
+from rawikid.wiki.article.article import Article, ClaimBlock, links_in
+from rawikid.wiki.article.labels import repeated, untangled
 from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
 from rawikid.wiki.store.links import alike_names
 
@@ -45,7 +45,7 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
     yield from _repeats(article)
 
 
-def _near_mark(article: Article, claim: Claim, typed: str) -> tuple[str, tuple[Patch, ...]]:
+def _near_mark(article: Article, claim: ClaimBlock, typed: str) -> tuple[str, tuple[Patch, ...]]:
     block = article.blocks[claim.block]
     at, meant = block.text.find(f"[^{typed}]"), alike_names(typed, article.citations)
     if block.own or at < 0 or not meant:
@@ -53,7 +53,7 @@ def _near_mark(article: Article, claim: Claim, typed: str) -> tuple[str, tuple[P
     return f"Use [^{meant[0]}].", (Patch(claim.block, at + 2, at + 2 + len(typed), meant[0]),)
 
 
-def _states(claim: Claim) -> bool:
+def _states(claim: ClaimBlock) -> bool:
     return length(claim.text) >= _FEWEST_WORDS and not claim.text.endswith((":", "：", "?", "？"))
 
 
@@ -88,7 +88,7 @@ def _namesakes(article: Article) -> Iterator[Fault]:
 
 
 def _disputes(article: Article) -> Iterator[Fault]:
-    sides: dict[str, list[Claim]] = {}
+    sides: dict[str, list[ClaimBlock]] = {}
     for claim in article.claims:
         if claim.status == "disputed":
             sides.setdefault(claim.against or claim.id, []).append(claim)

@@ -8,8 +8,8 @@ from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, first_lines, rewritten, spliced
 from rawikid.text.plain import shortened
-from rawikid.wiki.format import outline
-from rawikid.wiki.format.article import Article
+from rawikid.wiki.article import outline
+from rawikid.wiki.article.article import Article
 
 _SHOWN_CHARS = 80
 

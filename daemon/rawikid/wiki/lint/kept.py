@@ -14,7 +14,7 @@ from rawikid.wiki.lint.grouping import grouped
 from rawikid.wiki.lint.run import Run
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store import disk
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 
 # What would mend these may be in any other source, or for a link in any other article.
 _LOST = {"quotation", "missing_source", "outdated"}
@@ -26,7 +26,7 @@ class _Checked(msgspec.Struct, frozen=True):
     """`basis` is what the findings rest on, besides the articles whose headings were `read`."""
 
     basis: object
-    read: dict[str, Listing | None]
+    read: dict[str, ArticleListing | None]
     findings: list[Finding]
 
 

@@ -5,22 +5,22 @@ from urllib.parse import quote
 
 from rawikid.bases.layout import Layout, is_article
 from rawikid.text.markdown.blocks import Kind
-from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import Article
+from rawikid.wiki.article import forms, places
+from rawikid.wiki.article.article import Article
 from rawikid.wiki.lint.faults import Fault, Patch, whole
-from rawikid.wiki.store.catalog import Catalog
+from rawikid.wiki.store.catalog import ArticleCatalog
 from rawikid.wiki.store.links import PlacedLink, Resolver, anchor_line, placed_links, wikilink_name
 
 _MOST_NAMED = 3
 
 
-class Links:
+class LinkCheck:
     """`read` gives another article, or None if that cannot be read."""
 
     def __init__(
         self,
         layout: Layout,
-        catalog: Catalog,
+        catalog: ArticleCatalog,
         resolver: Resolver,
         read: Callable[[str], Article | None],
     ) -> None:

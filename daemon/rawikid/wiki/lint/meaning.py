@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.article import Article, ClaimBlock
 from rawikid.wiki.check.meaning import Support
 from rawikid.wiki.check.tables import table_support
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.lint.faults import Fault, Patch, shown, whole
 
 
@@ -29,7 +29,7 @@ def meaning_faults(editor: Editor, article: Article, doubted: Collection[str]) -
             yield from _failing(article, claim, "doubted", support.reason)
 
 
-def _support(editor: Editor, article: Article, claim: Claim) -> Support | None:
+def _support(editor: Editor, article: Article, claim: ClaimBlock) -> Support | None:
     """None if a quotation is lost, which another rule reports."""
     if claim.body:
         return table_support(article, claim, editor.sources, editor.judge)
@@ -37,7 +37,7 @@ def _support(editor: Editor, article: Article, claim: Claim) -> Support | None:
     return editor.judge.support(claim.text, grounds) if grounds else None
 
 
-def _failing(article: Article, claim: Claim, code: str, reason: str) -> Iterator[Fault]:
+def _failing(article: Article, claim: ClaimBlock, code: str, reason: str) -> Iterator[Fault]:
     message = f"{shown(claim.text)} is not borne out. {reason}"
     if claim.unverified:
         yield Fault("unverified", claim.line, message)
@@ -49,7 +49,7 @@ def _failing(article: Article, claim: Claim, code: str, reason: str) -> Iterator
         yield Fault("number" if code == "number" else "meaning", claim.line, message)
 
 
-def _marked(article: Article, claim: Claim, support: Support | None) -> Fault:
+def _marked(article: Article, claim: ClaimBlock, support: Support | None) -> Fault:
     message = f"{shown(claim.text)} is marked as unverified."
     if support and support.stands and edits.is_changeable(article, claim):
         fix = "Its sources bear it out, so clear the mark."

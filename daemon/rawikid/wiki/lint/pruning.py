@@ -6,10 +6,10 @@ from functools import partial
 from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Blocks
+from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import shown
 
 # Gives the lines of an article's outdated claims that can stand again.

@@ -8,20 +8,20 @@ from msgspec.structs import replace
 from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.bases.layout import is_article
 from rawikid.text.markdown.blocks import Blocks, render, rewritten
+from rawikid.wiki.article.article import Article, is_empty
 from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import Article, is_empty
 from rawikid.wiki.lint import pruning, shape
-from rawikid.wiki.lint.citations import Citations
+from rawikid.wiki.lint.citations import CitationCheck
 from rawikid.wiki.lint.claims import claim_faults
 from rawikid.wiki.lint.faults import Fault, finding_of, mended
 from rawikid.wiki.lint.grouping import grouped
-from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.lint.linking import LinkCheck
 from rawikid.wiki.lint.meaning import meaning_faults
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.links import Resolver
-from rawikid.wiki.store.listing import Listing, listing_of
+from rawikid.wiki.store.listing import ArticleListing, listing_of
 from rawikid.wiki.views import article_at
 
 _BEHIND = "This is an older or half-written version. `rawiki restore` brings back the last one."
@@ -82,9 +82,9 @@ class Run:
             catalog, log_state = self._store.catalog, self._session.log_file.log_state
         self._doubted = log_state.doubted
         self._resolver = Resolver(self._layout, catalog, sources)
-        self._links = Links(self._layout, catalog, self._resolver, self._linked)
+        self._links = LinkCheck(self._layout, catalog, self._resolver, self._linked)
         self.read: set[str] = set()
-        self._citations = Citations(self._layout, editor.sources, sources, log_state)
+        self._citations = CitationCheck(self._layout, editor.sources, sources, log_state)
 
     def articles(self, fix: bool) -> Iterator[Finding]:
         duplicates = shape.Duplicates()
@@ -92,7 +92,9 @@ class Run:
             yield from self.article(entry, fix, duplicates)
         yield from duplicates.findings()
 
-    def article(self, entry: Listing, fix: bool, duplicates: shape.Duplicates) -> Iterator[Finding]:
+    def article(
+        self, entry: ArticleListing, fix: bool, duplicates: shape.Duplicates
+    ) -> Iterator[Finding]:
         self._session.check_stop()
         if entry.problem:
             yield Finding("unreadable", entry.path, 1, entry.problem)
@@ -105,7 +107,7 @@ class Run:
             duplicates.put(article)
             yield from found
 
-    def targets(self, entry: Listing) -> list[str]:
+    def targets(self, entry: ArticleListing) -> list[str]:
         with self._store.lock:
             return self._resolver.targets(entry)
 
@@ -149,7 +151,7 @@ class Run:
             faults = list(self._links.faults(article))
             entry = listing_of(self._layout, article)
             named = (self._resolver.source_named(article.path, name) for name in entry.names)
-            has_sources = bool(entry.sources or entry.borrowed) or any(named)
+            has_sources = bool(entry.sources or entry.foreign_sources) or any(named)
         if not is_article(article.path):
             return faults
         save = self._store.saves.get(article.path)

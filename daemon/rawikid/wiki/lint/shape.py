@@ -9,17 +9,17 @@ from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import is_conflict_copy
 from rawikid.sources.document import SourceError
 from rawikid.text.terms import overlap
+from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.session import EditSession
-from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.lint.faults import finding_of
-from rawikid.wiki.lint.linking import Links
+from rawikid.wiki.lint.linking import LinkCheck
 from rawikid.wiki.lint.profiles import Profiles, cosine, profile_of
 from rawikid.wiki.log.adoption import adoptable
 from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.store.links import Resolver, placed_links
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 
 # Two articles are near-duplicates when they share this much of their words, rare and common.
 _DUPLICATE = 0.85
@@ -41,7 +41,7 @@ def advised(session: EditSession) -> Iterator[Finding]:
             yield Finding("maybe_same", path, 1, message, other=other)
 
 
-def index_findings(session: EditSession, resolver: Resolver, links: Links) -> Iterator[Finding]:
+def index_findings(session: EditSession, resolver: Resolver, links: LinkCheck) -> Iterator[Finding]:
     store = session.store
     path = own_file(store, index_page.PATH)
     try:
@@ -83,7 +83,7 @@ def conflict_copies(session: EditSession) -> Iterator[Finding]:
         yield conflict(own_file(session.store, LOG), 1)
 
 
-def orphans(entries: Sequence[Listing], resolver: Resolver) -> Iterator[Finding]:
+def orphans(entries: Sequence[ArticleListing], resolver: Resolver) -> Iterator[Finding]:
     """That nothing mentions a compiler's article is no fault: the index lists it."""
     linked = {path for entry in entries for path in resolver.targets(entry)}
     for entry in entries if len(entries) > 1 else ():

@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from rawikid.wiki.format import places
-from rawikid.wiki.format.log_entry import HASH_CHARS
+from rawikid.wiki.article import places
+from rawikid.wiki.article.log_entry import HASH_CHARS
 from rawikid.wiki.log.state import LogState
 
 ChangeKind = Literal["added", "revised", "renamed", "returned", "removed", "redo", "excluded"]
@@ -43,10 +43,10 @@ def pending_changes(
     sources: Mapping[str, str],
     log_state: LogState,
     begun: Mapping[str, Change],
-    upheld: Collection[str],
+    standing_sources: Collection[str],
     other_hashes: Callable[[str, str], tuple[str, ...]],
 ) -> list[Change]:
-    """`begun` is work that wrote to the wiki and did not conclude. `upheld` are the sources of
+    """`begun` is work that wrote to the wiki and did not conclude. `standing_sources` are those of
     standing claims. A source with an empty hash exists, and is left alone. `other_hashes` gives
     those that count as a version's own."""
     states = log_state.states
@@ -74,7 +74,7 @@ def pending_changes(
     leaving = {one.previous for one in changes if one.displaced}
     changes = [one for one in changes if one.kind != "returned" or one.path not in leaving]
     changes += _stranded(changes, sources, log_state)
-    unknown = (path for path in upheld if path not in states)
+    unknown = (path for path in standing_sources if path not in states)
     for path in {*log_state.present, *begun, *unknown}.difference(sources, moves):
         whole = not _half_compiled(begun.get(path))
         changes.append(Change("removed", path, log_state.state(path).sha256 if whole else ""))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rawikid.wiki.format.article import Article
-from rawikid.wiki.format.log_entry import Field
+from rawikid.wiki.article.article import Article
+from rawikid.wiki.article.log_entry import Field
 
 # More new claims than this are counted. The article has their words.
 _MOST_SPELLED = 3

@@ -9,7 +9,7 @@ from rawiki.errors import Unavailable
 from rawikid.files import replace_file
 from rawikid.sources.document import SourceError
 from rawikid.text.secrets import masked
-from rawikid.wiki.format import conflicts, log_entry
+from rawikid.wiki.article import conflicts, log_entry
 from rawikid.wiki.log.state import LogState
 from rawikid.wiki.store import disk, modes
 from rawikid.wiki.store.articles import ArticleStore
@@ -68,7 +68,7 @@ class LogFile:
         stored = self._stored()
         return stored.text if stored else ""
 
-    def append(self, entry: log_entry.LogEntry) -> None:
+    def append(self, entry: log_entry.LogRecord) -> None:
         log_state = self.log_state
         require_known(self._path, self._version, log_entry.FORMAT_VERSION)
         if log_state.conflicted:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from rawiki.errors import InvalidRequest
-from rawiki.protocol.keeping import ArticleChange
-from rawikid.wiki.format import log_entry
-from rawikid.wiki.format.log_entry import Field, LogEntry
+from rawiki.protocol.curation import ArticleChange
+from rawikid.wiki.article import log_entry
+from rawikid.wiki.article.log_entry import Field, LogRecord
 from rawikid.wiki.log.differences import COUNTED
 
 _SPAN = re.compile(r"(\d{1,4}) ?([dw])(?:ays?|eeks?)?(?: ago)?")
@@ -57,7 +57,7 @@ def changes_since(log: str, since: str) -> Iterator[tuple[str, ArticleChange]]:
                     yield path, ArticleChange(heading["date"], kind, text, source)
 
 
-def _by_article(entry: LogEntry) -> dict[str, list[Field]]:
+def _by_article(entry: LogRecord) -> dict[str, list[Field]]:
     articles: dict[str, list[Field]] = {}
     fields: list[Field] = []
     for key, value in entry.fields:
@@ -86,7 +86,7 @@ def _told(fields: list[Field]) -> Iterator[tuple[str, str]]:
             yield kind, form.format(value)
 
 
-def _unsaid(entry: LogEntry) -> list[tuple[str, str]]:
+def _unsaid(entry: LogRecord) -> list[tuple[str, str]]:
     if entry.value("Change") == "renamed":
         return [("cited", f"its citations followed the source from {entry.value('From')}")]
     if entry.value("Change") == "excluded":

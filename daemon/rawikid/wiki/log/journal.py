@@ -8,7 +8,7 @@ import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.files import replace_file
-from rawikid.wiki.format.log_entry import GONE, Field
+from rawikid.wiki.article.log_entry import GONE, Field
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.differences import COUNTED
 from rawikid.wiki.store.records import OWN_FOLDER, key_of, require_known
@@ -33,7 +33,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     quiet: bool = False
 
 
-class _Version(msgspec.Struct):
+class _JournalVersion(msgspec.Struct):
     version: int
 
 
@@ -63,7 +63,7 @@ def read_journal(layout: Layout, path: str) -> Journal | None:
 def _read(file: Path) -> Journal | None:
     try:
         first, *lines = file.read_bytes().split(b"\n")
-        version = msgspec.json.decode(first, type=_Version).version
+        version = msgspec.json.decode(first, type=_JournalVersion).version
         require_known(str(file), version, FORMAT_VERSION)
         journal = msgspec.json.decode(first, type=Journal)
     except (FileNotFoundError, msgspec.MsgspecError, UnicodeError):

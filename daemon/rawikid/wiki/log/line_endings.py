@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 
 from rawikid.bases.layout import Layout
-from rawikid.wiki.format.log_entry import HASH_CHARS
+from rawikid.wiki.article.log_entry import HASH_CHARS
 
 # Both forms are held in memory at once.
 _LARGEST_BYTES = 64 * 2**20

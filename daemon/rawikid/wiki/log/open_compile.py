@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from rawiki.errors import Conflict
-from rawikid.wiki.format import log_entry, places
+from rawikid.wiki.article import log_entry, places
 from rawikid.wiki.log import journal
 from rawikid.wiki.log.changes import Change
 from rawikid.wiki.log.file import LogFile
@@ -86,7 +86,7 @@ class OpenCompile:
                 if key != "Uncited" or log_state.state(value).gone or self._removes(value)
             ]
 
-    def conclude(self, entry: log_entry.LogEntry) -> None:
+    def conclude(self, entry: log_entry.LogRecord) -> None:
         with self._store.lock:
             self._require_unconcluded()
             self._log_file.append(entry)
@@ -116,7 +116,7 @@ class OpenCompile:
                 *self.fields(),
             ]
             self._log_file.append(
-                log_entry.LogEntry("ingest", places.stem_of(old.path), tuple(fields))
+                log_entry.LogRecord("ingest", places.stem_of(old.path), tuple(fields))
             )
             self.steps = [Step(s.article, "done", other=s.other, moved=s.moved) for s in self.steps]
         self.open()

@@ -6,8 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.text.plain import folded
-from rawikid.wiki.format import log_entry, places
-from rawikid.wiki.format.article import claim_id
+from rawikid.wiki.article import log_entry, places
+from rawikid.wiki.article.article import claim_id
 from rawikid.wiki.log.verdicts import NO_MATERIAL, VERDICTS
 
 _ASKING = ("write", "merge", "retitle", "restore", "query")
@@ -81,7 +81,7 @@ class LogState:
         """Whether a Markdown source has, or once had, this file name."""
         return folded(stem) in self._notes
 
-    def apply(self, entry: log_entry.LogEntry) -> None:
+    def apply(self, entry: log_entry.LogRecord) -> None:
         self.entries += 1
         if entry.operation == "lint" and entry.title.endswith(" fixed"):
             self.open_findings = list(entry.values("Open"))
@@ -109,7 +109,7 @@ class LogState:
                 self.states[path] = replace(state, sha256="")
 
     def _apply_to_source(
-        self, entry: log_entry.LogEntry, path: str, sha256: str, articles: tuple[str, ...]
+        self, entry: log_entry.LogRecord, path: str, sha256: str, articles: tuple[str, ...]
     ) -> None:
         change, old = entry.value("Change"), self.state(path)
         if entry.value("Pending") or entry.value("Checkpoint"):
@@ -137,7 +137,7 @@ class LogState:
             if entry.value("Displaces"):
                 self.displaced[path] = old
 
-    def _note_unfinished(self, entry: log_entry.LogEntry, path: str, sha256: str) -> None:
+    def _note_unfinished(self, entry: log_entry.LogRecord, path: str, sha256: str) -> None:
         begun = Unfinished(sha256, entry.value("Compiler"))
         known = self.unfinished.get(path, begun)
         if (known.sha256, known.compiler) != (sha256, begun.compiler):

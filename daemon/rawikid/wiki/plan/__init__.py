@@ -2,7 +2,7 @@
 
 from rawikid.wiki.plan.matcher import Matcher
 from rawikid.wiki.plan.planner import Planner
-from rawikid.wiki.plan.subject import Decided, Plan, Subject, SubjectKind
+from rawikid.wiki.plan.subject import Plan, PlanDecisions, Subject, SubjectKind
 from rawikid.wiki.plan.words import key_of
 
-__all__ = ["Decided", "Matcher", "Plan", "Planner", "Subject", "SubjectKind", "key_of"]
+__all__ = ["Matcher", "Plan", "PlanDecisions", "Planner", "Subject", "SubjectKind", "key_of"]

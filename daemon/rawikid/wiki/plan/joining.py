@@ -1,4 +1,4 @@
-"""From scored names and homes to subjects: one for each thing."""
+"""From scored names and titles to subjects: one for each thing."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from rawikid.text.tokens import stems
 from rawikid.text.wording import is_unspaced, length
-from rawikid.wiki.plan.homes import facet_of, without_qualifier
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
-from rawikid.wiki.plan.stated import Stated
-from rawikid.wiki.plan.subject import KINDS, Decided, Plan, Subject, SubjectKind
+from rawikid.wiki.plan.subject import KINDS, Plan, PlanDecisions, Subject, SubjectKind
+from rawikid.wiki.plan.synonyms import Stated
+from rawikid.wiki.plan.titles import facet_of, without_qualifier
 from rawikid.wiki.plan.words import key_of, name_words
 
 # A name that is this likely to be real may be joined, and takes uses from the names inside it.
@@ -40,18 +40,18 @@ class Joiner:
     def __init__(
         self,
         names: Iterable[Name],
-        homes: Iterable[Subject],
+        titled: Iterable[Subject],
         notes: Mapping[str, int],
         stated: Iterable[Stated],
-        decided: Decided,
+        decided: PlanDecisions,
         established: Collection[str],
     ) -> None:
         self._names = {"".join(name.words): name for name in names}
-        self._homes = {key_of(home.title): home for home in homes}
+        self._titled = {key_of(one.title): one for one in titled}
         self._note_of = {
             notes[path]: key
-            for key, home in self._homes.items()
-            for path in home.homes
+            for key, one in self._titled.items()
+            for path in one.main_sources
             if path in notes
         }
         self._established = {key_of(title): title for title in established}
@@ -60,7 +60,7 @@ class Joiner:
         self._groups: dict[str, list[str]] = {}
         self._full: set[str] = set()  # names that make better titles than their short forms
         self._chosen = {key_of(into): into for _, into in sorted(decided.same)}
-        self._asked = {key_of(name) for name, _ in decided.same} | self._homes.keys()
+        self._asked = {key_of(name) for name, _ in decided.same} | self._titled.keys()
         self._unsure: list[tuple[str, str]] = []
         self._add_fuller()
         self._own = self._own_uses()
@@ -72,7 +72,7 @@ class Joiner:
         for name, into in sorted(decided.same):
             self._chosen.pop(key_of(name), None)
             self._join(self._key(name), self._key(into), decided=True)
-        self._join_homes()
+        self._join_titled()
         self._join_people()
         self._join_stated(stated)
         self._join_variants()
@@ -83,7 +83,7 @@ class Joiner:
         title_of: dict[str, str] = {}
         likely = (key for key, name in self._names.items() if name.probability > cut)
         kept = (self._established.keys() | self._chosen.keys()) & self._names.keys()
-        for key in sorted({*likely, *kept, *self._homes, *self._groups}):
+        for key in sorted({*likely, *kept, *self._titled, *self._groups}):
             group = self._groups.get(key, [key])
             if key == group[0] and (subject := self._subject(group, cut)):
                 subjects.append(subject)
@@ -94,24 +94,26 @@ class Joiner:
         return Plan(subjects, sorted(unsure))
 
     def _weight(self, subject: Subject) -> float:
-        """A home may be titled by a word whose uses mostly mean something else."""
-        name = self._names.get(key_of(subject.title)) if subject.homes else None
-        return (name.real**2 if name else subject.probability) * subject.uses + len(subject.homes)
+        """A source may be titled by a word whose uses mostly mean something else."""
+        name = self._names.get(key_of(subject.title)) if subject.main_sources else None
+        return (name.real**2 if name else subject.probability) * subject.uses + len(
+            subject.main_sources
+        )
 
     def _subject(self, group: Sequence[str], cut: float) -> Subject | None:
-        homes = [self._homes[key] for key in group if key in self._homes]
+        titled = [self._titled[key] for key in group if key in self._titled]
         kept = [key for key in group if key in self._established or key in self._chosen]
         if not self._dismissed.isdisjoint(kept or group):
             return None
         names = [self._names[key] for key in group if key in self._names]
-        if not (kept or homes) and (self._pieces.issuperset(group) or self._in_note(names)):
+        if not (kept or titled) and (self._pieces.issuperset(group) or self._in_note(names)):
             return None
-        certain = homes or not self._chosen.keys().isdisjoint(group)
+        certain = titled or not self._chosen.keys().isdisjoint(group)
         probability = 1.0 if certain else max((one.probability for one in names), default=0)
         if probability <= (cut * _STAYS if kept else cut):
             return None
         uses = {key: self._uses(key) for key in group}
-        ranks = self._chosen, self._established, self._homes, self._full
+        ranks = self._chosen, self._established, self._titled, self._full
         title = max(group, key=lambda key: (*(key in rank for rank in ranks), uses[key]))
         # A rare form such as "Senator Ann Lee" adds nothing to "Ann Lee".
         idle = {key for key in group if key.endswith(title) and 0 < uses[key] < 3} - self._asked
@@ -125,7 +127,7 @@ class Joiner:
             _kind(names),
             probability,
             sum(uses.values()),
-            tuple(sorted(path for home in homes for path in home.homes)),
+            tuple(sorted(path for one in titled for path in one.main_sources)),
             title in self._names and not self._names[title].proper,
         )
 
@@ -136,8 +138,8 @@ class Joiner:
         return len({self._note_of[source] for name in names for source in name.uses}) < 3
 
     def _title(self, key: str) -> str:
-        if key in self._homes and not (key in self._names and self._names[key].proper):
-            return self._homes[key].title
+        if key in self._titled and not (key in self._names and self._names[key].proper):
+            return self._titled[key].title
         text = re.sub(r"^(?:[A-Z]\.)+[A-Z]$", r"\g<0>.", self._texts[key])
         first = text.split()[0]
         is_word = first.replace("-", "").isalpha() and first.islower()
@@ -153,7 +155,7 @@ class Joiner:
         return key
 
     def _is_real(self, key: str) -> bool:
-        return key in self._homes or (key in self._names and self._names[key].real >= _REAL)
+        return key in self._titled or (key in self._names and self._names[key].real >= _REAL)
 
     def _join(self, one: str, other: str, decided: bool = False) -> None:
         """Two articles that exist are joined only by a person."""
@@ -192,25 +194,27 @@ class Joiner:
                         del uses[source]
         return own
 
-    def _join_homes(self) -> None:
-        bare = Counter(key_of(without_qualifier(home.title)) for home in self._homes.values())
+    def _join_titled(self) -> None:
+        bare = Counter(
+            key_of(without_qualifier(subject.title)) for subject in self._titled.values()
+        )
         facets = set()
-        for key, home in self._homes.items():
-            self._texts.setdefault(key, home.title)
-            for alias in home.aliases:
-                if key_of(alias) not in self._homes:
+        for key, subject in self._titled.items():
+            self._texts.setdefault(key, subject.title)
+            for alias in subject.aliases:
+                if key_of(alias) not in self._titled:
                     self._join(key, self._key(alias))
-            short = key_of(without_qualifier(home.title))
+            short = key_of(without_qualifier(subject.title))
             if bare[short] == 1 and self._is_real(short):
                 self._join(key, short)
-            for main in map(key_of, facet_of(home.title)):
-                if main != key and main in self._homes:
+            for main in map(key_of, facet_of(subject.title)):
+                if main != key and main in self._titled:
                     facets.add(key)
                     self._join(key, main)
                     self._full.add(main)
-        for one, other in pairwise(sorted(self._homes.keys() - facets)):
+        for one, other in pairwise(sorted(self._titled.keys() - facets)):
             shared = commonprefix([one, other])  # noqa: RUF071
-            begins = shared == one and length(self._homes[one].title) >= 2
+            begins = shared == one and length(self._titled[one].title) >= 2
             named = self._is_real(shared) and len(shared) > 0.6 * max(len(one), len(other))
             apart = re.search(r"\d", one + other) or bare[shared] > 1
             if (begins or named) and not apart:
@@ -272,7 +276,7 @@ class Joiner:
         """A company is one with its legal name. Words of one stem, or initials, are only alike."""
         real = [key for key in self._own if self._is_real(key) and key not in self._pieces]
         firms: dict[str, str] = {}
-        for key in (*real, *self._homes):
+        for key in (*real, *self._titled):
             if (short := key_of(_LEGAL_FORM.sub("", self._texts[key]))) != key:
                 self._join(key, firms.setdefault(short, key))
                 if (
@@ -288,7 +292,7 @@ class Joiner:
         for key, own in self._own.items():
             words = self._names[key].words
             for short in ("".join(words[at:]) for at in range(1, len(words))):
-                if short in self._groups or short in self._pieces or short in self._homes:
+                if short in self._groups or short in self._pieces or short in self._titled:
                     continue
                 if (uses := self._own.get(short)) and self._is_real(key) and self._is_real(short):
                     beside = sum(count for source, count in uses.items() if source in own)

@@ -21,7 +21,7 @@ _AS_FIRST_NAME = 0.2
 _IN_PASSING = 6
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class Referent(msgspec.Struct, frozen=True):
     """Whose a short form is: one person's if `sure`, and otherwise perhaps any of theirs."""
 
     short: Words
@@ -50,7 +50,7 @@ class People:
             form = form[1:]
         return form[:-1] if len(form) > 2 and form[-1] in self._letters else form
 
-    def verdicts(self) -> Iterator[Verdict]:
+    def verdicts(self) -> Iterator[Referent]:
         """The fullest forms first, so that a surname is weighed between whole people."""
         person = {form: form for form in self._forms}
         uses = {form: Counter(own) for form, own in self._forms.items()}
@@ -72,7 +72,7 @@ class People:
             if sure:
                 person[short] = likely[0]
                 uses[likely[0]] += uses[short]
-            yield Verdict(short, likely[:1] if sure else likely, sure)
+            yield Referent(short, likely[:1] if sure else likely, sure)
 
     def _fuller(self, short: Words) -> list[Words]:
         """Those with first names if there are any, and a wife's only if there is no other."""

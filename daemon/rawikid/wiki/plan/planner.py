@@ -11,14 +11,14 @@ import numpy as np
 
 from rawikid.sources.document import Source
 from rawikid.wiki.plan.corpus import Corpus, Uses
-from rawikid.wiki.plan.homes import Home, home_subjects
 from rawikid.wiki.plan.joining import Joiner
 from rawikid.wiki.plan.model import Model, fitted
 from rawikid.wiki.plan.reading import read
 from rawikid.wiki.plan.scoring import Name, Scorer
-from rawikid.wiki.plan.stated import Stated
-from rawikid.wiki.plan.store import Store
-from rawikid.wiki.plan.subject import Decided, Plan, Subject
+from rawikid.wiki.plan.store import PlanStore
+from rawikid.wiki.plan.subject import Plan, PlanDecisions, Subject
+from rawikid.wiki.plan.synonyms import Stated
+from rawikid.wiki.plan.titles import SourceTitle, titled_subjects
 from rawikid.wiki.plan.words import hash_of, key_of, name_words, spelling
 
 # The probability above which a name is a subject.
@@ -33,7 +33,7 @@ class _Scores(msgspec.Struct):
     names: dict[int, Name] = {}
 
 
-class _Loaded(msgspec.Struct, frozen=True):
+class _LoadedPlan(msgspec.Struct, frozen=True):
     numbers: list[int]
     paths: list[str]
     corpus: Corpus
@@ -43,19 +43,19 @@ class Planner:
     """It keeps what it needs in `folder`, and after a question the words in memory until closed."""
 
     def __init__(self, folder: Path, model: Model | None = None) -> None:
-        self._store, self._model = Store(folder), model
-        self._loaded: _Loaded | None = None
+        self._store, self._model = PlanStore(folder), model
+        self._loaded: _LoadedPlan | None = None
 
     def put(self, source: Source, version: str) -> None:
         reading = read(source)
-        home, stated = map(msgspec.msgpack.encode, (reading.home, reading.stated))
+        title, stated = map(msgspec.msgpack.encode, (reading.title, reading.stated))
         written = zlib.compress(reading.written.encode(errors="replace"), 1)
         with self._store.transaction() as database:
             self._note_change(database, source.path)
             database.execute(
                 "REPLACE INTO sources SELECT (SELECT number FROM sources WHERE path = :path),"
-                " :path, :version, :home, :stated, :tokens, :written",
-                {"path": source.path, "version": version, "home": home, "stated": stated}
+                " :path, :version, :title, :stated, :tokens, :written",
+                {"path": source.path, "version": version, "title": title, "stated": stated}
                 | {"tokens": reading.tokens, "written": written},
             )
             self._note_change(database, source.path)
@@ -73,18 +73,18 @@ class Planner:
         self._loaded = None
         self._store.close()
 
-    def plan(self, decided: Decided, established: Collection[str] = ()) -> Plan:
+    def plan(self, decided: PlanDecisions, established: Collection[str] = ()) -> Plan:
         """`established` are the titles that have articles. They keep them, and are slow to go."""
         return self._joiner(decided, established).plan(CUT)
 
     def candidates(self, limit: int) -> list[Subject]:
         """The likeliest subjects, down to low probabilities."""
-        subjects = self._joiner(Decided(), ()).plan(0).subjects
+        subjects = self._joiner(PlanDecisions(), ()).plan(0).subjects
         return sorted(subjects, key=lambda one: -one.probability)[:limit]
 
     def subject(self, name: str) -> Subject | None:
         """The subject of a name that someone asks for, whatever its score, if a source has it."""
-        subjects = self._joiner(Decided(), [name], asked=name).plan(-1).subjects
+        subjects = self._joiner(PlanDecisions(), [name], asked=name).plan(-1).subjects
         return next((one for one in subjects if key_of(one.title) == key_of(name)), None)
 
     def sources_with(self, names: Iterable[str]) -> dict[str, int]:
@@ -103,24 +103,26 @@ class Planner:
             "INSERT INTO changes SELECT tokens FROM sources, scores WHERE path = ?", (path,)
         )
 
-    def _load(self, database: sqlite3.Connection) -> _Loaded:
+    def _load(self, database: sqlite3.Connection) -> _LoadedPlan:
         if not self._loaded:
             query = "SELECT number, path, tokens FROM sources ORDER BY path"
             rows = database.execute(query).fetchall()
             numbers, paths, tokens = ([row[at] for row in rows] for at in range(3))
-            self._loaded = _Loaded(numbers, paths, Corpus(tokens))
+            self._loaded = _LoadedPlan(numbers, paths, Corpus(tokens))
         return self._loaded
 
-    def _joiner(self, decided: Decided, established: Collection[str], asked: str = "") -> Joiner:
-        homes, notes, stated = {}, {}, []
+    def _joiner(
+        self, decided: PlanDecisions, established: Collection[str], asked: str = ""
+    ) -> Joiner:
+        titles, notes, stated = {}, {}, []
         with self._store.transaction() as database:
-            query = "SELECT number, path, home, stated FROM sources ORDER BY number"
-            for number, path, home, pairs in database.execute(query):
-                homes[path] = msgspec.msgpack.decode(home, type=Home)
-                if homes[path].is_note:
+            query = "SELECT number, path, title, stated FROM sources ORDER BY number"
+            for number, path, title, pairs in database.execute(query):
+                titles[path] = msgspec.msgpack.decode(title, type=SourceTitle)
+                if titles[path].is_note:
                     notes[path] = number
                 stated += msgspec.msgpack.decode(pairs, type=list[Stated])
-            subjects = list(home_subjects(homes, set(map(key_of, established))))
+            subjects = list(titled_subjects(titles, set(map(key_of, established))))
             wanted = [one.title for one in subjects] + [into for _, into in decided.same]
             names = self._names(database, wanted, asked)
         return Joiner(names, subjects, notes, stated, decided, established)

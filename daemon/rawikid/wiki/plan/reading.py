@@ -7,8 +7,8 @@ import numpy as np
 
 from rawikid.passages import Passage, cut
 from rawikid.sources.document import Source
-from rawikid.wiki.plan.homes import Home, home_of
-from rawikid.wiki.plan.stated import Stated, stated_in
+from rawikid.wiki.plan.synonyms import Stated, stated_in
+from rawikid.wiki.plan.titles import SourceTitle, source_title
 from rawikid.wiki.plan.words import TOKEN, words_in
 
 # Where a word stands.
@@ -19,16 +19,16 @@ _PLACES = {"item": ITEM, "row": ROW, "heading": HEADING, "code": CODE, "record":
 SEPARATOR = "\0"
 
 
-class Reading(msgspec.Struct, frozen=True):
+class SourceWords(msgspec.Struct, frozen=True):
     """`tokens` is an array of `TOKEN`. `written` has the same words, parted by `SEPARATOR`."""
 
     tokens: bytes
     written: str
-    home: Home
+    title: SourceTitle
     stated: list[Stated]
 
 
-def read(source: Source) -> Reading:
+def read(source: Source) -> SourceWords:
     passages = [passage for passage in cut(source) if not passage.furniture]
     texts = [passage.text for passage in passages]
     words, places, sizes = [BREAK], [CODE], [1]
@@ -42,7 +42,7 @@ def read(source: Source) -> Reading:
     written = SEPARATOR.join([word.gap + word.written for word in words])
     prose = (text for one, text in zip(passages, texts, strict=True) if one.kind != "code")
     stated = [pair for text in prose for pair in stated_in(text)]
-    return Reading(tokens.tobytes(), written, home_of(source, passages, texts), stated)
+    return SourceWords(tokens.tobytes(), written, source_title(source, passages, texts), stated)
 
 
 def _placed(

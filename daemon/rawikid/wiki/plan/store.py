@@ -7,19 +7,19 @@ from pathlib import Path
 
 from rawikid.wiki.store.memo import is_damage
 
-_VERSION = 4
+_VERSION = 5
 _SCHEMA = """
 PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (
     number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, version TEXT,
-    home BLOB, stated BLOB, tokens BLOB, written BLOB);
+    title BLOB, stated BLOB, tokens BLOB, written BLOB);
 -- The words of sources that came or went since the names were scored.
 CREATE TABLE IF NOT EXISTS changes (tokens BLOB);
 CREATE TABLE IF NOT EXISTS scores (one INTEGER PRIMARY KEY, names BLOB);
 """
 
 
-class Store:
+class PlanStore:
     def __init__(self, folder: Path) -> None:
         self._file = folder / f"plan-{_VERSION}.sqlite"
         self._database: sqlite3.Connection | None = None

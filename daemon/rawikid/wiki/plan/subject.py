@@ -9,7 +9,7 @@ KINDS: tuple[SubjectKind, ...] = get_args(SubjectKind)
 
 
 class Subject(msgspec.Struct, frozen=True):
-    """One thing that the sources discuss. `homes` are the sources that are about it alone.
+    """One thing that the sources discuss. `main_sources` are the sources that are about it alone.
 
     A `common` one is written in lower case inside a sentence, whatever its title's capitals.
     """
@@ -19,7 +19,7 @@ class Subject(msgspec.Struct, frozen=True):
     kind: SubjectKind = "concept"
     probability: float = 1.0
     uses: int = 0
-    homes: tuple[str, ...] = ()
+    main_sources: tuple[str, ...] = ()
     common: bool = False
 
     @property
@@ -28,7 +28,7 @@ class Subject(msgspec.Struct, frozen=True):
         return (self.title.lower() if self.common else self.title, *self.aliases)
 
 
-class Decided(msgspec.Struct, frozen=True):
+class PlanDecisions(msgspec.Struct, frozen=True):
     """People's decisions. In a pair of `same`, the first name joins the second, which titles it."""
 
     same: frozenset[tuple[str, str]] = frozenset()

@@ -8,17 +8,17 @@ import msgspec
 from rawiki.protocol.compile import ToolResult
 from rawiki.protocol.wiki import Finding
 from rawikid.models.chat.tools import Arguments, BadCall, describe, parse
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.article.article import ClaimBlock, claim_id
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import Claim, claim_id
 from rawikid.wiki.tools.browsing import Browser
-from rawikid.wiki.tools.calls import ClaimId, ReadArticle, SearchBase
+from rawikid.wiki.tools.calls import ClaimId, ReadArticleTool, SearchBase
 
 _SHOWN_CHARS = 160
 
 
-class Quotation(msgspec.Struct, frozen=True):
+class ReportQuotation(msgspec.Struct, frozen=True):
     source: str
     text: str
 
@@ -36,7 +36,7 @@ class ReportStale(Arguments, frozen=True, tag="report_stale"):
 
     id: ClaimId
     text: str
-    quotes: list[Quotation]
+    quotes: list[ReportQuotation]
 
 
 class ReportGap(Arguments, frozen=True, tag="report_gap"):
@@ -44,28 +44,28 @@ class ReportGap(Arguments, frozen=True, tag="report_gap"):
 
     heading: str
     text: str
-    quotes: list[Quotation]
+    quotes: list[ReportQuotation]
 
 
 class ReportCitation(Arguments, frozen=True, tag="report_citation"):
     """These quotations bear out a claim that has no citation."""
 
     id: ClaimId
-    quotes: list[Quotation]
+    quotes: list[ReportQuotation]
 
 
-class Finish(Arguments, frozen=True, tag="finish"):
+class FinishReview(Arguments, frozen=True, tag="finish"):
     """End the review of this article."""
 
 
 Call = (
-    ReadArticle
+    ReadArticleTool
     | SearchBase
     | ReportContradiction
     | ReportStale
     | ReportGap
     | ReportCitation
-    | Finish
+    | FinishReview
 )
 TOOLS = describe(get_args(Call))
 
@@ -86,7 +86,7 @@ class Reports:
 
     def _carry_out(self, call: Call) -> str:
         match call:
-            case ReadArticle():
+            case ReadArticleTool():
                 text = self._browser.read_article(call.path, call.page)
                 self._read |= call.path == self._path
                 return text
@@ -102,18 +102,18 @@ class Reports:
                 return self._gap(call)
             case ReportCitation():
                 return self._citation(call)
-            case Finish():
+            case FinishReview():
                 return "Done."
 
-    def _claim(self, path: str, id: str) -> Claim:
+    def _claim(self, path: str, id: str) -> ClaimBlock:
         claim = self._editor.read(path).claim(id)
         if claim.status == "outdated":
             raise BadCall(f"The claim {id} is already marked as outdated.")
         return claim
 
-    def _checked(self, text: str, quotes: list[Quotation], heading: str = "") -> Statement:
+    def _checked(self, text: str, quotes: list[ReportQuotation], heading: str = "") -> Proposal:
         cited = tuple(Quote(quote.text, quote.source) for quote in quotes)
-        self._editor.check(statement := Statement(text, cited, heading.lstrip("# "), links=True))
+        self._editor.check(statement := Proposal(text, cited, heading.lstrip("# "), links=True))
         return statement
 
     def _contradiction(self, call: ReportContradiction) -> str:
@@ -129,7 +129,7 @@ class Reports:
         def mend() -> None:
             for claim, side in pairs:
                 quotes = tuple(Quote(each.quote, each.path) for each in side.citations)
-                self._editor.dispute(claim.article, claim.id, Statement(side.text, quotes))
+                self._editor.dispute(claim.article, claim.id, Proposal(side.text, quotes))
 
         message = f"{_shown(one.text)} contradicts {_shown(other.text)} in {other.article}."
         return self._found("contradiction", one, message, "Mark the dispute." * bool(pairs), mend)
@@ -162,16 +162,21 @@ class Reports:
             raise BadCall("That claim has a citation.")
         (first, *_) = self._checked(claim.text, call.quotes).quotes
         # A person's paragraph cannot take a footnote, so the source's words go in beside it.
-        beside = Statement(first.text, (first,), claim.heading)
+        beside = Proposal(first.text, (first,), claim.heading)
         message = f"{_shown(claim.text)} could cite {first.path}: {_shown(first.text)}"
         fix = "Add the quotation to that section."
         return self._found("citable", claim, message, fix, lambda: self._add(beside))
 
-    def _add(self, statement: Statement) -> None:
+    def _add(self, statement: Proposal) -> None:
         self._editor.add(self._path, [statement])
 
     def _found(
-        self, rule: str, claim: Claim | None, message: str, fix: str, mend: Callable[[], object]
+        self,
+        rule: str,
+        claim: ClaimBlock | None,
+        message: str,
+        fix: str,
+        mend: Callable[[], object],
     ) -> str:
         if any(finding.message == message for finding in self.findings):
             raise BadCall("You have reported that already.")

@@ -7,7 +7,7 @@ import msgspec
 
 from rawiki.protocol.wiki import Finding
 from rawikid.models.chat import Chat, ChatError, Stopped
-from rawikid.models.chat.conversation import Failed, Prompt, Said
+from rawikid.models.chat.conversation import ChatPrompt, Failed, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Interrupted
@@ -70,7 +70,7 @@ def _review_due(
         steps = chat.settings.steps_per_source
         dialogue = Dialogue(chat, stop, steps=steps, closing=frozenset({"finish"}))
         task = Said(f"Review the article {msgspec.json.encode(path).decode()}.")
-        prompt = Prompt(system, (task,), tuple(TOOLS))
+        prompt = ChatPrompt(system, (task,), tuple(TOOLS))
         browser = Browser(editor, search, page_tokens(dialogue.free_room(prompt)))
         reports = Reports(editor, browser, path, fix)
         try:

@@ -14,21 +14,21 @@ from rawikid.bases.layout import WIKI, Layout, is_article, within
 from rawikid.files import name_on_disk
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, fingerprint, render
+from rawikid.wiki.article import conflicts, disputes, outline, places
+from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import conflicts, disputes, outline, places
-from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.store import disk, modes, moves, records
-from rawikid.wiki.store.catalog import Advice, Catalog
-from rawikid.wiki.store.decisions import Decision, DecisionFile
+from rawikid.wiki.store.catalog import Advice, ArticleCatalog
+from rawikid.wiki.store.decisions import DecisionFile, StoredDecision
 from rawikid.wiki.store.exclusions import KeptOut
 from rawikid.wiki.store.lines import LineFile
-from rawikid.wiki.store.listing import Listing, listing_of
+from rawikid.wiki.store.listing import ArticleListing, listing_of
 from rawikid.wiki.store.ownership import parse_owned
 from rawikid.wiki.store.records import Record, origins_of
-from rawikid.wiki.store.revisions import Revision, Revisions
+from rawikid.wiki.store.revisions import RevisionStore, StoredRevision
 from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.saves import Past, Save, past_of, read_save
-from rawikid.wiki.store.undoing import Done, UndoLog
+from rawikid.wiki.store.undo_log import UndoLog, UndoStep
 from rawikid.wiki.store.vault import Vault
 from rawikid.wiki.store.walk import files_under
 
@@ -72,23 +72,23 @@ class ArticleStore:
         self.lock = threading.RLock()
         self.decisions = DecisionFile(layout)
         self.kept_out = LineFile(layout, "excluded", KeptOut)
-        self.revisions = Revisions(past)
+        self.revisions = RevisionStore(past)
         self.undo_log = UndoLog(past)
         self.advice: Callable[[], Advice] = Advice
         self.saves: dict[str, Save] = {}
         self._rulings: tuple[tuple[object, ...], Rulings] | None = None
         self._on_write = on_write
-        self._catalog: Catalog | None = None
+        self._catalog: ArticleCatalog | None = None
         self._vacated: set[str] = set()  # paths whose record says that their article has moved
         self._conflicted: set[str] = set()  # until the next write, a save only resolves that
         self._signatures: dict[str, disk.Signature] = {}
         self._recent: LRUCache[str, tuple[Loaded, Article]] = LRUCache(_REMEMBERED)
 
     @property
-    def catalog(self) -> Catalog:
+    def catalog(self) -> ArticleCatalog:
         with self.lock:
             if self._catalog is None:
-                self._catalog = Catalog()
+                self._catalog = ArticleCatalog()
                 self.refresh()
             return self._catalog
 
@@ -111,14 +111,14 @@ class ArticleStore:
         with self.lock:
             return self.decisions.file.damage or self.kept_out.damage
 
-    def implied(self) -> list[Decision]:
+    def implied(self) -> list[StoredDecision]:
         """What people have decided or taken back by hand, and the file of decisions lacks."""
         saved = [one for save in self.saves.values() for one in save.decisions]
         deletions = (one for one in self.decisions.standing if one.is_deletion)
         back = [one.undone(by_hand=True) for one in deletions if self._is_back(one)]
         return self.decisions.lacking(map(self.decisions.named, (*saved, *back)))
 
-    def _is_back(self, decision: Decision) -> bool:
+    def _is_back(self, decision: StoredDecision) -> bool:
         """What a git merge brings back, nobody has put back."""
         entry = self.catalog.entries.get(self.catalog.last_path(decision.article))
         if not entry or entry.conflict or decision.claim not in entry.standing:
@@ -204,7 +204,7 @@ class ArticleStore:
         ):
             is_saved = loaded.stamp not in loaded.record.written
             why = "saved by hand" if is_saved else "found on disk"
-            self.revisions.add(Revision.of(path, disputes.recorded(article), why, is_saved))
+            self.revisions.add(StoredRevision.of(path, disputes.recorded(article), why, is_saved))
         if loaded.stored:
             entry = listing_of(self.layout(), article)
             self.catalog.put(replace(entry, conflict=loaded.conflict))
@@ -261,12 +261,12 @@ class ArticleStore:
             records.write_record(layout, record)
         if article:
             # A save that was only taken in is no version of the editor's.
-            self.revisions.add(Revision.of(path, reread, why, data == expected), same_work)
+            self.revisions.add(StoredRevision.of(path, reread, why, data == expected), same_work)
             self._remember(file, data, record, article)
         self._on_write(path)
         return True
 
-    def settle_move(self, old: str, new: str) -> None:
+    def finish_move(self, old: str, new: str) -> None:
         """Hand the fingerprints over to an article's new path, for good."""
         self.forward(self.record(new), old, new)
         self.catalog.moves.pop(old, None)
@@ -283,7 +283,9 @@ class ArticleStore:
     def trash(self, path: str) -> None:
         from send2trash import send2trash
 
-        self.undo_log.note(Done((Revision.of(path, self.load(path).blocks), Revision.of(path, ()))))
+        self.undo_log.note(
+            UndoStep((StoredRevision.of(path, self.load(path).blocks), StoredRevision.of(path, ())))
+        )
         send2trash(os.fspath(self.layout().resolve(path)))
         self._removed(path, "deleted")
 
@@ -301,7 +303,7 @@ class ArticleStore:
 
     def _removed(self, path: str, why: str) -> None:
         records.record_file(self.layout(), path).unlink(missing_ok=True)
-        self.revisions.add(Revision.of(path, (), why))
+        self.revisions.add(StoredRevision.of(path, (), why))
         self._forget(path)
         self._on_write(path)
 
@@ -339,7 +341,9 @@ class ArticleStore:
         except (SourceError, OSError) as error:
             problem = error.strerror if isinstance(error, OSError) else error.message
             title, topic = places.stem_of(path), places.topic_of(path)
-            self.catalog.put(Listing(path, title, topic, problem=problem or "It cannot be read."))
+            self.catalog.put(
+                ArticleListing(path, title, topic, problem=problem or "It cannot be read.")
+            )
             # A permission can come back with no other change to the file.
             self._signatures[path] = (0, 0, 0) if isinstance(error, OSError) else signature
 

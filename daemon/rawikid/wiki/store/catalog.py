@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import msgspec
 
 from rawikid.text.plain import folded
-from rawikid.wiki.format import places
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.article import places
+from rawikid.wiki.store.listing import ArticleListing
 
 # Shared, so that a revision of one catalog is never mistaken for one of its successor.
 _revisions = itertools.count(1)
@@ -25,11 +25,11 @@ class Advice(msgspec.Struct, frozen=True):
     due: list[str] = []
 
 
-class Catalog:
+class ArticleCatalog:
     """`moves` are people's moves whose links are still to be followed; `forwards` are all."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, Listing] = {}
+        self.entries: dict[str, ArticleListing] = {}
         self.attachments: set[str] = set()
         self.moves: dict[str, str] = {}
         self.forwards: dict[str, str] = {}
@@ -43,7 +43,7 @@ class Catalog:
         self._by_source: dict[str, tuple[str, ...]] = {}
         self._by_link: dict[str, tuple[str, ...]] = {}
 
-    def put(self, entry: Listing) -> None:
+    def put(self, entry: ArticleListing) -> None:
         if self.entries.get(entry.path) != entry:
             self.drop(entry.path)
             self.entries[entry.path] = entry
@@ -53,14 +53,14 @@ class Catalog:
         if entry := self.entries.pop(path, None):
             self._count(entry, -1)
 
-    def named(self, name: str) -> list[Listing]:
+    def named(self, name: str) -> list[ArticleListing]:
         """The articles with this file name, title or alias."""
         return [self.entries[path] for path in sorted(self._by_name.get(folded(name), ()))]
 
     def citing(self, source: str) -> list[str]:
         return sorted(self._by_source.get(source, ()))
 
-    def mentioning(self, path: str) -> list[Listing]:
+    def mentioning(self, path: str) -> list[ArticleListing]:
         """The articles that cite or link to a file, and those with a wikilink that may mean it."""
         entry = self.entries.get(path)
         names = map(_wikilink_key, (path, *((entry.title, *entry.aliases) if entry else ())))
@@ -83,7 +83,7 @@ class Catalog:
         newest_first = reversed(self._changed)
         return list(itertools.takewhile(lambda p: self._changed[p] > revision, newest_first))[::-1]
 
-    def _count(self, entry: Listing, step: int) -> None:
+    def _count(self, entry: ArticleListing, step: int) -> None:
         names = {folded(name) for name in (places.stem_of(entry.path), entry.title, *entry.aliases)}
         _index(self._by_name, names, entry.path, step)
         _index(self._by_source, entry.sources, entry.path, step)

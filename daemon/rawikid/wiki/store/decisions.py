@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
-from rawikid.wiki.format.article import Claim
+from rawikid.wiki.article.article import ClaimBlock
 from rawikid.wiki.store.lines import LineFile
 
 DecisionKind = Literal[
@@ -20,7 +20,7 @@ _NAMES = {"dismiss": 1, "alias": 2, "plan": 1}
 Quoted = tuple[str, str]  # a source, and words of it
 
 
-class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
+class StoredDecision(msgspec.Struct, frozen=True, omit_defaults=True):
     """A claim that lost a dispute has the words of the side that was `kept`.
 
     `reject` keeps a claim out of every article, and `leave_out` out of one. `reconcile` has the
@@ -96,40 +96,44 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
                 return f"{self.pattern} is kept out of the wiki."
         return f"Taken back: {self.text or self.undoes}"
 
-    def undone(self, by_hand: bool = False) -> "Decision":
-        return Decision("undo", text=self.told, quotes=self.quotes, by_hand=by_hand, undoes=self.id)
+    def undone(self, by_hand: bool = False) -> "StoredDecision":
+        return StoredDecision(
+            "undo", text=self.told, quotes=self.quotes, by_hand=by_hand, undoes=self.id
+        )
 
 
 def about(
     kind: DecisionKind,
-    claim: Claim,
-    staying: Iterable[Claim],
-    kept: Claim | None = None,
+    claim: ClaimBlock,
+    staying: Iterable[ClaimBlock],
+    kept: ClaimBlock | None = None,
     by_hand: bool = False,
-) -> Decision:
+) -> StoredDecision:
     """The decision against a claim. Words that one of those `staying` rests on are not at fault."""
     needed = {one.quote for other in staying for one in other.citations}
     quotes = tuple((one.path, one.quote) for one in claim.citations if one.quote not in needed)
     what = claim.article, claim.id, claim.text, claim.heading, quotes, kept.text if kept else ""
-    return Decision(kind, "", "", *what, by_hand=by_hand)
+    return StoredDecision(kind, "", "", *what, by_hand=by_hand)
 
 
-def reconciling(sides: Sequence[Claim], side: Claim, by_hand: bool = False) -> Decision:
+def reconciling(
+    sides: Sequence[ClaimBlock], side: ClaimBlock, by_hand: bool = False
+) -> StoredDecision:
     quotes = tuple((one.path, one.quote) for each in sides for one in each.citations)
     what = side.article, side.id, side.text, "", quotes, sides[0].text
-    return Decision("reconcile", "", "", *what, by_hand=by_hand)
+    return StoredDecision("reconcile", "", "", *what, by_hand=by_hand)
 
 
 class DecisionFile:
     """Lines are only added, so that any merge of two clones is right. Callers hold the lock."""
 
     def __init__(self, layout: Callable[[], Layout]) -> None:
-        self.file = LineFile(layout, "decisions", Decision)
-        self._lines: tuple[Decision, ...] = ()
-        self._standing: tuple[Decision, ...] = ()
+        self.file = LineFile(layout, "decisions", StoredDecision)
+        self._lines: tuple[StoredDecision, ...] = ()
+        self._standing: tuple[StoredDecision, ...] = ()
 
     @property
-    def standing(self) -> tuple[Decision, ...]:
+    def standing(self) -> tuple[StoredDecision, ...]:
         """The same object for as long as nobody decides anything."""
         if (lines := self.file.lines) is not self._lines:
             undone = {one.undoes for one in lines}
@@ -137,7 +141,7 @@ class DecisionFile:
             self._lines, self._standing = lines, tuple(kept.values())
         return self._standing
 
-    def named(self, decision: Decision) -> Decision:
+    def named(self, decision: StoredDecision) -> StoredDecision:
         """With its id, which is the same in every clone that decides the same."""
         spent = {one.id for one in self.file.lines} - {one.id for one in self.standing}
         what = decision.kind, decision.article, decision.claim, decision.names, decision.pattern
@@ -148,6 +152,6 @@ class DecisionFile:
         ids = (hashlib.blake2b(key.encode(), digest_size=4).hexdigest() for key in keys)
         return replace(decision, id=next(id for id in ids if id not in spent))
 
-    def lacking(self, decisions: Iterable[Decision]) -> list[Decision]:
+    def lacking(self, decisions: Iterable[StoredDecision]) -> list[StoredDecision]:
         known = {one.id for one in self.standing}
         return [one for one in decisions if one.id not in known]

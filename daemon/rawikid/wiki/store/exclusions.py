@@ -13,8 +13,8 @@ from rawikid.bases.layout import RAW, Layout
 from rawikid.sources.document import Document
 from rawikid.text.markdown.front_matter import body_start, split_front_matter
 from rawikid.text.plain import folded
-from rawikid.wiki.format.log_entry import HASH_CHARS
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.article.log_entry import HASH_CHARS
+from rawikid.wiki.store.decisions import StoredDecision
 
 _PRIVATE_KEYS = ("publish", "rawiki")
 _PRIVATE = re.compile(rf"^[\"']?(?:{'|'.join(_PRIVATE_KEYS)})\b", re.MULTILINE)
@@ -37,13 +37,13 @@ class KeptOut(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Exclusions:
-    def __init__(self, decisions: Sequence[Decision], files: Sequence[KeptOut]) -> None:
+    def __init__(self, decisions: Sequence[StoredDecision], files: Sequence[KeptOut]) -> None:
         self._patterns = [(spec_of(one.pattern), one) for one in decisions]
         by_id = {one.id: one for one in decisions}
         self.files = [one for one in files if one.decision in by_id]
         self._by_path = {one.path: by_id[one.decision] for one in self.files}
 
-    def covering(self, path: str, sha256: str = "") -> Decision | None:
+    def covering(self, path: str, sha256: str = "") -> StoredDecision | None:
         return self._by_path.get(path) or next(self._matching(path, sha256), None)
 
     def followed(
@@ -81,7 +81,7 @@ class Exclusions:
                 result.append(old if path in now else replace(old, sample=()))
         return sorted({one for one in result if one.sha256}, key=msgspec.structs.astuple)
 
-    def _matching(self, path: str, sha256: str) -> Iterator[Decision]:
+    def _matching(self, path: str, sha256: str) -> Iterator[StoredDecision]:
         for spec, one in self._patterns:
             if matches(spec, path) or (sha256 and sha256[:HASH_CHARS] in one.hashes):
                 yield one

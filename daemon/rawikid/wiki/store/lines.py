@@ -9,7 +9,7 @@ import msgspec
 
 from rawikid.bases.layout import Layout
 from rawikid.files import replace_file
-from rawikid.wiki.format import conflicts
+from rawikid.wiki.article import conflicts
 from rawikid.wiki.store import disk
 from rawikid.wiki.store.records import OWN_FOLDER, require_known
 

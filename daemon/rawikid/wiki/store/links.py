@@ -18,10 +18,10 @@ from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Blocks, first_lines
 from rawikid.text.markdown.inline import InlineLink
 from rawikid.text.plain import folded
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import Article, links_in
-from rawikid.wiki.store.catalog import Catalog
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.article import places
+from rawikid.wiki.article.article import Article, links_in
+from rawikid.wiki.store.catalog import ArticleCatalog
+from rawikid.wiki.store.listing import ArticleListing
 
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
@@ -51,7 +51,9 @@ def placed_links(blocks: Blocks) -> Iterator[PlacedLink]:
 class Resolver:
     """Resolves links against the catalog and these `sources`, as they are when it is made."""
 
-    def __init__(self, layout: Layout, catalog: Catalog, sources: Collection[str] = ()) -> None:
+    def __init__(
+        self, layout: Layout, catalog: ArticleCatalog, sources: Collection[str] = ()
+    ) -> None:
         self._layout = layout
         self._catalog = catalog
         self._sources = sources
@@ -111,7 +113,7 @@ class Resolver:
         files = self._files_by_name.get(folded(name.removesuffix(".md")), ())
         return path if "/" in name or len(files) == 1 else None
 
-    def targets(self, entry: Listing) -> list[str]:
+    def targets(self, entry: ArticleListing) -> list[str]:
         """The other articles and the sources that an article points at."""
         named = (self.named(entry.path, name) for name in entry.names)
         linked = (self._existing(path) for path in entry.links)
@@ -177,7 +179,7 @@ def without_wikilinks(target: str) -> str:
     return _WIKILINK.sub(r"\1", target)
 
 
-def wikilink_name(catalog: Catalog, path: str) -> str:
+def wikilink_name(catalog: ArticleCatalog, path: str) -> str:
     """The shortest name that tells a file from all others."""
     stem = places.stem_of(path)
     same = [one for one in catalog.named(stem) if folded(places.stem_of(one.path)) == folded(stem)]
@@ -186,7 +188,7 @@ def wikilink_name(catalog: Catalog, path: str) -> str:
 
 
 def written_link(
-    layout: Layout, catalog: Catalog, article: str, path: str, label: str, wikilink: bool
+    layout: Layout, catalog: ArticleCatalog, article: str, path: str, label: str, wikilink: bool
 ) -> str:
     """A link to an article. A name that a wikilink cannot hold gets an ordinary link."""
     name, label = wikilink_name(catalog, path), escapes.one_line(label)

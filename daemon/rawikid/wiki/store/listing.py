@@ -11,17 +11,17 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import shortened
-from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import DATE_KEYS, Article, links_in, updated_in
+from rawikid.wiki.article import forms, places
+from rawikid.wiki.article.article import DATE_KEYS, Article, links_in, updated_in
 
 SOURCE_KEYS = ("sources", "source", "raw")
 
 
-class Listing(msgspec.Struct, frozen=True, gc=False):
+class ArticleListing(msgspec.Struct, frozen=True, gc=False):
     """`sources` are all that the article cites or links to, and `links` the articles.
 
-    `standing` are the ids of its claims that are not outdated, and `upheld` their sources.
-    `borrowed` are the sources that a person or another tool cited, as paths or as bare names.
+    `standing` are the ids of its claims that are not outdated, and `standing_sources` theirs.
+    `foreign_sources` are those that a person or another tool cited, as paths or as bare names.
     `names` are its wikilinks. `own` says that the editor started it, and `traits` how
     another writer laid it out.
     """
@@ -39,8 +39,8 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     outdated: int = 0
     size: int = 0
     stamp: str = ""
-    upheld: tuple[str, ...] = ()
-    borrowed: tuple[str, ...] = ()
+    standing_sources: tuple[str, ...] = ()
+    foreign_sources: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     own: bool = False
     traits: tuple[tuple[str, str], ...] = ()
@@ -54,10 +54,10 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
     has_secret: bool = False
 
 
-def listing_of(layout: Layout, article: Article) -> Listing:
+def listing_of(layout: Layout, article: Article) -> ArticleListing:
     sources = dict.fromkeys(citation.path for citation in article.citations.values())
-    borrowed = dict.fromkeys(_named_sources(layout, article))
-    sources |= dict.fromkeys(filter(places.is_source, borrowed))
+    foreign_sources = dict.fromkeys(_named_sources(layout, article))
+    sources |= dict.fromkeys(filter(places.is_source, foreign_sources))
     sources |= {one.path: None for claim in article.claims for one in claim.citations}
     links: dict[str, None] = {}
     names: dict[str, None] = {}
@@ -69,7 +69,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
                 continue
             if source := places.source_at(layout, article.path, link.name):
                 sources[source] = None
-                borrowed |= {} if block.own else {source: None}
+                foreign_sources |= {} if block.own else {source: None}
             elif link.wikilink:
                 names[link.name] = None
             elif path := places.linked_at(layout, article.path, link.name):
@@ -79,7 +79,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
     described = (strings_in(article.front_matter.get(key)) for key in ("summary", "description"))
     summaries = [*(text for texts in described for text in texts), *(c.text for c in standing[:1])]
     text = article.text
-    return Listing(
+    return ArticleListing(
         sys.intern(article.path),
         article.title,
         sys.intern(places.topic_of(article.path)),
@@ -94,7 +94,7 @@ def listing_of(layout: Layout, article: Article) -> Listing:
         len(text),
         fingerprint(text),
         tuple({sys.intern(path) for claim in standing for path in claim.sources}),
-        tuple(borrowed),
+        tuple(foreign_sources),
         tuple(names),
         own,
         () if own else tuple(_traits(article, wikilinks=len(names) > len(links))),

@@ -9,16 +9,16 @@ from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import (
     TYPED,
+    Authorship,
     Block,
     Blocks,
     Kind,
-    Origin,
     fingerprint,
     parse,
     render,
 )
 from rawikid.text.wrapping import unwrap
-from rawikid.wiki.format import forms
+from rawikid.wiki.article import forms
 
 # A tool that wraps lines without knowing Markdown cuts one block into several, and a merge leaves
 # no blank line between the blocks of its two sides. So many lines are looked at together.
@@ -30,14 +30,14 @@ _HEADER_LINE = re.compile("(?=Raw: |Updated: )")
 _ENCODED = re.compile(r"(?:%[89A-F][0-9A-F])+")
 
 
-def parse_owned(text: str, origins: Mapping[str, Origin]) -> Blocks:
+def parse_owned(text: str, origins: Mapping[str, Authorship]) -> Blocks:
     """The blocks of a text. Those whose fingerprints have no origin are a person's."""
     blocks = parse(text)
     return tuple(_Owner(origins).marked(blocks)) if origins else blocks
 
 
 class _Owner:
-    def __init__(self, origins: Mapping[str, Origin]) -> None:
+    def __init__(self, origins: Mapping[str, Authorship]) -> None:
         self._origins = origins
         self._unclaimed = set(origins)
         self._in_section: set[str] = set()
@@ -57,7 +57,7 @@ class _Owner:
             elif lines := self._merged_header(blocks[index : index + _MOST_LINES]):
                 taken = len(lines)
                 text = render(lines[:-1]) + lines[-1].text
-                yield Block(Kind.QUOTE, text, lines[-1].gap, Origin("compiler"))
+                yield Block(Kind.QUOTE, text, lines[-1].gap, Authorship("compiler"))
             else:
                 yield block
             index += taken

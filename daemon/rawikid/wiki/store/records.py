@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rawiki.errors import VersionMismatch
 from rawikid.bases.layout import Layout
 from rawikid.files import replace_file
-from rawikid.text.markdown.blocks import Blocks, Origin
+from rawikid.text.markdown.blocks import Authorship, Blocks
 
 FORMAT_VERSION = 3
 OWN_FOLDER = "wiki/.rawiki"
@@ -30,7 +30,7 @@ _BLOCKS = re.compile(
     rf"^(?:(compiler|model|assistant) (held )?(?:against (\S+) )?)?{_NAMES}", re.MULTILINE
 )
 
-Origins = dict[str, Origin]  # by a block's fingerprint
+Origins = dict[str, Authorship]  # by a block's fingerprint
 
 
 class Record(msgspec.Struct, frozen=True):
@@ -60,9 +60,9 @@ def combined(first: Origins, second: Origins) -> Origins:
     )
 
 
-def _safer(one: Origin, other: Origin) -> Origin:
+def _safer(one: Authorship, other: Authorship) -> Authorship:
     author = other.author if one.author == "compiler" else one.author
-    return Origin(author, one.held or other.held, one.against or other.against)
+    return Authorship(author, one.held or other.held, one.against or other.against)
 
 
 def key_of(path: str) -> str:
@@ -94,7 +94,7 @@ def _record_in(text: str) -> Record:
     for author, held, against, names in _BLOCKS.findall(text):
         # Formats 1 and 2 name no author, so what they list is held.
         anchors = tuple(filter(None, against.split(",")))
-        origin = Origin(author or "compiler", bool(held or not author), anchors)
+        origin = Authorship(author or "compiler", bool(held or not author), anchors)
         origins = combined(origins, dict.fromkeys(names.split(), origin))
     lines = _WRITTEN.findall(text)
     written = frozenset(" ".join(lines).split())

@@ -27,7 +27,7 @@ _STEP_SECONDS = 1
 _TYPING_SECONDS = 300
 
 
-class Revision(msgspec.Struct, frozen=True):
+class StoredRevision(msgspec.Struct, frozen=True):
     """An article as it was from `time_ns` on. A deleted one has no text."""
 
     path: str
@@ -38,7 +38,9 @@ class Revision(msgspec.Struct, frozen=True):
     time_ns: int = 0
 
     @classmethod
-    def of(cls, path: str, blocks: Blocks, why: str = "", by_hand: bool = False) -> "Revision":
+    def of(
+        cls, path: str, blocks: Blocks, why: str = "", by_hand: bool = False
+    ) -> "StoredRevision":
         return cls(path, render(blocks), origins_of(blocks), why, by_hand, time.time_ns())
 
     @property
@@ -50,17 +52,17 @@ class Revision(msgspec.Struct, frozen=True):
         return fingerprint(self.text)
 
 
-class Revisions:
+class RevisionStore:
     """One compressed file for each revision. Callers hold the store's lock."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder and folder / f"articles-{FORMAT_VERSION}"
 
-    def of(self, path: str) -> list[Revision]:
+    def of(self, path: str) -> list[StoredRevision]:
         """The oldest first."""
         return list(filter(None, map(_read, self._files(path))))
 
-    def latest(self) -> Iterator[Revision]:
+    def latest(self) -> Iterator[StoredRevision]:
         """Of each article that has or had one, the last revision with text."""
         for folder in self._folders():
             yield from [one for one in map(_read, _listed(folder)) if one and one.text][-1:]
@@ -72,7 +74,7 @@ class Revisions:
         """Whether an article has gone back to a text that it had before."""
         return sum(stamp in file.name for file in self._files(path)) > 1
 
-    def add(self, new: Revision, same_work: bool = False) -> None:
+    def add(self, new: StoredRevision, same_work: bool = False) -> None:
         """`same_work` says that the last revision is an earlier step of what made this one."""
         if self.folder is None:
             return
@@ -92,7 +94,7 @@ class Revisions:
         for file in self._files(old):
             os.renames(file, file.parent.with_name(key_of(new)) / file.name)
 
-    def erase(self, unwanted: Callable[[Revision], bool]) -> None:
+    def erase(self, unwanted: Callable[[StoredRevision], bool]) -> None:
         for folder in self._folders():
             for file in list(folder.iterdir()):
                 if (one := _read(file)) is None or unwanted(one):
@@ -118,13 +120,13 @@ def _listed(folder: Path) -> list[Path]:
     return []
 
 
-def _read(file: Path) -> Revision | None:
+def _read(file: Path) -> StoredRevision | None:
     with suppress(OSError, zlib.error, msgspec.MsgspecError):
-        return msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=Revision)
+        return msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=StoredRevision)
     return None
 
 
-def _is_passing(last: Revision | None, new: Revision) -> bool:
+def _is_passing(last: StoredRevision | None, new: StoredRevision) -> bool:
     if last is None or (last.by_hand, last.why) != (new.by_hand, new.why):
         return False
     seconds = (new.time_ns - last.time_ns) / 1e9

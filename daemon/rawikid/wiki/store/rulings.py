@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rawikid.text.plain import folded, squeezed
-from rawikid.wiki.format.forms import Citation
-from rawikid.wiki.store.decisions import Decision, Quoted
+from rawikid.wiki.article.forms import Footnote
+from rawikid.wiki.store.decisions import Quoted, StoredDecision
 from rawikid.wiki.store.exclusions import Exclusions, KeptOut
 
 # A shorter piece of a rejected passage may well belong to another statement.
@@ -19,7 +19,7 @@ class Rulings:
 
     def __init__(
         self,
-        decisions: Sequence[Decision],
+        decisions: Sequence[StoredDecision],
         kept_out: Sequence[KeptOut],
         followed: Callable[[str], str | None],
     ) -> None:
@@ -37,7 +37,7 @@ class Rulings:
 
     def against(
         self, article: str, id: str, quotes: Iterable[Quoted], holds: Holds
-    ) -> Decision | None:
+    ) -> StoredDecision | None:
         """The decision that keeps a claim out of an article."""
         for one in self._rejections:
             if one.claim == id and self._is_about(one, article):
@@ -65,7 +65,7 @@ class Rulings:
             if is_wrong and words in whole and self._reaches(one, quoted, path, citing, holds):
                 yield quoted[1]
 
-    def reconciles(self, *sides: Sequence[Citation]) -> bool:
+    def reconciles(self, *sides: Sequence[Footnote]) -> bool:
         """Whether a person has said that claims with these citations can all be true."""
         quoted = [{squeezed(one.quote) for one in side} for side in sides if side]
         return any(quoted and all(words & side for side in quoted) for words in self._reconciled)
@@ -73,7 +73,7 @@ class Rulings:
     def confirms(self, id: str) -> bool:
         return id in self._confirmed
 
-    def forbidding(self, title: str, path: str) -> Decision | None:
+    def forbidding(self, title: str, path: str) -> StoredDecision | None:
         """The decision that there is to be no such article."""
         for one in self._of("dismiss", "delete"):
             by_name = one.kind == "dismiss" and folded(title) in map(folded, one.names)
@@ -95,14 +95,19 @@ class Rulings:
             found |= new
         return list(found.values())[1:]
 
-    def _of(self, *kinds: str) -> list[Decision]:
+    def _of(self, *kinds: str) -> list[StoredDecision]:
         return [one for one in self.decisions if one.kind in kinds]
 
-    def _is_about(self, decision: Decision, article: str) -> bool:
+    def _is_about(self, decision: StoredDecision, article: str) -> bool:
         return article in (decision.article, self._followed(decision.article))
 
     def _reaches(
-        self, decision: Decision, quoted: Quoted, path: str, articles: Sequence[str], holds: Holds
+        self,
+        decision: StoredDecision,
+        quoted: Quoted,
+        path: str,
+        articles: Sequence[str],
+        holds: Holds,
     ) -> bool:
         """The same words in another source, on another subject, are another statement.
 

@@ -7,12 +7,12 @@ import msgspec
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Blocks, Kind, parse
 from rawikid.text.plain import squeezed
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import Article, Claim, claim_id, read_article
-from rawikid.wiki.format.merging import merged
-from rawikid.wiki.store.decisions import Decision, about, reconciling
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.article import Article, ClaimBlock, claim_id, read_article
+from rawikid.wiki.article.merging import merged
+from rawikid.wiki.store.decisions import StoredDecision, about, reconciling
 from rawikid.wiki.store.records import Record
-from rawikid.wiki.store.revisions import Revision
+from rawikid.wiki.store.revisions import StoredRevision
 
 
 class Past(msgspec.Struct, frozen=True):
@@ -21,8 +21,8 @@ class Past(msgspec.Struct, frozen=True):
     A save `is_start` if some revision begins with all of its text.
     """
 
-    opened: Revision | None = None
-    last: Revision | None = None
+    opened: StoredRevision | None = None
+    last: StoredRevision | None = None
     is_start: bool = False
 
 
@@ -33,16 +33,16 @@ class Save(msgspec.Struct, frozen=True):
     """
 
     blocks: Blocks
-    decisions: tuple[Decision, ...] = ()
+    decisions: tuple[StoredDecision, ...] = ()
     waits: bool = False
 
 
-def past_of(text: str, record: Record, revisions: Sequence[Revision]) -> Past:
+def past_of(text: str, record: Record, revisions: Sequence[StoredRevision]) -> Past:
     """The revision that was opened has most of the save's blocks, and of those the fewest more."""
     last = next((one for one in reversed(revisions) if one.stamp in record.written), None)
     names = {block.fingerprint for block in parse(text)}
 
-    def likeness(revision: Revision) -> tuple[int, int]:
+    def likeness(revision: StoredRevision) -> tuple[int, int]:
         theirs = {block.fingerprint for block in parse(revision.text)}
         return len(names & theirs), -len(theirs - names)
 
@@ -92,7 +92,7 @@ def _is_cut_short(now: Article, opened: Article, is_start: bool) -> bool:
     return not marks.isdisjoint(lacking) and opened.blocks[-1].fingerprint not in _names(now.blocks)
 
 
-def _had_seen(now: Article, opened: Article, claim: Claim) -> bool:
+def _had_seen(now: Article, opened: Article, claim: ClaimBlock) -> bool:
     """A save may stem from a version that is older than any revision. Its header shows that."""
     if any(one.label in now.citations for one in claim.citations):
         return True
@@ -100,18 +100,20 @@ def _had_seen(now: Article, opened: Article, claim: Claim) -> bool:
     return headers <= set(_names(now.blocks))
 
 
-def _unmarked(now: Article) -> list[Claim]:
+def _unmarked(now: Article) -> list[ClaimBlock]:
     """With no revision to compare, only a footnote that has lost its mark tells of a deletion."""
     marked = forms.labels_in([one for one in now.blocks if one.kind is not Kind.FOOTNOTE])
     own = {forms.footnote_label(block) for block in now.blocks if block.own} - marked
     cited = (one for label, one in now.citations.items() if label in own)
     return [
-        Claim(claim_id(one.quote), now.path, one.quote, "", (one,), "current", False, 0, 0)
+        ClaimBlock(claim_id(one.quote), now.path, one.quote, "", (one,), "current", False, 0, 0)
         for one in cited
     ]
 
 
-def _left_out(now: Article, deleted: Sequence[Claim], known: Sequence[Claim]) -> Iterator[Decision]:
+def _left_out(
+    now: Article, deleted: Sequence[ClaimBlock], known: Sequence[ClaimBlock]
+) -> Iterator[StoredDecision]:
     """A claim whose quotations are in use in other words was reworded, and not deleted."""
     ids = {one.id for one in known}
     new = [one for one in now.claims if one.id not in ids and (one.by_person or known)]
@@ -125,10 +127,12 @@ def _left_out(now: Article, deleted: Sequence[Claim], known: Sequence[Claim]) ->
             yield about("leave_out", claim, now.claims, next(sides, None), by_hand=True)
 
 
-def _marks_deleted(now: Article, known: Sequence[Claim]) -> Iterator[Decision]:
+def _marks_deleted(now: Article, known: Sequence[ClaimBlock]) -> Iterator[StoredDecision]:
     for old in known:
         claim, first = now.find(old.id), now.find(old.against or "")
         if claim and old.unverified and not claim.unverified:
-            yield Decision("confirm", article=now.path, claim=old.id, text=old.text, by_hand=True)
+            yield StoredDecision(
+                "confirm", article=now.path, claim=old.id, text=old.text, by_hand=True
+            )
         if claim and first and claim.by_person and "current" == claim.status == first.status:
             yield reconciling([first, claim], claim, by_hand=True)

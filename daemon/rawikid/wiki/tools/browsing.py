@@ -11,10 +11,10 @@ from rawiki.protocol.search import Area, Hit, Search, SearchResult
 from rawikid.models.chat.size import head, tokens_in
 from rawikid.models.chat.tools import BadCall, as_data
 from rawikid.text.terms import overlap, share, terms
+from rawikid.wiki.article.article import Article, ClaimBlock
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.plan import key_of
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 from rawikid.wiki.tools import calls
 from rawikid.wiki.tools.pages import page_of
 
@@ -48,9 +48,9 @@ class Browser:
         match call:
             case calls.SearchBase():
                 return self.search(call.query)
-            case calls.ListArticles():
+            case calls.ListArticlesTool():
                 return self.list_articles(call.topic, call.page)
-            case calls.ReadArticle():
+            case calls.ReadArticleTool():
                 return self.read_article(call.path, call.page)
 
     def search(self, query: str) -> str:
@@ -109,7 +109,7 @@ class Browser:
         hint = "\nThis article is long. Consider split_article." if own > _MANY_CLAIMS else ""
         return page_of("\n\n".join(lines), page, self._tokens) + hint
 
-    def list_claims(self, claims: Iterable[Claim], page: int) -> str:
+    def list_claims(self, claims: Iterable[ClaimBlock], page: int) -> str:
         lines, article = [], ""
         for claim in claims:
             if claim.article != article:
@@ -120,11 +120,11 @@ class Browser:
         return page_of("\n\n".join(lines), page, self._tokens)
 
 
-def _named(query: str, entries: list[Listing]) -> list[Listing]:
+def _named(query: str, entries: list[ArticleListing]) -> list[ArticleListing]:
     """The articles whose names, or failing that whose summaries, share most with the query."""
     wanted = terms(query)
 
-    def likeness(entry: Listing) -> float:
+    def likeness(entry: ArticleListing) -> float:
         in_name = max(overlap(wanted, terms(name)) for name in (entry.title, *entry.aliases))
         return in_name + share(wanted, terms(entry.summary)) * _SUMMARY_WEIGHT
 
@@ -133,7 +133,7 @@ def _named(query: str, entries: list[Listing]) -> list[Listing]:
     return [entry for score, entry in best if score > 0]
 
 
-def _row(entry: Listing, due: bool = False) -> str:
+def _row(entry: ArticleListing, due: bool = False) -> str:
     facts = [entry.title, *(f"also {one}" for one in entry.aliases[:_MOST_ALIASES])]
     facts += [f"{entry.claims} claims", *["due: it has new evidence"] * due]
     return f"{entry.path} | {', '.join(facts)} | {entry.summary[:_SUMMARY_CHARS]}"
@@ -154,7 +154,7 @@ def _claims(article: Article) -> Iterator[str]:
         yield _claim(claim)
 
 
-def _claim(claim: Claim) -> str:
+def _claim(claim: ClaimBlock) -> str:
     marks = [
         *(["by a person"] if claim.by_person else []),
         *([claim.status] if claim.status != "current" else []),

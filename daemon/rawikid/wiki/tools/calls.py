@@ -39,14 +39,14 @@ class SearchBase(Arguments, frozen=True, tag="search"):
     query: str
 
 
-class ListArticles(Arguments, frozen=True, tag="list_articles"):
+class ListArticlesTool(Arguments, frozen=True, tag="list_articles"):
     """List the wiki's articles with their first words, or those of one topic (folder)."""
 
     topic: str = ""
     page: Page = 1
 
 
-class ReadArticle(Arguments, frozen=True, tag="read_article"):
+class ReadArticleTool(Arguments, frozen=True, tag="read_article"):
     """Read an article: its claims, with their ids and quotations."""
 
     path: ArticlePath
@@ -143,7 +143,7 @@ class Finish(Arguments, frozen=True, tag="finish"):
     note: str = ""
 
 
-Look = SearchBase | ListArticles | ReadArticle
+Look = SearchBase | ListArticlesTool | ReadArticleTool
 Destructive = ReviseClaim | RemoveClaim | MarkOutdated
 Edit = (
     CreateArticle | AddClaims | ReviseClaim | DisputeClaim | MarkOutdated | RemoveClaim

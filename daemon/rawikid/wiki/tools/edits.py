@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from rawikid.text.numbers import numbers_in
 from rawikid.text.scripts import UNSPACED
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.article.article import ClaimBlock
 from rawikid.wiki.check.claims import cited
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.editor import arranging, naming
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import Claim
 from rawikid.wiki.tools import calls
 
 # Enough to mend in one go. Reasons for more would crowd the prompt.
@@ -27,14 +27,14 @@ def _quotes(quotes: calls.Quotations) -> tuple[Quote, ...]:
     return tuple(Quote(q) if isinstance(q, str) else Quote(q.text, q.source) for q in quotes)
 
 
-def statement(text: str, quotes: calls.Quotations, heading: str = "") -> Statement:
+def statement(text: str, quotes: calls.Quotations, heading: str = "") -> Proposal:
     if _LAID_OUT.search(text.strip()):
         raise Refusal(
             "invalid",
             "A claim is one paragraph. Give each item of a list as a claim with the form bullet "
             "or step, and a table as one claim for each row.",
         )
-    return Statement(text, _quotes(quotes), heading.lstrip("# "), links=True)
+    return Proposal(text, _quotes(quotes), heading.lstrip("# "), links=True)
 
 
 def edit(editor: Editor, call: calls.Edit) -> str:
@@ -45,7 +45,7 @@ def edit(editor: Editor, call: calls.Edit) -> str:
         case calls.AddClaims():
             path = editor.read(call.path).path
 
-            def add(statements: list[Statement]) -> str:
+            def add(statements: list[Proposal]) -> str:
                 return f"Added as {', '.join(editor.add(path, statements))}."
 
             return _write_sound(editor, path, call.claims, add)
@@ -72,7 +72,7 @@ def edit(editor: Editor, call: calls.Edit) -> str:
             return f"Moved to {editor.split(call.path, call.ids, call.title)}."
 
 
-def _doubt(editor: Editor, path: str, written: Statement) -> str:
+def _doubt(editor: Editor, path: str, written: Proposal) -> str:
     support = editor.check(written, path)
     return "" if support.stands else f" It is marked as unverified. {support.reason}"
 
@@ -89,7 +89,7 @@ def _create(editor: Editor, call: calls.CreateArticle) -> str:
     current = editor.sources.current
     topic = call.topic or (naming.topic_for(current.path) if current else naming.DEFAULT_TOPIC)
 
-    def create(statements: list[Statement]) -> str:
+    def create(statements: list[Proposal]) -> str:
         _check_language(statements)
         path = editor.create(call.title, topic, statements)
         arranging.link_waiting(editor, path)
@@ -98,7 +98,7 @@ def _create(editor: Editor, call: calls.CreateArticle) -> str:
     return _write_sound(editor, "", call.claims, create)
 
 
-def _check_language(statements: list[Statement]) -> None:
+def _check_language(statements: list[Proposal]) -> None:
     """Catches the usual slip: an English article from a Chinese or Japanese source."""
     quoted = " ".join(quote.text for each in statements for quote in each.quotes)
     if is_unspaced(quoted) and not any(_UNSPACED.search(each.text) for each in statements):
@@ -109,7 +109,7 @@ def _write_sound(
     editor: Editor,
     path: str,
     claims: Sequence[calls.NewClaim],
-    write: Callable[[list[Statement]], str],
+    write: Callable[[list[Proposal]], str],
 ) -> str:
     """One bad claim does not cost the model the good ones beside it."""
     if not claims:
@@ -138,7 +138,7 @@ def _write_sound(
     raise Refusal(refusals[0][1].code, "\n".join([done, *reasons]))
 
 
-def _keeping_others(editor: Editor, old: Claim, new: Statement) -> Statement:
+def _keeping_others(editor: Editor, old: ClaimBlock, new: Proposal) -> Proposal:
     """A revision may add to what other sources say, and never overrule them in silence."""
     current = editor.sources.current
     given = {quote.path for quote in new.quotes} | {current.path if current else ""}
@@ -156,7 +156,7 @@ def _keeping_others(editor: Editor, old: Claim, new: Statement) -> Statement:
             "mark_outdated. To write the claim anew without it, set replace.",
         )
     quotes = tuple(dict.fromkeys([*others, *new.quotes])) if new.quotes else ()
-    return Statement(new.text, quotes, old.heading, links=True)
+    return Proposal(new.text, quotes, old.heading, links=True)
 
 
 def _stands(editor: Editor, quote: Quote) -> bool:

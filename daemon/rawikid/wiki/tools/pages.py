@@ -40,7 +40,7 @@ def page_of(text: str, page: int, tokens: int) -> str:
     return as_data(text[bounds[page - 1] : bounds[page]].strip("\n")) + more
 
 
-class Reading:
+class Bookmark:
     """How far a source has been read. Pages count from 1, and are read in order, part by part."""
 
     def __init__(self, text: str, room: int, resume_at: int) -> None:

@@ -13,7 +13,7 @@ from rawikid.wiki.log.verdicts import NO_MATERIAL
 from rawikid.wiki.tools import calls, wording
 from rawikid.wiki.tools.browsing import Browser, SearchBase
 from rawikid.wiki.tools.edits import edit
-from rawikid.wiki.tools.pages import Reading, page_tokens
+from rawikid.wiki.tools.pages import Bookmark, page_tokens
 
 # What an assistant is given: pages of 4,000 tokens, ten to a part. Its own window is large, and it
 # needs the parts only as checkpoints.
@@ -62,7 +62,7 @@ class Toolbox:
     ) -> None:
         self._compilation, self._remarks = compilation, remarks
         source, self._tokens = compilation.source, page_tokens(room)
-        self._reading = Reading(source.document.text, room, compilation.resume_at)
+        self._reading = Bookmark(source.document.text, room, compilation.resume_at)
         self._browser = Browser(compilation.editor, search, self._tokens, source.path)
         self._note = compilation.resume_note
         self._resuming = bool(compilation.resume_at or compilation.articles)
@@ -98,7 +98,7 @@ class Toolbox:
             case calls.ReadSource():
                 page = self._reading.page(call.page)
                 return self._recap() + page
-            case calls.SearchBase() | calls.ListArticles() | calls.ReadArticle():
+            case calls.SearchBase() | calls.ListArticlesTool() | calls.ReadArticleTool():
                 return self._browser.look(call)
             case calls.ListClaims():
                 return self._browser.list_claims(self._compilation.claims(), call.page)

@@ -7,8 +7,8 @@ from rawikid.bases.layout import Layout
 from rawikid.settings import Limits, WikiSettings
 from rawikid.sources.reader import Reader
 from rawikid.wiki.check.checker import Checker
-from rawikid.wiki.compilers.agent import Toolbox
 from rawikid.wiki.log.changes import Change
+from rawikid.wiki.tools.toolbox import Toolbox
 from rawikid.wiki.wiki import Wiki
 from tests.models.chat.scripted import call
 from tests.wiki.harness import NO_MODELS

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from rawikid.wiki.article.article import claim_id
 from rawikid.wiki.compilers.agent import AgentCompiler
 from rawikid.wiki.errors import Interrupted, PutOff
-from rawikid.wiki.format.article import claim_id
 from tests.models.chat.scripted import Fail, Hang, Say, ScriptedServer, call
 from tests.wiki.compilers.agent.base import (
     ARTICLE,

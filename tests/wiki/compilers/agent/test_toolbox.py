@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rawikid.models.chat.size import tokens_in
-from rawikid.wiki.compilers.agent import guide
-from rawikid.wiki.format.article import claim_id
+from rawikid.wiki.article.article import claim_id
 from rawikid.wiki.tools.pages import page_starts
+from rawikid.wiki.tools.toolbox import guide
 from tests.wiki.compilers.agent.base import ARTICLE, FAQ, THIRTY, Base, claim, id_of
 
 POSTAGE = claim("Returns cost no postage.", "Return postage is free.")

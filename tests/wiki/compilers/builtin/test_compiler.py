@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rawikid.passages import Context
+from rawikid.passages import PassageContext
 from rawikid.wiki.check.checker import Checker
 from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.compilers.builtin.comparing import disagree, nearness
@@ -140,7 +140,7 @@ def test_disputes_are_found_in_hard_pairs_with_few_false_ones(tmp_path, checking
     judge, marked = Judge(Checker(checking, tmp_path)), Counter()
     for row in Path(__file__).with_name("pairs.tsv").read_text("utf-8").splitlines()[1:]:
         label, *texts = row.split("\t")
-        near = nearness(*(Extract(text, (), Context(), 0) for text in texts), ["one", "one"])
+        near = nearness(*(Extract(text, (), PassageContext(), 0) for text in texts), ["one", "one"])
         marked[label] += bool(near and disagree(*texts, near, judge))
     assert marked["dispute"] >= 29 and marked["none"] <= 3
 

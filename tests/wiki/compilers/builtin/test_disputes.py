@@ -89,7 +89,7 @@ def test_what_a_person_makes_of_a_dispute_by_meaning_lasts(exchange, how):
     notes = ("raw/a.md", f"# History\n\n{FOUNDED}"), ("raw/b.md", f"# Guilds\n\n{other}")
     assert any(compiled(exchange, *notes))
     if how == "request":
-        exchange.keeper.settle(exchange.articles()[0], "Hangzhou")
+        exchange.curator.settle(exchange.articles()[0], "Hangzhou")
     elif how == "deleting":
         for path in exchange.articles():
             exchange.cut(other, path)

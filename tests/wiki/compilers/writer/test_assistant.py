@@ -49,7 +49,7 @@ def test_an_article_is_replaced_whole_but_for_a_persons_words(harness, assistant
 
 
 def test_code_leaves_the_words_alone_and_marks_them_as_due(harness, assistant):
-    harness.keeper.merge(ASSAM, SENCHA)
+    harness.curator.merge(ASSAM, SENCHA)
     harness.compile()
     task = assistant.gather("user", [SENCHA], "", never)
     black = "Assam is a black tea from India."
@@ -76,8 +76,8 @@ def test_a_plan_is_followed_and_asked_for_once(harness, assistant):
     harness.compile()
     assert harness.articles() == [path := "wiki/teas/Sencha.md"]
     assert "Assam is brewed at 95 °C." in harness.claims(path)
-    (joined,) = harness.keeper.decisions()
-    harness.keeper.undo(joined.id)
+    (joined,) = harness.curator.decisions()
+    harness.curator.undo(joined.id)
     harness.compile()
     assert len(harness.articles()) == 2 and "No new" in assistant.plan("user", "", never)
 
@@ -89,7 +89,7 @@ def test_a_plan_gives_an_article_its_title(harness, assistant):
 
 
 def test_a_persons_decision_outranks_a_plan(harness, assistant):
-    harness.keeper.rename(ASSAM, "Assam tea", "mine")
+    harness.curator.rename(ASSAM, "Assam tea", "mine")
     assistant.plan("user", "Assam | drop\nAssam tea | Assam | teas\nSencha | drop", never)
     harness.compile()
     assert harness.articles() == ["wiki/mine/Assam tea.md"]

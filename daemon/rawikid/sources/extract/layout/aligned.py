@@ -5,11 +5,18 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from rawikid.sources.extract.layout.cells import Cell, Row, cells_of, continued, is_figure, rows_of
+from rawikid.sources.extract.layout.cells import (
+    Baseline,
+    Cell,
+    cells_of,
+    continued,
+    is_figure,
+    rows_of,
+)
 from rawikid.sources.extract.layout.columns import is_prose
 from rawikid.sources.extract.layout.cover import CAPTION
 from rawikid.sources.extract.layout.headers import column_names
-from rawikid.sources.extract.layout.lines import BULLET, ENUMERATOR, Line, Page, Rule, Table
+from rawikid.sources.extract.layout.lines import BULLET, ENUMERATOR, Line, Page, PageTable, Rule
 from rawikid.sources.extract.layout.paragraphs import LEADER
 
 # Distances in ems. After a longer jump upwards, the page goes on in its next column.
@@ -23,7 +30,7 @@ _MOST_HEADER_ROWS = 9
 _MOST_COLUMNS = 40
 
 
-def aligned_tables(page: Page, rules: list[Rule]) -> Iterator[tuple[Table, list[int]]]:
+def aligned_tables(page: Page, rules: list[Rule]) -> Iterator[tuple[PageTable, list[int]]]:
     """Each table, with the places of its lines."""
     for stream in _streams(page):
         rows = rows_of(stream)
@@ -37,7 +44,7 @@ def aligned_tables(page: Page, rules: list[Rule]) -> Iterator[tuple[Table, list[
                 done = end
 
 
-def _is_cut_short(rows: list[Row], after: list[Row]) -> bool:
+def _is_cut_short(rows: list[Baseline], after: list[Baseline]) -> bool:
     """Whether a cell of prose goes on below the last row. Its sentences are better left whole."""
     return not any(map(_has_figures, rows)) and any(
         _step(rows[-1], row) < _NEXT_LINE and row.line.left > rows[0].cells[0].right
@@ -56,17 +63,17 @@ def _streams(page: Page) -> list[list[tuple[int, Line]]]:
     return streams
 
 
-def _step(above: Row, below: Row) -> float:
+def _step(above: Baseline, below: Baseline) -> float:
     return (below.line.baseline - above.line.baseline) / max(above.line.size, below.line.size)
 
 
-def _has_figures(row: Row) -> bool:
+def _has_figures(row: Baseline) -> bool:
     """A bold row of words with a few numbers among them is part of a header."""
     values = [is_figure(cell.text) for cell in row.cells[len(row.cells) > 1 :]]
     return sum(values) * 2 >= len(values) if row.line.bold else any(values)
 
 
-def _has_columns(row: Row) -> bool:
+def _has_columns(row: Baseline) -> bool:
     if len(row.cells) < 2 or (LEADER.search(row.line.text) and len(row.cells) == 2):
         return False
     first = row.cells[0].text + " "
@@ -75,7 +82,7 @@ def _has_columns(row: Row) -> bool:
     return len(row.line.cells) > 1 or sum(is_figure(cell.text) for cell in row.cells) > 1
 
 
-def _stretches(rows: list[Row]) -> Iterator[tuple[int, int]]:
+def _stretches(rows: list[Baseline]) -> Iterator[tuple[int, int]]:
     """The ranges from the first row with columns to the last that belongs with it."""
     wide = [place for place, row in enumerate(rows) if _has_columns(row)]
     first, figures = 0, None
@@ -88,7 +95,7 @@ def _stretches(rows: list[Row]) -> Iterator[tuple[int, int]]:
             first, figures = number + 1, None
 
 
-def _ends(rows: list[Row], figures: Row | None) -> bool:
+def _ends(rows: list[Baseline], figures: Baseline | None) -> bool:
     """Whether a table ends with the first of these rows, rather than go on to the last."""
     above, *between, below = rows
     if len(between) > _MOST_LONE_ROWS * (1 + _has_figures(below)):
@@ -111,7 +118,7 @@ def _ends(rows: list[Row], figures: Row | None) -> bool:
     return names_years or (not is_wrapped and (below.line.bold or is_unlabelled or is_set_off))
 
 
-def _with_last_lines(rows: list[Row], last: int) -> int:
+def _with_last_lines(rows: list[Baseline], last: int) -> int:
     """The end of a table, with the further lines of its last row."""
     end = last + 1
     while end < len(rows) and not _has_columns(rows[end]):
@@ -123,11 +130,11 @@ def _with_last_lines(rows: list[Row], last: int) -> int:
     return end
 
 
-def _is_rest(row: Row) -> bool:
+def _is_rest(row: Baseline) -> bool:
     return row.cells[0].text[0].islower()
 
 
-def _header_start(rows: list[Row], start: int, end: int, least: int) -> int:
+def _header_start(rows: list[Baseline], start: int, end: int, least: int) -> int:
     """The first of the lines above a table that stand over its values alone."""
     widest = max(rows[start:end], key=lambda row: (_has_figures(row), len(row.cells)))
     labels = max(
@@ -147,7 +154,7 @@ def _header_start(rows: list[Row], start: int, end: int, least: int) -> int:
     return start
 
 
-def _table(rows: list[Row], rules: list[Rule]) -> Table | None:
+def _table(rows: list[Baseline], rules: list[Rule]) -> PageTable | None:
     wide = [row for row in rows if _has_columns(row)]
     if sum(row.line.has_column_gap or len(row.cells) > 2 for row in wide) < 2:
         return None
@@ -163,10 +170,10 @@ def _table(rows: list[Row], rules: list[Rule]) -> Table | None:
     columns = column_names(rows[:depth], columns, rules)
     edges = tuple((column.left, column.right) for column in columns)
     names = tuple(column.text for column in columns) if depth else ()
-    return Table(names, _body(body, columns), edges, is_sure)
+    return PageTable(names, _body(body, columns), edges, is_sure)
 
 
-def _header_depth(rows: list[Row]) -> tuple[int, bool]:
+def _header_depth(rows: list[Baseline]) -> tuple[int, bool]:
     """How many rows name the columns, and whether they are told from the rest by their kind."""
     wide = [place for place, row in enumerate(rows) if _has_columns(row)]
     first = next((place for place in wide if _has_figures(rows[place])), None)
@@ -192,12 +199,12 @@ def _header_depth(rows: list[Row]) -> tuple[int, bool]:
     return depth, True
 
 
-def _is_label(row: Row, figures: Row) -> bool:
+def _is_label(row: Baseline, figures: Baseline) -> bool:
     is_far_left = row.line.right < figures.cells[1].left - row.line.size * _WIDEST_STEP
     return len(row.cells) == 1 and (is_far_left or row.line.left < figures.cells[0].right)
 
 
-def _columns(rows: list[Row]) -> list[Cell]:
+def _columns(rows: list[Baseline]) -> list[Cell]:
     """The fullest rows lay the columns out, and a cell that spans several does not join them."""
     columns: list[Cell] = []
     for row in sorted(rows, key=lambda row: -len(row.cells)):
@@ -212,7 +219,7 @@ def _columns(rows: list[Row]) -> list[Cell]:
     return sorted(columns, key=lambda column: column.left)
 
 
-def _is_text(rows: list[Row], columns: list[Cell], is_named: bool) -> bool:
+def _is_text(rows: list[Baseline], columns: list[Cell], is_named: bool) -> bool:
     """Whether these are columns of prose, or cells that do not line up."""
     wide = [row for row in rows if _has_columns(row)]
     if sum(_places(row, columns) is None for row in wide) * 3 > len(wide):
@@ -225,7 +232,7 @@ def _is_text(rows: list[Row], columns: list[Cell], is_named: bool) -> bool:
     return is_scattered or is_prose([row.line.first_cell for row in rows])
 
 
-def _places(row: Row, columns: list[Cell]) -> list[int] | None:
+def _places(row: Baseline, columns: list[Cell]) -> list[int] | None:
     """Each cell's column. None where a figure could stand in either of two, or shares one."""
     places: list[int] = []
     for cell in row.cells:
@@ -245,7 +252,7 @@ def _is_mostly(cell: Cell, column: Cell) -> bool:
     return cell.overlap(column) > (cell.right - cell.left) * 0.9
 
 
-def _body(rows: list[Row], columns: list[Cell]) -> tuple[tuple[str, ...], ...]:
+def _body(rows: list[Baseline], columns: list[Cell]) -> tuple[tuple[str, ...], ...]:
     """One list of texts for each row as a reader sees it, with the lines of its cells joined."""
     found: list[list[str]] = []
     for number, row in enumerate(rows):
@@ -262,7 +269,7 @@ def _body(rows: list[Row], columns: list[Cell]) -> tuple[tuple[str, ...], ...]:
 
 
 def _is_same_row(
-    before: list[str], texts: list[str], above: Row, row: Row, columns: list[Cell]
+    before: list[str], texts: list[str], above: Baseline, row: Baseline, columns: list[Cell]
 ) -> bool:
     pairs = list(zip(before[1:], texts[1:], strict=True))
     if any(old and new and (is_figure(old) or is_figure(new)) for old, new in pairs):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from rawikid.sources.extract.layout.lines import Line, Word
+from rawikid.sources.extract.layout.lines import Line, PageWord
 from rawikid.text.wrapping import is_unspaced
 
 # Distances in ems.
@@ -44,7 +44,7 @@ class Cell(msgspec.Struct, frozen=True):
         return Cell(text, min(self.left, other.left), max(self.right, other.right))
 
 
-class Row(msgspec.Struct, frozen=True):
+class Baseline(msgspec.Struct, frozen=True):
     """All that stands on one baseline. `places` are those of its lines on the page."""
 
     line: Line
@@ -65,7 +65,7 @@ def is_figure(text: str) -> bool:
     return bool(_FIGURE.fullmatch(text)) and not _YEAR.match(text)
 
 
-def rows_of(lines: Sequence[tuple[int, Line]]) -> list[Row]:
+def rows_of(lines: Sequence[tuple[int, Line]]) -> list[Baseline]:
     """From the top down, given each line with its place."""
     groups: list[list[tuple[int, Line]]] = []
     for place, line in sorted(lines, key=lambda one: one[1].baseline):
@@ -77,13 +77,13 @@ def rows_of(lines: Sequence[tuple[int, Line]]) -> list[Row]:
         words = sorted((word for _, line in group for word in line.words), key=lambda w: w.left)
         main = max((line for _, line in group), key=lambda line: line.size)
         line = replace(main, words=tuple(words), bold=all(line.bold for _, line in group))
-        rows.append(Row(line, cells_of(line), [place for place, _ in group]))
+        rows.append(Baseline(line, cells_of(line), [place for place, _ in group]))
     return [row for row in rows if row.cells]
 
 
 def cells_of(line: Line) -> list[Cell]:
     """A currency's sign goes with the figure after it, however far off that stands."""
-    groups: list[list[Word]] = []
+    groups: list[list[PageWord]] = []
     words = [word for word in line.words if not _LEADER.fullmatch(word.text)]
     for word, after in zip(words, [*words[1:], None], strict=False):
         if groups and not _is_apart(groups[-1], word, after, line):
@@ -98,7 +98,7 @@ def cells_of(line: Line) -> list[Cell]:
     ]
 
 
-def _is_apart(cell: list[Word], word: Word, after: Word | None, line: Line) -> bool:
+def _is_apart(cell: list[PageWord], word: PageWord, after: PageWord | None, line: Line) -> bool:
     before = cell[-1]
     gap = (word.left - before.right) / line.size
     if len(cell) == 1 and _CURRENCY.fullmatch(before.text) and _FIGURE.fullmatch(word.text):

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from rawikid.sources.extract.layout.lines import Page, weight
-from rawikid.sources.extract.layout.paragraphs import Paragraph
+from rawikid.sources.extract.layout.paragraphs import PageParagraph
 
 _TITLE_SIZE = 1.25
 # After this many characters of running text, a heading names only a part.
@@ -13,7 +13,7 @@ _FEWEST_CAPTIONS = 3
 CAPTION = re.compile(r"[(（][^()（）\d]{8,}[)）]")
 
 
-def filled_in_name(page: Page, cover: list[Paragraph], body: float) -> Paragraph | None:
+def filled_in_name(page: Page, cover: list[PageParagraph], body: float) -> PageParagraph | None:
     """Whose form this is: the largest entry, where entries have a caption in brackets below them.
 
     What stands above it, however large, is the letterhead of whoever issued the form.
@@ -29,7 +29,7 @@ def filled_in_name(page: Page, cover: list[Paragraph], body: float) -> Paragraph
     return _largest([one for one in reversed(cover) if one.lines[-1] in entries])
 
 
-def largest_heading(cover: list[Paragraph], body: float) -> Paragraph | None:
+def largest_heading(cover: list[PageParagraph], body: float) -> PageParagraph | None:
     """The heading that stands out, unless the text is well under way before it."""
     largest = _largest([one for one in cover if one.kind == "heading"])
     if largest is None or largest.lines[0].size < body * _TITLE_SIZE:
@@ -43,5 +43,5 @@ def largest_heading(cover: list[Paragraph], body: float) -> Paragraph | None:
     return largest if sum(map(weight, above)) <= _LONGEST_LEAD else None
 
 
-def _largest(headings: list[Paragraph]) -> Paragraph | None:
+def _largest(headings: list[PageParagraph]) -> PageParagraph | None:
     return max(headings, key=lambda one: one.lines[0].size, default=None)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from rawikid.sources.extract.layout.lines import Line, Word
+from rawikid.sources.extract.layout.lines import Line, PageWord
 
 RIGHT_TO_LEFT = re.compile(r"[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]")
 _LEFT_TO_RIGHT = re.compile(r"[A-Za-zÀ-ž\d]+(?:[-.,:/٫٬][A-Za-zÀ-ž\d]+)*")
@@ -30,7 +30,7 @@ def spelled_from_right(letters: Sequence[tuple[str, float]]) -> str:
 
 def in_reading_direction(line: Line, from_right: bool) -> Line:
     """A page that is read `from_right` is mirrored, so that its lines too begin at the left."""
-    words = [Word(w.text, -w.right, -w.left) if from_right else w for w in line.words]
+    words = [PageWord(w.text, -w.right, -w.left) if from_right else w for w in line.words]
     words.sort(key=lambda word: word.left)
     against: list[bool] = []
     for word in words:
@@ -39,16 +39,16 @@ def in_reading_direction(line: Line, from_right: bool) -> Line:
     for place in range(1, len(words) - 1):  # A number goes with the words on both its sides.
         if against[place - 1] and against[place + 1]:
             against[place] |= not any(map(str.isalpha, words[place].text))
-    found: list[Word] = []
+    found: list[PageWord] = []
     for is_against, group in groupby(zip(against, words, strict=True), key=lambda one: one[0]):
         for phrase in _phrases([word for _, word in group], line.size):
             across = phrase[0].left + phrase[-1].right
-            turned = (Word(w.text, across - w.right, across - w.left) for w in phrase[::-1])
+            turned = (PageWord(w.text, across - w.right, across - w.left) for w in phrase[::-1])
             found += turned if is_against else phrase
     return replace(line, words=tuple(found))
 
 
-def _phrases(words: list[Word], gap: float) -> list[list[Word]]:
+def _phrases(words: list[PageWord], gap: float) -> list[list[PageWord]]:
     phrases = [words[:1]]
     for word in words[1:]:
         if word.left - phrases[-1][-1].right > gap:

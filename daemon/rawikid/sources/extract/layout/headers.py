@@ -2,7 +2,7 @@
 
 import msgspec
 
-from rawikid.sources.extract.layout.cells import Cell, Row
+from rawikid.sources.extract.layout.cells import Baseline, Cell
 from rawikid.sources.extract.layout.lines import Rule
 
 # Distances in ems.
@@ -21,7 +21,7 @@ class _Name(msgspec.Struct):
     size: float
 
 
-def column_names(header: list[Row], columns: list[Cell], rules: list[Rule]) -> list[Cell]:
+def column_names(header: list[Baseline], columns: list[Cell], rules: list[Rule]) -> list[Cell]:
     """The columns with their names, and one more for each name with nothing under it.
 
     A name over several columns is given to those that its rule or its place shows it to span.
@@ -64,7 +64,7 @@ def _under(cell: Cell, columns: list[Cell]) -> list[int]:
     return [place for place, column in enumerate(columns) if cell.overlap(column) > 0]
 
 
-def _names(header: list[Row], columns: list[Cell], rules: list[Rule]) -> list[_Name]:
+def _names(header: list[Baseline], columns: list[Cell], rules: list[Rule]) -> list[_Name]:
     names: list[_Name] = []
     for row in header:
         baseline, size = row.line.baseline, row.line.size
@@ -77,7 +77,9 @@ def _names(header: list[Row], columns: list[Cell], rules: list[Rule]) -> list[_N
     return names
 
 
-def _goes_on(name: _Name, cell: Cell, row: Row, columns: list[Cell], rules: list[Rule]) -> bool:
+def _goes_on(
+    name: _Name, cell: Cell, row: Baseline, columns: list[Cell], rules: list[Rule]
+) -> bool:
     """Whether a cell is the next line of a name."""
     above = name.cell
     off = (above.left - cell.left, above.middle - cell.middle, above.right - cell.right)

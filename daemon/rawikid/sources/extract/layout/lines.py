@@ -25,7 +25,7 @@ ENUMERATOR = re.compile(
 )
 
 
-class Word(msgspec.Struct, frozen=True):
+class PageWord(msgspec.Struct, frozen=True):
     text: str
     left: float
     right: float
@@ -44,7 +44,7 @@ class Rule(msgspec.Struct, frozen=True):
         return self.top == self.bottom
 
 
-class Table(msgspec.Struct, frozen=True):
+class PageTable(msgspec.Struct, frozen=True):
     """`names` is empty where no header shows. `columns` has the two sides of each."""
 
     names: tuple[str, ...]
@@ -59,14 +59,14 @@ class Line(msgspec.Struct, frozen=True):
     One that is `alone` is a paragraph: a form's field, or a whole `table` as one word.
     """
 
-    words: tuple[Word, ...]
+    words: tuple[PageWord, ...]
     baseline: float
     size: float
     bold: bool = False
     monospace: bool = False
     aside: bool = False
     alone: bool = False
-    table: Table | None = None
+    table: PageTable | None = None
 
     @property
     def left(self) -> float:
@@ -80,7 +80,7 @@ class Line(msgspec.Struct, frozen=True):
     def text(self) -> str:
         return self._joined(self.words)
 
-    def _joined(self, words: tuple[Word, ...]) -> str:
+    def _joined(self, words: tuple[PageWord, ...]) -> str:
         pieces = [words[0].text]
         for before, word in pairwise(words):
             close = word.left - before.right < self.size * _LETTER_SPACING

@@ -52,7 +52,7 @@ class Typography(msgspec.Struct, frozen=True):
     monospace: bool
 
 
-class Paragraph(msgspec.Struct):
+class PageParagraph(msgspec.Struct):
     """`runs_on` says that the last line reaches the end of its column."""
 
     kind: Kind
@@ -82,14 +82,14 @@ def ends_sentence(line: Line) -> bool:
     return is_ended(last) or last.endswith((":", "：", "；", "…", ".."))
 
 
-def paragraphs_of(lines: list[Line], usual: Typography) -> list[Paragraph]:
-    found: list[Paragraph] = []
+def paragraphs_of(lines: list[Line], usual: Typography) -> list[PageParagraph]:
+    found: list[PageParagraph] = []
     for place, line in enumerate(lines):
         kind = _kind(lines, place, usual)
         if found and _continues(found[-1], line, kind, usual):
             found[-1].lines.append(line)
         else:
-            found.append(Paragraph(kind, [line], False))
+            found.append(PageParagraph(kind, [line], False))
         found[-1].runs_on = _is_full(lines, place)
     for paragraph in found:
         if paragraph.kind in ("text", "heading"):
@@ -97,7 +97,7 @@ def paragraphs_of(lines: list[Line], usual: Typography) -> list[Paragraph]:
     return found
 
 
-def carries_over(paragraph: Paragraph, line: Line) -> bool:
+def carries_over(paragraph: PageParagraph, line: Line) -> bool:
     """Whether a sentence goes on in a line at the top of the next column or page."""
     last = paragraph.lines[-1]
     if paragraph.kind != "text" or ends_sentence(last) or not same_size(last.size, line.size):
@@ -137,7 +137,7 @@ def _is_full(lines: list[Line], place: int) -> bool:
     return line.right + room + line.size * _LINE_END_SLACK > edge
 
 
-def _continues(paragraph: Paragraph, line: Line, kind: Kind, usual: Typography) -> bool:
+def _continues(paragraph: PageParagraph, line: Line, kind: Kind, usual: Typography) -> bool:
     last = paragraph.lines[-1]
     step = (line.baseline - last.baseline) / last.size
     if kind == "row":
@@ -179,7 +179,7 @@ def _may_be_small_caps(one: Line, other: Line) -> bool:
     return smaller.size > larger.size * _SMALL_CAPS and capitals > weight(smaller) / 2
 
 
-def _is_heading(paragraph: Paragraph, usual: Typography) -> bool:
+def _is_heading(paragraph: PageParagraph, usual: Typography) -> bool:
     text = " ".join(line.text for line in paragraph.lines)
     text = text.removesuffix(".") if _NUMBERED.match(text) else text
     if text.endswith((".", "。", ",", "，", ";", "；")) or LEADER.search(text):

@@ -14,8 +14,8 @@ from rawikid.sources.extract.layout.lines import (
     BULLET,
     Line,
     Page,
+    PageTable,
     Rule,
-    Table,
     mended,
     same_size,
     weight,
@@ -23,7 +23,7 @@ from rawikid.sources.extract.layout.lines import (
 from rawikid.sources.extract.layout.margins import clear_margins, without_line_numbers
 from rawikid.sources.extract.layout.paragraphs import (
     LEADER,
-    Paragraph,
+    PageParagraph,
     carries_over,
     paragraphs_of,
     typography_of,
@@ -76,7 +76,7 @@ def reflow(pages: list[Page], rules: Sequence[list[Rule]] = ()) -> Document:
     return Document(writer.text(), title, tuple(writer.starts), markdown=True, own_lines=False)
 
 
-def _continue_table(flow: list[Paragraph], following: list[Paragraph]) -> None:
+def _continue_table(flow: list[PageParagraph], following: list[PageParagraph]) -> None:
     """Give a table that goes on in the next page its header and its caption again."""
     if not flow or not following:
         return
@@ -91,7 +91,7 @@ def _continue_table(flow: list[Paragraph], following: list[Paragraph]) -> None:
 
 
 class _Writer:
-    def __init__(self, pages: list[Page], flows: list[list[Paragraph]]) -> None:
+    def __init__(self, pages: list[Page], flows: list[list[PageParagraph]]) -> None:
         self.starts: list[int] = []
         self._pieces: list[str] = []
         self._length = 0
@@ -105,7 +105,7 @@ class _Writer:
     def text(self) -> str:
         return "".join(self._pieces) + ("\n" if self._pieces else "")
 
-    def add_page(self, paragraphs: list[Paragraph], carried: bool) -> None:
+    def add_page(self, paragraphs: list[PageParagraph], carried: bool) -> None:
         texts = list(filter(None, map(self._block, paragraphs)))
         if texts and self._pieces:
             last = self._pieces.pop()
@@ -117,7 +117,7 @@ class _Writer:
             self._pieces.append(blocks.joined(texts))
             self._length += len(self._pieces[-1])
 
-    def _block(self, paragraph: Paragraph) -> str:
+    def _block(self, paragraph: PageParagraph) -> str:
         lines = paragraph.lines
         if table := lines[0].table:
             return _table(table)
@@ -160,7 +160,7 @@ class _Writer:
         return known or both_are_words or "-" in start
 
 
-def _table(table: Table) -> str:
+def _table(table: PageTable) -> str:
     if not table.names and all(
         len(row) == 2 and row[0].endswith((":", "：")) for row in table.rows
     ):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from rawikid.sources.extract.layout.cells import cells_of, continued, is_figure, rows_of
-from rawikid.sources.extract.layout.lines import Line, Page, Rule, Table, Word
+from rawikid.sources.extract.layout.lines import Line, Page, PageTable, PageWord, Rule
 
 # In points: rules this near each other touch, or are one.
 _TOUCH = 3.0
@@ -40,10 +40,10 @@ def joined_rules(rules: Iterable[Rule]) -> list[Rule]:
     return found
 
 
-def ruled_tables(page: Page, rules: list[Rule]) -> Iterator[tuple[Table, list[int]]]:
+def ruled_tables(page: Page, rules: list[Rule]) -> Iterator[tuple[PageTable, list[int]]]:
     """Each table, with the places of its lines."""
     for frame in _frames(rules) if len(rules) <= _MOST_RULES else ():
-        grid = _Grid(frame)
+        grid = _RuledGrid(frame)
         places = [place for place, line in enumerate(page) if grid.holds(line)]
         if table := grid.table([page[place] for place in places]):
             yield table, places
@@ -76,7 +76,7 @@ def _distinct(values: Iterable[float]) -> list[float]:
     return found
 
 
-class _Grid:
+class _RuledGrid:
     def __init__(self, frame: list[Rule]) -> None:
         level = [rule for rule in frame if rule.is_level]
         upright = [rule for rule in frame if not rule.is_level]
@@ -113,7 +113,7 @@ class _Grid:
         row = bisect(self._ys, line.baseline - line.size / 3) - 1
         return row if 0 <= row < len(self._ys) - 1 else None
 
-    def table(self, lines: list[Line]) -> Table | None:
+    def table(self, lines: list[Line]) -> PageTable | None:
         width = len(self._xs) - 1
         cells = self._cells(lines) if width > 1 else {}
         texts = {slot: [cell.text for cell in cell_lines] for slot, cell_lines in cells.items()}
@@ -134,12 +134,12 @@ class _Grid:
             row if len(set(owners)) > 1 else [row[0], *[""] * (width - 1)]
             for row, owners in zip(rows[depth:], slots[depth:], strict=True)
         )
-        return Table(tuple(names), tuple(map(tuple, body)), tuple(pairwise(self._xs)), is_sure)
+        return PageTable(tuple(names), tuple(map(tuple, body)), tuple(pairwise(self._xs)), is_sure)
 
     def _cells(self, lines: list[Line]) -> dict[_Slot, list[Line]]:
         parts: defaultdict[_Slot, list[Line]] = defaultdict(list)
         for line in lines:
-            words: defaultdict[_Slot, list[Word]] = defaultdict(list)
+            words: defaultdict[_Slot, list[PageWord]] = defaultdict(list)
             for word in line.words:
                 column = bisect(self._xs, (word.left + word.right) / 2, 1, len(self._xs) - 1) - 1
                 words[self._owners[self._row(line) or 0, column]].append(word)

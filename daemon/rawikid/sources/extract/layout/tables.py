@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from rawikid.sources.extract.layout.aligned import aligned_tables
-from rawikid.sources.extract.layout.lines import Line, Page, Rule, Table, Word, body_size
+from rawikid.sources.extract.layout.lines import Line, Page, PageTable, PageWord, Rule, body_size
 from rawikid.sources.extract.layout.ruled import joined_rules, ruled_tables
 
 
@@ -15,14 +15,14 @@ def with_tables(page: Page, rules: list[Rule]) -> Page:
     return _in_place(page, aligned_tables(page, [rule for rule in rules if rule.is_level]))
 
 
-def _in_place(page: Page, tables: Iterable[tuple[Table, list[int]]]) -> Page:
+def _in_place(page: Page, tables: Iterable[tuple[PageTable, list[int]]]) -> Page:
     slots: list[Line | None] = list(page)
     for table, places in tables:
         lines = [page[place] for place in places]
         if any(slots[place] is not page[place] for place in places):
             continue  # a table within a table
         text = " ".join(line.text for line in lines)
-        whole = Word(text, min(line.left for line in lines), max(line.right for line in lines))
+        whole = PageWord(text, min(line.left for line in lines), max(line.right for line in lines))
         for place in places:
             slots[place] = None
         top = min(line.baseline for line in lines)
@@ -30,7 +30,7 @@ def _in_place(page: Page, tables: Iterable[tuple[Table, list[int]]]) -> Page:
     return [line for line in slots if line]
 
 
-def continuation(before: Table, table: Table) -> Table | None:
+def continuation(before: PageTable, table: PageTable) -> PageTable | None:
     """A table at the top of a page under the header of the one before, if it goes on with that."""
     if len(before.columns) != len(table.columns) or not before.names:
         return None

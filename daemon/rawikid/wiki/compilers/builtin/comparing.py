@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
-from rawikid.passages import Context
+from rawikid.passages import PassageContext
 from rawikid.text import lexicon
 from rawikid.text.amounts import DATE_PARTS, Amount, amounts_in
 from rawikid.text.terms import overlap, terms
@@ -48,10 +48,10 @@ def differences(one: str, other: str) -> list[str]:
     )
 
 
-def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | None:
+def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Nearness | None:
     """None where their contexts make them two cases: two firms, projects, quarters or speakers.
 
-    `homes` are the subjects that their sources are about, if any.
+    `main_subjects` are the subjects that their sources are about, if any.
     """
     first, second = one.context, other.context
     differing = differences(one.text, other.text)
@@ -81,7 +81,7 @@ def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | N
     )
     if swapped and differing:
         return None
-    if homes[0] and homes[0] == homes[1]:
+    if main_subjects[0] and main_subjects[0] == main_subjects[1]:
         return "near"
     # Sentences from sources on two things must say themselves what they speak of.
     is_named = _opening(one) <= theirs and _opening(other) <= own
@@ -90,13 +90,13 @@ def nearness(one: Extract, other: Extract, homes: Sequence[str]) -> Nearness | N
     titles = [
         set(terms(context.title or context.name.rpartition("/")[2])) for context in (first, second)
     ]
-    if not (all(homes) or (first.title and second.title)):
+    if not (all(main_subjects) or (first.title and second.title)):
         return "near"
     if titles[0] & titles[1]:
         # Two of a kind, unless one title extends the other, or the words are of what both name.
         is_of_both = len(titles[0] & titles[1] & set(terms(one.text)[:4])) > 1
         is_one = titles[0] <= titles[1] or titles[1] <= titles[0] or is_of_both
-        return "near" if is_one and not (all(homes) and titles[0] == titles[1]) else None
+        return "near" if is_one and not (all(main_subjects) and titles[0] == titles[1]) else None
     has_name = any(not one.text.startswith(name) for name in names[0] & names[1])
     return "apart" if has_name or (is_unspaced(one.text) and shared >= SAME_WORDS) else None
 
@@ -144,7 +144,7 @@ def _differ(one: set[str] | set[str | None], other: set[str] | set[str | None]) 
     )
 
 
-def _period(context: Context) -> set[str]:
+def _period(context: PassageContext) -> set[str]:
     """The numbers of an edition, a year or a quarter."""
     told = " ".join((context.title, *context.headings)) or ""
     return {

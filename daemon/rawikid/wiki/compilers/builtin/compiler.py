@@ -14,6 +14,7 @@ from pathlib import Path
 import structlog
 
 from rawikid.models.service import Models, ModelUnavailable
+from rawikid.wiki.article.log_entry import HASH_CHARS
 from rawikid.wiki.check.meaning import PATIENCE_SECONDS, Judge
 from rawikid.wiki.compilers.builtin import disputes, revising
 from rawikid.wiki.compilers.builtin.comparing import disagree
@@ -23,7 +24,6 @@ from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.log_entry import HASH_CHARS
 from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.memo import is_damage
 from rawikid.wiki.wiki import Stop, Wiki
@@ -207,11 +207,11 @@ class BuiltinCompiler:
         """What it takes the checker to tell is left for a judge that may ask it."""
         gathering, planned = self.gathering, self.gathering.planned(editor)
         extracts_of = partial(gathering.extracts, editor)
-        pairs = disputes.rivals_of(path, gathering.sentences, extracts_of, planned.homes)
-        if path in planned.homes and (
-            home := writing.article_of(planned.subjects[planned.homes[path]])
+        pairs = disputes.rivals_of(path, gathering.sentences, extracts_of, planned.main_subjects)
+        if path in planned.main_subjects and (
+            main := writing.article_of(planned.subjects[planned.main_subjects[path]])
         ):
-            pairs += disputes.rivals_in(editor.read(home.path), extracts_of(path))
+            pairs += disputes.rivals_in(editor.read(main.path), extracts_of(path))
         for pair in pairs:
             try:
                 if not disagree(pair.old.text, pair.new.text, pair.near, judge):
@@ -245,12 +245,12 @@ class BuiltinCompiler:
         list(self._catch_up(editor, self._versions(editor) | {path: version}, [path]))
         writing, planned = self._writing(editor), self.gathering.planned(editor)
         fed = known.fed if (known := store.known(path)) else frozenset()
-        home, judge = planned.homes.get(path), Judge(editor.judge.checker, asks=False)
-        if home and editor.citing(path) == [] and writing.article_of(planned.subjects[home]):
+        main, judge = planned.main_subjects.get(path), Judge(editor.judge.checker, asks=False)
+        if main and editor.citing(path) == [] and writing.article_of(planned.subjects[main]):
             self._compare(editor, writing, judge, path)  # so that a denial is never a plain claim
         for key in (one for one in self._due(editor, "write") if one in fed):
-            if key == home:
-                self._write_home(compilation, writing, key)
+            if key == main:
+                self._write_main_subject(compilation, writing, key)
             else:
                 self._work(compilation, "write", key, self._kinds_of_work(editor, writing, judge))
         work = self._kinds_of_work(editor, writing, judge)
@@ -275,7 +275,7 @@ class BuiltinCompiler:
         for put_off in self._do(mark, name, work[mark]):
             compilation.note(f"An article is left for later. {put_off.reason}")
 
-    def _write_home(self, compilation: Compilation, writing: Writing, key: str) -> None:
+    def _write_main_subject(self, compilation: Compilation, writing: Writing, key: str) -> None:
         """The source waits for this article, and its entry in the log tells what was left out."""
         subject = self.gathering.planned(compilation.editor).subjects[key]
         try:

@@ -14,13 +14,13 @@ from rawikid.text.markdown.blocks import Author
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import overlap, share, terms
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.check.quotations import Statement
+from rawikid.wiki.article.article import SUBJECT, Article, ClaimBlock
+from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.compilers.builtin import sections
 from rawikid.wiki.compilers.builtin.comparing import differences
-from rawikid.wiki.compilers.builtin.evidence import MOST_OPENINGS, Evidence, Pool
+from rawikid.wiki.compilers.builtin.evidence import MOST_OPENINGS, ScoredExtract, SubjectEvidence
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.editor.composition import Composition, is_replaceable
-from rawikid.wiki.format.article import SUBJECT, Article, Claim
 from rawikid.wiki.plan import Subject, key_of
 
 # Of a source about the subject. A longer one gives the opening of each section.
@@ -45,7 +45,7 @@ MOST_CITED = 3
 _BOILERPLATE = 4
 
 # Gives the extract that says what the subject is, if one does.
-Opening = Callable[[Sequence[Evidence]], Evidence | None]
+Opening = Callable[[Sequence[ScoredExtract]], ScoredExtract | None]
 
 
 class Material(msgspec.Struct, frozen=True):
@@ -53,7 +53,7 @@ class Material(msgspec.Struct, frozen=True):
 
     subject: Subject
     own: list[list[Extract]]
-    pool: Pool
+    pool: SubjectEvidence
     sections: sections.Sections
     usable: Callable[[Extract], bool]
     opening: Opening
@@ -74,7 +74,7 @@ def composition_of(
     fixed = {_place(one, at) for one in standing for at in range(len(one.citations))} - free.keys()
     said = _Said(standing)
     own = list(_own(material, said, free, fixed))
-    pool = [one for one in material.pool.evidence if one.extract.path not in subject.homes]
+    pool = [one for one in material.pool.evidence if one.extract.path not in subject.main_sources]
     pool = [one for one in pool if _key(one.extract) not in fixed and material.usable(one.extract)]
     places = {_key(each) for one in pool for each in (one.extract, one.reply) if each}
     copies = Counter(one.extract.text for one in pool)
@@ -82,12 +82,14 @@ def composition_of(
         one for one in pool if copies[one.extract.text] < _BOILERPLATE or _key(one.extract) in free
     ]
     held = [one for one in standing if _place(one) not in places & free.keys()]
-    is_beside = bool(subject.homes) or any(not one.citations for one in held)
+    is_beside = bool(subject.main_sources) or any(not one.citations for one in held)
     room = 3 + int(2 * math.log2(1 + subject.uses / 3))
     room = min(room, MOST_BESIDE if is_beside else MOST_MENTIONS)
-    room -= sum(bool(one.citations) and one.sources.isdisjoint(subject.homes) for one in held)
+    room -= sum(
+        bool(one.citations) and one.sources.isdisjoint(subject.main_sources) for one in held
+    )
     lead = None
-    if not subject.homes and all(one.heading for one in held):
+    if not subject.main_sources and all(one.heading for one in held):
         first = [one for one in pool if (c := free.get(_key(one.extract))) and not c.heading][:1]
         likeliest = sorted(pool, key=lambda one: (-one.defines, one.place))[:MOST_OPENINGS]
         lead = first[0] if first else material.opening(likeliest)
@@ -111,7 +113,7 @@ def composition_of(
 Place = tuple[str, str]
 
 
-def _place(claim: Claim, at: int = 0) -> Place:
+def _place(claim: ClaimBlock, at: int = 0) -> Place:
     cited = claim.citations[at : at + 1]
     return (cited[0].path, squeezed(cited[0].quote)) if cited else ("", claim.id)
 
@@ -127,7 +129,7 @@ def _wording(text: str) -> str:
 
 
 class _Said:
-    def __init__(self, claims: Sequence[Claim]) -> None:
+    def __init__(self, claims: Sequence[ClaimBlock]) -> None:
         self._texts: dict[str, frozenset[str]] = {}
         for claim in claims:
             self.add(claim.text)
@@ -147,9 +149,9 @@ class _Said:
 
 def _own(
     material: Material, said: _Said, free: Collection[Place], fixed: Collection[Place]
-) -> Iterator[Statement]:
+) -> Iterator[Proposal]:
     """A sentence that a later source repeats gains its citation, and so outlives either."""
-    title, statements = material.subject.title, dict[str, Statement]()
+    title, statements = material.subject.title, dict[str, Proposal]()
     dates = {one.context.date for each in material.own for one in each}
     count = len(free) + len(fixed)
     for number, extracts in enumerate(material.own):
@@ -197,17 +199,21 @@ def _substance(extracts: Sequence[Extract]) -> Sequence[Extract]:
 
 
 def _chosen(
-    pool: Sequence[Evidence], room: int, said: _Said, free: Collection[Place], lead: Evidence | None
-) -> list[Evidence]:
+    pool: Sequence[ScoredExtract],
+    room: int,
+    said: _Said,
+    free: Collection[Place],
+    lead: ScoredExtract | None,
+) -> list[ScoredExtract]:
     """No more leave than come, so a claim leaves only for a better one."""
     there = {one.place for one in pool if _key(one.extract) in free}
     latest = max((one.extract.context.date or "" for one in pool), default="")
     left = [one for one in pool if one.place in there or one.tells >= _TELLING_OF_FEW]
-    taken, chosen = Counter[str](), list[Evidence]()
+    taken, chosen = Counter[str](), list[ScoredExtract]()
     if lead:
         said.add(lead.extract.text)
 
-    def value(one: Evidence) -> tuple[float, tuple[str, int]]:
+    def value(one: ScoredExtract) -> tuple[float, tuple[str, int]]:
         weight = _STANDING if one.place in there else 1
         weight *= _LATEST if one.extract.context.date == latest else 1
         return -one.tells * weight * _SAME_SOURCE ** taken[one.extract.path], one.place
@@ -223,8 +229,8 @@ def _chosen(
 
 
 def _placed(
-    material: Material, lead: Evidence | None, chosen: Sequence[Evidence], chinese: bool
-) -> Iterator[Statement]:
+    material: Material, lead: ScoredExtract | None, chosen: Sequence[ScoredExtract], chinese: bool
+) -> Iterator[Proposal]:
     """What is undated in the sources' order, and then the latest first."""
     ordered = sorted(chosen, key=lambda one: (_numbered(one.extract.path), one.extract.start))
     dated = [one for one in ordered if one.extract.context.date]

@@ -9,15 +9,15 @@ from functools import cache
 import msgspec
 import structlog
 
-from rawikid.passages import Context
+from rawikid.passages import PassageContext
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import overlap, terms
+from rawikid.wiki.article.article import Article, ClaimBlock
 from rawikid.wiki.compilers.builtin.comparing import Nearness, nearness
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.store.memo import Database
 
 # A word that more sentences have finds none of them.
@@ -37,7 +37,7 @@ class Rivals(msgspec.Struct, frozen=True):
     new: Extract
     old: Extract
     near: Nearness
-    claim: Claim | None = None
+    claim: ClaimBlock | None = None
 
 
 class Sentences:
@@ -94,7 +94,7 @@ def rivals_of(
     path: str,
     sentences: Sentences,
     extracts_of: Callable[[str], Sequence[Extract]],
-    homes: Mapping[str, str],
+    main_subjects: Mapping[str, str],
 ) -> list[Rivals]:
     """The few pairs that are worth the checker's time, the likeliest first."""
     own = extracts_of(path)
@@ -107,13 +107,15 @@ def rivals_of(
         # A source that says the same as well is telling two cases apart.
         agreed.add((new.text, other))
         if squeezed(old.text) != squeezed(new.text) and all(old.text != one.text for one in own):
-            near = nearness(new, old, [homes.get(path, ""), homes.get(other, "")])
+            near = nearness(new, old, [main_subjects.get(path, ""), main_subjects.get(other, "")])
             found += [Rivals(new, old, near)] if near else []
     counts = Counter(one.old.path for one in found)
-    is_home = {other: homes.get(other) == homes.get(path, "") for other in counts}
-    return [one for one in found if counts[one.old.path] <= _PARALLEL or is_home[one.old.path]][
-        :most
-    ]
+    same_subject = {
+        other: main_subjects.get(other) == main_subjects.get(path, "") for other in counts
+    }
+    return [
+        one for one in found if counts[one.old.path] <= _PARALLEL or same_subject[one.old.path]
+    ][:most]
 
 
 def rivals_in(article: Article, extracts: Sequence[Extract]) -> list[Rivals]:
@@ -127,7 +129,7 @@ def rivals_in(article: Article, extracts: Sequence[Extract]) -> list[Rivals]:
             and extracts
             and extracts[0].path not in claim.sources
         ):
-            old, words = Extract(claim.text, (), Context(), 0), terms(claim.text)
+            old, words = Extract(claim.text, (), PassageContext(), 0), terms(claim.text)
             new = max(extracts, key=lambda one: overlap(words, terms(one.text)))
             if (shared := overlap(words, terms(new.text))) >= _ONE_MATTER and not new.form:
                 near = new.text != old.text and nearness(new, old, [article.path] * 2)
@@ -168,7 +170,7 @@ def mark(editor: Editor, pair: Rivals, sections: Sections, elsewhere: Sequence[s
         editor.dispute(elsewhere[0], id, new_side)
 
 
-def _claim_of(article: Article, side: Extract) -> Claim | None:
+def _claim_of(article: Article, side: Extract) -> ClaimBlock | None:
     wanted = side.path, squeezed(side.quotes[0].text)
     standing = (claim for claim in article.claims if claim.status != "outdated")
     return next(

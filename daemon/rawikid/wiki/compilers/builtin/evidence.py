@@ -19,7 +19,7 @@ _MOST_LATEST = 3
 _MOST_OF_ONE_SOURCE = 20
 
 
-class Evidence(msgspec.Struct, frozen=True, gc=False, array_like=True):
+class ScoredExtract(msgspec.Struct, frozen=True, gc=False, array_like=True):
     """`tells` is a probability, and `defines` a logit. `others` are the keys of other subjects."""
 
     extract: Extract
@@ -33,22 +33,24 @@ class Evidence(msgspec.Struct, frozen=True, gc=False, array_like=True):
         return self.extract.path, self.extract.start
 
 
-class Pool(msgspec.Struct, frozen=True):
+class SubjectEvidence(msgspec.Struct, frozen=True):
     """A subject's evidence, and all the sources that are `mentioning` it."""
 
-    evidence: list[Evidence] = []
+    evidence: list[ScoredExtract] = []
     mentioning: frozenset[str] = frozenset()
 
-    def without(self, paths: frozenset[str]) -> "Pool":
+    def without(self, paths: frozenset[str]) -> "SubjectEvidence":
         kept = [one for one in self.evidence if one.extract.path not in paths]
-        return Pool(kept, self.mentioning - paths)
+        return SubjectEvidence(kept, self.mentioning - paths)
 
-    def with_source(self, path: str, new: Iterable[Evidence]) -> "Pool":
+    def with_source(self, path: str, new: Iterable[ScoredExtract]) -> "SubjectEvidence":
         every = [*self.evidence, *new]
-        return Pool(_best(every) if len(every) > MOST_KEPT else every, self.mentioning | {path})
+        return SubjectEvidence(
+            _best(every) if len(every) > MOST_KEPT else every, self.mentioning | {path}
+        )
 
 
-def _best(every: Sequence[Evidence]) -> list[Evidence]:
+def _best(every: Sequence[ScoredExtract]) -> list[ScoredExtract]:
     """The most telling, the likeliest definitions and the latest news."""
     telling = [one for one in every if one.tells > 0.5 and one.extract.context.date]
     kept = (
@@ -83,13 +85,17 @@ def mentions_in(
             yield number, key, own | signals, tuple(one for one in keys if one != key)
 
 
-def evidence_in(extracts: Sequence[Extract], matcher: Matcher[str]) -> dict[str, list[Evidence]]:
+def evidence_in(
+    extracts: Sequence[Extract], matcher: Matcher[str]
+) -> dict[str, list[ScoredExtract]]:
     """Of one source, by the subjects' keys."""
     weights, found = worth.weights(), defaultdict(list)
     for number, key, signals, others in mentions_in(extracts, matcher):
         tells = worth.probability(worth.logit(weights.tells, signals))
         defines = worth.logit(weights.defines, signals)
-        one = Evidence(extracts[number], tells, defines, others, _reply(extracts, number, matcher))
+        one = ScoredExtract(
+            extracts[number], tells, defines, others, _reply(extracts, number, matcher)
+        )
         found[key].append(one)
     return {
         key: _best(each) if len(each) > _MOST_OF_ONE_SOURCE else each for key, each in found.items()

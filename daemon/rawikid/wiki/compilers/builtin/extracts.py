@@ -8,14 +8,14 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from rawikid.passages import Context, Passage, joined
+from rawikid.passages import Passage, PassageContext, joined
 from rawikid.sources.document import Source
 from rawikid.text import lexicon
+from rawikid.wiki.article.article import role_of
 from rawikid.wiki.check.claims import LONGEST_QUOTATION, MOST_QUOTATIONS
 from rawikid.wiki.check.grounds import passages_of
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.check.tables import MOST_ROWS
-from rawikid.wiki.format.article import role_of
 
 _LEANING = lexicon.pattern("leaning")
 _TAGS = re.compile(r"#[\w/-]+")
@@ -31,7 +31,7 @@ class Extract(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, array_l
 
     text: str
     quotes: tuple[Quote, ...]
-    context: Context
+    context: PassageContext
     block: int
     form: Literal["", "table", "code"] = ""
     mark: str = ""
@@ -50,8 +50,8 @@ class Extract(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, array_l
     def leads_in(self) -> bool:
         return not self.form and self.text.endswith((":", "："))
 
-    def statement(self, heading: str = "", label: str = "") -> Statement:
-        return Statement(
+    def statement(self, heading: str = "", label: str = "") -> Proposal:
+        return Proposal(
             self.text, self.quotes, heading, excerpt=self.form, mark=self.mark, label=label
         )
 

@@ -9,16 +9,16 @@ from cachetools import LRUCache
 
 from rawikid.sources.document import Document, Source
 from rawikid.text.markdown.blocks import fingerprint
+from rawikid.wiki.article.article import SUBJECT
 from rawikid.wiki.compilers.builtin.disputes import Sentences
-from rawikid.wiki.compilers.builtin.evidence import Pool, evidence_in
+from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence, evidence_in
 from rawikid.wiki.compilers.builtin.extracts import Extract, extracts_of
 from rawikid.wiki.compilers.builtin.overlay import overlaid
 from rawikid.wiki.compilers.builtin.sections import Sections
-from rawikid.wiki.compilers.builtin.store import Known, Store
+from rawikid.wiki.compilers.builtin.store import EvidenceStore, Known
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import SUBJECT
-from rawikid.wiki.plan import Decided, Matcher, Plan, Planner, Subject, key_of
+from rawikid.wiki.plan import Matcher, Plan, PlanDecisions, Planner, Subject, key_of
 from rawikid.wiki.store.rulings import Rulings
 from rawikid.wiki.store.vault import is_template
 
@@ -34,7 +34,9 @@ class Planned:
         self.folders = folders
         self.maybe_same, self.sections = plan.maybe_same, sections
         self.subjects = {key_of(one.title): one for one in plan.subjects}
-        self.homes = {path: key for key, one in self.subjects.items() for path in one.homes}
+        self.main_subjects = {
+            path: key for key, one in self.subjects.items() for path in one.main_sources
+        }
         names = ((name, key) for key, one in reversed(self.subjects.items()) for name in one.names)
         self.matcher = Matcher(dict(names))
 
@@ -43,7 +45,7 @@ class Gathering:
     """`folder` holds stores that may be deleted at any time."""
 
     def __init__(self, folder: Path) -> None:
-        self.store = Store(folder)
+        self.store = EvidenceStore(folder)
         self.planner = Planner(folder)
         self.sentences = Sentences(self.store.database)
         self._planned: tuple[str, Planned] | None = None
@@ -114,11 +116,11 @@ class Gathering:
         )
         news = {*news, *(changed & known.keys())}
         names = {
-            key: repr((one.names, one.homes, planned.folders.get(key)))
+            key: repr((one.names, one.main_sources, planned.folders.get(key)))
             for key, one in planned.subjects.items()
         }
         fresh = {key for key in names if gathered.get(key) != names[key]}
-        pools = dict.fromkeys(fresh, Pool())
+        pools = dict.fromkeys(fresh, SubjectEvidence())
         sources: dict[str, Known | None] = dict.fromkeys(changed)
         due = {
             key
@@ -126,7 +128,7 @@ class Gathering:
             if key in gathered or key in planned.folders or not has_article(planned.subjects[key])
         }
 
-        def pool(key: str) -> Pool:
+        def pool(key: str) -> SubjectEvidence:
             return pools[key] if key in pools else store.pool(key).without(changed)
 
         for old in filter(None, map(store.known, changed)):
@@ -135,7 +137,7 @@ class Gathering:
         reading = set(changed)
         for key in fresh if versions.keys() - changed else ():
             uses = self.planner.sources_with(planned.subjects[key].names)
-            pools[key] = Pool([], frozenset(uses.keys() - changed))
+            pools[key] = SubjectEvidence([], frozenset(uses.keys() - changed))
             reading.update(nlargest(SOURCES_READ, sorted(uses), uses.__getitem__))
         for path in sorted(changed - versions.keys()):
             self.sentences.put(path, ())
@@ -145,7 +147,7 @@ class Gathering:
             found = evidence_in(extracts, planned.matcher)
             found = {key: each for key, each in found.items() if path in changed or key in fresh}
             pools |= {key: pool(key).with_source(path, each) for key, each in found.items()}
-            fed = {*found, *filter(None, [planned.homes.get(path)])}
+            fed = {*found, *filter(None, [planned.main_subjects.get(path)])}
             earlier = None if path in changed else store.known(path)
             title = extracts[0].context.title if extracts else ""
             sources[path] = Known(
@@ -161,7 +163,7 @@ class Gathering:
         store.mark_only("decided", [_stamp(editor.rulings)])
         planned.sections = Sections(store.titles())
 
-    def named(self, editor: Editor, name: str) -> tuple[Subject, Pool] | None:
+    def named(self, editor: Editor, name: str) -> tuple[Subject, SubjectEvidence] | None:
         """The subject that someone asks for, by a name or its article's path, planned or not."""
         entry = editor.entry(name)
         name, planned = entry.title if entry else name, self.planned(editor).subjects
@@ -183,19 +185,19 @@ class Gathering:
         is_out = editor.is_kept_out(source) or is_template(editor.session.store.layout(), path)
         return Source(path, "", Document("")) if is_out else source
 
-    def _pool_of(self, editor: Editor, subject: Subject) -> Pool:
-        uses, pool = self.planner.sources_with(subject.names), Pool()
+    def _pool_of(self, editor: Editor, subject: Subject) -> SubjectEvidence:
+        uses, pool = self.planner.sources_with(subject.names), SubjectEvidence()
         matcher = Matcher(dict.fromkeys(subject.names, ""))
         for path in nlargest(SOURCES_READ, sorted(uses), uses.__getitem__):
             pool = pool.with_source(
                 path, evidence_in(self.extracts(editor, path), matcher).get("", ())
             )
-        return Pool(pool.evidence, frozenset(uses))
+        return SubjectEvidence(pool.evidence, frozenset(uses))
 
 
-def _decided(rulings: Rulings) -> Decided:
+def _decided(rulings: Rulings) -> PlanDecisions:
     same = frozenset((other, kept) for kept, other, *_ in rulings.aliases if other != kept)
-    return Decided(same, frozenset(rulings.dismissed))
+    return PlanDecisions(same, frozenset(rulings.dismissed))
 
 
 @lru_cache(maxsize=4)

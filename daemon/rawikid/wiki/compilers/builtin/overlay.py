@@ -44,13 +44,16 @@ def _unplanned(name: str, planner: Planner) -> Subject | None:
 
 def _titled(subject: Subject, title: str) -> Subject:
     is_common = subject.common and key_of(title) == key_of(subject.title)
-    return replace(subject, title=title, aliases=(), homes=(), uses=0, common=is_common)
+    return replace(subject, title=title, aliases=(), main_sources=(), uses=0, common=is_common)
 
 
 def _joined(subject: Subject, other: Subject) -> Subject:
     names = {key_of(name): name for name in (*subject.aliases, *other.names)}
     names.pop(key_of(subject.title), None)
-    homes = tuple(dict.fromkeys((*subject.homes, *other.homes)))
+    main_sources = tuple(dict.fromkeys((*subject.main_sources, *other.main_sources)))
     return replace(
-        subject, aliases=tuple(names.values()), homes=homes, uses=subject.uses + other.uses
+        subject,
+        aliases=tuple(names.values()),
+        main_sources=main_sources,
+        uses=subject.uses + other.uses,
     )

@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from rawikid.text.plain import folded, squeezed
 from rawikid.text.terms import overlap, terms
+from rawikid.wiki.article import places
+from rawikid.wiki.article.article import ClaimBlock
 from rawikid.wiki.compilers.builtin.comparing import SAME_WORDS, differences
 from rawikid.wiki.compilers.builtin.extracts import Extract
+from rawikid.wiki.curation import reshaping
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.composition import is_worded
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.format.article import Claim
-from rawikid.wiki.keeping import reshaping
 
 _ALIKE = 0.5
 
@@ -28,7 +28,7 @@ def revise(compilation: Compilation, extracts: Sequence[Extract]) -> None:
             compilation.note(f"Left out: {refusal.message}")
 
 
-def _revise(compilation: Compilation, claim: Claim, extracts: Sequence[Extract]) -> None:
+def _revise(compilation: Compilation, claim: ClaimBlock, extracts: Sequence[Extract]) -> None:
     editor = compilation.editor
     article = editor.read(claim.article)
     if (there := article.find(claim.id)) and is_worded(article, there):

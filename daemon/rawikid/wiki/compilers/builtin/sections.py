@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from rawikid.passages import Context
+from rawikid.passages import PassageContext
 from rawikid.text.amounts import DATE_PARTS, amounts_in
 from rawikid.text.plain import folded, shortened
 from rawikid.text.terms import terms
@@ -43,7 +43,7 @@ class Sections:
             context.date or "", context.speaker, source, shortened(period, _LONGEST_PART)
         )
 
-    def _whose(self, context: Context) -> str:
+    def _whose(self, context: PassageContext) -> str:
         """Of two reports under one company's name, only the files tell the periods."""
         name = context.name.rpartition("/")[2]
         if context.title and self._titles[context.title] > 1 and not context.date:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from rawikid.wiki.compilers.builtin.evidence import Pool
+from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
 from rawikid.wiki.store.memo import Database
 
 FORMAT_VERSION = 1
@@ -46,7 +46,7 @@ class Known(msgspec.Struct, frozen=True):
     fed: frozenset[str]
 
 
-class Store:
+class EvidenceStore:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder, "evidence", FORMAT_VERSION, _SCHEMA)
         self._run = self.database.run
@@ -65,14 +65,16 @@ class Store:
         """For each subject's key, what its pool was gathered under."""
         return dict(self._run("SELECT key, names FROM pools"))
 
-    def pool(self, key: str) -> Pool:
+    def pool(self, key: str) -> SubjectEvidence:
         rows = self._run("SELECT pool FROM pools WHERE key = ?", key)
-        return msgspec.msgpack.decode(rows[0][0], type=Pool) if rows else Pool()
+        return (
+            msgspec.msgpack.decode(rows[0][0], type=SubjectEvidence) if rows else SubjectEvidence()
+        )
 
     def put(
         self,
         sources: Mapping[str, Known | None],
-        pools: Mapping[str, tuple[str, Pool] | None],
+        pools: Mapping[str, tuple[str, SubjectEvidence] | None],
         due: Collection[str],
     ) -> None:
         """All at once. None drops a source or a pool."""

@@ -19,7 +19,7 @@ _ASIDE = re.compile(r"^ ?[(（][^()（）]*[)）]")
 _SAMPLED_TOKENS = 3
 
 
-class Weights(msgspec.Struct, frozen=True):
+class WorthWeights(msgspec.Struct, frozen=True):
     """Whether it is about the subject and `tells` a reader something, and whether it `defines` it.
 
     `opens` decides on the opening, from the reranker's score.
@@ -31,8 +31,10 @@ class Weights(msgspec.Struct, frozen=True):
 
 
 @cache
-def weights() -> Weights:
-    return msgspec.json.decode(files(__package__).joinpath("worth.json").read_bytes(), type=Weights)
+def weights() -> WorthWeights:
+    return msgspec.json.decode(
+        files(__package__).joinpath("worth.json").read_bytes(), type=WorthWeights
+    )
 
 
 def logit(fitted: Mapping[str, float], signals: Signals) -> float:

@@ -12,20 +12,20 @@ from rawikid.text.markdown.blocks import fingerprint
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import is_unspaced
+from rawikid.wiki.article.article import DIGEST, SUBJECT, Article
 from rawikid.wiki.compilers.builtin import worth
 from rawikid.wiki.compilers.builtin.composing import FEWEST, Material, composition_of
-from rawikid.wiki.compilers.builtin.evidence import Evidence, Pool
+from rawikid.wiki.compilers.builtin.evidence import ScoredExtract, SubjectEvidence
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.gathering import Gathering
+from rawikid.wiki.curation import reshaping
 from rawikid.wiki.editor import naming
 from rawikid.wiki.editor.composition import Composition, author_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.linking import Linking
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format.article import DIGEST, SUBJECT, Article
-from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.plan import Matcher, Subject, key_of
-from rawikid.wiki.store.listing import Listing
+from rawikid.wiki.store.listing import ArticleListing
 
 _FOLDERS = {
     "person": ("people", "人物"),
@@ -52,33 +52,35 @@ class Writing:
         self._named: dict[str, list[str]] = {}
         self._revision = 0
 
-    def article_of(self, subject: Subject) -> Listing | None:
-        """By its title, its home or an alias. A person's or another tool's article counts."""
+    def article_of(self, subject: Subject) -> ArticleListing | None:
+        """By title, main source or alias. A person's or another tool's article counts."""
         editor = self._editor
         self._revision, changed = editor.changed_since(self._revision)
         for entry in filter(None, map(editor.entry, changed)):
             for name in (entry.title, *entry.aliases) if entry.kind != DIGEST else ():
                 self._named.setdefault(key_of(name), []).append(entry.path)
 
-        def named(name: str) -> list[Listing]:
+        def named(name: str) -> list[ArticleListing]:
             entries = filter(None, map(editor.entry, self._named.get(key := key_of(name), ())))
             return [e for e in entries if key in map(key_of, (e.title, *e.aliases))]
 
-        def is_free(entry: Listing) -> bool:
+        def is_free(entry: ArticleListing) -> bool:
             """An alias that the plan once gave may have become a subject of its own."""
             key = key_of(entry.title)
             is_ours = entry.own and entry.kind == SUBJECT
             return key == key_of(subject.title) or not (is_ours and key in self._planned.subjects)
 
-        homes = set(subject.homes)
-        citing = (entry for path in subject.homes for entry in editor.citing(path))
-        housed = (e for e in citing if e.own and e.kind != DIGEST and e.sources[0] in homes)
+        main_sources = set(subject.main_sources)
+        citing = (entry for path in subject.main_sources for entry in editor.citing(path))
+        housed = (e for e in citing if e.own and e.kind != DIGEST and e.sources[0] in main_sources)
         housed = (e for e in housed if key_of(e.title) not in self._planned.subjects)
         found = [*named(subject.title), *(e for name in subject.aliases for e in named(name))]
         found.sort(key=lambda entry: key_of(entry.title) != key_of(subject.title))
         return next(filter(is_free, found), None) or next((e for e in housed if not e.kind), None)
 
-    def write(self, subject: Subject, pool: Pool, asked: bool = False) -> tuple[str, list[Refusal]]:
+    def write(
+        self, subject: Subject, pool: SubjectEvidence, asked: bool = False
+    ) -> tuple[str, list[Refusal]]:
         """Gives its path, unless the sources hold too little, and why anything was left out."""
         editor, entry = self._editor, self._as_planned(subject, self.article_of(subject))
         article, key = editor.read(entry.path) if entry else None, key_of(subject.title)
@@ -87,15 +89,19 @@ class Writing:
             self._store.mark("due", [key] * self.is_due(subject, pool, article))
             return article.path, []
         order = entry.sources if entry else ()
-        homes = sorted(
-            subject.homes, key=lambda one: order.index(one) if one in order else len(order)
+        main_sources = sorted(
+            subject.main_sources, key=lambda one: order.index(one) if one in order else len(order)
         )
         if entry:
-            pool = pool.without(frozenset(entry.borrowed))
-            homes = [path for path in homes if path not in entry.borrowed or path in entry.upheld]
-        own = [self._gathering.extracts(editor, path) for path in homes]
+            pool = pool.without(frozenset(entry.foreign_sources))
+            main_sources = [
+                path
+                for path in main_sources
+                if path not in entry.foreign_sources or path in entry.standing_sources
+            ]
+        own = [self._gathering.extracts(editor, path) for path in main_sources]
         if asked:
-            pool = Pool(
+            pool = SubjectEvidence(
                 [replace(one, tells=max(one.tells, 0.5)) for one in pool.evidence], pool.mentioning
             )
         usable = partial(self.is_usable, subject, entry.path if entry else "")
@@ -115,22 +121,24 @@ class Writing:
         return self.put(subject, pool, composition)
 
     def put(
-        self, subject: Subject, pool: Pool, composition: Composition
+        self, subject: Subject, pool: SubjectEvidence, composition: Composition
     ) -> tuple[str, list[Refusal]]:
         editor, entry = self._editor, self.article_of(subject)
         if entry:
             self._store.mark("link", [entry.path])
             return entry.path, editor.compose(entry.path, composition)
         folder = _FOLDERS[subject.kind][composition.chinese]
-        if (homes := subject.homes) and (homes[0].count("/") > 1 or subject.kind != "person"):
-            folder = naming.topic_for(homes[0])
+        if (main_sources := subject.main_sources) and (
+            main_sources[0].count("/") > 1 or subject.kind != "person"
+        ):
+            folder = naming.topic_for(main_sources[0])
         folder = self._planned.folders.get(key_of(subject.title)) or folder
         path = editor.create_composed(subject.title, folder, composition)
         linking = (e.path for one in pool.mentioning for e in editor.citing(one))
         self._store.mark("link", {path, *linking} - set(self._store.marked("link")))
         return path, []
 
-    def is_due(self, subject: Subject, pool: Pool, article: Article) -> bool:
+    def is_due(self, subject: Subject, pool: SubjectEvidence, article: Article) -> bool:
         """Whether it has evidence that no model or assistant has had. If that is not known, only
         an article in code's words is due."""
         had = self._store.worded(key_of(subject.title))
@@ -139,14 +147,18 @@ class Writing:
             return False
         return had != self._stamp(subject, pool)
 
-    def note_worded(self, subject: Subject, pool: Pool) -> None:
+    def note_worded(self, subject: Subject, pool: SubjectEvidence) -> None:
         self._store.note_worded(key_of(subject.title), self._stamp(subject, pool))
 
-    def _stamp(self, subject: Subject, pool: Pool) -> str:
-        homes = (known.version for known in map(self._store.known, subject.homes) if known)
-        return fingerprint(repr(sorted({*homes, *(one.extract.text for one in pool.evidence)})))
+    def _stamp(self, subject: Subject, pool: SubjectEvidence) -> str:
+        main_sources = (
+            known.version for known in map(self._store.known, subject.main_sources) if known
+        )
+        return fingerprint(
+            repr(sorted({*main_sources, *(one.extract.text for one in pool.evidence)}))
+        )
 
-    def _as_planned(self, subject: Subject, entry: Listing | None) -> Listing | None:
+    def _as_planned(self, subject: Subject, entry: ArticleListing | None) -> ArticleListing | None:
         """Give an article the title and the folder that were planned, unless a person has."""
         editor, folder = self._editor, self._planned.folders.get(key_of(subject.title))
         if not entry or folder is None or self._store.worded(key_of(subject.title)):
@@ -166,7 +178,7 @@ class Writing:
     def link(self, path: str) -> None:
         """Link the first mention of each other article, and list those that it often meets."""
         editor = self._editor
-        if not (entry := editor.entry(path)) or not entry.upheld:
+        if not (entry := editor.entry(path)) or not entry.standing_sources:
             return
         pool = self._store.pool(key_of(entry.title))
         met = Counter(key for one in pool.evidence if one.tells > 0.5 for key in one.others)
@@ -184,7 +196,7 @@ class Writing:
         planned = {
             entry.path
             for key, subject, entry in found
-            if entry and (entry.kind or subject.homes or self._store.pool(key).evidence)
+            if entry and (entry.kind or subject.main_sources or self._store.pool(key).evidence)
         }
         used = {link for entry in entries if not entry.own for link in entry.links}
         unplanned, unread = [], set(self._store.marked("unread"))
@@ -198,8 +210,8 @@ class Writing:
                     editor.remove(entry.path)
                     self._store.mark("gone", [entry.path])
                     # It may have been a second article on one subject, as after a git merge.
-                    homes = filter(None, map(self._planned.homes.get, entry.sources))
-                    self._store.mark("write", [key_of(entry.title), *homes])
+                    main_sources = filter(None, map(self._planned.main_subjects.get, entry.sources))
+                    self._store.mark("write", [key_of(entry.title), *main_sources])
                     self._store.mark(
                         "link", (e.path for e in entries if entry.path in e.links or e.names)
                     )
@@ -233,13 +245,13 @@ class Writing:
     def is_usable(self, subject: Subject, path: str, extract: Extract) -> bool:
         """What is disputed in one article would look sure in another."""
         is_disputed = self._disputed and squeezed(extract.quotes[0].text) in self._disputed
-        if is_disputed and extract.path not in subject.homes:
+        if is_disputed and extract.path not in subject.main_sources:
             return False
         return not self._editor.rulings.decisions or not self._editor.rejects(
             path, extract.statement()
         )
 
-    def _opening(self, title: str, candidates: Sequence[Evidence]) -> Evidence | None:
+    def _opening(self, title: str, candidates: Sequence[ScoredExtract]) -> ScoredExtract | None:
         candidates = [one for one in candidates if one.defines > MAY_DEFINE]
         try:
             answers = self._reranked(*question(title, [one.extract.text for one in candidates]))

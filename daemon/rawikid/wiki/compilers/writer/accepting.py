@@ -10,10 +10,10 @@ from rawikid.text import lexicon
 from rawikid.text.terms import share, terms
 from rawikid.text.wording import is_unspaced
 from rawikid.wiki.check.claims import MOST_QUOTATIONS
-from rawikid.wiki.check.quotations import Quote, Row, Statement
+from rawikid.wiki.check.quotations import Proposal, ProposedRow, Quote
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.writer.briefs import Brief
-from rawikid.wiki.compilers.writer.drafts import Line, cells_of
+from rawikid.wiki.compilers.writer.drafts import DraftLine, cells_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 
@@ -21,20 +21,20 @@ MOST_LINES = 300
 _LEANING = lexicon.pattern("leaning")
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class CheckedDraft(msgspec.Struct, frozen=True):
     """`refused` has the reason for each line that is left out, by its number from 1."""
 
-    statements: list[Statement]
+    statements: list[Proposal]
     refused: dict[int, str]
     notes: list[str]
 
 
-def verdict_on(editor: Editor, path: str, brief: Brief, lines: Sequence[Line]) -> Verdict:
+def verdict_on(editor: Editor, path: str, brief: Brief, lines: Sequence[DraftLine]) -> CheckedDraft:
     """`path` is empty for a new article."""
     refused: dict[int, str] = {}
-    statements: list[Statement] = []
+    statements: list[Proposal] = []
     for _, block in groupby(enumerate(lines, 1), lambda item: item[1].block):
-        standing: list[Line] = []
+        standing: list[DraftLine] = []
         for number, line in block:
             editor.session.check_stop()
             line = replace(line, cites=_evidence(line, brief))
@@ -50,10 +50,10 @@ def verdict_on(editor: Editor, path: str, brief: Brief, lines: Sequence[Line]) -
                 standing.append(line)
         statements += _claims(editor, path, brief, standing)
     notes: list[str] = []
-    return Verdict(list(_headed(editor, path, statements, notes)), refused, notes)
+    return CheckedDraft(list(_headed(editor, path, statements, notes)), refused, notes)
 
 
-def _evidence(line: Line, brief: Brief) -> tuple[int, ...]:
+def _evidence(line: DraftLine, brief: Brief) -> tuple[int, ...]:
     """A small model gives wrong numbers or none, so a passage that fits better is cited too."""
     cites = tuple(number for number in line.cites if number in brief.passages)
     wanted = terms(line.text)
@@ -69,26 +69,26 @@ def _words(extract: Extract) -> str:
     return " ".join(quote.text for quote in extract.quotes)
 
 
-def _statement(brief: Brief, lines: Sequence[Line]) -> Statement:
+def _statement(brief: Brief, lines: Sequence[DraftLine]) -> Proposal:
     """With a label for the day and the speaker, where its passages agree and it does not say."""
     first, passages = lines[0], brief.passages
 
-    def quotes(*some: Line) -> tuple[Quote, ...]:
+    def quotes(*some: DraftLine) -> tuple[Quote, ...]:
         numbers = dict.fromkeys(number for line in some for number in line.cites)
         return tuple(quote for number in numbers for quote in passages[number].quotes)
 
     if first.form == "row":
-        rows = tuple(Row(tuple(cells_of(line.text)), quotes(line)) for line in lines)
-        return Statement(brief.title, (), first.heading, columns=first.columns, rows=rows)
+        rows = tuple(ProposedRow(tuple(cells_of(line.text)), quotes(line)) for line in lines)
+        return Proposal(brief.title, (), first.heading, columns=first.columns, rows=rows)
     text = ("" if is_unspaced(first.text) else " ").join(line.text for line in lines)
     contexts = [passages[number].context for line in lines for number in line.cites]
     told = ({one.date or "" for one in contexts}, {one.speaker for one in contexts})
     lacking = (min(each) for each in told if len(each) == 1 and min(each)[:4] not in text)
     label = ", ".join(filter(None, lacking)) if first.heading and not first.form else ""
-    return Statement(text, quotes(*lines), first.heading, item=first.form, label=label)
+    return Proposal(text, quotes(*lines), first.heading, item=first.form, label=label)
 
 
-def _fault(editor: Editor, path: str, brief: Brief, lines: Sequence[Line]) -> str:
+def _fault(editor: Editor, path: str, brief: Brief, lines: Sequence[DraftLine]) -> str:
     """What the checker could not look at is written, and marked."""
     if not lines[-1].cites:
         return "It cites no passage."
@@ -99,7 +99,7 @@ def _fault(editor: Editor, path: str, brief: Brief, lines: Sequence[Line]) -> st
     return support.reason if support.kind == "doubted" else ""
 
 
-def _claims(editor: Editor, path: str, brief: Brief, lines: list[Line]) -> list[Statement]:
+def _claims(editor: Editor, path: str, brief: Brief, lines: list[DraftLine]) -> list[Proposal]:
     """One paragraph. Where that fails as a whole, as a very long one does, it is cut in two."""
     if not lines:
         return []
@@ -112,8 +112,8 @@ def _claims(editor: Editor, path: str, brief: Brief, lines: list[Line]) -> list[
 
 
 def _headed(
-    editor: Editor, path: str, statements: Sequence[Statement], notes: list[str]
-) -> Iterator[Statement]:
+    editor: Editor, path: str, statements: Sequence[Proposal], notes: list[str]
+) -> Iterator[Proposal]:
     """A heading that is refused costs no claim: its claims join the section above."""
     above = ""
     for heading, group in groupby(statements, lambda one: one.heading):

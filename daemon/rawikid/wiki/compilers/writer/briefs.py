@@ -12,14 +12,14 @@ from rawikid.models.chat.tools import as_data
 from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import squeezed
 from rawikid.text.secrets import has_secret
+from rawikid.wiki.article.article import Article, ClaimBlock
 from rawikid.wiki.check.quotations import Quote
-from rawikid.wiki.compilers.builtin.evidence import Pool
+from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.editor.composition import is_replaceable, is_worded
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.format.article import Article, Claim
 from rawikid.wiki.plan import Matcher, Subject
 
 # A passage's number and its share of the labels.
@@ -32,7 +32,7 @@ class Brief(msgspec.Struct, frozen=True):
     """The reply takes the place of the claims `replacing`."""
 
     subject: Subject
-    pool: Pool
+    pool: SubjectEvidence
     title: str
     passages: dict[int, Extract]
     replacing: frozenset[str]
@@ -44,7 +44,7 @@ def brief_of(
     gathering: Gathering,
     writing: Writing,
     subject: Subject,
-    pool: Pool,
+    pool: SubjectEvidence,
     room: int,
     first: int = 1,
 ) -> Brief:
@@ -99,19 +99,19 @@ def _said(extract: Extract) -> str:
     return "\n".join([one_line(extract.text), *rows])
 
 
-def _is_free(editor: Editor, article: Article, claim: Claim) -> bool:
+def _is_free(editor: Editor, article: Article, claim: ClaimBlock) -> bool:
     """An assistant acts on a person's request, so it may rewrite what was merged or asked for."""
     author = editor.session.origin.author
     is_plain = claim.status != "disputed" and not _is_code(article, claim)
     return is_plain and is_replaceable(article, claim, author, overrules=author == "assistant")
 
 
-def _is_code(article: Article, claim: Claim) -> bool:
+def _is_code(article: Article, claim: ClaimBlock) -> bool:
     """No reply can hold a block of code, so it stays."""
     return bool(claim.body) and article.blocks[claim.block + 1].text.startswith("```")
 
 
-def _cited(editor: Editor, gathering: Gathering, claim: Claim) -> Iterator[Extract]:
+def _cited(editor: Editor, gathering: Gathering, claim: ClaimBlock) -> Iterator[Extract]:
     for citation in claim.citations:
         for ground in editor.sources.grounds([citation]):
             start = ground.sentences[0].start
@@ -124,13 +124,17 @@ def _cited(editor: Editor, gathering: Gathering, claim: Claim) -> Iterator[Extra
 
 
 def _by_worth(
-    editor: Editor, gathering: Gathering, subject: Subject, pool: Pool, cited: Sequence[Extract]
+    editor: Editor,
+    gathering: Gathering,
+    subject: Subject,
+    pool: SubjectEvidence,
+    cited: Sequence[Extract],
 ) -> Iterator[Extract]:
     """What is cited now, its own sources, the evidence, and then its paragraphs and sections."""
     evidence = sorted(pool.evidence, key=lambda one: -one.tells)
     defining = sorted(evidence, key=lambda one: -one.defines)[:1]
     yield from cited
-    own = [gathering.extracts(editor, path) for path in subject.homes]
+    own = [gathering.extracts(editor, path) for path in subject.main_sources]
     # Of long sources, the opening of each paragraph comes before the rest of any.
     yield from (one for each in own for one in each if one.opens_block)
     yield from (one for each in own for one in each)
@@ -150,7 +154,9 @@ def _by_worth(
 
 
 def _so_far(
-    claims: Sequence[Claim], cited: dict[str, list[Extract]], numbers: dict[tuple[str, int], int]
+    claims: Sequence[ClaimBlock],
+    cited: dict[str, list[Extract]],
+    numbers: dict[tuple[str, int], int],
 ) -> Iterator[str]:
     for heading, group in groupby(claims, lambda one: one.heading):
         yield from [f"## {heading}"] * bool(heading)

@@ -11,11 +11,11 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from rawikid.models.chat import Chat
-from rawikid.models.chat.conversation import ChatError, Failed, Prompt, Said, Stopped
+from rawikid.models.chat.conversation import ChatError, ChatPrompt, Failed, Said, Stopped
 from rawikid.models.chat.size import head, tokens_in
 from rawikid.models.service import ModelUnavailable
 from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
-from rawikid.wiki.compilers.builtin.evidence import Pool
+from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.writer import planning
 from rawikid.wiki.compilers.writer.desk import Desk, Draft
@@ -86,7 +86,7 @@ class WriterCompiler:
             for key, subject in gathering.planned(editor).subjects.items():
                 pool, entry = gathering.store.pool(key), desk.writing.article_of(subject)
                 author = author_of(editor.read(entry.path)) if entry else ""
-                is_new = key in marked or news & {*pool.mentioning, *subject.homes}
+                is_new = key in marked or news & {*pool.mentioning, *subject.main_sources}
                 due += [(subject, pool)] * bool(not author or (author == "model" and is_new))
             articles = len(due)
             while due:
@@ -120,7 +120,7 @@ class WriterCompiler:
         """Empty if the model fails on this text."""
         session = desk.editor.session
         try:
-            reply = self._chat().reply(Prompt(_SYSTEM, (Said(text),)), session.stop)
+            reply = self._chat().reply(ChatPrompt(_SYSTEM, (Said(text),)), session.stop)
         except Failed as failed:
             session.note(Step("", fields=(("Note", str(failed)),)))
             return ""
@@ -148,7 +148,7 @@ class WriterCompiler:
             self._write(desk, due)
         return bool(due)
 
-    def _write(self, desk: Desk, subjects: Sequence[tuple[Subject, Pool]]) -> None:
+    def _write(self, desk: Desk, subjects: Sequence[tuple[Subject, SubjectEvidence]]) -> None:
         text, drafts = desk.hand_out(subjects, self._language())
         asked = [one for one in drafts if one.brief.passages]
         answered: list[Draft] = []

@@ -13,17 +13,23 @@ from rawikid.models.service import Models
 from rawikid.text.plain import shortened, well_formed
 from rawikid.text.secrets import has_secret
 from rawikid.text.wording import is_unspaced
-from rawikid.wiki.compilers.builtin.evidence import Pool
+from rawikid.wiki.article.article import SUBJECT
+from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
 from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.compilers.writer import drafts
 from rawikid.wiki.compilers.writer.accepting import MOST_LINES, verdict_on
 from rawikid.wiki.compilers.writer.briefs import Brief, brief_of, listed
-from rawikid.wiki.compilers.writer.prompts import ARTICLE_ROOM, HOME_ROOM, Size, prompt, rules
+from rawikid.wiki.compilers.writer.prompts import (
+    ARTICLE_ROOM,
+    MAIN_SOURCE_ROOM,
+    Size,
+    prompt,
+    rules,
+)
 from rawikid.wiki.editor.composition import Composition, author_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format.article import SUBJECT
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.plan import Subject, key_of
 
@@ -35,7 +41,7 @@ class Draft(msgspec.Struct, eq=False):
     """A brief that was handed out, and what became of the last reply to it."""
 
     brief: Brief
-    lines: list[drafts.Line] = []
+    lines: list[drafts.DraftLine] = []
     refused: dict[int, str] = {}
     notes: list[str] = []
     path: str = ""
@@ -64,7 +70,7 @@ class Desk:
     def writing(self) -> Writing:
         return Writing(self.editor, self.gathering, self._models)
 
-    def due(self) -> Iterator[tuple[Subject, Pool]]:
+    def due(self) -> Iterator[tuple[Subject, SubjectEvidence]]:
         """What waits for this author, the main subjects first."""
         store, author = self.gathering.store, self.editor.session.origin.author
         marked = set(store.marked("word"))
@@ -75,11 +81,11 @@ class Desk:
             article = self.editor.session.find(entry.path) if entry else None
             if not (entry and article and self.writing.is_due(subject, pool, article)):
                 store.unmark("word", [key])
-            elif author_of(article) in ("", author) and (entry.own or entry.upheld):
+            elif author_of(article) in ("", author) and (entry.own or entry.standing_sources):
                 yield from [] if self.editor.kept_off(entry.path) else [(subject, pool)]
 
     def hand_out(
-        self, subjects: Sequence[tuple[Subject, Pool]], language: str
+        self, subjects: Sequence[tuple[Subject, SubjectEvidence]], language: str
     ) -> tuple[str, list[Draft]]:
         """The task write for as many of them as fit. One with no passages has no place in it."""
         size, editor = self.size, self.editor
@@ -91,7 +97,7 @@ class Desk:
         left = size.room - tokens_in(prompt("write", subjects="", **values))
         found: list[Draft] = []
         for subject, pool in subjects:
-            room = HOME_ROOM if subject.homes else ARTICLE_ROOM
+            room = MAIN_SOURCE_ROOM if subject.main_sources else ARTICLE_ROOM
             if found and left < room:
                 break
             first = 1 + sum(len(one.brief.passages) for one in found)
@@ -158,7 +164,7 @@ class Desk:
         if fields:
             session.note(Step(draft.path, fields=tuple(fields)))
 
-    def _write(self, draft: Draft, lines: list[drafts.Line]) -> None:
+    def _write(self, draft: Draft, lines: list[drafts.DraftLine]) -> None:
         brief, editor = draft.brief, self.editor
         entry = self.writing.article_of(brief.subject)
         editor.judge.know(brief.subject.title, *brief.subject.aliases)
@@ -172,7 +178,7 @@ class Desk:
             verdict.statements,
             brief.replacing,
             [one for one in (brief.subject.title, *brief.subject.aliases) if one != brief.title],
-            before.kind if before else "" if brief.subject.homes else SUBJECT,
+            before.kind if before else "" if brief.subject.main_sources else SUBJECT,
             brief.pool.mentioning,
             is_unspaced(verdict.statements[0].text),
             overrules=editor.session.origin.author == "assistant",

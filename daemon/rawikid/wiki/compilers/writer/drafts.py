@@ -23,7 +23,7 @@ _LONGEST_RANGE = 20
 Form = Literal["", "bullet", "step", "row"]
 
 
-class Line(msgspec.Struct, frozen=True):
+class DraftLine(msgspec.Struct, frozen=True):
     """A sentence, or a table's row with its cells. Lines of one `block` make one claim."""
 
     text: str
@@ -46,8 +46,8 @@ def articles_in(reply: str) -> dict[str, list[str]]:
     return found
 
 
-def lines_of(markdown: list[str]) -> list[Line]:
-    found: list[Line] = []
+def lines_of(markdown: list[str]) -> list[DraftLine]:
+    found: list[DraftLine] = []
     heading, columns = "", tuple[str, ...]()
     for block, (form, text) in enumerate(_blocks(markdown)):
         if title := _HEADING.fullmatch(text):
@@ -58,11 +58,13 @@ def lines_of(markdown: list[str]) -> list[Line]:
         elif not columns:
             columns, table = tuple(cells_of(text)), block
         else:
-            found.append(Line(_CITATION.sub("", text), _cites(text), table, heading, form, columns))
+            found.append(
+                DraftLine(_CITATION.sub("", text), _cites(text), table, heading, form, columns)
+            )
     return found
 
 
-def mended(lines: list[Line], markdown: list[str]) -> list[Line] | None:
+def mended(lines: list[DraftLine], markdown: list[str]) -> list[DraftLine] | None:
     """None if the reply is no list of mends, but a whole article."""
     mends = {int(found[1]): found[2] for found in map(_MEND.fullmatch, markdown) if found}
     if not mends:
@@ -78,9 +80,9 @@ def cells_of(row: str) -> list[str]:
     return [_plain(cell) for cell in pipe_cells(_CITATION.sub("", row))]
 
 
-def _mends(line: Line, text: str) -> list[Line]:
+def _mends(line: DraftLine, text: str) -> list[DraftLine]:
     is_row = line.form == "row"
-    return [Line(_CITATION.sub("", text), _cites(text))] if is_row else list(_sentences(text))
+    return [DraftLine(_CITATION.sub("", text), _cites(text))] if is_row else list(_sentences(text))
 
 
 def _blocks(lines: list[str]) -> Iterator[tuple[Form, str]]:
@@ -99,7 +101,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[Form, str]]:
             open_lines.append(item[2] if item else line.lstrip("> "))
 
 
-def _sentences(text: str) -> Iterator[Line]:
+def _sentences(text: str) -> Iterator[DraftLine]:
     """One that cites nothing shares the next citation of its paragraph, or else the last."""
     bare, marks, end = "", list[tuple[int, tuple[int, ...]]](), 0
     text = _plain(text)
@@ -111,7 +113,7 @@ def _sentences(text: str) -> Iterator[Line]:
         later = [at for at, _ in marks if at > start] or [at for at, _ in marks[-1:]]
         own = [at for at in later if at <= stop] or later[:1]
         cites = dict.fromkeys(number for at, each in marks if at in own for number in each)
-        yield Line(bare[start:stop], tuple(cites))
+        yield DraftLine(bare[start:stop], tuple(cites))
 
 
 def _cites(text: str) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from rawikid.wiki.compilers.builtin.gathering import Gathering
 from rawikid.wiki.compilers.writer.prompts import Size, prompt, rules
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.plan import Matcher, Subject, key_of
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import StoredDecision
 
 # Beside code's own subjects, so many more for each of them are asked about, if they have a chance.
 _MORE = 0.5
@@ -67,15 +67,15 @@ def _entry(editor: Editor, gathering: Gathering, subject: Subject) -> str:
     uses = gathering.planner.sources_with(subject.names)
     facts = [f"{sum(uses.values())} uses in {len(uses)} sources"]
     facts += [f"also {', '.join(subject.aliases[:4])}"] * bool(subject.aliases)
-    facts += ["a document is about it"] * bool(subject.homes)
+    facts += ["a document is about it"] * bool(subject.main_sources)
     pool = sorted(gathering.store.pool(key_of(subject.title)).evidence, key=lambda e: -e.tells)
-    paths = (*subject.homes[:1], *nlargest(_PASSAGES, sorted(uses), uses.__getitem__))
+    paths = (*subject.main_sources[:1], *nlargest(_PASSAGES, sorted(uses), uses.__getitem__))
     extracts = [one.extract for one in pool] or (
         e for p in paths for e in gathering.extracts(editor, p)
     )
     matcher, shown = Matcher(dict.fromkeys(subject.names, "")), []
     for text in (one.text for one in extracts if not has_secret(one.text)):
-        for start, end, _ in matcher.find(text)[:1] or [(0, 0, "")] * bool(subject.homes):
+        for start, end, _ in matcher.find(text)[:1] or [(0, 0, "")] * bool(subject.main_sources):
             shown.append(one_line(text[max(0, start - _AROUND_CHARS) : end + _AROUND_CHARS]))
         if len(shown) == _PASSAGES:
             break
@@ -87,7 +87,7 @@ def accept_plan(
 ) -> list[str]:
     """Gives why lines were not followed. A name that has no line stays as code has it."""
     subjects = gathering.planned(editor).subjects | {key_of(one.title): one for one in batch}
-    decisions = {key_of(one.title): Decision("plan", names=(one.title,)) for one in batch}
+    decisions = {key_of(one.title): StoredDecision("plan", names=(one.title,)) for one in batch}
     notes = []
 
     def is_used(name: str) -> bool:
@@ -97,10 +97,10 @@ def accept_plan(
         if not is_used(name):
             notes.append(f"No source uses the name “{shortened(name)}”.")
         elif title.casefold() == "drop":
-            decisions[key_of(name)] = Decision("plan", names=(name, ""))
+            decisions[key_of(name)] = StoredDecision("plan", names=(name, ""))
         elif is_used(title) or share(terms(name), terms(title)):
             folder = folder if _FOLDER.fullmatch(folder) else ""
-            decisions[key_of(name)] = Decision("plan", names=(name, title), heading=folder)
+            decisions[key_of(name)] = StoredDecision("plan", names=(name, title), heading=folder)
         else:
             notes.append(f"No source calls “{name}” “{shortened(title)}”.")
     editor.session.decide(decisions.values())

@@ -13,7 +13,7 @@ from rawikid.wiki.tools import wording
 _SCHEMA_SHARE = 0.12
 # What one article is given of the prompt, or with a source that is about it, and of the reply.
 ARTICLE_ROOM = 4000
-HOME_ROOM = 12_000
+MAIN_SOURCE_ROOM = 12_000
 _ARTICLE_REPLY = 1300
 _MOST_AT_ONCE = 4
 

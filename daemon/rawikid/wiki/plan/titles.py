@@ -33,7 +33,7 @@ _WRAPPING = re.compile(
 _QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
 
 
-class Home(msgspec.Struct, frozen=True):
+class SourceTitle(msgspec.Struct, frozen=True):
     """A source's title, and whether it `fits`: seen alone, the source is about what that names."""
 
     title: str
@@ -43,7 +43,7 @@ class Home(msgspec.Struct, frozen=True):
     is_note: bool
 
 
-def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> Home:
+def source_title(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -> SourceTitle:
     title, document = _title(source, passages), source.document
     body = [text for one, text in zip(passages, texts, strict=True) if one.kind != "heading"]
     speakers = {one.context.speaker for one in passages} - {""}
@@ -55,7 +55,7 @@ def home_of(source: Source, passages: Sequence[Passage], texts: Sequence[str]) -
         fits = sum(len(matcher.find(text)) for text in body) >= max(2, size / _WORDS_PER_USE)
     # Site generators keep a page's old addresses under the same key.
     aliases = tuple(one for one in document.aliases if not one.startswith("/"))
-    return Home(title, aliases, bool(document.date), fits, is_note)
+    return SourceTitle(title, aliases, bool(document.date), fits, is_note)
 
 
 def without_qualifier(title: str) -> str:
@@ -99,30 +99,32 @@ def _title(source: Source, passages: Sequence[Passage]) -> str:
     return name[:1].upper() + name[1:] if any(map(str.isalpha, name)) else ""
 
 
-def home_subjects(homes: Mapping[str, Home], established: Collection[str]) -> Iterator[Subject]:
-    """A subject for each title. `homes` are by path, the oldest first; `established` are keys."""
+def titled_subjects(
+    titles: Mapping[str, SourceTitle], established: Collection[str]
+) -> Iterator[Subject]:
+    """A subject for each title. `titles` are by path, the oldest first; `established` are keys."""
     # Dated sources whose titles differ at most in a number are issues, or meetings.
     series: defaultdict[str, set[str]] = defaultdict(set)
     titled: defaultdict[str, list[str]] = defaultdict(list)
-    for path, home in homes.items():
-        if home.fits:
-            titled[key_of(home.title)].append(path)
-        if home.dated:
-            series[re.sub(r"\d+", "", key_of(home.title))].add(path)
+    for path, one in titles.items():
+        if one.fits:
+            titled[key_of(one.title)].append(path)
+        if one.dated:
+            series[re.sub(r"\d+", "", key_of(one.title))].add(path)
     issues = {path for paths in series.values() if len(paths) > 2 for path in paths}
     for key, paths in titled.items():
         paths = [path for path in paths if path not in issues]
         # One file name in several folders is a convention, such as README, and each has its own.
         if len({PurePosixPath(path).name for path in paths}) == len(paths):
-            groups = [(homes[paths[0]].title, paths)] if paths else []
+            groups = [(titles[paths[0]].title, paths)] if paths else []
         else:
             own = zip(paths, _folders(paths), strict=True)
-            groups = [(f"{homes[path].title} ({folder})", [path]) for path, folder in own]
+            groups = [(f"{titles[path].title} ({folder})", [path]) for path, folder in own]
             if key in established and key_of(groups[0][0]) not in established:
-                groups[0] = homes[paths[0]].title, paths[:1]
+                groups[0] = titles[paths[0]].title, paths[:1]
         for title, group in groups:
-            aliases = dict.fromkeys(alias for path in group for alias in homes[path].aliases)
-            yield Subject(title, tuple(aliases), homes=tuple(sorted(group)))
+            aliases = dict.fromkeys(alias for path in group for alias in titles[path].aliases)
+            yield Subject(title, tuple(aliases), main_sources=tuple(sorted(group)))
 
 
 def _folders(paths: Sequence[str]) -> list[str]:

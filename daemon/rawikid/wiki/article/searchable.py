@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from rawikid.sources.document import Document
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Block, Kind, Origin, parse
+from rawikid.text.markdown.blocks import Authorship, Block, Kind, parse
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import PROSE, body_length, role_of, updated_in
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.article import PROSE, body_length, role_of, updated_in
 
 _NOT_NEWLINE = re.compile(r"[^\n]")
 
@@ -19,7 +19,7 @@ def article_text(text: str) -> Document:
 
     An unverified mark stays, so that whoever finds the claim sees it.
     """
-    blocks = tuple(replace(block, origin=Origin()) for block in parse(text))
+    blocks = tuple(replace(block, origin=Authorship()) for block in parse(text))
     values, _ = split_front_matter(text)
     titles = strings_in(values.get("title"))
     parts, in_list, outdated_until = [], False, 0

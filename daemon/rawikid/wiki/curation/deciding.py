@@ -7,20 +7,20 @@ from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded, shortened, squeezed
-from rawikid.wiki.check.quotations import Quote, Statement
+from rawikid.wiki.article import disputes, outline, places
+from rawikid.wiki.article.article import DIGEST, Article, ClaimBlock
+from rawikid.wiki.check.quotations import Proposal, Quote
+from rawikid.wiki.curation import reshaping, restoring
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import disputes, outline, places
-from rawikid.wiki.format.article import DIGEST, Article, Claim
-from rawikid.wiki.keeping import reshaping, restoring
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.decisions import Decision, about, reconciling
+from rawikid.wiki.store.decisions import StoredDecision, about, reconciling
 
 _MOST_OFFERED = 5
 
 
-def claim_meant(article: Article, typed: str) -> Claim:
+def claim_meant(article: Article, typed: str) -> ClaimBlock:
     """By its id, by one of its lines, or by words that no other claim has."""
     typed = typed.strip()
     if claim := article.find(typed):
@@ -44,20 +44,20 @@ def claim_meant(article: Article, typed: str) -> Claim:
     )
 
 
-def reject(editor: Editor, path: str, typed: str) -> list[Decision]:
+def reject(editor: Editor, path: str, typed: str) -> list[StoredDecision]:
     article = editor.read(path)
     claim = claim_meant(article, typed)
     others = [one for one in edits.group_of(article, claim) if one.id != claim.id]
     return _reject(editor, article, [claim], others[0] if len(others) == 1 else None)
 
 
-def settle(editor: Editor, path: str, typed: str) -> list[Decision]:
+def settle(editor: Editor, path: str, typed: str) -> list[StoredDecision]:
     article = editor.read(path)
     claim, *others = _sides(article, typed)
     return _reject(editor, article, others, claim)
 
 
-def reconcile(editor: Editor, path: str, typed: str) -> list[Decision]:
+def reconcile(editor: Editor, path: str, typed: str) -> list[StoredDecision]:
     sides = sorted(_sides(editor.read(path), typed), key=lambda one: one.block)
     made = editor.session.decide(reconciling(sides, one) for one in sides[1:])
     # The upkeep that follows sees to the editor's sides, but never touches a person's.
@@ -72,7 +72,7 @@ def _unmarked(id: str, article: Article) -> Blocks:
     return (*article.blocks[:at], plain, *article.blocks[at + 1 :])
 
 
-def _sides(article: Article, typed: str) -> list[Claim]:
+def _sides(article: Article, typed: str) -> list[ClaimBlock]:
     """Of an open dispute, the one that is meant first."""
     claim = claim_meant(article, typed)
     if claim.status != "disputed":
@@ -82,8 +82,8 @@ def _sides(article: Article, typed: str) -> list[Claim]:
 
 
 def _reject(
-    editor: Editor, article: Article, claims: Sequence[Claim], kept: Claim | None
-) -> list[Decision]:
+    editor: Editor, article: Article, claims: Sequence[ClaimBlock], kept: ClaimBlock | None
+) -> list[StoredDecision]:
     editor.session.require_free(editor.session.open(article.path)[0])
     ids = {claim.id for claim in claims}
     staying = [one for one in article.claims if one.id not in ids]
@@ -96,21 +96,21 @@ def _reject(
     return decisions
 
 
-def confirm(editor: Editor, path: str, typed: str) -> list[Decision]:
+def confirm(editor: Editor, path: str, typed: str) -> list[StoredDecision]:
     article = editor.read(path)
     claim = claim_meant(article, typed)
     if not claim.unverified:
         raise Refusal("invalid", f"“{shortened(claim.text)}” is not marked as unverified.")
     return editor.session.decide(
-        [Decision("confirm", article=article.path, claim=claim.id, text=claim.text)]
+        [StoredDecision("confirm", article=article.path, claim=claim.id, text=claim.text)]
     )
 
 
-def dismiss(editor: Editor, name: str) -> list[Decision]:
+def dismiss(editor: Editor, name: str) -> list[StoredDecision]:
     """Its article goes, unless a person has written in that."""
     entries = [entry for entry in editor.titled(name) if entry.kind != DIGEST]
     names = dict.fromkeys([name, *(entry.title for entry in entries)])
-    decisions = editor.session.decide([Decision("dismiss", names=tuple(names))])
+    decisions = editor.session.decide([StoredDecision("dismiss", names=tuple(names))])
     for entry in entries:
         try:
             editor.remove(entry.path, decided=True)
@@ -120,7 +120,7 @@ def dismiss(editor: Editor, name: str) -> list[Decision]:
     return decisions
 
 
-def alias(editor: Editor, name: str, other: str) -> list[Decision]:
+def alias(editor: Editor, name: str, other: str) -> list[StoredDecision]:
     """If both have an article, that of `other` is merged into that of `name`."""
     if folded(name) == folded(other):
         raise Refusal("invalid", "Give two different names.")
@@ -135,10 +135,10 @@ def alias(editor: Editor, name: str, other: str) -> list[Decision]:
         made = reshaping.merge(editor, second[0], first[0])
         if [*map(folded, made[0].names)] == [folded(name), folded(other)]:
             return made
-    return editor.session.decide([Decision("alias", names=(name, other))])
+    return editor.session.decide([StoredDecision("alias", names=(name, other))])
 
 
-def undo(editor: Editor, id: str) -> Decision:
+def undo(editor: Editor, id: str) -> StoredDecision:
     """Every article that the decision changed gets its earlier value back."""
     session = editor.session
     decision = next((one for one in editor.rulings.decisions if one.id == id), None)
@@ -164,7 +164,7 @@ def undo(editor: Editor, id: str) -> Decision:
     return decision
 
 
-def _rename_back(editor: Editor, decision: Decision) -> None:
+def _rename_back(editor: Editor, decision: StoredDecision) -> None:
     now = editor.session.find(decision.article)
     if now and now.title == decision.names[0]:
         reshaping.move(editor, now.path, decision.names[1], places.topic_of(decision.renamed))
@@ -174,7 +174,7 @@ def _without_alias(name: str, article: Article) -> Blocks:
     return outline.with_aliases(article.blocks, [], but=name)
 
 
-def _undo_unrecorded(editor: Editor, decision: Decision) -> None:
+def _undo_unrecorded(editor: Editor, decision: StoredDecision) -> None:
     """A decision that was made by hand, or on another machine, has only its own line."""
     if decision.kind in ("reject", "leave_out") and decision.quotes:
         _restore(editor, decision)
@@ -187,10 +187,10 @@ def _undo_unrecorded(editor: Editor, decision: Decision) -> None:
         restoring.restore(editor, path, "")
 
 
-def _restore(editor: Editor, decision: Decision) -> None:
+def _restore(editor: Editor, decision: StoredDecision) -> None:
     article = editor.read(decision.article)
     quotes = tuple(Quote(words, path) for path, words in decision.quotes)
-    statement = Statement(decision.text, quotes, decision.heading)
+    statement = Proposal(decision.text, quotes, decision.heading)
     if kept := next((one for one in article.claims if one.text == decision.kept), None):
         editor.dispute(article.path, kept.id, statement)
     else:

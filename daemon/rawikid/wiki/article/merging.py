@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, joined, newline_of, spliced
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import Article
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.article import Article
 
 # What a block is, and which of several such. The parts of a claim start with its id.
 Key = tuple[str, str, int]

@@ -10,23 +10,23 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import folded
+from rawikid.wiki.article import outline, places
+from rawikid.wiki.article.article import Article, links_in, read_article
 from rawikid.wiki.check.claims import checked_name
+from rawikid.wiki.curation.joining import joined_articles
 from rawikid.wiki.editor import index_page, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import Article, links_in, read_article
-from rawikid.wiki.keeping.joining import joined_articles
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import StoredDecision
 from rawikid.wiki.store.links import Resolver, wikilink_name
 
 # Gives a link's new text, or None to leave it.
 Relink = Callable[[Block, inline.InlineLink], str | None]
 
 
-def merge(editor: Editor, path: str, into: str) -> list[Decision]:
+def merge(editor: Editor, path: str, into: str) -> list[StoredDecision]:
     """Move all of an article into another, where all claims of both are held."""
     session, layout = editor.session, editor.session.store.layout()
     origin, target = _free(editor, path), _free(editor, into)
@@ -39,11 +39,13 @@ def merge(editor: Editor, path: str, into: str) -> list[Decision]:
     session.write(target, blocks, Step("", fields=(("Merged", origin.path),), quiet=True), True)
     _hand_over(editor, origin, target.path, overrule=True)
     text = f"{origin.path} is now part of {target.path}."
-    one = Decision("alias", article=target.path, text=text, names=(target.title, origin.title))
+    one = StoredDecision(
+        "alias", article=target.path, text=text, names=(target.title, origin.title)
+    )
     return session.decide([replace(one, merged=origin.path)])
 
 
-def rename(editor: Editor, path: str, title: str, topic: str) -> list[Decision]:
+def rename(editor: Editor, path: str, title: str, topic: str) -> list[StoredDecision]:
     """Give an article another title, another folder or both. The old title becomes an alias."""
     old = editor.read(path)
     title = checked_name(title, "title") or old.title
@@ -53,7 +55,9 @@ def rename(editor: Editor, path: str, title: str, topic: str) -> list[Decision]:
         raise Refusal("exists", f"{others[0]} has the name “{title}”. {offer}", others[0])
     new = move(editor, old.path, title, topic, aliases=[old.title])
     text = f"{old.path} is now “{title}”, in {new}."
-    one = Decision("alias", article=new, text=text, names=(title, old.title), renamed=old.path)
+    one = StoredDecision(
+        "alias", article=new, text=text, names=(title, old.title), renamed=old.path
+    )
     return editor.session.decide([one])
 
 
@@ -88,7 +92,7 @@ def move(
     return new
 
 
-def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
+def delete(editor: Editor, path: str, force: bool) -> list[StoredDecision]:
     """It is not written again. One in which a person has written goes to the trash, by `force`."""
     article, session = _free(editor, path), editor.session
     theirs = not all(block.own for block in article.blocks)
@@ -96,7 +100,9 @@ def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
         raise Refusal(
             "by_person", f"A person has written in {article.path}. Force moves it to the trash."
         )
-    decisions = session.decide([Decision("delete", article=article.path, names=(article.title,))])
+    decisions = session.decide(
+        [StoredDecision("delete", article=article.path, names=(article.title,))]
+    )
     step = Step(article.path, fields=(("Deleted article", article.path),), quiet=True)
     if theirs:
         with session.store.lock:
@@ -108,7 +114,7 @@ def delete(editor: Editor, path: str, force: bool) -> list[Decision]:
     return decisions
 
 
-def tidy(editor: Editor) -> list[Decision]:
+def tidy(editor: Editor) -> list[StoredDecision]:
     """Remove the articles that an earlier release wrote, nobody touched, and the plan lacks."""
     removed = []
     for path in filter(editor.entry, editor.session.store.advice().unplanned):
@@ -119,7 +125,9 @@ def tidy(editor: Editor) -> list[Decision]:
         raise Refusal("missing", "No article is left over from an earlier release.")
     removal.unlink(editor.session, removed)
     text = f"Removed {len(removed)} of an earlier release's articles."
-    return editor.session.decide([Decision("delete", text=text, claim=fingerprint(str(removed)))])
+    return editor.session.decide(
+        [StoredDecision("delete", text=text, claim=fingerprint(str(removed)))]
+    )
 
 
 def _free(editor: Editor, path: str) -> Article:

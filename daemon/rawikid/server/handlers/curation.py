@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from rawiki.errors import Conflict, InvalidRequest, NotFound, Unavailable
-from rawiki.protocol import keeping as wire
+from rawiki.protocol import curation as wire
 from rawikid.bases.layout import is_article
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
@@ -16,14 +16,14 @@ from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
 from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import well_formed
+from rawikid.wiki.curation.curator import Curator
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.keeping.keeper import Keeper
 
 _LONGEST_NAME = 300
 _ERRORS = {"missing": NotFound, "exists": Conflict, "by_person": Conflict}
 
 
-def _decide(caller: Caller, base: OpenBase, act: Callable[[Keeper], wire.Decided]) -> wire.Decided:
+def _decide(caller: Caller, base: OpenBase, act: Callable[[Curator], wire.Decided]) -> wire.Decided:
     """Returns when the articles, the index and search all show the decision."""
     requested.look(base, until := caller.until(base))
     plan_unless_compiling(base)
@@ -31,7 +31,7 @@ def _decide(caller: Caller, base: OpenBase, act: Callable[[Keeper], wire.Decided
         raise Unavailable(f"{base.held.message} {base.held.remedy}")
     revision, _ = base.wiki.changed_since(sys.maxsize)
     try:
-        decided = act(Keeper(base.wiki, base.name, base.hashes))
+        decided = act(Curator(base.wiki, base.name, base.hashes))
     except Refusal as refusal:
         raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
     except PutOff as put_off:
@@ -66,31 +66,31 @@ def settle(caller: Caller, request: wire.Settle) -> wire.Decided:
 @handles(wire.Reject, long=True)
 def reject(caller: Caller, request: wire.Reject) -> wire.Decided:
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.reject(request.path, request.claim))
+    return _decide(caller, base, lambda curator: curator.reject(request.path, request.claim))
 
 
 @handles(wire.Confirm, long=True)
 def confirm(caller: Caller, request: wire.Confirm) -> wire.Decided:
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.confirm(request.path, request.claim))
+    return _decide(caller, base, lambda curator: curator.confirm(request.path, request.claim))
 
 
 @handles(wire.Dismiss, long=True)
 def dismiss(caller: Caller, request: wire.Dismiss) -> wire.Decided:
     name = _name(request.name)
-    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.dismiss(name))
+    return _decide(caller, caller.write(request.kb), lambda curator: curator.dismiss(name))
 
 
 @handles(wire.Alias, long=True)
 def alias(caller: Caller, request: wire.Alias) -> wire.Decided:
     names = _name(request.name), _name(request.other)
-    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.alias(*names))
+    return _decide(caller, caller.write(request.kb), lambda curator: curator.alias(*names))
 
 
 @handles(wire.Merge, long=True)
 def merge(caller: Caller, request: wire.Merge) -> wire.Decided:
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.merge(request.path, request.into))
+    return _decide(caller, base, lambda curator: curator.merge(request.path, request.into))
 
 
 @handles(wire.Rename, long=True)
@@ -106,25 +106,27 @@ def delete(caller: Caller, request: wire.Delete) -> wire.Decided:
     if request.force:
         caller.reach.require_person("delete what a person wrote")
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.delete(request.path, request.force))
+    return _decide(caller, base, lambda curator: curator.delete(request.path, request.force))
 
 
 @handles(wire.Tidy, long=True)
 def tidy(caller: Caller, request: wire.Tidy) -> wire.Decided:
-    return _decide(caller, caller.write(request.kb), Keeper.tidy)
+    return _decide(caller, caller.write(request.kb), Curator.tidy)
 
 
 @handles(wire.Exclude, long=True)
 def exclude(caller: Caller, request: wire.Exclude) -> wire.Decided:
     pattern = well_formed(request.pattern)
-    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.exclude(pattern, False))
+    return _decide(
+        caller, caller.write(request.kb), lambda curator: curator.exclude(pattern, False)
+    )
 
 
 @handles(wire.Purge, long=True)
 def purge(caller: Caller, request: wire.Purge) -> wire.Decided:
     pattern = well_formed(request.pattern)
     base = caller.write(request.kb)
-    decided = _decide(caller, base, lambda keeper: planning.purge(base, pattern))
+    decided = _decide(caller, base, lambda curator: planning.purge(base, pattern))
     base.projection.erase()  # by now search has let go of the articles' earlier text
     return decided
 
@@ -132,7 +134,7 @@ def purge(caller: Caller, request: wire.Purge) -> wire.Decided:
 @handles(wire.Restore, long=True)
 def restore(caller: Caller, request: wire.Restore) -> wire.Decided:
     base = _of_article(caller, request.kb, request.path)
-    return _decide(caller, base, lambda keeper: keeper.restore(request.path, request.revision))
+    return _decide(caller, base, lambda curator: curator.restore(request.path, request.revision))
 
 
 @handles(wire.ListRevisions, long=True)
@@ -144,21 +146,21 @@ def list_revisions(caller: Caller, request: wire.ListRevisions) -> wire.Revision
     )
     base.wiki.refresh()
     try:
-        return Keeper(base.wiki, base.name, base.hashes).history(request.path)
+        return Curator(base.wiki, base.name, base.hashes).history(request.path)
     except Refusal as refusal:
         raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
 
 
 @handles(wire.Undo, long=True)
 def undo(caller: Caller, request: wire.Undo) -> wire.Decided:
-    return _decide(caller, caller.write(request.kb), lambda keeper: keeper.undo(request.id))
+    return _decide(caller, caller.write(request.kb), lambda curator: curator.undo(request.id))
 
 
 @handles(wire.ListDecisions, long=True)
 def list_decisions(caller: Caller, request: wire.ListDecisions) -> wire.DecisionList:
     base = caller.read(request.kb)
     base.wiki.refresh()
-    return wire.DecisionList(base.name, Keeper(base.wiki, base.name, base.hashes).decisions())
+    return wire.DecisionList(base.name, Curator(base.wiki, base.name, base.hashes).decisions())
 
 
 @handles(wire.Changes, long=True)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import msgspec
 
-from rawikid.wiki.format.forms import SEE_ALSO
+from rawikid.wiki.article.forms import SEE_ALSO
 
 # A habit of a third of the articles is the wiki's: many short ones show no habit at all.
 _HABIT_SHARE = 1 / 3

@@ -26,7 +26,7 @@ Field = tuple[str, str]
 GONE = ("Removed article", "Deleted article")
 
 
-class LogEntry(msgspec.Struct, frozen=True):
+class LogRecord(msgspec.Struct, frozen=True):
     """The values of `fields` are plain text."""
 
     operation: str
@@ -40,7 +40,7 @@ class LogEntry(msgspec.Struct, frozen=True):
         return next((value for name, value in self.fields if name == key), "")
 
 
-def unmixed(entry: LogEntry) -> list[LogEntry]:
+def unmixed(entry: LogRecord) -> list[LogRecord]:
     """Git makes one entry of two that have the same heading. Lines that both had follow last."""
     starts = [place for place, (key, _) in enumerate(entry.fields) if key == "Raw"]
     if len(starts) < 2:
@@ -53,7 +53,7 @@ def unmixed(entry: LogEntry) -> list[LogEntry]:
     ]
 
 
-def _leading(entry: LogEntry, raw: int) -> list[Field]:
+def _leading(entry: LogRecord, raw: int) -> list[Field]:
     return [one for one in entry.fields[max(0, raw - 1) : raw] if one[0] in ("Disposition", "From")]
 
 
@@ -80,7 +80,7 @@ def date_format(heading: re.Match[str] | None) -> str:
     return f"{heading['level']} {stamp}"
 
 
-def written(entry: LogEntry, now: datetime.datetime, heading_format: str) -> str:
+def written(entry: LogRecord, now: datetime.datetime, heading_format: str) -> str:
     title = escapes.heading(1, entry.title).removeprefix("#")
     lines = [f"{now.strftime(heading_format)} {entry.operation} |{title}"]
     lines += [f"- {key}: {escapes.literal(value)}" for key, value in entry.fields]
@@ -92,7 +92,7 @@ def body_of(heading: re.Match[str]) -> str:
     return heading.string[heading.end() : following.start() if following else None]
 
 
-def entries_in(log: str) -> list[LogEntry]:
+def entries_in(log: str) -> list[LogRecord]:
     return [read_entry(heading, body_of(heading)) for heading in HEADING.finditer(log)]
 
 
@@ -101,9 +101,9 @@ def field_in(line: str) -> Field | None:
     return (found[1], escapes.unescape(found[2].rstrip(" "))) if found else None
 
 
-def read_entry(heading: re.Match[str], body: str) -> LogEntry:
+def read_entry(heading: re.Match[str], body: str) -> LogRecord:
     operation, _, title = heading["rest"].strip(" \t\r-–—:|").partition("|")
     fields = tuple(
         (key, escapes.unescape(value.rstrip(" "))) for key, value in _FIELD.findall(body)
     )
-    return LogEntry(operation.strip(), escapes.unescape(title.strip()), fields)
+    return LogRecord(operation.strip(), escapes.unescape(title.strip()), fields)

@@ -10,7 +10,7 @@ from rawiki.cli.invocation import Invocation, OneBase
 from rawiki.cli.layout import paragraph
 from rawiki.cli.places import base_and_path, find, one_base
 from rawiki.cli.terminal import Line, cyan, dim, yellow
-from rawiki.protocol.keeping import Decided, DecisionList, Revisions
+from rawiki.protocol.curation import Decided, DecisionList, Revisions
 
 _MOST_CHANGES = 8
 

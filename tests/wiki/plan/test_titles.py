@@ -19,7 +19,7 @@ LONG = "The ships sailed at dawn, and the town watched them go. " * 100
     ],
 )
 def test_a_source_about_one_thing_is_its_home(notes, path, text, title):
-    assert notes.add({path: text}).homes() == {title: (path,)}
+    assert notes.add({path: text}).main_sources() == {title: (path,)}
 
 
 @pytest.mark.parametrize(
@@ -38,31 +38,31 @@ def test_a_source_about_one_thing_is_its_home(notes, path, text, title):
     ],
 )
 def test_a_day_chapter_issue_or_meeting_is_no_home(notes, files):
-    assert notes.add(files).homes() == {}
+    assert notes.add(files).main_sources() == {}
 
 
 def test_two_sources_of_one_title_are_homes_of_one_subject(notes):
     titles = {"terms.md": "Returns", "faq.md": "Returns", "new.md": "Returns: terms for 2026"}
     notes.add({path: f"# {title}\n\n{BODY}" for path, title in titles.items()})
-    assert notes.homes() == {"Returns": ("faq.md", "new.md", "terms.md")}
+    assert notes.main_sources() == {"Returns": ("faq.md", "new.md", "terms.md")}
 
 
 def test_a_company_is_one_whatever_its_legal_form(notes):
     notes.add({"a.md": f"# MRF Ltd.\n\n{BODY}", "b.md": f"# MRF Limited\n\n{BODY}"})
-    assert list(notes.homes().values()) == [("a.md", "b.md")]
+    assert list(notes.main_sources().values()) == [("a.md", "b.md")]
 
 
 def test_each_project_has_its_own_setup(notes):
     notes.add({f"raw/{name}/README.md": f"# Setup\n\n{BODY}" for name in ("north", "east")})
     north, east = ("raw/north/README.md",), ("raw/east/README.md",)
-    assert notes.homes() == {"Setup (north)": north, "Setup (east)": east}
+    assert notes.main_sources() == {"Setup (north)": north, "Setup (east)": east}
     assert notes.plan().maybe_same == []
-    assert notes.homes(established=["Setup"]) == {"Setup": north, "Setup (east)": east}
+    assert notes.main_sources(established=["Setup"]) == {"Setup": north, "Setup (east)": east}
 
 
 def test_a_facet_joins_its_subject_and_a_longer_name_is_only_suggested(notes):
     notes.add({f"Green tea{rest}.md": BODY for rest in ("", " at home", " cake")})
-    assert notes.homes() == {
+    assert notes.main_sources() == {
         "Green tea": ("Green tea at home.md", "Green tea.md"),
         "Green tea cake": ("Green tea cake.md",),
     }

@@ -43,7 +43,7 @@ def test_a_subject_is_found_however_it_is_spelled_and_shows_its_course(page, tea
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("#aliases")).to_contain_text("Steamed tea")
-    page.locator("#course circle").nth(1).hover()
+    page.locator("#timeline circle").nth(1).hover()
     expect(page.locator("#passage q")).to_have_text(HARVEST.format(1))
     page.click("#mentioned summary")
     expect(page.locator("#mentioned li")).to_contain_text("on Fridays")

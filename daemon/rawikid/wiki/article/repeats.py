@@ -3,13 +3,13 @@
 from itertools import permutations
 
 from rawikid.text.markdown.blocks import Kind
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.article import Article, Claim, is_listed_link
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.article import Article, ClaimBlock, is_listed_link
 
 
-def repeated_claims(article: Article) -> list[Claim]:
+def repeated_claims(article: Article) -> list[ClaimBlock]:
     """Each standing claim whose words an earlier one has."""
-    first: dict[str, Claim] = {}
+    first: dict[str, ClaimBlock] = {}
     standing = (one for one in article.claims if one.status != "outdated" and one.citations)
     return [one for one in standing if first.setdefault(one.id, one) is not one]
 
@@ -38,7 +38,7 @@ def needless(article: Article) -> list[int]:
             places.append(index)
     if len({one.id for one in article.claims}) == len(article.claims):
         return places
-    groups: list[list[Claim]] = []
+    groups: list[list[ClaimBlock]] = []
     for claim in article.claims:
         groups += [] if claim.against and groups else [[]]
         groups[-1].append(claim)
@@ -54,6 +54,6 @@ def needless(article: Article) -> list[int]:
     return places
 
 
-def _said(group: list[Claim]) -> set[tuple[str, ...]]:
+def _said(group: list[ClaimBlock]) -> set[tuple[str, ...]]:
     cited = {(one.id, c.path, c.quote) for one in group for c in one.citations}
     return cited | {(one.id, one.heading) for one in group}

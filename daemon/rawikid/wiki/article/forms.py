@@ -12,7 +12,7 @@ from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind, heading_parts
 from rawikid.text.plain import squeezed
 from rawikid.text.wrapping import unwrap
-from rawikid.wiki.format import places
+from rawikid.wiki.article import places
 
 DISPUTED_MARKER = "> **Status: Disputed**"
 OUTDATED_MARKER = "> **Status: Outdated**"
@@ -38,7 +38,7 @@ _LEADERS = re.compile(
 )
 
 
-class Citation(msgspec.Struct, frozen=True, gc=False):
+class Footnote(msgspec.Struct, frozen=True, gc=False):
     """A quotation and its place in a source. `article_line` is that of its footnote."""
 
     label: str
@@ -57,7 +57,7 @@ def place_in(anchor: str) -> tuple[int | None, int | None]:
     return (int(found["line"]), None) if found["line"] else (None, int(found["page"]))
 
 
-def footnote(layout: Layout, article: str, citation: Citation) -> Block:
+def footnote(layout: Layout, article: str, citation: Footnote) -> Block:
     name, anchor = places.name_of(citation.path), ""
     if citation.page:
         name, anchor = f"{name}, page {citation.page}", f"#page={citation.page}"
@@ -72,13 +72,13 @@ def footnote_label(block: Block) -> str | None:
     return found[1] if found else None
 
 
-def read_footnote(layout: Layout, article: str, block: Block, line: int) -> Citation | None:
+def read_footnote(layout: Layout, article: str, block: Block, line: int) -> Footnote | None:
     """The citation in a footnote, unless it is a footnote of another kind."""
     if not (parts := _footnote_parts(block.text)):
         return None
     label, link, quote = parts
     path = places.source_at(layout, article, link.name)
-    return Citation(label, path, quote, *place_in(link.anchor), line) if path else None
+    return Footnote(label, path, quote, *place_in(link.anchor), line) if path else None
 
 
 @lru_cache(inline.REMEMBERED_BLOCKS)
@@ -106,7 +106,7 @@ def labels_in(blocks: Sequence[Block]) -> set[str]:
     return {mark[1] for block in blocks for mark in inline.marks(block.text)}
 
 
-def label_for(citation: Citation, taken: Container[str]) -> str:
+def label_for(citation: Footnote, taken: Container[str]) -> str:
     """A label follows from its quotation, so that no two clones or articles give it to another."""
     key = f"{citation.path}\0{squeezed(citation.quote)}".encode()
     letters = "".join(_LETTERS[byte % len(_LETTERS)] for byte in hashlib.blake2b(key).digest())

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import TYPED, Block, Blocks, Kind
 from rawikid.text.plain import folded
+from rawikid.wiki.article import forms, labels, outline
+from rawikid.wiki.article.article import Article, read_article
+from rawikid.wiki.article.style import Style
 from rawikid.wiki.editor import edits
-from rawikid.wiki.format import forms, labels, outline
-from rawikid.wiki.format.article import Article, read_article
-from rawikid.wiki.format.style import Style
 
 # A merged article takes these from the one that stays.
 _TAKEN_OVER = {"aliases", "title", "type"}

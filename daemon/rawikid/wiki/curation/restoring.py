@@ -4,19 +4,19 @@ import datetime
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from rawiki.protocol import keeping as wire
+from rawiki.protocol import curation as wire
 from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, fingerprint
 from rawikid.text.plain import folded
+from rawikid.wiki.article import outline, places
+from rawikid.wiki.article.article import Article, Footnote, read_article
+from rawikid.wiki.curation import reshaping
 from rawikid.wiki.editor import removal
 from rawikid.wiki.editor.editor import Editor
-from rawikid.wiki.editor.outdated import SourceState, settled
+from rawikid.wiki.editor.outdated import SourceState, with_current_citations
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import outline, places
-from rawikid.wiki.format.article import Article, Citation, read_article
-from rawikid.wiki.keeping import reshaping
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.revisions import Revision
+from rawikid.wiki.store.revisions import StoredRevision
 
 
 def former_articles(editor: Editor, title: str) -> list[str]:
@@ -77,7 +77,9 @@ def follow_sources(editor: Editor, paths: Iterable[str]) -> None:
             if is_out:
                 blocks = removal.without_citations(layout, partial(_is_of, path), article)
             else:
-                blocks = settled(layout, article, state, editor.sources, session.today)
+                blocks = with_current_citations(
+                    layout, article, state, editor.sources, session.today
+                )
             article = read_article(layout, article.path, blocks)
         return article.blocks
 
@@ -85,20 +87,20 @@ def follow_sources(editor: Editor, paths: Iterable[str]) -> None:
         session.change(path, followed, Step("", quiet=True))
 
 
-def _is_of(source: str, citation: Citation) -> bool:
+def _is_of(source: str, citation: Footnote) -> bool:
     return citation.path == source
 
 
-def _revisions(editor: Editor, path: str) -> list[Revision]:
+def _revisions(editor: Editor, path: str) -> list[StoredRevision]:
     with editor.session.store.lock:
         return editor.session.store.revisions.of(path)
 
 
-def _read(editor: Editor, revision: Revision) -> Article:
+def _read(editor: Editor, revision: StoredRevision) -> Article:
     return read_article(editor.session.store.layout(), revision.path, revision.blocks)
 
 
-def _id(revision: Revision) -> str:
+def _id(revision: StoredRevision) -> str:
     return fingerprint(str(revision.time_ns))[:6]
 
 

@@ -1,7 +1,7 @@
 """Compiling one source with the configured model."""
 
 from rawikid.models.chat import Chat, ChatError, Stopped
-from rawikid.models.chat.conversation import Failed, Prompt, Said
+from rawikid.models.chat.conversation import ChatPrompt, Failed, Said
 from rawikid.models.chat.dialogue import Dialogue
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.errors import Interrupted, PutOff
@@ -45,7 +45,7 @@ class AgentCompiler:
             own_fault = isinstance(error, Failed)
             raise PutOff(str(error), error.code, own_fault, error.retry_after) from None
 
-    def _opening(self, compilation: Compilation) -> Prompt:
+    def _opening(self, compilation: Compilation) -> ChatPrompt:
         rules = wording.rules(compilation.editor.schema(), int(self._chat.room * _SCHEMA_SHARE))
         system = "\n\n".join(filter(None, [guide().instructions, rules]))
-        return Prompt(system, (Said(wording.task(compilation.change)),), tuple(guide().tools))
+        return ChatPrompt(system, (Said(wording.task(compilation.change)),), tuple(guide().tools))

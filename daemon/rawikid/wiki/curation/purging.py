@@ -11,20 +11,20 @@ from rawikid.files import DRAFT_PREFIX
 from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind
 from rawikid.text.plain import squeezed
+from rawikid.wiki.article import forms, log_entry, outline, places
+from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.editor import edits, index_page
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.removal import remove_sources, unlink
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, log_entry, outline, places
-from rawikid.wiki.format.article import Article, read_article
 from rawikid.wiki.log import journal
 from rawikid.wiki.log.differences import WORDINGS
 from rawikid.wiki.log.file import own_file
 from rawikid.wiki.log.journal import Step
 from rawikid.wiki.store.articles import ArticleStore
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import StoredDecision
 from rawikid.wiki.store.exclusions import matches, spec_of
-from rawikid.wiki.store.revisions import Revision
+from rawikid.wiki.store.revisions import StoredRevision
 
 # Fewer bytes than this may be any text's.
 _TELLING_BYTES = 24
@@ -37,7 +37,7 @@ _NAMING = ("Article", "Removed article", "Deleted article", "Moved from", "Merge
 
 def exclude(
     editor: Editor, typed: str, hashes: Mapping[str, str], purge: bool
-) -> tuple[list[Decision], list[str]]:
+) -> tuple[list[StoredDecision], list[str]]:
     """Gives the decision, and the sources that it covers, those that are gone included."""
     with editor.session.store.lock:
         known = {*hashes, *editor.session.log_file.log_state.states}
@@ -53,7 +53,7 @@ def exclude(
         raise Refusal("missing", f"No source matches {typed!r}. A source's path starts with raw/.")
     # One file that is named outright stays out under any later name.
     same = (hashes[typed][: log_entry.HASH_CHARS],) if hashes.get(typed) else ()
-    decision = Decision("exclude", pattern=pattern, hashes=same, purge=purge)
+    decision = StoredDecision("exclude", pattern=pattern, hashes=same, purge=purge)
     return editor.session.decide([decision]), sources
 
 
@@ -122,7 +122,7 @@ def purge(editor: Editor, words: Words) -> None:
             theirs = squeezed(" ".join(one.quote for one in article.citations.values()))
             words.quotes = {one for one in words.quotes if one not in theirs}
 
-    def is_theirs(revision: Revision) -> bool:
+    def is_theirs(revision: StoredRevision) -> bool:
         article = read_article(store.layout(), revision.path, revision.blocks)
         cites = any(one.path in words.sources for one in article.citations.values())
         return cites or words.are_in(revision.text)
@@ -145,7 +145,7 @@ def purge(editor: Editor, words: Words) -> None:
         raise Refusal("by_person", f"The words are still in {where}. Delete them there.")
 
 
-def _is_of(words: Words, decision: Decision) -> bool:
+def _is_of(words: Words, decision: StoredDecision) -> bool:
     return any(path in words.sources for path, _ in decision.quotes)
 
 
@@ -202,7 +202,7 @@ class _Eraser:
         start = log[: headings[0].start()] if headings else log
         return start + "".join(map(self._entry, headings))
 
-    def _is_theirs(self, entry: log_entry.LogEntry) -> bool:
+    def _is_theirs(self, entry: log_entry.LogRecord) -> bool:
         return log_entry.read_version(entry.value("Raw"))[0] in self._words.sources
 
     def _entry(self, heading: re.Match[str]) -> str:

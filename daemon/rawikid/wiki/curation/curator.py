@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from rawiki.protocol import keeping as wire
+from rawiki.protocol import curation as wire
 from rawikid.bases.layout import is_article
 from rawikid.text.plain import shortened
+from rawikid.wiki.article import places
+from rawikid.wiki.curation import deciding, purging, reshaping, restoring
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.removal import remove_sources
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import places
-from rawikid.wiki.keeping import deciding, purging, reshaping, restoring
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import StoredDecision
 from rawikid.wiki.wiki import Wiki
 
 # What was decided, and what to say if that is not all.
-Outcome = tuple[Sequence[Decision], str]
+Outcome = tuple[Sequence[StoredDecision], str]
 
 
-class Keeper:
+class Curator:
     """An article is given by its path, or by a title or alias that only it has."""
 
     def __init__(self, wiki: Wiki, kb: str, hashes: Callable[[], Mapping[str, str]]) -> None:
@@ -111,7 +111,7 @@ class Keeper:
         return self._do("purge" if purge else "exclude", shortened(pattern), act)
 
     def _of_claim(
-        self, decide: Callable[[Editor, str, str], list[Decision]], article: str, claim: str
+        self, decide: Callable[[Editor, str, str], list[StoredDecision]], article: str, claim: str
     ) -> wire.Decided:
         path = self._path(article)
         return self._do("decide", places.stem_of(path), lambda e: (decide(e, path, claim), ""))
@@ -134,7 +134,7 @@ class Keeper:
     def _do(
         self, operation: str, title: str, act: Callable[[Editor], Outcome], path: str = ""
     ) -> wire.Decided:
-        self._wiki.uphold()
+        self._wiki.enforce()
         steps: list[Step] = []
         with self._wiki.editing(operation, title, steps=steps) as editor:
             # A purge keeps nothing by which to take it back, and is finished instead.
@@ -142,7 +142,7 @@ class Keeper:
             try:
                 with editor.session.turn() if is_purge else editor.session.together():
                     decisions, message = act(editor)
-                    self._uphold(editor)
+                    self._enforce(editor)
             except BaseException:
                 steps.clear()
                 raise
@@ -162,14 +162,14 @@ class Keeper:
             [value for step in steps for key, value in step.fields if key == "Note"],
         )
 
-    def _uphold(self, editor: Editor) -> None:
+    def _enforce(self, editor: Editor) -> None:
         try:
-            self._wiki.upholder.run(editor)
+            self._wiki.enforcer.run(editor)
         except PutOff as put_off:
             note = f"Another article follows later. {put_off.reason}"
             editor.session.note(Step("", fields=(("Note", note),)))
 
 
-def _told(one: Decision) -> wire.Decision:
+def _told(one: StoredDecision) -> wire.Decision:
     where = one.article or None
     return wire.Decision(one.id, one.kind, one.date, one.told, where, one.by_hand, one.is_guessed)

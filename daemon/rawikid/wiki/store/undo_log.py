@@ -8,17 +8,17 @@ from pathlib import Path
 import msgspec
 
 from rawikid.files import make_folders
-from rawikid.wiki.store.revisions import Revision
+from rawikid.wiki.store.revisions import StoredRevision
 
 FORMAT_VERSION = 1
 MOST_CHANGES = 500
 _OPEN = "open"
 
 
-class Done(msgspec.Struct, frozen=True, omit_defaults=True):
+class UndoStep(msgspec.Struct, frozen=True, omit_defaults=True):
     """One step: a file's two versions, or the ids of decisions."""
 
-    write: tuple[Revision, Revision] | None = None
+    write: tuple[StoredRevision, StoredRevision] | None = None
     decided: tuple[str, ...] = ()
 
 
@@ -30,7 +30,7 @@ class UndoLog:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder and folder / f"changes-{FORMAT_VERSION}"
-        self._steps: list[Done] | None = None
+        self._steps: list[UndoStep] | None = None
         self._may_be_unfinished = True
 
     @property
@@ -40,7 +40,7 @@ class UndoLog:
     def open(self) -> None:
         self._steps = []
 
-    def note(self, done: Done) -> None:
+    def note(self, done: UndoStep) -> None:
         """Called before a step is made. Outside a change it does nothing."""
         if self._steps is None:
             return
@@ -52,17 +52,17 @@ class UndoLog:
                 stream.flush()
                 os.fsync(stream.fileno())
 
-    def stop(self) -> list[Done]:
+    def stop(self) -> list[UndoStep]:
         """The steps so far. Until `close`, the change counts as cut short."""
         steps, self._steps = self._steps or [], None
         return steps
 
-    def take_unfinished(self) -> list[Done]:
+    def take_unfinished(self) -> list[UndoStep]:
         """Once, the steps of the change that was open when the daemon last stopped."""
         look, self._may_be_unfinished = self._may_be_unfinished, False
         return _read(self._folder / _OPEN) if look and self._folder else []
 
-    def close(self, steps: Iterable[Done]) -> None:
+    def close(self, steps: Iterable[UndoStep]) -> None:
         """File the change under the decisions of these steps, or with none, drop it."""
         if not self._folder or not (file := self._folder / _OPEN).exists():
             return
@@ -72,11 +72,11 @@ class UndoLog:
         for old in self._files()[:-MOST_CHANGES]:
             old.unlink()
 
-    def of(self, decision: str) -> list[Done]:
+    def of(self, decision: str) -> list[UndoStep]:
         files = [file for file in self._files() if decision in file.name.split("-")]
         return _read(files[-1]) if files else []
 
-    def erase(self, unwanted: Callable[[Revision], bool]) -> None:
+    def erase(self, unwanted: Callable[[StoredRevision], bool]) -> None:
         for file in self._files():
             if any(unwanted(one) for done in _read(file) for one in done.write or ()):
                 file.unlink()
@@ -86,11 +86,11 @@ class UndoLog:
         return sorted(found, key=lambda file: file.stat().st_mtime_ns)
 
 
-def _read(file: Path) -> list[Done]:
+def _read(file: Path) -> list[UndoStep]:
     steps = []
     with suppress(FileNotFoundError, NotADirectoryError):
         for line in file.read_bytes().splitlines():
             # A line that a crash cut short announced a step that was never made.
             with suppress(msgspec.MsgspecError, UnicodeError):
-                steps.append(msgspec.json.decode(line, type=Done))
+                steps.append(msgspec.json.decode(line, type=UndoStep))
     return steps

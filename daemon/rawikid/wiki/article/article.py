@@ -18,11 +18,11 @@ from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.markdown.paragraphs import TABLE_RULE
 from rawikid.text.plain import squeezed
 from rawikid.text.secrets import has_secret
+from rawikid.wiki.article import forms, labels, places
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.format import forms, labels, places
-from rawikid.wiki.format.forms import Citation
 
-__all__ = ["Article", "Citation", "Claim", "Section", "claim_id", "read_article"]
+__all__ = ["Article", "ClaimBlock", "Footnote", "Section", "claim_id", "read_article"]
 
 Status = Literal["current", "disputed", "outdated", "unverified"]
 
@@ -41,7 +41,7 @@ _SOURCES = re.compile(
 )
 
 
-class Claim(msgspec.Struct, frozen=True, gc=False):
+class ClaimBlock(msgspec.Struct, frozen=True, gc=False):
     """A block of prose. A person's may have no citations.
 
     `against` is the claim that this one disputes. `block` and `mark` are the places, among the
@@ -54,7 +54,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     article: str
     text: str
     heading: str
-    citations: tuple[Citation, ...]
+    citations: tuple[Footnote, ...]
     status: Status
     by_person: bool
     line: int
@@ -101,8 +101,8 @@ class Article(msgspec.Struct, frozen=True):
     title: str
     blocks: Blocks
     sections: tuple[Section, ...]
-    claims: tuple[Claim, ...]
-    citations: dict[str, Citation]
+    claims: tuple[ClaimBlock, ...]
+    citations: dict[str, Footnote]
     front_matter: dict[str, object]
     namesakes: labels.Namesakes = {}
 
@@ -120,10 +120,10 @@ class Article(msgspec.Struct, frozen=True):
         kind = self.front_matter.get("type")
         return kind if isinstance(kind, str) and kind in KINDS else ""
 
-    def find(self, id: str) -> Claim | None:
+    def find(self, id: str) -> ClaimBlock | None:
         return next((claim for claim in self.claims if claim.id == id), None)
 
-    def claim(self, id: str) -> Claim:
+    def claim(self, id: str) -> ClaimBlock:
         if found := self.find(id):
             return found
         raise Refusal("missing", f"{self.path} has no claim {id!r}. Read the article again.")
@@ -143,7 +143,7 @@ def claim_id(text: str) -> str:
 def read_article(layout: Layout, path: str, blocks: Blocks, alone: Container[str] = ()) -> Article:
     """The claims that are `alone` dispute nothing, since what they stood under was deleted."""
     lines = first_lines(blocks)
-    citations: dict[str, Citation] = {}
+    citations: dict[str, Footnote] = {}
     for block, line in zip(blocks, lines, strict=True):
         if block.kind is Kind.FOOTNOTE and (one := forms.read_footnote(layout, path, block, line)):
             citations.setdefault(one.label, one)
@@ -160,8 +160,8 @@ def read_article(layout: Layout, path: str, blocks: Blocks, alone: Container[str
     return replace(article, claims=_with_disputes(_claims(article, lines, alone)))
 
 
-def citations_of(block: Block, article: Article) -> tuple[Citation, ...]:
-    def meant(label: str) -> list[Citation | None]:
+def citations_of(block: Block, article: Article) -> tuple[Footnote, ...]:
+    def meant(label: str) -> list[Footnote | None]:
         if footnotes := article.namesakes.get(label):
             return [footnotes[at] for at in labels.meant_by(block, article.blocks, footnotes)]
         return [article.citations.get(label)]
@@ -198,10 +198,10 @@ def _sections(blocks: Blocks, lines: list[int]) -> Iterator[Section]:
             first = False
 
 
-def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[Claim]:
+def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[ClaimBlock]:
     path, blocks = article.path, article.blocks
     starts = {section.block: section for section in article.sections}
-    claims: list[Claim] = []
+    claims: list[ClaimBlock] = []
     section: Section | None = None
     last_end, disputable = -1, None
     for index, block in enumerate(blocks):
@@ -236,7 +236,9 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         against = disputable if status else None
         state: Status = "disputed" if status else "current"
         by_person = not all(one.own for one in whole)
-        claim = Claim(id, path, text, heading, cited, state, by_person, *extent, against, index)
+        claim = ClaimBlock(
+            id, path, text, heading, cited, state, by_person, *extent, against, index
+        )
         claims.append(replace(claim, body=len(whole) - 1, label=label))
         disputable = disputable if status else id
     return claims
@@ -247,7 +249,7 @@ def _has_strayed(mark: Block, above: Block) -> bool:
     return mark.own and not above.own and "[^" not in mark.text + above.text
 
 
-def _doubted(claim: Claim, mark: Block) -> Claim:
+def _doubted(claim: ClaimBlock, mark: Block) -> ClaimBlock:
     status: Status = "unverified" if claim.status == "current" else claim.status
     return replace(claim, unverified=True, status=status, by_person=claim.by_person or not mark.own)
 
@@ -308,7 +310,7 @@ def _is_cited_item(block: Block) -> bool:
     return block.kind is Kind.ITEM and bool(inline.marks(block.text))
 
 
-def _with_disputes(claims: list[Claim]) -> tuple[Claim, ...]:
+def _with_disputes(claims: list[ClaimBlock]) -> tuple[ClaimBlock, ...]:
     """A dispute is open while two of its sides are not outdated."""
     sides: dict[str, list[int]] = {}
     for index, claim in enumerate(claims):

@@ -19,9 +19,9 @@ from rawikid.text.markdown.blocks import (
 )
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.plain import folded
-from rawikid.wiki.format import forms, places
-from rawikid.wiki.format.article import is_listed_link, links_in, role_of
-from rawikid.wiki.format.style import Style
+from rawikid.wiki.article import forms, places
+from rawikid.wiki.article.article import is_listed_link, links_in, role_of
+from rawikid.wiki.article.style import Style
 
 _PROPERTIES = ("aliases:", "type:")
 _ENTRY = re.compile(r"\n(?=\w[^\n:]*+:(?:\s|$))")

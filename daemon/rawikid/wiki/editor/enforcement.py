@@ -6,21 +6,21 @@ from functools import partial
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded
 from rawikid.text.secrets import has_secret, masked
+from rawikid.wiki.article import outline
+from rawikid.wiki.article.article import DIGEST, Article, read_article
 from rawikid.wiki.editor import edits, removal
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.format import outline
-from rawikid.wiki.format.article import DIGEST, Article, read_article
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store.decisions import Decision
+from rawikid.wiki.store.decisions import StoredDecision
 
 
-class Upholder:
+class Enforcer:
     """One for each wiki. It looks only at what has changed since it last finished."""
 
     def __init__(self) -> None:
         self._revision = 0
-        self._decisions: tuple[Decision, ...] = ()
+        self._decisions: tuple[StoredDecision, ...] = ()
 
     def run(self, editor: Editor) -> None:
         """Raises `PutOff`, after doing the rest, if a person is at work on an article."""
@@ -38,7 +38,7 @@ class Upholder:
         leaking = {one.path for one in map(editor.entry, changed) if one and one.has_secret}
         for path in sorted({*paths, *leaking, *filter(session.find, saved)}):
             try:
-                session.change(path, partial(_upheld, editor), Step("", quiet=path in leaking))
+                session.change(path, partial(_enforced, editor), Step("", quiet=path in leaking))
                 if (path in paths or path in leaking) and removal.remove_if_empty(session, path):
                     removal.unlink(session, [path])
             except PutOff as error:
@@ -54,7 +54,7 @@ class Upholder:
         self._revision, self._decisions = revision, decisions
 
     @staticmethod
-    def _concerned(editor: Editor, decisions: Iterable[Decision]) -> set[str]:
+    def _concerned(editor: Editor, decisions: Iterable[StoredDecision]) -> set[str]:
         paths = set()
         for one in decisions:
             if one.kind in ("reject", "leave_out", "reconcile", "confirm"):
@@ -66,7 +66,7 @@ class Upholder:
         return {path for path in paths if path and editor.session.find(path)}
 
 
-def _upheld(editor: Editor, article: Article) -> Blocks:
+def _enforced(editor: Editor, article: Article) -> Blocks:
     layout, rulings = editor.session.store.layout(), editor.rulings
     rejected = [
         claim

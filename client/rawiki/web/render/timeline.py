@@ -11,7 +11,7 @@ _FEWEST_DAYS = 3
 _MOST_TICKS = 8
 
 
-class Point(msgspec.Struct, frozen=True):
+class TimelinePoint(msgspec.Struct, frozen=True):
     """`x` is a percentage of the line, and `citation` the number of the claim's first."""
 
     x: float
@@ -19,15 +19,15 @@ class Point(msgspec.Struct, frozen=True):
     citation: int
 
 
-class Course(msgspec.Struct, frozen=True):
-    points: list[Point]
+class Timeline(msgspec.Struct, frozen=True):
+    points: list[TimelinePoint]
     ticks: list[tuple[float, str]]
     first: str
     last: str
 
 
-def course_of(article: ArticleView) -> Course | None:
-    """None where too few days are known to show a course."""
+def timeline_of(article: ArticleView) -> Timeline | None:
+    """None where too few days are known to show a timeline."""
     numbers = {citation.label: n for n, citation in enumerate(article.citations, 1)}
     dated: list[tuple[date, Claim]] = []
     for claim in article.claims:
@@ -43,8 +43,8 @@ def course_of(article: ArticleView) -> Course | None:
         return round(100 * (day - first) / (last - first), 2)
 
     years = range(first.year + 1, last.year + 1, (last.year - first.year) // _MOST_TICKS + 1)
-    return Course(
-        [Point(x(day), claim, numbers[claim.labels[0]]) for day, claim in dated],
+    return Timeline(
+        [TimelinePoint(x(day), claim, numbers[claim.labels[0]]) for day, claim in dated],
         [(x(date(year, 1, 1)), str(year)) for year in years],
         first.isoformat(),
         last.isoformat(),

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, rewritten
 from rawikid.text.terms import share, terms
-from rawikid.wiki.format import forms
-from rawikid.wiki.format.forms import Citation
+from rawikid.wiki.article import forms
+from rawikid.wiki.article.forms import Footnote
 
 # For each label with footnotes that differ: the place of each, and its citation if it is one.
-Namesakes = Mapping[str, Mapping[int, Citation | None]]
+Namesakes = Mapping[str, Mapping[int, Footnote | None]]
 
 
 def repeated(blocks: Blocks) -> dict[str, list[int]]:
@@ -24,7 +24,7 @@ def repeated(blocks: Blocks) -> dict[str, list[int]]:
     }
 
 
-def meant_by(block: Block, blocks: Blocks, footnotes: Mapping[int, Citation | None]) -> list[int]:
+def meant_by(block: Block, blocks: Blocks, footnotes: Mapping[int, Footnote | None]) -> list[int]:
     """The footnote that holds most of a claim's words, or else the one by the same writer.
 
     With it come those that quote the same from another path: either may be the source's now.

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Block, Blocks, spliced
-from rawikid.wiki.format import forms, outline
-from rawikid.wiki.format.article import Article, Claim
+from rawikid.wiki.article import forms, outline
+from rawikid.wiki.article.article import Article, ClaimBlock
 
 Reread = Callable[[Blocks], Article]
 
 
-def anchors_of(claim: Claim) -> tuple[str, ...]:
+def anchors_of(claim: ClaimBlock) -> tuple[str, ...]:
     """Its id, and a footnote's label, which outlasts a change of wording."""
     return claim.id, *(one.label for one in claim.citations[:1] if forms.is_made_label(one.label))
 
 
-def opponent(article: Article, side: Claim) -> Claim | None:
+def opponent(article: Article, side: ClaimBlock) -> ClaimBlock | None:
     anchors = set(article.blocks[side.block].origin.against)
     others = (one for one in article.claims if anchors and one.block != side.block)
     return next((c for c in others if anchors & {c.id, *(f.label for f in c.citations)}), None)
@@ -28,9 +28,9 @@ def plain(side: Block, remembering: bool = False) -> Block:
     return replace(forms.claim(forms.prose_of(side)), origin=origin)
 
 
-def left_alone(article: Article) -> list[Claim]:
+def left_alone(article: Article) -> list[ClaimBlock]:
     """Of each dispute whose first side was deleted from the file, the next side."""
-    heirs: dict[tuple[str, ...], Claim] = {}
+    heirs: dict[tuple[str, ...], ClaimBlock] = {}
     for side in article.claims:
         block = article.blocks[side.block]
         if block.origin.against and forms.status_of(block) and not opponent(article, side):
