@@ -1,4 +1,4 @@
-"""Put claims that people wrote and labelled to the real editor. docs/checking.md has the figures.
+"""Put claims that people wrote and labelled to the real editor. See docs/benchmarks.md.
 
 python -m bench.claims DATA [--half tuning] [--keep FOLDER]
 """

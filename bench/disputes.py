@@ -1,4 +1,4 @@
-"""Plant contradictions, and count false disputes. docs/figures.md gives the method.
+"""Plant contradictions, and count false disputes. docs/benchmarks.md gives the method.
 
 python -m bench.disputes DATA [--seed N] [--planted N] [FOLDER ...]
 """

@@ -1,4 +1,4 @@
-"""Measure the built-in compiler. docs/compiler.md gives the figures and the method.
+"""Measure the built-in compiler. See docs/benchmarks.md.
 
 python -m bench.wiki subjects DATA OUT  the newsletters' subjects against their editors' topics
 python -m bench.wiki orders DATA OUT    whether two shuffled orders give the same subjects

@@ -1,4 +1,4 @@
-"""Fit which extracts serve a subject's article. docs/compiler.md gives the method and the figures.
+"""Fit which extracts serve a subject's article. See docs/benchmarks.md.
 
 python -m bench.worth DATA
 """

@@ -1,4 +1,4 @@
-"""Have a language model plan and write a wiki of a textbook's chapters. See docs/writer.md.
+"""Have a language model plan and write a wiki of a textbook's chapters. See docs/benchmarks.md.
 
 python -m bench.writer DATA OUT URL [--sources N]
 """

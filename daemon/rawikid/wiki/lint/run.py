@@ -1,4 +1,4 @@
-"""One run of lint. docs/lint.md lists the rules."""
+"""One run of lint. docs/decisions.md lists the rules."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -1,1 +1,1 @@
-"""The compiler that needs no language model. docs/compiler.md describes it."""
+"""The compiler that needs no language model. docs/wiki.md describes it."""
