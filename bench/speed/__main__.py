@@ -5,7 +5,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from bench.speed import checking, embedding, learning, queries, upgrade
+from bench.speed import checking, embedding, idle, learning, queries, upgrade
 
 PARTS = {
     "learn": learning.against_qmd,
@@ -13,6 +13,7 @@ PARTS = {
     "embedding": embedding.against_plain,
     "upgrade": upgrade.against_release,
     "checking": checking.against_pytorch,
+    "idle": idle.many_bases,
     "queries": queries.against_lancedb,
     "million": queries.million,
 }

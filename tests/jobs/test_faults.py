@@ -100,6 +100,20 @@ def test_the_wiki_goes_on_while_the_projection_cannot_be_built(module_daemon):
     until(lambda: not problems(module_daemon, base.id))
 
 
+def test_a_base_that_cannot_be_watched_leaves_the_others_watched(bound_daemon):
+    daemon = bound_daemon
+    daemon.configure("watch.poll_seconds = 3600")
+    daemon.client.reload()
+    inner = Path(daemon.make_base({"inner/a.md": "filler"}, "locked").root, "raw/inner")
+    inner.chmod(0)
+    base = daemon.make_base({}, compile="manual")
+    until(lambda: problems(daemon, "locked") == {"unreadable"})
+    for name in ("quokka", "numbat", "bilby"):
+        write_files(base.root, {f"raw/{name}.md": note(name)})
+        until(lambda: paths(daemon, name)[:1] == [f"raw/{name}.md"])  # noqa: B023
+    inner.chmod(0o755)
+
+
 def test_a_read_only_wiki_and_a_locked_folder_stop_nothing_else(bound_daemon):
     daemon = bound_daemon
     base = daemon.make_base({f"inner/{name}": text for name, text in FILES.items()})

@@ -63,11 +63,31 @@ def test_the_watcher_follows_edits_new_folders_moves_and_a_replaced_root(kb):
     until(lambda: base.paths("narwhal") == ["raw/a.md", "raw/x/y/z/b.md"])
     (base.raw / "x").rename(base.raw / "moved")
     until(lambda: base.paths("narwhal") == ["raw/a.md", "raw/moved/y/z/b.md"])
+    write_files(base.raw, {"moved/y/z/b.md": "beluga"})
+    until(lambda: base.paths("beluga") == ["raw/moved/y/z/b.md"])
     shutil.rmtree(base.raw)
     write_files(base.raw, {"c.md": "narwhal"})
     until(lambda: base.paths("narwhal") == ["raw/c.md"])
     write_files(base.raw, {"d.md": "narwhal"})
     until(lambda: base.paths("narwhal") == ["raw/c.md", "raw/d.md"])
+
+
+def test_many_bases_share_their_watches_and_each_hears_of_its_own_files(start_daemon):
+    daemon = start_daemon("watch.poll_seconds = 3600")
+    names = [f"kb{'x' * n}" for n in range(20)]  # each folder's name begins with the one before
+    roots = [daemon.make_base({}, name, compile="manual").root for name in names]
+    daemon.stop()
+    daemon.start().client.wait()
+    daemon.client.remove_base(names.pop())
+    for word in ("walrus", "narwhal"):  # the scan at the start may have found the first
+        for name, root in zip(names, roots, strict=False):
+            write_files(root, {f"raw/{name}.md": word})
+        for name in names:
+            hits = until(lambda: daemon.client.search(word, name).hits)  # noqa: B023
+            assert [hit.path for hit in hits] == [f"raw/{name}.md"]
+    if os.uname().sysname == "Linux":
+        opened = Path(f"/proc/{daemon.pid}/fd")
+        until(lambda: sum("inotify" in os.path.realpath(one) for one in opened.iterdir()) == 1)
 
 
 def test_saving_as_vim_does_is_one_update(kb):

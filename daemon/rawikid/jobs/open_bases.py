@@ -12,7 +12,7 @@ from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Kind
 from rawikid.jobs.services import Services
 from rawikid.settings import Settings
-from rawikid.sources.watch import Watcher
+from rawikid.sources.watch import Watched, Watcher
 
 # How long a base that is being removed gets to end the turn that it is in.
 _LAST_TURN_SECONDS = 10
@@ -23,7 +23,7 @@ class OpenBases:
         self.registry = registry
         self.services = services
         self._open: dict[str, OpenBase] = {}
-        self._watchers: dict[str, Watcher] = {}
+        self._watcher = Watcher(lambda: services.settings.watch)
         self._lock = threading.RLock()
 
     def all(self) -> list[OpenBase]:
@@ -64,8 +64,7 @@ class OpenBases:
                 base.schedule("embed")
 
     def close(self) -> None:
-        for watcher in self._watchers.values():
-            watcher.close()
+        self._watcher.close()
         for base in self.all():
             base.close()
 
@@ -84,9 +83,8 @@ class OpenBases:
 
     def _watch(self, base: OpenBase) -> None:
         services = self.services
-        self._watchers[base.id] = Watcher(
+        self._watcher.bases[base.id] = Watched(
             lambda: base.layout,
-            lambda: services.settings.watch,
             lambda scopes: base.schedule("scan", scopes, services.settings.watch.settle_seconds),
             lambda problem: base.report("watch", problem),
         )
@@ -94,7 +92,7 @@ class OpenBases:
     def _drop(self, base_id: str) -> None:
         queue = self.services.queue
         if base := self._open.pop(base_id, None):
-            self._watchers.pop(base_id).close()
+            del self._watcher.bases[base_id]
             base.closed = True
             queue.wait_for(lambda: not queue.is_running(base_id), _LAST_TURN_SECONDS)
             base.close()

@@ -4,38 +4,55 @@ import threading
 import time
 from collections.abc import Callable
 
+import structlog
+
+log = structlog.get_logger()
+
+# All timers share one thread, which lives while any of them runs.
+_changed = threading.Condition()
+_due: dict["IdleTimer", float] = {}
+_is_ringing = False
+
 
 class IdleTimer:
-    """Calls `release` once, `seconds` after the last `touch`. It has no thread in between."""
+    """Calls `release` once, `seconds` after the last `touch`."""
 
     def __init__(self, seconds: float, release: Callable[[], None]) -> None:
         self._seconds = seconds
-        self._release = release
-        self._lock = threading.Lock()
-        self._touched = 0.0
-        self._timer: threading.Timer | None = None
+        self.release = release
 
     def touch(self) -> None:
-        with self._lock:
-            self._touched = time.monotonic()
-            if self._timer is None:
-                self._wait(self._seconds)
+        global _is_ringing
+        with _changed:
+            if self not in _due:
+                _changed.notify()
+            _due[self] = time.monotonic() + self._seconds
+            if not _is_ringing:
+                threading.Thread(target=_ring, name="idle", daemon=True).start()
+                _is_ringing = True
 
     def cancel(self) -> None:
-        with self._lock:
-            if self._timer:
-                self._timer.cancel()
-            self._timer = None
+        with _changed:
+            _due.pop(self, None)
+            _changed.notify()
 
-    def _wait(self, seconds: float) -> None:
-        self._timer = threading.Timer(seconds, self._ring)
-        self._timer.daemon = True
-        self._timer.start()
 
-    def _ring(self) -> None:
-        with self._lock:
-            if (left := self._touched + self._seconds - time.monotonic()) > 0:
-                self._wait(left)
-                return
-            self._timer = None
-        self._release()
+def _ring() -> None:
+    while timer := _await_next():
+        try:
+            timer.release()
+        except Exception:
+            log.exception("release failed")
+
+
+def _await_next() -> IdleTimer | None:
+    global _is_ringing
+    with _changed:
+        while _due:
+            timer = min(_due, key=_due.__getitem__)
+            if (left := _due[timer] - time.monotonic()) <= 0:
+                del _due[timer]
+                return timer
+            _changed.wait(left)
+        _is_ringing = False
+        return None
