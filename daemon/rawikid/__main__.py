@@ -11,7 +11,7 @@ from rawiki.daemon_process import EXIT_ALREADY_RUNNING, EXIT_WRONG_SETTINGS, run
 from rawiki.errors import InvalidSettings, RawikiError, VersionMismatch
 from rawiki.paths import Paths
 from rawikid.files import replace_file
-from rawikid.memory import start_small
+from rawikid.memory import collect_rarely, start_small
 from rawikid.server.lock import take_lock
 from rawikid.settings import load_settings
 
@@ -34,6 +34,7 @@ def main() -> int:
         from rawikid.app import App
         from rawikid.logs import configure_logs
 
+        collect_rarely()
         configure_logs(paths.log_file, settings.log)
         app = App(paths, settings)
     except (RawikiError, OSError) as error:

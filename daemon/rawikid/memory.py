@@ -11,6 +11,7 @@ import msgspec
 S = TypeVar("S", bound=msgspec.Struct)
 
 _M_ARENA_MAX = -8
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def shared(struct: S, *fields: str) -> S:
@@ -31,6 +32,12 @@ def start_small() -> None:
             import_module("structlog")
         finally:
             del sys.modules["rich"]
+
+
+def collect_rarely() -> None:
+    """After the imports. A collection stops every thread, and few of our objects are in cycles."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def release_freed() -> None:

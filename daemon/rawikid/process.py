@@ -24,6 +24,8 @@ from typing import Any, NoReturn, TypeVar
 import msgspec
 import psutil
 
+from rawikid.memory import collect_rarely
+
 T = TypeVar("T")
 # Called again and again while a call waits. What it raises, the call raises.
 Watch = Callable[[], object]
@@ -272,6 +274,7 @@ def one_line(error: BaseException) -> str:
 def serve(descriptor: int, niceness: int) -> NoReturn:
     """A child's whole life."""
     os.nice(niceness)
+    collect_rarely()
     os.set_inheritable(descriptor, False)
     connection, sending = Connection(descriptor), threading.Lock()
 

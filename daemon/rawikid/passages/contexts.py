@@ -22,7 +22,7 @@ _HEADING_CHARS, _LEAD_IN_CHARS = 200, 240
 # An "Article 47" at the start of a paragraph heads it, below all other headings.
 _DIVISION_LEVEL = 9
 _DIVISION_OPENS = ("第", "Art", "Sec", "§")
-_ENTRY_OPENS = re.compile(r"[\s*_\[]*+[^\n]{0,14}?[12]\d{3}")
+_YEAR_REACH = len("September 30, 2026")
 _AFTER_ENTRY_DATE = re.compile(r"[*_\]]*+(?:\s*[:：|—–]|\s+-\s)")
 _YEAR = re.compile(r"[12]\d{3}")
 _ADDRESS = re.compile(r"\s*\\?[<(]?[^\s<>()]+@\S+\s*$")
@@ -40,7 +40,9 @@ class Placed(msgspec.Struct, frozen=True, gc=False):
 
 
 def in_context(blocks: list[SourceBlock], source: Source) -> Iterator[Placed]:
-    labels = [opening_label(one.text) if one.form == "prose" else None for one in blocks]
+    labels = [
+        opening_label(one.text) if one.form == "prose" and not one.depth else None for one in blocks
+    ]
     pairs = list(zip(labels, blocks, strict=True))
     speakers: set[str] = set()
     for is_prose, run in groupby(pairs, lambda pair: _may_be_speech(pair[1])):
@@ -81,7 +83,7 @@ class _ContextReader:
             self._below = block.end
             return Placed(block, self._section, block.start)
         if block.depth:
-            return self._item(block, label)
+            return self._item(block)
         self._list = None
         if block.form == "prose":
             placed = self._prose(block, label)
@@ -141,13 +143,13 @@ class _ContextReader:
         context = self._section
         if block.quoted and context.speaker:
             context = replace(context, speaker="")
-        if _ENTRY_OPENS.match(opening := block.text.lstrip(" *_[")[:40]):
+        if _YEAR.search(opening := block.text.lstrip(" *_[")[:40], 0, _YEAR_REACH):
             for date in find_dates(opening)[:1]:
                 if date.is_whole and not date.start and _AFTER_ENTRY_DATE.match(opening, date.end):
                     return replace(context, date=date.iso)
         return context
 
-    def _item(self, block: SourceBlock, label: Label | None) -> Placed:
+    def _item(self, block: SourceBlock) -> Placed:
         if self._list is None:
             self._list, self._items = (block.start, self._lead_in()), {}
             self._before, self._turn, self._fields = [], None, None
@@ -156,13 +158,13 @@ class _ContextReader:
         if block.mark:
             self._items = {at: one for at, one in self._items.items() if at < block.depth}
             self._items[block.depth] = block
-        parents = (self._opening(one) for at, one in self._items.items() if at < within)
-        lead_in = " ".join(filter(None, (lead_in, *parents)))[-2 * _LEAD_IN_CHARS :]
+        if parents := [self._opening(one.text) for at, one in self._items.items() if at < within]:
+            lead_in = " ".join(filter(None, (lead_in, *parents)))[-2 * _LEAD_IN_CHARS :]
         context = self._of_entry(block)
         return Placed(block, replace(context, lead_in=lead_in) if lead_in else context, start)
 
-    def _read_opening(self, item: SourceBlock) -> str:
-        text = item.text.lstrip()[: 2 * _LEAD_IN_CHARS]
+    def _read_opening(self, item: str) -> str:
+        text = item.lstrip()[: 2 * _LEAD_IN_CHARS]
         start, end = next(sentence_spans(text), (0, 0))
         return shortened(as_read(text[start:end], self._markdown), _LEAD_IN_CHARS)
 

@@ -1,7 +1,7 @@
 """Cutting a source into passages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -28,18 +28,18 @@ def cut(
     """The passages in order, none overlapping. With a range, those that lie partly in it.
 
     Between them lie only marks, front matter, comments, tables' headers and speakers' names.
-    Prose of up to `whole` characters is left in one piece, which is quicker.
+    Prose of up to `whole` characters is left in one piece, and no furniture is marked, for speed.
     """
     document = source.document
     end = len(document.text) if end is None else end
     blocks = blocks_in(source)
-    furniture = furniture_in(blocks, document)
+    furniture = () if whole else furniture_in(blocks, document)
     for placed in in_context(blocks, source):
-        if placed.block.start >= end:
+        block = placed.block
+        if block.start >= end:
             return
-        if placed.block.end > start:
-            is_furniture = placed.block.start in furniture
-            for passage in _passages(placed, document.markdown, is_furniture, whole):
+        if not start or block.end > start:
+            for passage in _passages(placed, document.markdown, block.start in furniture, whole):
                 if passage.start >= end:
                     return
                 if passage.end > start:
@@ -77,19 +77,19 @@ def _passages(placed: Placed, markdown: bool, furniture: bool, whole: int) -> It
             kind, mark = "sentence" if kind == "field" else kind, ""
 
 
-def _spans(placed: Placed, whole: int) -> tuple[Kind, Iterator[tuple[int, int]]]:
+def _spans(placed: Placed, whole: int) -> tuple[Kind, Iterable[tuple[int, int]]]:
     block, skip = placed.block, placed.skip
     if block.form == "code":
         return "code", (found.span() for found in _CODE.finditer(block.text))
     if block.form == "records":
         return "record", (found.span() for found in _RECORD.finditer(block.text))
-    own = block.text[skip:]
-    within = sentence_spans(own) if len(own) > whole else [(0, len(own))]
-    spans = ((skip + first, skip + last) for first, last in within)
-    return "item" if block.depth else "field" if placed.is_field else "sentence", spans
+    kind: Kind = "item" if block.depth else "field" if placed.is_field else "sentence"
+    if len(block.text) - skip <= whole:
+        return kind, [(skip, len(block.text))]
+    return kind, [(skip + first, skip + last) for first, last in sentence_spans(block.text[skip:])]
 
 
-def _bounded(text: str, spans: Iterator[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _bounded(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     for start, end in spans:
         while start < end:
             is_long = end - start > LONGEST

@@ -32,6 +32,8 @@ _FORMS = [
 ]
 _ANY_TIME = re.compile(r"\d:\d\d")
 _REACH = 120
+# A line that opens as one of the forms may, or with a tag or struck text.
+_OPEN_LINE = re.compile(r"\n[^\S\n]*+([\w\\\[(*<~].*)")
 
 
 class Label(msgspec.Struct, frozen=True, gc=False):
@@ -59,8 +61,7 @@ def opening_label(text: str) -> Label | None:
 
 def may_have_speakers(text: str) -> bool:
     """A quick test that never misses one. A tag or struck text may stand before a name."""
-    lines = (line.lstrip() for line in text.splitlines())
-    return any(line.startswith(("<", "~")) or opening_label(line) for line in lines)
+    return any(line[0] in "<~" or opening_label(line) for line in _OPEN_LINE.findall(f"\n{text}"))
 
 
 def speakers_among(lines: Iterable[tuple[Label | None, str]]) -> set[str]:

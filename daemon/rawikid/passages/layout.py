@@ -93,15 +93,14 @@ def _of_markdown(text: str) -> Iterator[SourceBlock]:
     for part in markdown_leaves(text):
         start = part.offset
         if part.form == "heading":
-            yield SourceBlock(
-                start, part.text, "heading", level=part.level, words=part.headings[-1]
-            )
+            yield SourceBlock(start, part.text, "heading", level=part.level, words=part.words)
         elif part.form == "html":
             for piece in _HTML_BLOCK.split(part.text):
                 yield SourceBlock(start, _TAG.sub(_blank, piece), paragraph=part.offset)
                 start += len(piece)
         elif part.form == "prose":
-            yield from _runs(_marked(part, text), 2 * _WIDEST)
+            block = _marked(part, text)
+            yield from _runs(block, 2 * _WIDEST) if "\n" in block.text else (block,)
         else:
             shown = text[start : start + len(part.text)] if part.form == "code" else part.text
             yield SourceBlock(start, shown, part.form, depth=part.depth)
@@ -109,14 +108,15 @@ def _of_markdown(text: str) -> Iterator[SourceBlock]:
 
 def _marked(part: Paragraph, text: str) -> SourceBlock:
     """A paragraph with what the marks before it say."""
-    block = SourceBlock(part.offset, part.text, paragraph=part.offset, depth=part.depth)
+    start, own = part.offset, part.text
     if not (part.depth or part.aside):
-        return block
-    marks = text[part.offset : block.end - len(part.text.lstrip())][:100].partition("~~")[0]
-    if callout := _CALLOUT.match(part.text):
-        block = replace(block, text=_blank(callout) + part.text[callout.end() :])
+        return SourceBlock(start, own, "prose", start)
+    marks = text[start : start + len(own) - len(own.lstrip())][:100].partition("~~")[0]
+    if "[!" in own and (callout := _CALLOUT.match(own)):
+        own = _blank(callout) + own[callout.end() :]
     item = _ITEM_MARK.search(marks) if part.depth else None
-    block = replace(block, quoted=">" in marks, mark=(item[1] or "-") if item else "")
+    mark = (item[1] or "-") if item else ""
+    block = SourceBlock(start, own, "prose", start, part.depth, mark, ">" in marks)
     return _boxed(block) if item else block
 
 
@@ -190,9 +190,6 @@ def _is_name(run: SourceBlock) -> bool:
 
 def _runs(block: SourceBlock, widest: int, bullets: bool = False) -> Iterator[SourceBlock]:
     """A paragraph, parted where a line was broken on purpose."""
-    if not bullets and "\n" not in block.text:
-        yield block
-        return
     lines = block.text.split("\n")
     widths = [
         (len(bare) + len(bare.encode(errors="replace"))) // 2 for bare in map(str.strip, lines)

@@ -28,8 +28,9 @@ def tokenize_rows(rows: Sequence[ChunkRow]) -> Iterator[tuple[IndexedChunk, str,
     alias_bounds = np.searchsorted(others.places, bounds[::3])
     within = others.places - np.repeat(bounds[:-1:3], np.diff(alias_bounds))
     placed = within.astype(np.uint64) << TERM_BITS | others.terms.astype(np.uint64)
-    singles, doubles, further = spell(tokens.terms), spell(pair_terms), spell(others.terms)
-    places = np.flatnonzero(tokens.terms >= WORD)
+    terms = tokens.terms
+    singles, doubles, further = spell(terms), spell(pair_terms), spell(others.terms)
+    places = np.flatnonzero(terms >= WORD)
     word_bounds = np.searchsorted(places, bounds[::3]).tolist()
     for number, row in enumerate(rows):
         own = slice(*word_bounds[number : number + 2])

@@ -14,21 +14,24 @@ from rawikid.text.numerals import whole_number
 Kind = Literal["date", "division", "version", "identifier"]
 
 _DIVISIONS = {"条": "article", "條": "article", "章": "chapter", "节": "section", "節": "section"}
-_DIVISIONS |= {"art": "article", "ch": "chapter", "sec": "section", "§": "section"}
+_DIVISIONS |= {"a": "article", "c": "chapter", "s": "section", "§": "section"}
+# A pattern is quick that opens with a set of characters, so each looks behind only after its first.
 _HAN_DIVISION = re.compile(r"第 ?(\d{1,5}|[〇零一二三四五六七八九十百千]{1,9}) ?([条條章节節])")
 _DIVISION = re.compile(
-    r"(?:(?<![A-Za-z])(?:(?=[AaCcSs])((?ai:article|chapter|section|art|ch|sec))\.?)|§)"
-    r"\s{0,9}(\d{1,5})(?!\d|\.\d)"
+    r"([AaCcSs§])(?:(?<=§)|(?<![A-Za-z].)"
+    r"(?ai:(?<=a)rt(?:icle)?|(?<=c)h(?:apter)?|(?<=s)ec(?:tion)?)\.?)\s{0,9}(\d{1,5})(?!\d|\.\d)"
 )
 _VERSION = re.compile(r"\d(?<![\d.]\d)\d{0,8}(?:\.\d{1,9}){1,5}(?!\d|\.\d)")
 # A space joins letters to a number only after capitals or before a #, or "on 12" would be an id.
-_IDENTIFIER = re.compile(
-    r"(?<![A-Za-z\d])([A-Za-z]{1,12}+)(?:[-_]?|(?<=[A-Z]{2}) | ?#)(\d{1,12}+)(?![A-Za-z]|\.\d)"
+_IDENTIFIER, _LOOSE_IDENTIFIER = (
+    re.compile(
+        rf"([A-Za-z](?<![A-Za-z\d].)[A-Za-z]{{0,11}}+)(?:{joint})(\d{{1,12}}+)(?![A-Za-z]|\.\d)"
+    )
+    for joint in ("[-_]?|(?<=[A-Z]{2}) | ?#", "[-_ ]?| ?#")
 )
-_LOOSE_IDENTIFIER = re.compile(
-    r"(?<![A-Za-z\d])([A-Za-z]{1,12}+)(?:[-_ ]?| ?#)(\d{1,12}+)(?![A-Za-z]|\.\d)"
+_HUMPED = re.compile(
+    r"[A-Za-z](?<![A-Za-z].)[A-Za-z]*?(?:[A-Z](?<=[a-z].)|[A-Z](?<=[A-Z].)[a-z]{2})[A-Za-z]*+"
 )
-_HUMPED = re.compile(r"(?<![A-Za-z])[A-Za-z]*?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z]*+")
 _HUMP = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")
 _VERSION_MARK = re.compile(r"(?<![A-Za-z\d])[vV]$")
 
@@ -86,8 +89,7 @@ def _divisions(text: str) -> Iterator[Spelled]:
         key = f"{_DIVISIONS[found[2]]}:{whole_number(found[1])}"
         yield Spelled("division", *found.span(), key)
     for found in _DIVISION.finditer(text):
-        word = (found[1] or "§").lower()
-        yield Spelled("division", *found.span(), f"{_DIVISIONS.get(word, word)}:{int(found[2])}")
+        yield Spelled("division", *found.span(), f"{_DIVISIONS[found[1].lower()]}:{int(found[2])}")
 
 
 def _versions(text: str) -> Iterator[Spelled]:

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, repeat
 
 import tantivy
 
@@ -57,9 +57,7 @@ def languages_of(text: str, words: set[str]) -> list[str]:
 
 
 def stem_entries(language: str, written: Iterable[str]) -> Iterator[str]:
-    yield LANGUAGE_MARK + language
-    for word in written:
-        yield from _stem_entries(language, word)
+    return chain([LANGUAGE_MARK + language], *map(_stem_entries, repeat(language), written))
 
 
 def is_listed(word: str) -> bool:

@@ -151,7 +151,7 @@ def _split(text: str) -> Iterator[tuple[Kind, str, str]]:
 
 
 def opener_of(line: str) -> str | None:
-    found = _OPENER.match(line)
+    found = None if line[:1].isalpha() else _OPENER.match(line)
     return found.lastgroup if found else None
 
 

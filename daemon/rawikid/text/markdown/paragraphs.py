@@ -6,7 +6,6 @@ from itertools import accumulate
 from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
 
 from rawikid.text.markdown.blocks import Kind, extent, heading_parts, opener_of
 from rawikid.text.markdown.front_matter import body_start
@@ -17,7 +16,7 @@ from rawikid.text.markdown.struck import without_struck
 _ASKED = re.compile(r"\*\*[^*\n]{1,200}[?？]\*\*")
 _BELOW_ALL = 7
 _DEEPEST = 20
-_ITEM_MARK = re.compile(r" {0,3}(?:[-*+]|(\d{1,9})[.)])(?: {1,4}(?! )|[ \t]|$)")
+_ITEM_MARK = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t]|$)")
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
 TABLE_RULE = re.compile(r"(?=.*\|)[ \t|]*+:?-[-:| \t]*+$")
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\[\]]{1,200}\]: *\S+(?: +[\"'(].*)?$")
@@ -31,74 +30,75 @@ _QUERY = re.compile(r"\s*[`~]{3,}(?:dataview(?:js)?|tasks|query|base)$")
 Form = Literal["prose", "table", "code", "heading", "html"]
 
 
-class Paragraph(msgspec.Struct, frozen=True):
+class Paragraph(msgspec.Struct, frozen=True, gc=False):
     """`text` is the document's from `offset` on, with marks and struck text blanked."""
 
     offset: int
     text: str
-    headings: tuple[str, ...] = ()  # outermost first
-    depth: int = 0  # of lists
-    numbered: bool = False  # in a numbered list
-    aside: bool = False  # in a quoted note, or going on from the first line of an item
-    form: Form = "prose"
+    form: Form
+    depth: int  # of lists
+    aside: bool  # in a quoted note, or going on from the first line of an item
     level: int = 0  # of a heading
+    words: str = ""
+
+
+# The number of a leaf's first line, its lines, and its form, depth and aside.
+_Leaf = tuple[int, list[str], Form, int, bool]
 
 
 def markdown_leaves(text: str) -> Iterator[Paragraph]:
     """Prose, whole tables, code without its fences, headings and blocks of HTML."""
     body = body_start(text)
     lines = text[body:].replace("\r", " ").split("\n")
-    starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
-    bare = [line.rstrip() for line in lines]
-    headings: dict[int, str] = {}
-    for first, contents, part in _leaves(bare, 0, Paragraph(0, ""), 0):
+    starts = list(accumulate([len(line) + 1 for line in lines], initial=body))
+    bare = list(map(str.rstrip, lines))
+    for first, contents, form, depth, aside in _leaves(bare, 0, 0, False, 0):
         blanked = "\n".join(
             [
                 content.strip().rjust(len(bare[at])).ljust(len(lines[at]))
                 for at, content in enumerate(contents, first)
             ]
         )
+        blanked = blanked if form == "code" else without_struck(blanked)
         level, words = 0, ""
-        if part.form == "heading":
-            if part.depth:
+        if form == "heading":
+            if depth:
                 continue
             level, words = heading_parts("\n".join(contents))
-        elif part.form == "prose" and not part.depth and _ASKED.fullmatch("\n".join(contents)):
+        elif form == "prose" and not depth and _ASKED.fullmatch("\n".join(contents)):
             level, words = _BELOW_ALL, contents[0]
         if level:
-            headings = {above: name for above, name in headings.items() if above < level}
-            headings[level] = as_read(words[:1000], markdown=True)
-            part = replace(part, form="heading", level=level)
-        blanked = blanked if part.form == "code" else without_struck(blanked)
-        yield replace(part, offset=starts[first], text=blanked, headings=(*headings.values(),))
+            form, words = "heading", as_read(words[:1000], markdown=True)
+        yield Paragraph(starts[first], blanked, form, depth, aside, level, words)
 
 
-def _leaves(
-    lines: list[str], first: int, within: Paragraph, nesting: int
-) -> Iterator[tuple[int, list[str], Paragraph]]:
-    """Each leaf's line number and lines. Those of a container come here without its marks."""
-    at = 0
-    while at < len(lines):
+def _leaves(lines: list[str], first: int, depth: int, aside: bool, nesting: int) -> Iterator[_Leaf]:
+    """The lines of a container come here without its marks."""
+    at, count = 0, len(lines)
+    while at < count:
         line, end = lines[at], at + 1
         if not line:
             at = end
             continue
         opener = opener_of(line)
         form: Form | None = None
-        if _LINK_DEFINITION.match(line):
+        if "]:" in line and _LINK_DEFINITION.match(line):
             pass
         elif line.startswith(("    ", "\t")) and opener != "fence":
-            while end < len(lines) and lines[end].startswith(("    ", "\t")):
+            while end < count and lines[end].startswith(("    ", "\t")):
                 end += 1
             form = "code"
         elif opener in ("ITEM", "QUOTE") and nesting < _DEEPEST:
-            inner, container = _contents(lines, at, within)
-            yield from _leaves(inner, first + at, container, nesting + 1)
+            inner, is_item = _contents(lines, at)
+            is_aside = not is_item or (aside and not depth)
+            yield from _leaves(inner, first + at, depth + is_item, is_aside, nesting + 1)
             end = at + len(inner)
-        elif _opens_table(lines, at) or _HTML.match(line):
+        elif _opens_table(lines, at) or ("<" in line and _HTML.match(line)):
             form = "table" if _opens_table(lines, at) else "html"
-            while end < len(lines) and lines[end] and (form == "html" or _is_row(lines[end])):
+            while end < count and lines[end] and (form == "html" or _is_row(lines[end])):
                 end += 1
+        elif opener is None and not (end < count and lines[end]):
+            form = "prose"
         else:
             kind, end = extent(lines, at)
             if kind is Kind.PARAGRAPH:
@@ -110,11 +110,10 @@ def _leaves(
             elif kind is Kind.HEADING:
                 form = "heading"
             elif opener == "fence" and end - at > 2 and not _QUERY.match(line):
-                yield first + at + 1, lines[at + 1 : end - 1], replace(within, form="code")
+                yield first + at + 1, lines[at + 1 : end - 1], "code", depth, aside
         if form:
-            yield first + at, lines[at:end], replace(within, form=form)
-        if within.depth and not within.aside:
-            within = replace(within, aside=True)
+            yield first + at, lines[at:end], form, depth, aside
+        aside = aside or depth > 0
         at = end
 
 
@@ -126,8 +125,8 @@ def _is_row(line: str) -> bool:
     return opener_of(line) in (None, "ROW")
 
 
-def _contents(lines: list[str], at: int, within: Paragraph) -> tuple[list[str], Paragraph]:
-    """The lines of the item or quote that starts here, without its marks and its indentation."""
+def _contents(lines: list[str], at: int) -> tuple[list[str], bool]:
+    """The lines of the item or quote that starts here, without its marks, and if it is an item."""
     item = _ITEM_MARK.match(lines[at])
     width = max(item.end(), 2) if item else 0
     inner = [lines[at][width:]] if item else []
@@ -141,8 +140,4 @@ def _contents(lines: list[str], at: int, within: Paragraph) -> tuple[list[str], 
             inner.append(line.lstrip())
         else:
             break
-    if not item:
-        return inner, replace(within, aside=True)
-    quoted = within.aside and not within.depth
-    numbered = within.numbered or bool(item[1])
-    return inner, replace(within, depth=within.depth + 1, numbered=numbered, aside=quoted)
+    return inner, bool(item)

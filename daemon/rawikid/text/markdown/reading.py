@@ -34,17 +34,31 @@ def as_read(text: str, markdown: bool) -> str:
     text = " ".join(text.split())
     if not markdown or not _MARKUP.search(text):
         return text
-    text = _INLINE_FIELD.sub(r"\1: ", text.replace(_CODE, ""))
-    spans = iter(CODE_SPAN.findall(text))
-    text = _UNSEEN.sub(lambda found: _CODE * found[0].count(_CODE), CODE_SPAN.sub(_CODE, text))
-    text = _AUTOLINK.sub(r"\1", _unlinked(_unlinked(text)))
-    text = _EMPHASIS.sub(lambda found: found[2] or "", _HIGHLIGHT.sub(r"\1", text))
-    text = _NOTE_MARK.sub("", _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), text))
-    return re.sub(_CODE, lambda _: next(spans), " ".join(text.split()))
+    text = text.replace(_CODE, "")
+    text = _INLINE_FIELD.sub(r"\1: ", text) if ":: " in text else text
+    parts = CODE_SPAN.split(text)
+    text, spans = _CODE.join(parts[::2]), iter(parts[1::2])
+    if _MARKUP.search(" ".join(parts[::2])):
+        text = _without_markup(text)
+    first, *rest = " ".join(text.split()).split(_CODE)
+    return "".join([first, *(next(spans) + words for words in rest)])
+
+
+def _without_markup(text: str) -> str:
+    """A pattern runs only where its mark is found, since most have no first letter to skip to."""
+    text = _unlinked(_unlinked(_UNSEEN.sub(lambda found: _CODE * found[0].count(_CODE), text)))
+    text = _AUTOLINK.sub(r"\1", text) if "<" in text else text
+    text = _HIGHLIGHT.sub(r"\1", text) if "==" in text else text
+    if "*" in text or "_" in text:
+        text = _EMPHASIS.sub(lambda found: found[2] or "", text)
+    text = _ESCAPE.sub(lambda found: found[1] or html.unescape(found[0]), text)
+    return _NOTE_MARK.sub("", text) if "[" in text else text
 
 
 def _unlinked(text: str) -> str:
     """Each link as its label, which may hold a picture, and each picture as nothing."""
+    if "[" not in text:
+        return text
     shown = []
     for link in links(text):
         label = "" if link.embed else link.label or link.anchor * link.wikilink
