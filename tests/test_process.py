@@ -84,7 +84,7 @@ def test_a_call_that_is_given_up_takes_its_child_with_it():
 
 
 def test_a_child_dies_with_its_daemon():
-    script = "from rawikid.process import *; Child(Kind('c', 600)); print(flush=True); input()"
+    script = "from rawikid.process import *; Child(ChildKind('c', 600)); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as daemon:
         daemon.stdout.readline()
