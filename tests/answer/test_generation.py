@@ -9,14 +9,12 @@ from tests.models.chat.scripted import Say, ScriptedServer
 from tests.waiting import until
 
 pytestmark = pytest.mark.model
-# Exporting the checker would take minutes.
-ON_PYTORCH = '[models]\nruntime = "torch"\n'
 GREEN, BLACK = (f"What water temperature is best for {one} tea?" for one in ("green", "black"))
 
 
 @pytest.fixture(scope="module")
 def shop(start_module_daemon):
-    daemon = start_module_daemon(ON_PYTORCH, model=True)
+    daemon = start_module_daemon(model=True)
     shutil.copytree("examples/teashop/raw", daemon.folder / "bases/kb/raw")
     daemon.make_base(compile="manual")
     until(lambda: not daemon.client.ask(BLACK).degraded, 600)
@@ -45,7 +43,7 @@ def test_an_answer_is_told_from_a_near_miss(shop, question, answer):
 def ask(shop):
     """From here on the shop has a language model."""
     with ScriptedServer() as server:
-        shop.configure(ON_PYTORCH + server.settings_toml())
+        shop.configure(server.settings_toml())
         shop.client.reload()
 
         def ask(question, *sentences, **options):

@@ -171,7 +171,7 @@ def test_the_shell_completes_commands_and_bases(say, module_daemon):
         words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
         return say(env=module_daemon.env | words | {"_RAWIKI_COMPLETE": "complete_bash"}).split()
 
-    assert completed("rawiki se") == ["search", "set", "settle", "service"]
+    assert completed("rawiki se") == ["search", "set", "settle", "service", "serve"]
     assert completed("rawiki search --kb sh") == ["shop"]
 
 

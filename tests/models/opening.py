@@ -1,10 +1,11 @@
-"""Models for a test, and the processes that they start."""
+"""Models for a test, and the processes that they start. Run it to prepare the default ones."""
 
 from contextlib import closing
 
 import msgspec
 import psutil
 
+from rawiki.paths import Paths
 from rawikid.models.service import Models
 from rawikid.settings import Settings
 
@@ -19,3 +20,10 @@ def model_processes(name="models"):
         for child in psutil.Process().children()
         if child.status() != psutil.STATUS_ZOMBIE and f"rawiki-{name}" in child.cmdline()
     ]
+
+
+if __name__ == "__main__":
+    with open_models(Paths.resolve().models) as models:
+        models.embedder()
+        models.rerank("Is it ready?", ["It is."], 3600)
+        models.entail([("It is ready.", "It is.")])

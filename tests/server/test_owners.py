@@ -70,6 +70,9 @@ def attempts(request, world):
         "subject": ["Lighthouse"],
         "claim": ["vault"],
         "id": ["1"],
+        "text": ["# Lighthouse\n\nPlanted. [1]"],
+        "url": ["no address"],
+        "model": ["planted"],
         "replacement": [world.saved.absolute_path],
     }
     fields = msgspec.structs.fields(request)

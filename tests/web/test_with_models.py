@@ -77,7 +77,7 @@ def test_an_article_is_rewritten_by_the_model(page, server, module_daemon):
     server.play(Say(f"# Sencha\n{worded}"))
     page.visit(base, "tidy")
     page.locator("#ticking tr", has_text="Sencha").get_by_role("button", name="Rewrite").click()
-    expect(page.locator("#prose")).to_contain_text(worded, timeout=280_000)
+    expect(page.locator("#prose")).to_contain_text(worded, timeout=60_000)
     expect(page.locator("#prose")).not_to_contain_text("Warm the pot")
 
 

@@ -9,6 +9,7 @@ from tests.wiki.harness import RETURNS, Harness, open_models
 def checking():
     """Models of which only the checker is on."""
     with closing(open_models(embedder=False, checker=True)) as models:
+        models.entail([("It is loaded.", "It is loaded.")])
         yield models
 
 

@@ -12,7 +12,6 @@ from rawikid.settings import (
     CheckerSettings,
     EmbedderSettings,
     Limits,
-    ModelSettings,
     RerankerSettings,
     Settings,
     WikiSettings,
@@ -48,12 +47,10 @@ READER = Reader(Limits())
 
 
 def open_models(embedder=True, checker=False, reranker=False):
-    """The checker runs on PyTorch, since exporting it would take minutes."""
     settings = Settings(
         embedder=EmbedderSettings() if embedder else EmbedderSettings(model=""),
         checker=CheckerSettings() if checker else CheckerSettings(model=""),
         reranker=RerankerSettings() if reranker else RerankerSettings(model=""),
-        models=ModelSettings(runtime="torch" if checker else "auto"),
     )
     return Models(settings, Paths.resolve().models, lambda progress: None)
 

@@ -272,7 +272,8 @@ def test_the_wrapped_rest_of_a_persons_header_is_no_claim(shop):
 def test_an_outdated_copy_elsewhere_makes_no_move_of_a_deletion(shop):
     shop.add(TEA, f"{STORING}\n{THIRTY}\n")
     shop.add(TEA, STORING)
-    shop.replace(STORED, f"{THIRTY}[^", f"*{THIRTY}*[^")
+    (line,) = (one for one in shop.text(STORED).splitlines() if one.startswith("Customers"))
+    shop.replace(STORED, line, f"*{line.replace('[^', '*[^')}")
     assert shop.claims(STORED)[THIRTY] == "outdated"
     shop.cut(THIRTY)
     assert [one.kind for one in shop.wiki.rulings.decisions] == ["leave_out"]

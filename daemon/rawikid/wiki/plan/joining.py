@@ -123,7 +123,7 @@ class Joiner:
         text = self._chosen.get(title) or self._established.get(title) or self._title(title)
         return Subject(
             text,
-            tuple(self._texts[key] for key in others),
+            tuple(self._titled[k].title if k in self._titled else self._texts[k] for k in others),
             _kind(names),
             probability,
             sum(uses.values()),

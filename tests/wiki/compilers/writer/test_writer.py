@@ -108,7 +108,7 @@ def test_a_daemon_writes_with_the_smallest_real_model(daemon, server):
         return Say(found["generated_text"][-1]["content"])
 
     server.always = reply
-    checker = f'[checker]\nmodel = "{CheckerSettings().model}"\n[models]\nruntime = "torch"\n'
+    checker = f'[checker]\nmodel = "{CheckerSettings().model}"\n'
     daemon.configure(server.settings_toml() + checker)
     daemon.client.reload()
     days = (DAYS[0], DAYS[1], DAYS[3])

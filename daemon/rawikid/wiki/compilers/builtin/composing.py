@@ -213,14 +213,16 @@ def _chosen(
     if lead:
         said.add(lead.extract.text)
 
+    def tells(one: ScoredExtract) -> float:
+        return one.tells * (_LATEST if one.extract.context.date == latest else 1)
+
     def value(one: ScoredExtract) -> tuple[float, tuple[str, int]]:
         weight = _STANDING if one.place in there else 1
-        weight *= _LATEST if one.extract.context.date == latest else 1
-        return -one.tells * weight * _SAME_SOURCE ** taken[one.extract.path], one.place
+        return -tells(one) * weight * _SAME_SOURCE ** taken[one.extract.path], one.place
 
     while left and len(chosen) < max(room - bool(lead), len(there)):
         left.remove(best := min(left, key=value))
-        is_wanted = best.tells >= TELLING or len(chosen) < _FEW
+        is_wanted = tells(best) >= TELLING or len(chosen) < _FEW
         if best.place in there or (is_wanted and not said.is_like(best.extract.text)):
             chosen.append(best)
             said.add(best.extract.text)
