@@ -81,6 +81,10 @@ class Span(msgspec.Struct, frozen=True):
     page: int | None
 
 
+def _loosely(text: str) -> str:
+    return re.sub(_TYPOGRAPHY, "", unicodedata.normalize("NFKD", text).upper().casefold())
+
+
 class Finder:
     """Finds quotations in one document. Struck text is passed over, on both sides."""
 
@@ -94,6 +98,10 @@ class Finder:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.document.text))]
+
+    @cached_property
+    def _loose(self) -> str:
+        return _loosely(self._text)
 
     def start_of(self, line: int | None, page: int | None) -> int:
         """The offset of a cited page or line, or the nearest that the document has."""
@@ -137,7 +145,8 @@ class Finder:
     def respelled(self, quote: str) -> str:
         """The source's own spelling of words that differ from it only in case or typography."""
         bare = re.sub(_TYPOGRAPHY, "", quote)
-        if not bare or len(bare) > _LONGEST_RESPELLED:
+        # Making the pattern takes a hundred times as long as seeing that it cannot match.
+        if not bare or len(bare) > _LONGEST_RESPELLED or _loosely(bare) not in self._loose:
             return quote
         spellings = ({char, unicodedata.normalize("NFKC", char)} for char in bare)
         letters = ("(?:" + "|".join(map(re.escape, sorted(each))) + ")" for each in spellings)

@@ -19,7 +19,7 @@ from rawikid.wiki.store.listing import ArticleListing
 # What would mend these may be in any other source, or for a link in any other article.
 _LOST = {"quotation", "missing_source", "outdated"}
 _BROKEN = {"broken_link", "unreadable"}
-_JUDGED = {"meaning", "unverified"}
+_OF_SOURCES = {"meaning", "unverified", "moved", *_LOST}
 
 
 class _Checked(msgspec.Struct, frozen=True):
@@ -40,6 +40,7 @@ class KeptFindings:
         self._hashes: Mapping[str, str] = {}
         self._findings: list[Finding] = []
         self._articles: dict[str, _Checked] = {}
+        self._distrusted: set[str] = set()
         self._duplicates = shape.Duplicates()
 
     def of(
@@ -54,9 +55,10 @@ class KeptFindings:
             return self._findings
 
     def note(self, findings: Iterable[Finding]) -> None:
-        """A run that asked the checker may have found what no earlier check could."""
+        """A whole run trusts nothing and asks the checker, so it may have found more."""
         for one in findings:
-            if one.rule in _JUDGED:
+            if one.rule in _OF_SOURCES:
+                self._distrusted.add(one.path)
                 self._articles.pop(one.path, None)
 
     def _check(self, editor: Editor, hashes: Mapping[str, str]) -> list[Finding]:
@@ -73,13 +75,17 @@ class KeptFindings:
                 or any(editor.entry(path) != then for path, then in old.read.items())
             ):
                 run.read.clear()
-                found = list(run.article(entry, False, self._duplicates))
+                found: list[Finding] = []
+                if entry.path not in self._distrusted and run.is_known_sound(entry):
+                    self._duplicates.put(entry, run.skimmed(entry))
+                else:
+                    found += run.article(entry, False, self._duplicates)
                 old = _Checked(basis, {path: editor.entry(path) for path in run.read}, found)
             checked[entry.path] = old
         self._duplicates.keep_only(checked.keys())
         self._articles, self._hashes = checked, hashes
-        found = [one for each in checked.values() for one in each.findings]
-        return grouped(run.placed([*found, *self._duplicates.findings(), *run.whole(fix=False)]))
+        every = [one for each in checked.values() for one in each.findings]
+        return grouped(run.placed([*every, *self._duplicates.findings(), *run.whole(fix=False)]))
 
 
 def _state_of(editor: Editor) -> object:

@@ -19,8 +19,8 @@ SHORTLIST = 24
 UNSEEN_ARTICLES = 20
 
 
-def profile_of(texts: Iterable[str]) -> Profile:
-    return dict(Counter(term for text in texts for term in terms(text)).most_common(MOST_TERMS))
+def profile_of(text: str) -> Profile:
+    return dict(Counter(terms(text)).most_common(MOST_TERMS))
 
 
 class Profiles:
@@ -56,17 +56,16 @@ class Profiles:
         holders = len(self._holders.get(term, ()))
         return log((len(self._profiles) + UNSEEN_ARTICLES) / max(holders, 1))
 
-    def nearest(self, profile: Profile, also: Iterable[str] = ()) -> dict[str, float]:
-        """The tf-idf cosine of the likeliest articles, and of those in `also`."""
+    def nearest(self, profile: Profile) -> list[str]:
+        """The articles that share most of its rare terms."""
         wanted = self._weighted(profile.items())
         rough: dict[str, float] = {}
         for term, weight in wanted.items():
-            if len(holders := self._holders.get(term, ())) <= COMMON:
+            if 0 < len(holders := self._holders.get(term, ())) <= COMMON:
                 gain = weight * self.rarity(term)
                 for path in holders:
                     rough[path] = rough.get(path, 0) + gain
-        paths = heapq.nlargest(SHORTLIST, rough, key=lambda path: (rough[path], path))
-        return {path: cosine(self.weights_of(path), wanted) for path in (*paths, *also)}
+        return heapq.nlargest(SHORTLIST, rough, key=lambda path: (rough[path], path))
 
     def weights_of(self, path: str) -> dict[str, float]:
         return self._weighted(zip(*self._profiles[path], strict=True))

@@ -1,14 +1,20 @@
 """One run of lint. docs/decisions.md lists the rules."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from rawiki.errors import RawikiError
 from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.bases.layout import is_article
+from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, render, rewritten
+from rawikid.text.plain import unix_lines
 from rawikid.wiki.article.article import Article, is_empty
+from rawikid.wiki.article.log_entry import HASH_CHARS
 from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
@@ -20,10 +26,13 @@ from rawikid.wiki.lint.grouping import grouped
 from rawikid.wiki.lint.linking import LinkCheck
 from rawikid.wiki.lint.meaning import meaning_faults
 from rawikid.wiki.log.journal import Step
+from rawikid.wiki.store import disk
 from rawikid.wiki.store.links import Resolver
 from rawikid.wiki.store.listing import ArticleListing, listing_of
 from rawikid.wiki.views import article_at
 
+# A label, a link's target, a footnote's mark and an escape, as the editor writes them.
+_MARKUP = re.compile(r"\*\*[^*]{1,400}\.\*\* |\]\([^()\s]*+\)|\[\^\w++\]|\\")
 _BEHIND = "This is an older or half-written version. `rawiki restore` brings back the last one."
 
 
@@ -80,7 +89,7 @@ class Run:
         self._store, self._layout = editor.session.store, editor.session.store.layout()
         with self._store.lock:
             catalog, log_state = self._store.catalog, self._session.log_file.log_state
-        self._doubted = log_state.doubted
+        self._log_state = log_state
         self._resolver = Resolver(self._layout, catalog, sources)
         self._links = LinkCheck(self._layout, catalog, self._resolver, self._linked)
         self.read: set[str] = set()
@@ -104,8 +113,27 @@ class Run:
             found = self.findings(article)
             if fix and any(finding.fix for finding in found):
                 found = self._mended(article, found)
-            duplicates.put(article)
+            claims = self.skimmed(entry) if entry.intact else (one.text for one in article.claims)
+            duplicates.put(entry, claims)
             yield from found
+
+    def is_known_sound(self, entry: ArticleListing) -> bool:
+        """Whether the editor has checked all of it, against sources that have never changed."""
+        if not entry.intact or entry.conflict or entry.path in self._store.saves:
+            return False
+        states = ((path, self._log_state.state(path)) for path in entry.sources)
+        return all(map(self._editor.entry, entry.links)) and all(
+            state.serial == 1 and self._sources.get(path, "")[:HASH_CHARS] == state.sha256 != ""
+            for path, state in states
+        )
+
+    def skimmed(self, entry: ArticleListing) -> Iterator[str]:
+        """The claims of an intact article, in a tenth of the time that it takes to parse it."""
+        with suppress(SourceError, OSError, RawikiError):
+            stored = disk.read_stored(self._layout.resolve(entry.path))
+            for block in unix_lines(stored.text).split("\n\n") if stored else ():
+                if "[^" in block and not block.startswith("[^"):
+                    yield _MARKUP.sub("", block)
 
     def targets(self, entry: ArticleListing) -> list[str]:
         with self._store.lock:
@@ -149,9 +177,7 @@ class Run:
     def faults(self, article: Article) -> list[Fault]:
         with self._store.lock:
             faults = list(self._links.faults(article))
-            entry = listing_of(self._layout, article)
-            named = (self._resolver.source_named(article.path, name) for name in entry.names)
-            has_sources = bool(entry.sources or entry.foreign_sources) or any(named)
+            has_sources = bool(article.citations) or self._names_sources(article)
         if not is_article(article.path):
             return faults
         save = self._store.saves.get(article.path)
@@ -160,8 +186,13 @@ class Run:
         if is_empty(article):
             faults.append(Fault("empty", 1, "It has no claim left. `lint --prune` removes it."))
         faults += claim_faults(self._layout, article, has_sources)
-        faults += meaning_faults(self._editor, article, self._doubted)
+        faults += meaning_faults(self._editor, article, self._log_state.doubted)
         return [*faults, *self._citations.faults(article)]
+
+    def _names_sources(self, article: Article) -> bool:
+        entry = listing_of(self._layout, article)
+        named = (self._resolver.source_named(article.path, name) for name in entry.names)
+        return bool(entry.sources or entry.foreign_sources) or any(named)
 
     def _mended(self, article: Article, found: list[Finding]) -> list[Finding]:
         step = Step("", fields=tuple(("Fixed", f"{f.rule}: {f.fix}") for f in found if f.fix))

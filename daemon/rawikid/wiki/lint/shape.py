@@ -1,6 +1,6 @@
 """Faults of the wiki as a whole: its index, its orphans and duplicates, and what it lacks."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from rawiki.protocol.wiki import Finding
 from rawikid.bases.layout import is_conflict_copy
 from rawikid.sources.document import SourceError
 from rawikid.text.terms import overlap
-from rawikid.wiki.article.article import Article, read_article
+from rawikid.wiki.article.article import read_article
 from rawikid.wiki.editor import index_page
 from rawikid.wiki.editor.session import EditSession
 from rawikid.wiki.lint.faults import finding_of
@@ -114,12 +114,12 @@ class Duplicates:
         self._profiles = Profiles()
         self._alike: dict[str, dict[str, float]] = {}
 
-    def put(self, article: Article) -> None:
+    def put(self, article: ArticleListing, claims: Iterable[str]) -> None:
         self._drop(article.path)
-        profile = profile_of(claim.text for claim in article.claims)
+        profile = profile_of("\n".join(claims))
         namesakes = self._profiles.titled(article.title)
         alike = self._alike[article.path] = {}
-        for path in self._profiles.nearest(profile, namesakes):
+        for path in (*self._profiles.nearest(profile), *namesakes):
             least = _DUPLICATE_NAMESAKE if path in namesakes else _DUPLICATE
             if overlap(profile, self._profiles.terms_of(path)) >= least:
                 alike[path] = self._alike[path][article.path] = least

@@ -11,7 +11,7 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import shortened
-from rawikid.wiki.article import forms, places
+from rawikid.wiki.article import forms, places, repeats
 from rawikid.wiki.article.article import DATE_KEYS, Article, links_in, updated_in
 
 SOURCE_KEYS = ("sources", "source", "raw")
@@ -23,7 +23,8 @@ class ArticleListing(msgspec.Struct, frozen=True, gc=False):
     `standing` are the ids of its claims that are not outdated, and `standing_sources` theirs.
     `foreign_sources` are those that a person or another tool cited, as paths or as bare names.
     `names` are its wikilinks. `own` says that the editor started it, and `traits` how
-    another writer laid it out.
+    another writer laid it out. One that is `intact` is all as the editor checked it: each claim
+    stands once, with its footnotes and no mark, and each link is to a whole file.
     """
 
     path: str
@@ -52,6 +53,7 @@ class ArticleListing(msgspec.Struct, frozen=True, gc=False):
     opens_with_news: bool = False
     standing: frozenset[str] = frozenset()
     has_secret: bool = False
+    intact: bool = False
 
 
 def listing_of(layout: Layout, article: Article) -> ArticleListing:
@@ -61,10 +63,12 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
     sources |= {one.path: None for claim in article.claims for one in claim.citations}
     links: dict[str, None] = {}
     names: dict[str, None] = {}
+    links_are_plain = True
     for block in article.blocks:
         if block.own and (block.kind is Kind.FOOTNOTE or forms.is_header(block)):
             continue
         for link in links_in(block):
+            links_are_plain &= link.external or not (link.anchor or link.wikilink)
             if link.external or not link.name:
                 continue
             if source := places.source_at(layout, article.path, link.name):
@@ -74,6 +78,8 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
                 names[link.name] = None
             elif path := places.linked_at(layout, article.path, link.name):
                 links[path] = None
+            else:
+                links_are_plain = False
     standing = [claim for claim in article.claims if claim.status != "outdated"]
     own = any(article.blocks[one.block].own for one in article.sections if one.role == "title")
     described = (strings_in(article.front_matter.get(key)) for key in ("summary", "description"))
@@ -104,6 +110,19 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
         opens_with_news=any(claim.label or claim.heading for claim in standing[:1]),
         standing=frozenset(claim.id for claim in standing),
         has_secret=any(claim.has_secret for claim in article.claims if not claim.by_person),
+        intact=links_are_plain and _is_intact(article),
+    )
+
+
+def _is_intact(article: Article) -> bool:
+    blocks, claims = article.blocks, article.claims
+    marks = (mark[1] for block in blocks for mark in inline.marks(block.text))
+    return (
+        all(block.own and not block.origin.held for block in blocks)
+        and all(one.citations and one.status == "current" for one in claims)
+        and 0 < len(claims) == len({one.id for one in claims})
+        and not (article.namesakes or repeats.repeated_headers(article))
+        and all(label in article.citations for label in marks)
     )
 
 
