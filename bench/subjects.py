@@ -3,16 +3,12 @@
 import json
 import random
 import re
-import shutil
-import subprocess
-import sys
 import time
 import unicodedata
 from datetime import date, timedelta
 from pathlib import Path
 
-from bench.compiling import compile_all, false_quotations, open_models, unpack, unpack_newsletters
-from bench.release import both_releases, running
+from bench.compiling import compile_all, false_quotations, open_models, unpack_newsletters
 from rawikid.wiki.article.article import Article
 from rawikid.wiki.wiki import Wiki
 
@@ -20,14 +16,6 @@ from rawikid.wiki.wiki import Wiki
 CITED = 3
 LISTED = 8
 SAMPLE = 50
-_TIMED = """
-import sys, time, pathlib
-from bench.wiki import compile_all, open_models
-with open_models() as models:
-    started = time.monotonic()
-    compile_all(pathlib.Path(sys.argv[1]), models)
-    print(time.monotonic() - started)
-"""
 
 
 def subject_articles(wiki: Wiki) -> list[Article]:
@@ -85,22 +73,6 @@ def orders(data: Path, out: Path) -> None:
     print(
         f"{len(titles[0] & titles[1])} subjects in both, of {len(titles[0])} and {len(titles[1])}"
     )
-
-
-def speed(data: Path, out: Path) -> None:
-    releases = both_releases(out / "release")
-    unpack_newsletters(data, "en", out / "newsletters")
-    unpack(data / "corpora/tidb-docs-zh.tar.xz", out)
-    for corpus in ("newsletters", "tidb-docs-zh"):
-        seconds = []
-        for code in releases:
-            root = out / f"{corpus}-{len(seconds)}"
-            shutil.copytree(out / corpus, root / "raw")
-            with running(code):
-                said = subprocess.check_output([sys.executable, "-c", _TIMED, str(root)], cwd=code)
-            seconds.append(float(said.split()[-1]))
-        now, then = seconds
-        print(f"{corpus}: {now:.0f} s, {now / then:.2f} of the release's {then:.0f} s", flush=True)
 
 
 def growth(data: Path, out: Path) -> None:

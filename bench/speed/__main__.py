@@ -5,13 +5,12 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from bench.speed import checking, embedding, idle, learning, queries, upgrade
+from bench.speed import checking, embedding, idle, learning, queries
 
 PARTS = {
     "learn": learning.against_qmd,
     "scaling": learning.scaling,
     "embedding": embedding.against_plain,
-    "upgrade": upgrade.against_release,
     "checking": checking.against_pytorch,
     "idle": idle.many_bases,
     "queries": queries.against_lancedb,

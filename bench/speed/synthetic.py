@@ -21,7 +21,8 @@ _WINDOW_BYTES = 400
 class _Mixer:
     def __init__(self, samples: list[str]) -> None:
         with closing(Models(Settings(), Paths.resolve().models, lambda _: None)) as models:
-            self._facts, self._real = models.embedder(), models.embed_texts(samples)
+            self._facts, real = models.embedder(), models.embed_passages(samples)
+        self._real = unit(np.stack([windows.vectors.mean(axis=0) for windows in real]))
         self._chance = np.random.default_rng(1)
 
     def embedder(self, wait: float | None = None) -> Embedder:

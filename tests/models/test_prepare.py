@@ -12,7 +12,7 @@ from rawikid.models.probes import read_probes
 from rawikid.models.values import ModelError
 from rawikid.models.worker import embed_passages, load_embedder
 from rawikid.settings import EmbedderSettings, ModelSettings
-from tests.models.opening import open_models
+from tests.models.opening import embed_texts, open_models
 
 pytestmark = pytest.mark.model
 
@@ -72,7 +72,7 @@ def test_an_export_agrees_with_its_original_and_is_dropped_when_damaged(tiny_ber
 def test_a_model_named_e5_gets_its_prefixes_and_its_own_background(tiny_bert, tmp_path):
     name, unexported = str(shutil.copytree(tiny_bert, tmp_path / "e5-small")), {"runtime": "torch"}
     with open_models(tmp_path, embedder={"model": name}, models=unexported) as models:
-        facts, vectors = models.embedder(), models.embed_texts(TEXTS)
+        facts, vectors = models.embedder(), embed_texts(models, TEXTS)
         query = models.embed_query("return policy", 60)
     bare = {"model": name, "query_prefix": "", "passage_prefix": ""}
     with open_models(tmp_path, embedder=bare, models=unexported) as models:
@@ -81,7 +81,7 @@ def test_a_model_named_e5_gets_its_prefixes_and_its_own_background(tiny_bert, tm
         assert not np.allclose(models.embed_query("return policy", 60), query)
         assert np.array_equal(models.embed_query("query: return policy", 60), query)
         # The same batch as above: on some processors a batch's shape changes the last bits.
-        assert np.array_equal(models.embed_texts([f"passage: {one}" for one in TEXTS]), vectors)
+        assert np.array_equal(embed_texts(models, [f"passage: {one}" for one in TEXTS]), vectors)
 
 
 def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):

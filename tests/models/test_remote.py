@@ -6,7 +6,7 @@ import pytest
 from rawikid.models.runtimes.remote import Remote
 from rawikid.models.values import ModelError, ModelUnavailable, unit
 from rawikid.settings import EmbedderSettings
-from tests.models.opening import open_models
+from tests.models.opening import embed_texts, open_models
 from tests.models.servers import EmbeddingServer
 from tests.waiting import until
 
@@ -21,7 +21,7 @@ def test_batches_fly_together_and_a_query_passes_them(server, tmp_path):
     texts = [f"hold number{n}" for n in range(200)]
     settings = {"model": "e5-small", "url": server.url, "concurrency": 3}
     with open_models(tmp_path, embedder=settings) as models, ThreadPoolExecutor() as pool:
-        background = pool.submit(models.embed_texts, texts)
+        background = pool.submit(embed_texts, models, texts)
         until(lambda: len(server.held) == 3)
         query = models.embed_query("tea", wait=30)
         assert len(server.held) == 3
@@ -91,7 +91,7 @@ def test_only_what_the_settings_name_is_sent(server, tmp_path, monkeypatch, vari
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
         settings = {"model": "words", "url": server.url, "api_key_env": variable}
         with open_models(tmp_path, embedder=settings) as models:
-            models.embed_texts(["tea"])
+            embed_texts(models, ["tea"])
     assert not proxy.requests
     assert server.keys == {f"Bearer {key}"}
     assert not {"openai-organization", "openai-project", "x-team"} & server.headers

@@ -9,7 +9,7 @@ from rawikid import process
 from rawikid.models import service
 from rawikid.models.values import ModelUnavailable
 from rawikid.settings import EmbedderSettings, Settings
-from tests.models.opening import model_processes, open_models
+from tests.models.opening import embed_texts, model_processes, open_models
 from tests.models.servers import EmbeddingServer, Hub
 from tests.waiting import until
 
@@ -37,7 +37,7 @@ class TestDefaultModels:
             yield models
 
     def test_a_question_finds_its_answer_across_languages(self, models):
-        vectors = models.embed_texts(PASSAGES)
+        vectors = embed_texts(models, PASSAGES)
         for place, question in enumerate(["可以退货吗", "how hot should water be for green tea"]):
             assert (vectors @ models.embed_query(question, LOAD_SECONDS)).argmax() == place
         facts = models.embedder()
@@ -45,8 +45,8 @@ class TestDefaultModels:
         assert facts.related > facts.background + 3 * facts.spread
 
     def test_a_vector_does_not_depend_on_its_batch(self, models):
-        together = models.embed_texts([*PASSAGES, "", "long " * 300])
-        assert np.array_equal(together[1], models.embed_texts(PASSAGES[1:2], urgent=True)[0])
+        together = embed_texts(models, [*PASSAGES, "", "long " * 300])
+        assert np.array_equal(together[1], embed_texts(models, PASSAGES[1:2], urgent=True)[0])
         assert np.allclose(np.linalg.norm(together, axis=1), 1)
 
     def test_the_end_of_a_long_text_has_its_own_window(self, models):
@@ -99,7 +99,7 @@ def test_work_outlives_a_killed_worker(tmp_path):
         open_models(tmp_path, embedder={"model": "words", "url": server.url}) as models,
         ThreadPoolExecutor() as pool,
     ):
-        work = pool.submit(models.embed_texts, ["hold on"])
+        work = pool.submit(embed_texts, models, ["hold on"])
         until(lambda: server.held)
         model_processes()[0].kill()
         server.released.set()
@@ -117,7 +117,7 @@ def test_a_stopped_worker_blocks_no_query_and_its_work_goes_to_another(
         with pytest.raises(ModelUnavailable, match="slow"):
             models.embed_query("tea " * 500_000, wait=0)
         monkeypatch.setattr(process, "SILENT_PULSES", 2)
-        assert np.allclose(models.embed_texts(["tea"])[0], before)
+        assert np.allclose(embed_texts(models, ["tea"])[0], before)
         assert not stopped.is_running()
 
 

@@ -11,6 +11,7 @@ from rawiki.protocol.search import Search
 from rawikid.bases.layout import Layout
 from rawikid.models.values import Embedder, ModelUnavailable, Windows, unit
 from rawikid.projection.projection import Projection
+from rawikid.projection.reading import is_current
 from rawikid.search.engine import Target, search
 from rawikid.settings import Limits
 from rawikid.sources.document import FileStat
@@ -92,7 +93,10 @@ class Harness:
         }
         gone = [path for path in self.projection.files() if path not in on_disk]
         stats = [FileStat(path, s.st_size, s.st_mtime_ns) for path, s in on_disk.items()]
-        changed = [stat for stat in stats if not self.projection.is_current(stat)]
+        known, limits = self.projection.files(), self.projection.limits
+        changed = [
+            s for s in stats if not (s.path in known and is_current(known[s.path], s, limits))
+        ]
         return {each.path: each.outcome for each in self.projection.learn(changed, gone)}
 
     def embed(self, models):

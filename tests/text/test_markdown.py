@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from rawikid.sources.extract.markdown import first_heading
 from rawikid.text.markdown.landmarks import landmarks
 from rawikid.text.markdown.paragraphs import markdown_leaves
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.terms import terms
-from rawikid.text.wording import as_read
 
 BLOCKS = [
     "Plain words\nthat wrap.",

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from rawikid.sources.document import Document
 from rawikid.text.amounts import amounts_in
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.numbers import numbers_in, unsupported_numbers
-from rawikid.text.wording import as_read
 from rawikid.wiki.check.quotations import Finder
 
 

@@ -78,7 +78,7 @@ class Harness:
             past=self.root.parent / "past",
         )
         self.compiler = BuiltinCompiler(self.models, self.root.parent / "triage")
-        self.wiki.heed(self.compiler.advice)
+        self.wiki.take_advice(self.compiler.advice)
         self.curator = Curator(self.wiki, "kb", self.hashes)
 
     def read(self, path):

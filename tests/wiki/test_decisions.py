@@ -229,7 +229,8 @@ def test_what_changed_is_told_by_article(disputed):
     disputed.delete(STORED)
     disputed.compile()
     told = {
-        one.title: [c.text for c in one.changes] for one in disputed.wiki.history("today", None)[1]
+        one.title: [c.text for c in one.changes]
+        for one in disputed.wiki.views.history("today", None)[1]
     }
     assert told == {
         "Storing tea": ["started with 2 claims", "the article was deleted"],
@@ -240,7 +241,7 @@ def test_what_changed_is_told_by_article(disputed):
             f"marked “{FOURTEEN}” as outdated",
         ],
     }
-    assert disputed.wiki.history("2999-01-01", None)[1] == []
+    assert disputed.wiki.views.history("2999-01-01", None)[1] == []
 
 
 @pytest.mark.model

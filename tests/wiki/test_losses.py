@@ -170,7 +170,7 @@ def test_what_an_assistant_removed_or_named_stays_so(shop):
     shop.curator.alias("Returns", "Refunds")
     shop.add(TERMS, f"{RETURNS}\n{NEWS[0]}\n")
     shop.add("raw/shop/faq.md", f"# Returns\n\n{THIRTY}\n\n{NEWS[1]}\n")
-    assert THIRTY not in shop.claims() and shop.wiki.titled("Refunds")
+    assert THIRTY not in shop.claims() and shop.wiki.reader().titled("Refunds")
 
 
 @pytest.mark.parametrize("away", [[TERMS], ["raw/shop/faq.md"], [TERMS, "raw/shop/faq.md"]])

@@ -26,7 +26,7 @@ def test_an_ampersand_is_encoded_only_where_it_would_be_an_entity(harness, name,
 def test_a_link_finds_a_name_whose_accents_are_composed_otherwise(shop, stored, typed):
     shop.write(path := normalize(stored, "wiki/shop/Café.md"), "# Café\n")
     target = normalize(typed, "Café.md")
-    assert shop.wiki.resolve(ARTICLE, [target], ()) == [path]
+    assert shop.wiki.views.resolve(ARTICLE, [target], ()) == [path]
 
 
 def test_the_nightly_lint_writes_only_what_is_new(shop):

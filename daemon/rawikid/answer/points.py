@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from rawiki.protocol.compile import Answer, Evidence, Statement
 from rawiki.protocol.search import Hit
+from rawikid.text.markdown.reading import CODE_SPAN
 from rawikid.text.scripts import HAN, KANA
-from rawikid.text.wording import CODE_SPAN
 
 _DISPUTED = {False: "Disputed: ", True: "存在分歧："}
 _INSUFFICIENT = {

@@ -13,7 +13,7 @@ from rawikid.text.folding import folded_words
 from rawikid.text.numbers import find_numbers
 from rawikid.text.spellings import spelled_things
 from rawikid.text.terms import terms
-from rawikid.text.wording import length
+from rawikid.text.words import length
 
 Kind = Literal[
     "year", "date", "division", "version", "identifier", "code", "number", "name", "initials"

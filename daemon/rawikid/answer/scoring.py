@@ -15,7 +15,7 @@ from rawikid.answer.candidates import Shortlist
 from rawikid.answer.exact import is_addressed, unsaid
 from rawikid.answer.stretches import Stretch
 from rawikid.text.terms import share, terms
-from rawikid.text.wording import length
+from rawikid.text.words import length
 
 Signals = dict[str, float]
 # Signals whose names start so tell nothing of a question in another language.

@@ -69,7 +69,7 @@ class OpenBase:
             lambda: self.ahead,
             lambda left, detail: self.advance("subjects", 1, left, detail),
         )
-        self.wiki.heed(self.builtin.advice)
+        self.wiki.take_advice(self.builtin.advice)
         self.writer = WriterCompiler(
             self.builtin, lambda: services.chat, lambda: self.record.language
         )

@@ -26,7 +26,6 @@ from rawikid.models.values import (
     Pair,
     Role,
     Windows,
-    unit,
 )
 from rawikid.process import ChildKind, Died, Supervisor
 from rawikid.settings import Settings
@@ -97,13 +96,6 @@ class Models:
             return []
         work = partial(worker.embed_passages, list(texts), urgent)
         return self._call(self._embedder, work, len(texts))
-
-    def embed_texts(self, texts: Sequence[str], *, urgent: bool = False) -> Floats:
-        """One row for each text: the mean of its windows."""
-        if not texts:
-            return np.zeros((0, self.embedder().dimension), np.float32)
-        passages = self.embed_passages(texts, urgent=urgent)
-        return unit(np.stack([windows.vectors.mean(axis=0) for windows in passages]))
 
     def rerank(self, query: str, passages: Sequence[str], wait: float) -> Floats:
         """The cross-encoder's logit for each passage."""

@@ -8,7 +8,7 @@ import msgspec
 
 from rawikid.text.dates import find_dates
 from rawikid.text.sentences import is_ended
-from rawikid.text.wording import length
+from rawikid.text.words import length
 
 _NAME_WORDS = 7
 # Speech that has no stop, as in a chat, has at least this many words.

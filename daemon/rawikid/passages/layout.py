@@ -13,9 +13,10 @@ from rawikid.sources.document import Source
 from rawikid.sources.extract import suffix_of
 from rawikid.text.dates import find_dates
 from rawikid.text.markdown.paragraphs import Paragraph, markdown_leaves
+from rawikid.text.plain import blanked
 from rawikid.text.sentences import is_ended
-from rawikid.text.tables import Row, delimited_table, spaced_rows
-from rawikid.text.wording import length
+from rawikid.text.tables import SPACED_FIGURE, Row, delimited_table, spaced_rows
+from rawikid.text.words import length
 
 Form = Literal["heading", "prose", "table", "delimited", "spaced", "code", "records"]
 
@@ -39,9 +40,7 @@ _HASHES = re.compile(r"\s*(#{1,6})\s+(?=\S)")
 _TAG = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*+>", re.DOTALL)
 _HTML_BLOCK = re.compile(r"(?=<(?:tr|p|li|div|h\d|summary)\b)")
 _CALLOUT = re.compile(r"\s*\[![A-Za-z]+\][+-]?")
-_SPACED_FIGURE = re.compile(r"(?:\t|  |\.\.\. ?)[-−+(]?[$€£¥\d]")
 _YEAR = re.compile(r"[12]\d{3}")
-_NO_LINE_END = re.compile(r"[^\n]")
 
 
 class SourceBlock(msgspec.Struct, frozen=True, gc=False):
@@ -139,7 +138,7 @@ def _of_plain(text: str) -> Iterator[SourceBlock]:
 def _spaced_tables(text: str) -> Iterator[tuple[Row, ...]]:
     """Each run of rows with nothing but white space between them."""
     table: list[Row] = []
-    for row in spaced_rows(text, 0, len(text)):
+    for row in spaced_rows(text):
         if table and text[table[-1].end : row.start].strip():
             yield tuple(table)
             table = []
@@ -183,7 +182,7 @@ def _is_name(run: SourceBlock) -> bool:
     text = run.text.strip()
     if run.mark or len(text) > 100 or "\n" in text or length(text) > _HEADING_WORDS:
         return False
-    is_row = _SPACED_FIGURE.search(text)
+    is_row = SPACED_FIGURE.search(text)
     is_open = text.rstrip("\"'”’")[-1:] in ",，;；:：-—…."  # as speech that breaks off
     return not (is_ended(text) or is_row or is_open) and any(map(str.isalpha, text))
 
@@ -243,4 +242,4 @@ def _as_entry(block: SourceBlock) -> SourceBlock:
 
 
 def _blank(found: re.Match[str]) -> str:
-    return _NO_LINE_END.sub(" ", found[0])
+    return blanked(found[0])

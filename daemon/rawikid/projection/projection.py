@@ -22,7 +22,6 @@ from rawikid.projection.keywords.lookup import Scope
 from rawikid.projection.reading import (
     Job,
     ReadBatch,
-    is_current,
     parse_article,
     read_files,
     read_text_files,
@@ -89,10 +88,6 @@ class Projection:
             return self._stores.files()
 
         return self._stores.healing(checked)
-
-    def is_current(self, stat: FileStat) -> bool:
-        record = self._stores.healing(self._stores.files).get(stat.path)
-        return record is not None and is_current(record, stat, self.limits)
 
     def totals(self) -> Totals:
         with suppress(ProjectionBroken, OSError):

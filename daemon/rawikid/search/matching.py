@@ -15,7 +15,6 @@ from rawikid.search.weights import Scores, Weights
 from rawikid.text.folding import Indices
 from rawikid.text.tokens import CHARACTER_BITS, JOINED, WORD, Terms
 
-NAME, LABEL, TEXT = range(3)
 # Tantivy's own BM25 constants, which the choice of candidates must share.
 _POSTINGS_K1, _POSTINGS_B = 1.2, 0.75
 _SIEVE = (1 << 16) - 1
@@ -29,7 +28,7 @@ class Occurrences(msgspec.Struct, frozen=True):
 
 
 class Matches(msgspec.Struct, frozen=True):
-    """`counts` is by passage, part (NAME, LABEL or TEXT) and term. `owners` go with `found`."""
+    """`counts` is by passage, part (name, label or text) and term. `owners` go with `found`."""
 
     tokens: Terms
     bounds: Indices

@@ -1,6 +1,8 @@
 """What a handler is given: who calls, and the daemon's parts."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import msgspec
@@ -9,11 +11,13 @@ from rawiki.errors import Unavailable
 from rawiki.protocol.daemon import Problem
 from rawikid.bases.reach import Reach
 from rawikid.bases.records import Base
+from rawikid.jobs import requested
 from rawikid.jobs.leases import Leases
 from rawikid.jobs.nightly import Nightly
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.open_bases import OpenBases
 from rawikid.jobs.requested import Await, await_work
+from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.jobs.workers import Workers
 
 
@@ -64,3 +68,23 @@ class Caller:
 
         self.watching = base
         return lambda done: await_work(base, done, give_up_if_gone)
+
+    @contextmanager
+    def changing(self, base: OpenBase) -> Iterator[list[str]]:
+        """For a request that writes articles: it ends when the index and search show them.
+
+        The list then has their paths.
+        """
+        requested.look(base, until := self.until(base))
+        plan_unless_compiling(base)
+        require_unheld(base)
+        revision, written = base.wiki.changed_since(sys.maxsize)
+        yield written
+        write_index(base, now=True)
+        written += base.wiki.changed_since(revision)[1]
+        requested.learn_paths(base, written, until)
+
+
+def require_unheld(base: OpenBase) -> None:
+    if base.held:
+        raise Unavailable(f"{base.held.message} {base.held.remedy}")

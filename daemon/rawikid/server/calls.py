@@ -32,7 +32,7 @@ _SILENT_SECONDS = 0.4
 
 class Answering:
     def __init__(self, parts: Parts, frame: bytes) -> None:
-        """Raises `frames.Refused`."""
+        """Raises `frames.BadFrame`."""
         self._call = frames.parse(frame, parts.request_bytes)
         self._route = ROUTES.get(self._call.op)
         self._caller = Caller(parts, self._call.owner)

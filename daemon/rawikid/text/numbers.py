@@ -10,9 +10,9 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.text.dates import MONTH, MONTHS, find_dates, month_number
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.markdown.struck import without_struck
 from rawikid.text.numerals import HAN_NUMERALS, NUMBER_WORDS, value_of, whole_number
-from rawikid.text.wording import as_read
 
 _WORD = f"(?ai:{NUMBER_WORDS})"
 _NUMBER = re.compile(

@@ -10,6 +10,11 @@ _IGNORED = re.compile(f"[{IGNORED_SET}]+")
 SUMMARY_CHARS = 140
 
 
+def blanked(text: str) -> str:
+    """Spaces in place of a text, with its length and its lines."""
+    return re.sub(r"[^\n]", " ", text)
+
+
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -26,7 +26,7 @@ _MOST_FILLED = 3
 # A single space, also after a currency's sign, stays within a cell. Dots may lead to the next.
 _SPACED_CELL = re.compile(r"(?:[$€£¥]\s++)?[^\s.](?:(?!\.{3}| \. )\S| (?=[^\s.]))*+|\.\d+\S*")
 _FIGURE = re.compile(r"[-−+(]?[$€£¥]?\s*[-−(]?\.?\d[\d,.:/ -]*\)?\s?[^\d\s]{0,4}(?:\(\w\))?")
-_SPACED_FIGURE = re.compile(r"(?:\t|  |\.\.\. ?)[-−+(]?[$€£¥\d]")
+SPACED_FIGURE = re.compile(r"(?:\t|  |\.\.\. ?)[-−+(]?[$€£¥\d]")
 _YEAR = re.compile(r"(?:19|20)\d\d年?")
 _UNDERLINING = re.compile(r"[-=_─━+|\s]*")
 _MOST_HEADER_LINES = 4
@@ -57,12 +57,10 @@ class Row(msgspec.Struct, frozen=True):
         )
 
 
-def pipe_tables(text: str, start: int = 0) -> Iterator[Table]:
+def pipe_tables(text: str) -> Iterator[Table]:
     if "|" in text:
-        for rule in _RULE_LINE.finditer(text, start):
-            header = text[
-                max(text.rfind("\n", 0, max(rule.start() - 1, 0)) + 1, start) : rule.start()
-            ]
+        for rule in _RULE_LINE.finditer(text):
+            header = text[text.rfind("\n", 0, max(rule.start() - 1, 0)) + 1 : rule.start()]
             if "|" in header and (rows := _ROWS.match(text, rule.end())):
                 yield Table(rule.end() + 1, rows.end(), header.strip())
 
@@ -181,17 +179,14 @@ def _records(text: str, first: int, last: int, delimiter: str) -> Iterator[Row]:
             yield Row(first, end, ("",) * len(cells), cells)
 
 
-def spaced_rows(text: str, first: int, last: int, above: str = "") -> Iterator[Row]:
-    """The rows of figures in columns. A cell is named by the words that stand above it.
-
-    Where the text begins within a table, `above` has the names of its columns, parted by tabs.
-    """
-    if not _SPACED_FIGURE.search(text, first, last):
+def spaced_rows(text: str) -> Iterator[Row]:
+    """The rows of figures in columns. A cell is named by the words that stand above it."""
+    if not SPACED_FIGURE.search(text):
         return
-    header = [[_Cell(name, 0, 0) for name in above.split("\t")]] if above else []
+    header: list[list[_Cell]] = []
     waiting: list[Row] = []
-    rows = int(bool(above))
-    for start, line in _lines(text, first, last):
+    rows = 0
+    for start, line in _lines(text, 0, len(text)):
         if _UNDERLINING.fullmatch(line):
             continue
         cells = _spaced_cells(line)

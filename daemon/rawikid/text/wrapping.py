@@ -9,12 +9,12 @@ RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺"
 LOWERED = str.maketrans("0123456789-−+", "₀₁₂₃₄₅₆₇₈₉₋₋₊")
 
 
-def is_unspaced(character: str) -> bool:
+def is_wide(character: str) -> bool:
     return bool(_IS_UNSPACED.match(character))
 
 
 def _separator(before: str, after: str) -> str:
-    return "" if is_unspaced(before[-1:]) and is_unspaced(after[:1]) else " "
+    return "" if is_wide(before[-1:]) and is_wide(after[:1]) else " "
 
 
 def unwrap(text: str) -> str:

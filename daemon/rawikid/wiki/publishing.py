@@ -10,7 +10,8 @@ from rawikid.text.markdown.blocks import Block
 from rawikid.text.plain import squeezed
 from rawikid.text.secrets import masked
 from rawikid.wiki.article import forms, outline
-from rawikid.wiki.article.article import Article, ClaimBlock, Footnote, read_article, updated_in
+from rawikid.wiki.article.article import Article, ClaimBlock, read_article, updated_in
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.removal import without_citations
@@ -18,7 +19,7 @@ from rawikid.wiki.editor.removal import without_citations
 
 def published(editor: Editor, article: Article, present: Container[str]) -> Article | None:
     """None if nothing is left of it."""
-    layout, path = editor.session.store.layout(), article.path
+    layout, path = editor.layout, article.path
 
     def is_lost(one: Footnote) -> bool:
         try:

@@ -204,7 +204,7 @@ class Views:
         for heading in headings[max(0, end - limit) : end]:
             line, counted = line + text.count("\n", counted, heading.start()), heading.start()
             body = log_entry.body_of(heading)
-            entry = log_entry.read_entry(heading, body)
+            entry = log_entry.read_entry(heading)
             details = [one.rstrip() for one in body.split("\n") if not log_entry.MARKER.match(one)]
             entries.append(
                 wire.LogEntry(

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from rawiki.errors import Unavailable
 from rawiki.protocol.compile import Compiled
-from rawiki.protocol.curation import ArticleHistory
-from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding, LinkGraph, LogPage, Mention
+from rawiki.protocol.wiki import ArticleSummary, ArticleView, Finding
 from rawikid.bases.layout import Layout
 from rawikid.settings import WikiSettings
 from rawikid.sources.document import ReadSource, SourceError
@@ -81,12 +80,12 @@ class Wiki:
         self.source = read
         self._store = ArticleStore(layout, on_write, past)
         self._log_file = LogFile(self._store, on_write, now)
-        self._views = Views(self._session(lambda step: None), self._read)
+        self.views = Views(self._session(), self._read)
         self._other_endings = OtherEndings(layout)
         self._indexed = -1
         self._findings = KeptFindings()
 
-    def heed(self, advice: Callable[[], Advice]) -> None:
+    def take_advice(self, advice: Callable[[], Advice]) -> None:
         """Have lint pass on what the plan advises."""
         self._store.advice = advice
 
@@ -107,7 +106,7 @@ class Wiki:
 
         With `adopt` they are logged, so that a later revision is seen as one.
         """
-        with self._session(lambda step: None).turn(), self._store.lock:
+        with self._session().turn(), self._store.lock:
             self.follow_exclusions(sources)
             journals = open_journals(self._store, self._log_file)
             begun = {path: journal.change for path, journal in journals.items()}
@@ -121,17 +120,10 @@ class Wiki:
                     self._log_file.log_state.apply(entry)
             entries = self._store.catalog.entries.values()
             # A path that a person has typed may be a typo, and never have been a source.
-            standing_sources = {
-                p
-                for e in entries
-                if e.own
-                for p in e.standing_sources
-                if p not in e.foreign_sources
-            }
+            own = (e for e in entries if e.own)
+            cited = {p for e in own for p in e.standing_sources if p not in e.foreign_sources}
             log_state = self._log_file.log_state
-            changes = pending_changes(
-                sources, log_state, begun, standing_sources, self._other_endings
-            )
+            changes = pending_changes(sources, log_state, begun, cited, self._other_endings)
             rulings = self._store.rulings
             excluded = {p for p, sha256 in sources.items() if rulings.excluding(p, sha256)}
             excluded |= {c.path for c in changes if c.kind == "removed" and is_ignored(c.path)}
@@ -158,13 +150,9 @@ class Wiki:
             for path, sha256 in self.compiled().items():
                 if sha256 and hashes.get(path, "").startswith(sha256):
                     citing = [entry.path for entry in editor.citing(path)]
+                    state = SourceState(path, changed=False, reread=True)
                     with suppress(SourceError):
-                        update_citations(
-                            editor.session,
-                            citing,
-                            editor.sources,
-                            SourceState(path, changed=False, reread=True),
-                        )
+                        update_citations(editor.session, citing, editor.sources, state)
 
     def drop_old_revisions(self) -> None:
         with self._store.lock:
@@ -243,11 +231,8 @@ class Wiki:
         progress = OpenCompile(self._store, self._log_file, change, name)
         origin, why = Authorship(_AUTHORS.get(name, "compiler")), f"{change.kind}: {change.path}"
         session = self._session(progress.record, background, stop, origin, why)
-        patience = PATIENCE_SECONDS if name == "external" else None
-        judge = Judge(self.checker, session.check_stop, patience, not background, True, self._names)
-        compilation = Compilation(
-            change, source, self._read, progress, session, judge, background, stop
-        )
+        judge = self._judge(session, background, PATIENCE_SECONDS if name == "external" else None)
+        compilation = Compilation(change, source, self._read, progress, session, judge)
         compilation.result = done
         if not done and (
             ahead != source.sha256 or self._log_file.log_state.state(source.path).serial
@@ -324,7 +309,7 @@ class Wiki:
         again = None
         if self._store.catalog.moves:
             with suppress(PutOff):
-                editor = self._editor(self._session(lambda step: None, True))
+                editor = self._editor(self._session(background=True))
                 moves, problems = follow_moves(editor)
                 notes = [("Note", problem) for problem in problems]
                 for old, new in moves.items():
@@ -347,14 +332,7 @@ class Wiki:
 
     def article(self, path: str) -> Article:
         """As it is on disk now. Raises `Refusal` if there is none."""
-        return self._session(lambda step: None).open(path)[1]
-
-    def titled(self, title: str) -> list[ArticleListing]:
-        with self._store.lock:
-            return self._store.catalog.named(title)
-
-    def history(self, since: str, path: str | None) -> tuple[str, list[ArticleHistory]]:
-        return self._views.history(since, path)
+        return self._session().open(path)[1]
 
     def entries(self) -> list[ArticleListing]:
         with self._store.lock:
@@ -367,27 +345,15 @@ class Wiki:
 
     def list_articles(self, present: Container[str] | None = None) -> list[ArticleSummary]:
         """Given the sources that are `present`, as they are published."""
-        return self._views.list_articles(self._published(present))
+        return self.views.list_articles(self._published(present))
 
     def read_article(
         self, path: str, text: str | None = None, present: Container[str] | None = None
     ) -> ArticleView:
-        return self._views.read_article(path, text, self._published(present))
+        return self.views.read_article(path, text, self._published(present))
 
     def _published(self, present: Container[str] | None) -> Shown | None:
         return None if present is None else partial(published, self.reader(), present=present)
-
-    def citing(self, path: str) -> list[Mention]:
-        return self._views.citing(path)
-
-    def resolve(self, path: str, targets: list[str], sources: Collection[str]) -> list[str | None]:
-        return self._views.resolve(path, targets, sources)
-
-    def graph(self) -> LinkGraph:
-        return self._views.graph()
-
-    def log_page(self, limit: int, offset: int = 0) -> LogPage:
-        return self._views.log_page(limit, offset)
 
     def check(
         self, sources: Mapping[str, str], path: str, text: str | None = None
@@ -402,9 +368,9 @@ class Wiki:
         return self._findings.of(self.reader(), files, hashes)
 
     def reader(self) -> Editor:
-        """An editor to look with."""
+        """An editor for reading, which never asks the checker."""
         judge = Judge(self.checker, asks=False, listed_names=self._names)
-        return Editor(self._session(lambda step: None), Sources(self._read), judge, asked=False)
+        return Editor(self._session(), Sources(self._read), judge, asked=False)
 
     def lint(
         self,
@@ -449,8 +415,11 @@ class Wiki:
         asked: bool = False,
         patience: float | None = None,
     ) -> Editor:
-        judge = Judge(self.checker, session.check_stop, patience, not background, True, self._names)
+        judge = self._judge(session, background, patience)
         return Editor(session, Sources(self._read), judge, asked)
+
+    def _judge(self, session: EditSession, background: bool, patience: float | None) -> Judge:
+        return Judge(self.checker, session.check_stop, patience, not background, True, self._names)
 
     def _names(self, name: str) -> list[str]:
         with self._store.lock:
@@ -458,7 +427,7 @@ class Wiki:
 
     def _session(
         self,
-        on_step: Callable[[Step], None],
+        on_step: Callable[[Step], None] = lambda step: None,
         background: bool = False,
         stop: Stop = _never,
         origin: Authorship = COMPILER,

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.markdown.struck import without_struck
 from rawikid.text.numbers import unsupported_numbers
-from rawikid.text.wording import as_read
 
 
 @pytest.mark.parametrize(

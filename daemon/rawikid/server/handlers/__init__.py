@@ -18,18 +18,6 @@ from rawikid.server.handlers import (
 from rawikid.server.routes import ROUTES
 
 __all__ = [
-    "ROUTES",
-    "bases",
-    "bots",
-    "browsing",
-    "creation",
-    "curation",
-    "daemon",
-    "diagnosis",
-    "questions",
-    "saving",
-    "status",
-    "tasks",
-    "wiki",
-    "work",
+    "ROUTES", "bases", "bots", "browsing", "creation", "curation", "daemon", "diagnosis",
+    "questions", "saving", "status", "tasks", "wiki", "work",
 ]  # fmt: skip

@@ -1,23 +1,23 @@
 """Requests that decide about claims, subjects, articles and sources."""
 
-import sys
 from collections.abc import Callable
+from typing import TypeVar
 
-from rawiki.errors import Conflict, InvalidRequest, NotFound, Unavailable
+from rawiki.errors import Conflict, InvalidRequest, NotFound
 from rawiki.protocol import curation as wire
 from rawikid.bases.layout import is_article
-from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Job
 from rawikid.jobs.runners import planning
-from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
 from rawikid.text.markdown.escapes import one_line
 from rawikid.text.plain import well_formed
 from rawikid.wiki.curation.curator import Curator
-from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.errors import Refusal
+
+T = TypeVar("T")
 
 _LONGEST_NAME = 300
 _ERRORS = {"missing": NotFound, "exists": Conflict, "by_person": Conflict}
@@ -25,26 +25,23 @@ _ERRORS = {"missing": NotFound, "exists": Conflict, "by_person": Conflict}
 
 def _decide(caller: Caller, base: OpenBase, act: Callable[[Curator], wire.Decided]) -> wire.Decided:
     """Returns when the articles, the index and search all show the decision."""
-    requested.look(base, until := caller.until(base))
-    plan_unless_compiling(base)
-    if base.held:
-        raise Unavailable(f"{base.held.message} {base.held.remedy}")
-    revision, _ = base.wiki.changed_since(sys.maxsize)
+    with caller.changing(base):
+        decided = _curate(base, act)
+        base.plan_stale = True
+        base.schedule("plan")
+        if base.has_subjects and (base.record.compile != "manual" or not base.changes):
+            base.services.queue.put([Job("subjects", base.id, urgent=True)])
+            if not base.progress.get("compile"):
+                until = caller.until(base)
+                until(lambda: not base.services.queue.has_urgent(["subjects"], base.id))
+    return decided
+
+
+def _curate(base: OpenBase, act: Callable[[Curator], T]) -> T:
     try:
-        decided = act(Curator(base.wiki, base.name, base.hashes))
+        return act(Curator(base.wiki, base.name, base.hashes))
     except Refusal as refusal:
         raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
-    except PutOff as put_off:
-        raise Unavailable(put_off.reason) from None
-    base.plan_stale = True
-    base.schedule("plan")
-    if base.has_subjects and (base.record.compile != "manual" or not base.changes):
-        base.services.queue.put([Job("subjects", base.id, urgent=True)])
-        if not base.progress.get("compile"):
-            until(lambda: not base.services.queue.has_urgent(["subjects"], base.id))
-    write_index(base, now=True)
-    requested.learn_paths(base, base.wiki.changed_since(revision)[1], until)
-    return decided
 
 
 def _of_article(caller: Caller, kb: str | None, path: str) -> OpenBase:
@@ -139,16 +136,10 @@ def restore(caller: Caller, request: wire.Restore) -> wire.Decided:
 
 @handles(wire.ListRevisions, long=True)
 def list_revisions(caller: Caller, request: wire.ListRevisions) -> wire.Revisions:
-    base = (
-        holder(caller, request.kb, request.path)
-        if is_article(request.path)
-        else caller.read(request.kb)
-    )
+    kb, path = request.kb, request.path
+    base = holder(caller, kb, path) if is_article(path) else caller.read(kb)
     base.wiki.refresh()
-    try:
-        return Curator(base.wiki, base.name, base.hashes).history(request.path)
-    except Refusal as refusal:
-        raise _ERRORS.get(refusal.code, InvalidRequest)(refusal.message) from None
+    return _curate(base, lambda curator: curator.history(path))
 
 
 @handles(wire.Undo, long=True)
@@ -160,10 +151,10 @@ def undo(caller: Caller, request: wire.Undo) -> wire.Decided:
 def list_decisions(caller: Caller, request: wire.ListDecisions) -> wire.DecisionList:
     base = caller.read(request.kb)
     base.wiki.refresh()
-    return wire.DecisionList(base.name, Curator(base.wiki, base.name, base.hashes).decisions())
+    return wire.DecisionList(base.name, _curate(base, Curator.decisions))
 
 
 @handles(wire.Changes, long=True)
 def changes(caller: Caller, request: wire.Changes) -> wire.History:
     base = caller.read(request.kb)
-    return wire.History(base.name, *base.wiki.history(request.since, request.path))
+    return wire.History(base.name, *base.wiki.views.history(request.since, request.path))

@@ -1,34 +1,25 @@
 """The two tasks, plan and write, for an assistant, and what they would cost with a model."""
 
-import sys
 from collections.abc import Callable
 
-from rawiki.errors import Unavailable
 from rawiki.protocol.compile import Cost, Costs, Estimate, GetPassages, PlanSubjects, Rewrite, Task
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.queue.job import Job
-from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
 from rawikid.server.caller import Caller
 from rawikid.server.routes import handles
 
 
 def _task(caller: Caller, base: OpenBase, work: Callable[[], str], replans: bool = False) -> Task:
     """Returns when the articles, the index and search all show the work."""
-    requested.look(base, until := caller.until(base))
-    plan_unless_compiling(base)
-    if base.held:
-        raise Unavailable(f"{base.held.message} {base.held.remedy}")
-    revision, _ = base.wiki.changed_since(sys.maxsize)
-    with base.compile_lock:
-        text = work()
-    if replans and base.has_subjects:
-        base.services.queue.put([Job("subjects", base.id, urgent=True, compiler="builtin")])
-        until(lambda: not base.services.queue.has_urgent(["subjects"], base.id))
-    if base.record.compile != "manual":
-        base.schedule("subjects", [""] * base.has_subjects)
-    write_index(base, now=True)
-    requested.learn_paths(base, written := base.wiki.changed_since(revision)[1], until)
+    with caller.changing(base) as written:
+        with base.compile_lock:
+            text = work()
+        if replans and base.has_subjects:
+            base.services.queue.put([Job("subjects", base.id, urgent=True, compiler="builtin")])
+            caller.until(base)(lambda: not base.services.queue.has_urgent(["subjects"], base.id))
+        if base.record.compile != "manual":
+            base.schedule("subjects", [""] * base.has_subjects)
     waiting = f"\n\nSources not compiled yet, and so not counted here: {len(base.changes)}."
     return Task(base.name, text + waiting * bool(base.changes), written)
 

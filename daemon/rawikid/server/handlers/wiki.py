@@ -30,7 +30,7 @@ from rawikid.bases.layout import is_article
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import OpenBase
 from rawikid.jobs.runners.planning import plan_unless_compiling, write_index
-from rawikid.server.caller import Caller
+from rawikid.server.caller import Caller, require_unheld
 from rawikid.server.handlers.browsing import holder
 from rawikid.server.routes import handles
 from rawikid.wiki.errors import PutOff, Refusal
@@ -64,25 +64,25 @@ def read_article(caller: Caller, request: ReadArticle) -> ArticleView:
 def citing(caller: Caller, request: Citing) -> MentionList:
     base = holder(caller, request.kb, request.path)
     base.layout.absolute(request.path)  # refuses a malformed path
-    return MentionList(base.wiki.citing(request.path))
+    return MentionList(base.wiki.views.citing(request.path))
 
 
 @handles(Resolve, long=True)
 def resolve(caller: Caller, request: Resolve) -> Resolved:
     base = holder(caller, request.kb, request.path)
     base.layout.absolute(request.path)  # refuses a malformed path
-    return Resolved(base.wiki.resolve(request.path, request.targets, base.records()))
+    return Resolved(base.wiki.views.resolve(request.path, request.targets, base.records()))
 
 
 @handles(Graph, long=True)
 def graph(caller: Caller, request: Graph) -> LinkGraph:
-    return caller.read(request.kb).wiki.graph()
+    return caller.read(request.kb).wiki.views.graph()
 
 
 @handles(Log, long=True)
 def log(caller: Caller, request: Log) -> LogPage:
     base = caller.read(request.kb)
-    return replace(base.wiki.log_page(request.limit, request.offset), kb=base.name)
+    return replace(base.wiki.views.log_page(request.limit, request.offset), kb=base.name)
 
 
 @handles(CheckWiki, long=True)
@@ -136,8 +136,7 @@ def mend(caller: Caller, request: Mend) -> Done:
     caller.reach.require_person("change what a person wrote")
     base = caller.write(holder(caller, request.kb, request.path).id)
     requested.look(base, until := caller.until(base))
-    if base.held:
-        raise Unavailable(f"{base.held.message} {base.held.remedy}")
+    require_unheld(base)
     try:
         with base.wiki.editing("lint", "1 fixed on request") as editor:
             mend_line(editor, base.hashes(), request.path, request.replacement)

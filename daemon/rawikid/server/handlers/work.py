@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rawiki.errors import InvalidRequest, Unavailable
+from rawiki.errors import InvalidRequest
 from rawiki.protocol.compile import (
     Assignment,
     Compile,
@@ -24,7 +24,7 @@ from rawikid.bases.setup import real_folder
 from rawikid.jobs import requested
 from rawikid.jobs.open_base import ALL_BASES, OpenBase
 from rawikid.jobs.runners.planning import CHANGE_KINDS, write_index
-from rawikid.server.caller import Caller
+from rawikid.server.caller import Caller, require_unheld
 from rawikid.server.routes import handles
 from rawikid.wiki.tools.sourceless import use_without_source
 from rawikid.wiki.tools.toolbox import guide
@@ -176,8 +176,7 @@ def use_tool(caller: Caller, request: UseTool) -> ToolResult:
         return use_without_source(base.wiki, base.search, tool, arguments)
     base = caller.write(request.kb)
     with base.compile_lock:
-        if base.held:
-            raise Unavailable(f"{base.held.message} {base.held.remedy}")
+        require_unheld(base)
         result = use_without_source(base.wiki, base.search, tool, arguments)
         write_index(base, now=True)
     return result

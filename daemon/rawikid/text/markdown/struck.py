@@ -3,6 +3,7 @@
 import re
 
 from rawikid.text.markdown.inline import masked, replaced
+from rawikid.text.plain import blanked
 
 _FENCED = re.compile(
     r"^[ \t>]*+(`{3,}+(?!.*`)|~{3,}+(?!.*~~)).*+(?s:.*?)(?:^[ \t>]*+\1|\Z)", re.MULTILINE
@@ -14,14 +15,13 @@ _STRUCK = re.compile(
     re.IGNORECASE,
 )
 _OPENS = re.compile(r"~~|<(?:del|s|strike)[\s>]", re.IGNORECASE)
-_NO_LINE_END = re.compile(r"[^\n]")
 
 
 def struck_spans(markdown: str) -> list[tuple[int, int]]:
     """Where struck text stands, its marks included. Code has none."""
     if not _OPENS.search(markdown):
         return []
-    prose = _FENCED.sub(lambda code: _blank(code[0]), markdown)
+    prose = _FENCED.sub(lambda code: blanked(code[0]), markdown)
     prose = "\n\n".join(map(masked, prose.split("\n\n")))
     return [found.span() for found in _STRUCK.finditer(prose)]
 
@@ -30,8 +30,4 @@ def without_struck(markdown: str) -> str:
     """The same length of text and the same lines, with spaces in place of what is struck."""
     if not (("~~" in markdown or "<" in markdown) and (spans := struck_spans(markdown))):
         return markdown
-    return replaced(markdown, [(start, end, _blank(markdown[start:end])) for start, end in spans])
-
-
-def _blank(text: str) -> str:
-    return _NO_LINE_END.sub(" ", text)
+    return replaced(markdown, [(start, end, blanked(markdown[start:end])) for start, end in spans])

@@ -22,8 +22,6 @@ from rawikid.wiki.article import forms, labels, places
 from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.errors import Refusal
 
-__all__ = ["Article", "ClaimBlock", "Footnote", "Section", "claim_id", "read_article"]
-
 Status = Literal["current", "disputed", "outdated", "unverified"]
 
 # Only earlier releases wrote digests and series.
@@ -88,7 +86,6 @@ class Section(msgspec.Struct, frozen=True, gc=False):
     """A heading and its place among the blocks. `role` tells lists of links from content."""
 
     heading: str
-    level: int
     block: int
     line: int
     role: Literal["title", "content", "related", "sources"]
@@ -194,7 +191,7 @@ def _sections(blocks: Blocks, lines: list[int]) -> Iterator[Section]:
         if block.kind is Kind.HEADING:
             level, text = forms.read_heading(block)
             is_title = first and level == 1
-            yield Section(text, level, index, lines[index], "title" if is_title else role_of(text))
+            yield Section(text, index, lines[index], "title" if is_title else role_of(text))
             first = False
 
 
@@ -274,9 +271,15 @@ def is_listed_link(block: Block) -> bool:
 
 
 def _is_lone_link(block: Block) -> bool:
-    if block.kind is not Kind.ITEM or not (links := links_in(block)):
-        return False
-    return len(block.text[: links[0].start].split()) == 1 and not block.text[links[0].end :].strip()
+    return block.kind is Kind.ITEM and any(
+        is_only_link(block, link) for link in links_in(block)[:1]
+    )
+
+
+def is_only_link(block: Block, link: inline.InlineLink) -> bool:
+    """Whether a block is a list's item with this link and no more."""
+    before, after = block.text[: link.start], block.text[link.end :]
+    return block.kind is Kind.ITEM and len(before.split()) == 1 and not after.strip()
 
 
 def claim_text(markdown: str, body: Sequence[Block] = ()) -> str:

@@ -93,7 +93,7 @@ def body_of(heading: re.Match[str]) -> str:
 
 
 def entries_in(log: str) -> list[LogRecord]:
-    return [read_entry(heading, body_of(heading)) for heading in HEADING.finditer(log)]
+    return [read_entry(heading) for heading in HEADING.finditer(log)]
 
 
 def field_in(line: str) -> Field | None:
@@ -101,9 +101,8 @@ def field_in(line: str) -> Field | None:
     return (found[1], escapes.unescape(found[2].rstrip(" "))) if found else None
 
 
-def read_entry(heading: re.Match[str], body: str) -> LogRecord:
+def read_entry(heading: re.Match[str]) -> LogRecord:
     operation, _, title = heading["rest"].strip(" \t\r-–—:|").partition("|")
-    fields = tuple(
-        (key, escapes.unescape(value.rstrip(" "))) for key, value in _FIELD.findall(body)
-    )
+    found = _FIELD.findall(body_of(heading))
+    fields = tuple((key, escapes.unescape(value.rstrip(" "))) for key, value in found)
     return LogRecord(operation.strip(), escapes.unescape(title.strip()), fields)

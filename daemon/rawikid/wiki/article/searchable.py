@@ -1,17 +1,14 @@
 """The text of an article that search may see."""
 
-import re
-
 from msgspec.structs import replace
 
 from rawikid.sources.document import Document
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Authorship, Block, Kind, parse
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
+from rawikid.text.plain import blanked
 from rawikid.wiki.article import forms
 from rawikid.wiki.article.article import PROSE, body_length, role_of, updated_in
-
-_NOT_NEWLINE = re.compile(r"[^\n]")
 
 
 def article_text(text: str) -> Document:
@@ -34,7 +31,7 @@ def article_text(text: str) -> Document:
             outdated_until = after
         outdated = index < outdated_until
         hidden = outdated or _is_apparatus(block) or (in_list and _only_points(block))
-        parts += [_blank(block.text) if hidden else _without_markers(block), block.gap]
+        parts += [blanked(block.text) if hidden else _without_markers(block), block.gap]
     return Document(
         "".join(parts),
         title=titles[0] if titles else "",
@@ -63,7 +60,3 @@ def _without_markers(block: Block) -> str:
         return block.text
     ranges = [(0, forms.status_end(block)), *(mark.span() for mark in inline.marks(block.text))]
     return inline.replaced(block.text, [(start, end, " " * (end - start)) for start, end in ranges])
-
-
-def _blank(text: str) -> str:
-    return _NOT_NEWLINE.sub(" ", text)

@@ -10,7 +10,7 @@ import msgspec
 from rawikid.passages import joined
 from rawikid.text import lexicon
 from rawikid.text.terms import share, terms
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.check.checker import Entailment
 from rawikid.wiki.check.grounds import Ground, Sentence, passages_of
 from rawikid.wiki.check.names import capitalised

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from rawikid.text import lexicon
 from rawikid.text.amounts import amounts_in
+from rawikid.text.markdown.reading import as_read
 from rawikid.text.markdown.struck import without_struck
 from rawikid.text.numbers import Number, find_numbers
 from rawikid.text.numerals import value_of
-from rawikid.text.wording import as_read
 from rawikid.wiki.check.grounds import Ground
 from rawikid.wiki.errors import Refusal
 

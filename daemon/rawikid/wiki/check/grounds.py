@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from rawikid.passages import Passage, PassageContext, cut
 from rawikid.sources.document import Source
-from rawikid.text.wording import as_read
+from rawikid.text.markdown.reading import as_read
 
 _CONTEXT_CHARS = 400
 # One article after another cites the same sources.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rawikid.text import lexicon
 from rawikid.text.terms import terms
-from rawikid.text.wording import length
+from rawikid.text.words import length
 from rawikid.wiki.check.checker import ModelUnavailable
 from rawikid.wiki.check.figures import with_sources_figures
 from rawikid.wiki.check.grounds import Ground

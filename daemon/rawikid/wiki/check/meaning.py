@@ -8,7 +8,7 @@ import msgspec
 from rawikid.text.plain import shortened
 from rawikid.text.sentences import sentences
 from rawikid.text.terms import share, terms
-from rawikid.text.wording import length
+from rawikid.text.words import length
 from rawikid.wiki.check import attribution
 from rawikid.wiki.check.checker import Checker, Entailment, ModelUnavailable, Pair
 from rawikid.wiki.check.extracts import is_extract

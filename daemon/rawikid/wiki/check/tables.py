@@ -7,7 +7,7 @@ from rawikid.text.markdown import escapes, inline
 from rawikid.text.markdown.blocks import Block, Kind
 from rawikid.text.plain import well_formed
 from rawikid.text.tables import pipe_cells
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import Article, ClaimBlock, citations_of, claim_id, claim_text
 from rawikid.wiki.check import claims
 from rawikid.wiki.check.claims import Checked, Sources, WriteLink, checked_heading, checked_name

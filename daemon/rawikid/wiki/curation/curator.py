@@ -100,7 +100,7 @@ class Curator:
             for entry in {one.path: one for p in sources for one in editor.citing(p)}.values():
                 notes.append(f"What a person wrote in {entry.path} still cites or names one.")
             for note in notes:
-                editor.session.note(Step("", fields=(("Note", note),)))
+                editor.session.remark(note)
             count = f"{len(sources)} source{'s' * (len(sources) != 1)}"
             if not purge:
                 return decisions, f"{decisions[0].told} It matches {count} now."
@@ -167,7 +167,7 @@ class Curator:
             self._wiki.enforcer.run(editor)
         except PutOff as put_off:
             note = f"Another article follows later. {put_off.reason}"
-            editor.session.note(Step("", fields=(("Note", note),)))
+            editor.session.remark(note)
 
 
 def _told(one: StoredDecision) -> wire.Decision:

@@ -115,7 +115,7 @@ def dismiss(editor: Editor, name: str) -> list[StoredDecision]:
         try:
             editor.remove(entry.path, decided=True)
         except Refusal as refusal:
-            editor.session.note(Step(entry.path, fields=(("Note", refusal.message),)))
+            editor.session.remark(refusal.message, entry.path)
     removal.unlink(editor.session, [one.path for one in entries if not editor.entry(one.path)])
     return decisions
 
@@ -156,7 +156,7 @@ def undo(editor: Editor, id: str) -> StoredDecision:
             _undo_unrecorded(editor, decision)
         except Refusal as refusal:
             note = f"It was not written again. {refusal.message}"
-            session.note(Step("", fields=(("Note", note),)))
+            session.remark(note)
     if decision.kind in ("alias", "plan") and len(decision.names) > 1:
         for name, other in (decision.names[:2], decision.names[1::-1]):
             for entry in (one for one in editor.titled(name) if folded(one.title) == folded(name)):

@@ -151,7 +151,7 @@ def _is_of(words: Words, decision: StoredDecision) -> bool:
 
 def _erased(editor: Editor, words: Words, article: Article) -> Blocks:
     """Whoever wrote them, since with its record lost all of an article looks like a person's."""
-    layout = editor.session.store.layout()
+    layout = editor.layout
     cited = (one for one in article.claims if one.citations and one.sources <= {*words.sources})
     copied = [one for one in cited if any(squeezed(one.text) in text for text in words.texts)]
     blocks = edits.without_claims(article, copied, overrule=True)
@@ -207,7 +207,7 @@ class _Eraser:
 
     def _entry(self, heading: re.Match[str]) -> str:
         body = log_entry.body_of(heading)
-        entry, first = log_entry.read_entry(heading, body), heading[0]
+        entry, first = log_entry.read_entry(heading), heading[0]
         theirs = self._is_theirs(entry)
         is_named = entry.title in map(places.stem_of, self._articles)
         if theirs or is_named or ("“" in entry.title and self._words.holds(entry.title)):

@@ -11,7 +11,7 @@ from rawikid.text.markdown.blocks import Block, Blocks, Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import folded
 from rawikid.wiki.article import outline, places
-from rawikid.wiki.article.article import Article, links_in, read_article
+from rawikid.wiki.article.article import Article, is_only_link, links_in, read_article
 from rawikid.wiki.check.claims import checked_name
 from rawikid.wiki.curation.joining import joined_articles
 from rawikid.wiki.editor import index_page, removal
@@ -28,7 +28,7 @@ Relink = Callable[[Block, inline.InlineLink], str | None]
 
 def merge(editor: Editor, path: str, into: str) -> list[StoredDecision]:
     """Move all of an article into another, where all claims of both are held."""
-    session, layout = editor.session, editor.session.store.layout()
+    session, layout = editor.session, editor.layout
     origin, target = _free(editor, path), _free(editor, into)
     if origin.path == target.path:
         raise Refusal("invalid", "An article cannot be merged into itself. Name another.")
@@ -167,8 +167,8 @@ def _relinked(blocks: Blocks, relink: Relink) -> Blocks:
         ]
         ranges = [(link.start, link.end, text or link.label) for link, text in new]
         result.append(replace(block, text=inline.replaced(block.text, ranges)))
-        if block.own and block.kind is Kind.ITEM and new and not new[0][1]:
-            emptied += [index] * removal.is_only(block.text, new[0][0])
+        if block.own and new and not new[0][1]:
+            emptied += [index] * is_only_link(block, new[0][0])
     return outline.without(tuple(result), emptied)
 
 
@@ -205,7 +205,7 @@ def _led_on(editor: Editor, old: str, new: str, overrule: bool, article: Article
         def relink(block: Block, link: inline.InlineLink) -> str | None:
             if not (block.own or overrule) or resolver.resolve(article.path, link) != old:
                 return None
-            is_entry = block.kind is Kind.ITEM and removal.is_only(block.text, link)
+            is_entry = is_only_link(block, link)
             if block.own and (article.path == new or (is_entry and new in listed)):
                 return ""
             if block.own and is_entry:

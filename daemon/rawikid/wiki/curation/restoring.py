@@ -9,7 +9,8 @@ from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, fingerprint
 from rawikid.text.plain import folded
 from rawikid.wiki.article import outline, places
-from rawikid.wiki.article.article import Article, Footnote, read_article
+from rawikid.wiki.article.article import Article, read_article
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.curation import reshaping
 from rawikid.wiki.editor import removal
 from rawikid.wiki.editor.editor import Editor
@@ -65,7 +66,7 @@ def restore(editor: Editor, path: str, id: str) -> None:
 
 def follow_sources(editor: Editor, paths: Iterable[str]) -> None:
     """Claims that are written back meet their sources as those are now."""
-    session, layout = editor.session, editor.session.store.layout()
+    session, layout = editor.session, editor.layout
 
     def followed(article: Article) -> Blocks:
         for path in sorted({one.path for one in article.citations.values()}):
@@ -97,7 +98,7 @@ def _revisions(editor: Editor, path: str) -> list[StoredRevision]:
 
 
 def _read(editor: Editor, revision: StoredRevision) -> Article:
-    return read_article(editor.session.store.layout(), revision.path, revision.blocks)
+    return read_article(editor.layout, revision.path, revision.blocks)
 
 
 def _id(revision: StoredRevision) -> str:

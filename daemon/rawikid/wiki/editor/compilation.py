@@ -38,13 +38,10 @@ class Compilation:
         progress: OpenCompile,
         session: EditSession,
         judge: Judge,
-        background: bool,
-        stop: Callable[[], bool],
     ) -> None:
         self.change = change
         self.source = source
-        self.background = background
-        self.stop = stop
+        self.stop = session.stop
         self.editor = Editor(session, Sources(read, source), judge, asked=change.kind == "redo")
         self.result: Compiled | None = None
         self._progress = progress
@@ -62,10 +59,6 @@ class Compilation:
     @property
     def finished(self) -> bool:
         return self.result is not None
-
-    @property
-    def topic(self) -> str:
-        return naming.topic_for(self.change.path)
 
     @property
     def articles(self) -> list[str]:
@@ -127,15 +120,9 @@ class Compilation:
         so_far = [("So far", self.resume_note)] if self.resume_note else []
         self._log_unfinished([("Checkpoint", f"character {offset}"), *so_far])
 
-    def put_off(
-        self,
-        reason: str,
-        code: str = "put_off",
-        own_fault: bool = False,
-        retry_after: float | None = None,
-    ) -> NoReturn:
+    def put_off(self, reason: str, code: str = "put_off", own_fault: bool = False) -> NoReturn:
         self.abandon(reason)
-        raise PutOff(reason, code, own_fault, retry_after)
+        raise PutOff(reason, code, own_fault)
 
     def abandon(self, reason: str) -> None:
         """Log why the source stays pending, unless that is what the log already says."""
@@ -226,13 +213,8 @@ def update_citations(
 ) -> list[str]:
     """Bring the articles that cite a source in line with it. Gives the problems met."""
     problems = []
-    edit = partial(
-        with_current_citations,
-        session.store.layout(),
-        state=state,
-        sources=sources,
-        today=session.today,
-    )
+    layout, today = session.store.layout(), session.today
+    edit = partial(with_current_citations, layout, state=state, sources=sources, today=today)
     for path in sorted(paths):
         session.check_stop()
         try:

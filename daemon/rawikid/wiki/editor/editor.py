@@ -13,7 +13,8 @@ from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.plain import folded
 from rawikid.text.secrets import has_secret
 from rawikid.wiki.article import places
-from rawikid.wiki.article.article import Article, ClaimBlock, Footnote, claim_id
+from rawikid.wiki.article.article import Article, ClaimBlock, claim_id
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.check.claims import Checked, Sources, checked, checked_name
 from rawikid.wiki.check.excerpts import checked_excerpt
 from rawikid.wiki.check.meaning import EXTRACT, Judge, Support
@@ -104,10 +105,6 @@ class Editor:
         cited = (Footnote("", one.path or here, one.text) for one in statement.quotes)
         return self.rejection(path, claim_id(statement.text), cited) is not None
 
-    def topics(self) -> list[str]:
-        with self._lock:
-            return sorted(filter(None, +self._catalog.topics))
-
     def changed_since(self, revision: int) -> tuple[int, list[str]]:
         """The present revision, and the articles that came, changed or went since an earlier."""
         with self._lock:
@@ -130,7 +127,7 @@ class Editor:
 
     def schema(self) -> str:
         """The base's SCHEMA.md, from its wiki or its root. Empty if it has none."""
-        root = self._layout.root
+        root = self.layout.root
         for file in (root / own_file(self.session.store, _SCHEMA), root / "SCHEMA.md"):
             with suppress(SourceError):
                 if stored := read_stored(file):
@@ -147,13 +144,13 @@ class Editor:
             raise Refusal("no_citation", "An article starts with at least one cited claim.")
         blank = self.blank(title, topic)
         claims = [self._checked(blank.path, statement) for statement in statements]
-        self.session.start(blank, edits.added(self._layout, blank, claims), Step("", verdict=NEW))
+        self.session.start(blank, edits.added(self.layout, blank, claims), Step("", verdict=NEW))
         return blank.path
 
     def add(self, path: str, statements: Sequence[Proposal]) -> list[str]:
         path = self.read(path).path
         claims = [self._checked(path, statement) for statement in statements]
-        self._change(path, lambda article: edits.added(self._layout, article, claims), UPDATE)
+        self._change(path, lambda article: edits.added(self.layout, article, claims), UPDATE)
         return [claim.id for claim in claims]
 
     def revise(self, path: str, id: str, statement: Proposal) -> str:
@@ -162,7 +159,7 @@ class Editor:
         def edit(article: Article) -> Blocks:
             if article.find(new.id) and not article.find(id):
                 return article.blocks
-            return edits.revised(self._layout, article, article.claim(id), new)
+            return edits.revised(self.layout, article, article.claim(id), new)
 
         self._change(path, edit, UPDATE)
         return new.id
@@ -172,7 +169,7 @@ class Editor:
         new = self._checked(article.path, statement)
         if self.rulings.reconciles(article.claim(id).citations, new.citations):
             raise Refusal("rejected", "A person has decided that both stand, so it is no dispute.")
-        self._change(path, lambda a: edits.disputed(self._layout, a, a.claim(id), new), DISPUTED)
+        self._change(path, lambda a: edits.disputed(self.layout, a, a.claim(id), new), DISPUTED)
         return new.id
 
     def resolve(self, path: str, id: str) -> None:
@@ -184,14 +181,14 @@ class Editor:
         claim = article.claim(id)
         if why and why.support.kind == "doubted":
             raise Refusal("unverified", f"That cannot supersede a claim. {why.support.reason}")
-        if not why and claim.mark is None and self._all_stand(claim):
+        if not why and claim.mark is None and all(stands(self.sources, c) for c in claim.citations):
             raise Refusal(
                 "no_citation",
                 f"The sources of claim {id} have not dropped it. Give the newer statement that "
                 "supersedes it, with a quotation, or dispute it.",
             )
         today = self.session.today
-        self._change(path, lambda a: edits.marked(self._layout, a, a.claim(id), today, why), UPDATE)
+        self._change(path, lambda a: edits.marked(self.layout, a, a.claim(id), today, why), UPDATE)
 
     def withdraw(self, path: str, id: str) -> None:
         current = self.sources.current
@@ -228,7 +225,9 @@ class Editor:
         loaded, origin = self.session.open(path)
         self.session.require_free(loaded)
         blank = self.blank(title, places.topic_of(origin.path))
-        claims = self._movable(origin, ids, blank)
+        if not (claims := edits.movable(origin, ids, blank)):
+            why = "None of these claims can move: a person's, or there already. Pick others."
+            raise Refusal("by_person", why)
         step = Step(blank.path, other=origin.path, moved=tuple(claim.id for claim in claims))
         self.session.start(blank, self._with_copies(blank, origin, claims), step)
         self.complete(step)
@@ -240,7 +239,7 @@ class Editor:
         wanted, refusals = self._wanted(article, composition)
         composition = self._with_decided_names(article.title, composition)
         author = self.session.origin.author
-        self._change(path, lambda a: composed(self._layout, a, wanted, composition, author), UPDATE)
+        self._change(path, lambda a: composed(self.layout, a, wanted, composition, author), UPDATE)
         return refusals
 
     def create_composed(self, title: str, topic: str, composition: Composition) -> str:
@@ -250,7 +249,7 @@ class Editor:
         if not wanted:
             raise next(iter(refusals), Refusal("no_citation", "An article needs a cited claim."))
         composition = self._with_decided_names(title, composition)
-        blocks = composed(self._layout, blank, wanted, composition, self.session.origin.author)
+        blocks = composed(self.layout, blank, wanted, composition, self.session.origin.author)
         with self.session.turn():
             self.blank(title, topic)  # a person may have merged or dismissed it meanwhile
             self.session.start(blank, blocks, Step("", verdict=NEW))
@@ -280,7 +279,7 @@ class Editor:
         self.linker.relate(step.other, step.article)
 
     @property
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
         return self.session.store.layout()
 
     @property
@@ -317,8 +316,8 @@ class Editor:
             known = is_current or self.session.log_file.log_state.has_note(stem)
         vault = self.session.store.vault
         if known:
-            return vault.is_in(self._layout)
-        return vault.uses(self._layout, stem, self.sources.current)
+            return vault.is_in(self.layout)
+        return vault.uses(self.layout, stem, self.sources.current)
 
     def _wanted(
         self, article: Article, composition: Composition
@@ -340,9 +339,6 @@ class Editor:
             except Refusal as refusal:
                 refusals.append(refusal)
         return wanted, refusals
-
-    def _all_stand(self, claim: ClaimBlock) -> bool:
-        return all(stands(self.sources, citation) for citation in claim.citations)
 
     def _checked(self, path: str, statement: Proposal) -> Checked:
         key = statement, path if self.entry(path) else ""  # its headings count
@@ -370,14 +366,7 @@ class Editor:
         names = (article.title, *article.headings) if article else (places.stem_of(path),)
         return folded(heading) in map(folded, names)
 
-    def _movable(self, origin: Article, ids: Collection[str], target: Article) -> list[ClaimBlock]:
-        if claims := edits.movable(origin, ids, target):
-            return claims
-        raise Refusal(
-            "by_person", "None of these claims can move: a person's, or there already. Pick others."
-        )
-
     def _with_copies(self, target: Article, origin: Article, claims: list[ClaimBlock]) -> Blocks:
         relink = partial(self.linker.moved, origin.path, target.path)
         with self._lock:
-            return edits.with_copies(self._layout, target, origin, claims, relink)
+            return edits.with_copies(self.layout, target, origin, claims, relink)

@@ -44,7 +44,7 @@ class Enforcer:
             except PutOff as error:
                 put_off = error
             except Refusal as refusal:
-                session.note(Step(path, fields=(("Note", refusal.message),)))
+                session.remark(refusal.message, path)
         if leaking:
             with store.lock:
                 session.log_file.rewrite(masked)
@@ -67,7 +67,7 @@ class Enforcer:
 
 
 def _enforced(editor: Editor, article: Article) -> Blocks:
-    layout, rulings = editor.session.store.layout(), editor.rulings
+    layout, rulings = editor.layout, editor.rulings
     rejected = [
         claim
         for claim in article.claims

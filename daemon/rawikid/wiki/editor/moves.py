@@ -41,7 +41,7 @@ def follow_moves(editor: Editor) -> tuple[dict[str, str], list[str]]:
 
 
 def _relinked(editor: Editor, origin: str, names: dict[str, str], article: Article) -> Blocks:
-    layout, catalog = editor.session.store.layout(), editor.session.store.catalog
+    layout, catalog = editor.layout, editor.session.store.catalog
 
     def relink(link: InlineLink) -> str | None:
         if link.wikilink:

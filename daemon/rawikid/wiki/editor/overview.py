@@ -5,7 +5,7 @@ import heapq
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import escapes
 from rawikid.text.markdown.blocks import Block, Blocks, Kind, spliced
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article import forms, outline
 from rawikid.wiki.article.article import SERIES, SUBJECT
 from rawikid.wiki.store.catalog import ArticleCatalog

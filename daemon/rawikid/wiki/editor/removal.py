@@ -5,17 +5,18 @@ from functools import partial
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
-from rawikid.text.markdown.blocks import Blocks, Kind, rewritten
+from rawikid.text.markdown.blocks import Blocks, rewritten
 from rawikid.text.plain import folded
 from rawikid.wiki.article import outline, places
 from rawikid.wiki.article.article import (
     Article,
-    Footnote,
     citations_of,
     is_empty,
+    is_only_link,
     links_in,
     read_article,
 )
+from rawikid.wiki.article.forms import Footnote
 from rawikid.wiki.editor import edits
 from rawikid.wiki.editor.outdated import suffice
 from rawikid.wiki.editor.session import EditSession
@@ -95,10 +96,5 @@ def _without_links(
         if block.own and (dead := list(filter(is_dead, links_in(block)))):
             words = [(link.start, link.end, link.label) for link in dead]
             blocks = rewritten(blocks, index, inline.replaced(block.text, words))
-            emptied += [index] * (block.kind is Kind.ITEM and is_only(block.text, dead[0]))
+            emptied += [index] * is_only_link(block, dead[0])
     return outline.without(blocks, emptied)
-
-
-def is_only(item: str, link: inline.InlineLink) -> bool:
-    """Whether a list's item is this link and no more."""
-    return len(item[: link.start].split()) <= 1 and not item[link.end :].strip()

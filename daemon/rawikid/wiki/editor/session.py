@@ -186,6 +186,10 @@ class EditSession:
         """Have the log tell of something that was no write to an article."""
         self._on_step(step)
 
+    def remark(self, text: str, article: str = "") -> None:
+        """Add a line of free text to the log's entry."""
+        self.note(Step(article, fields=(("Note", text),)))
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         """No other work writes meanwhile. A change that a kill cut short is taken back first."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind, first_lines
-from rawikid.text.wording import length
+from rawikid.text.words import length
 from rawikid.wiki.article import forms, places, repeats
 from rawikid.wiki.article.article import Article, ClaimBlock, links_in
 from rawikid.wiki.article.labels import repeated, untangled

@@ -141,10 +141,8 @@ class LogFile:
         self._newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
         self._ending = text[-4:].replace("\r", "")
         self._codec = stored.codec if stored else "utf_8"
-        for heading in log_entry.HEADING.finditer(text):
-            for entry in log_entry.unmixed(
-                log_entry.read_entry(heading, log_entry.body_of(heading))
-            ):
+        for mixed in log_entry.entries_in(text):
+            for entry in log_entry.unmixed(mixed):
                 log_state.apply(entry)
         log_state.conflicted = conflicts.has_markers(text)
         self._signature = stored.signature if stored else None

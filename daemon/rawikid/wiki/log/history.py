@@ -50,7 +50,7 @@ def changes_since(log: str, since: str) -> Iterator[tuple[str, ArticleChange]]:
     """The changes from a day on, the oldest first, each with its article."""
     for heading in log_entry.HEADING.finditer(log):
         if heading["date"] >= since:
-            entry = log_entry.read_entry(heading, log_entry.body_of(heading))
+            entry = log_entry.read_entry(heading)
             source = log_entry.read_version(entry.value("Raw"))[0] or None
             for path, fields in _by_article(entry).items():
                 for kind, text in list(_told(fields)) or _unsaid(entry):

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from msgspec.structs import replace
 
 from rawikid.text.tokens import stems
-from rawikid.text.wording import is_unspaced, length
+from rawikid.text.words import is_unspaced, length
 from rawikid.wiki.plan.people import People, Words
 from rawikid.wiki.plan.scoring import Name
 from rawikid.wiki.plan.subject import KINDS, Plan, PlanDecisions, Subject, SubjectKind

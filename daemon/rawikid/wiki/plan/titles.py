@@ -11,7 +11,7 @@ import msgspec
 from rawikid.passages import Passage
 from rawikid.sources.document import Source
 from rawikid.text.dates import date_in_name, find_dates
-from rawikid.text.wording import length
+from rawikid.text.words import length
 from rawikid.wiki.plan.matcher import Matcher
 from rawikid.wiki.plan.subject import Subject
 from rawikid.wiki.plan.words import CAPITAL, NUMBER, SMALL, key_of, words_in

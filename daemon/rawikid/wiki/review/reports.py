@@ -13,7 +13,7 @@ from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.tools.browsing import Browser
-from rawikid.wiki.tools.calls import ClaimId, ReadArticleTool, SearchBase
+from rawikid.wiki.tools.calls import ClaimId, ReadArticleTool, SearchTool
 
 _SHOWN_CHARS = 160
 
@@ -60,7 +60,7 @@ class FinishReview(Arguments, frozen=True, tag="finish"):
 
 Call = (
     ReadArticleTool
-    | SearchBase
+    | SearchTool
     | ReportContradiction
     | ReportStale
     | ReportGap
@@ -90,7 +90,7 @@ class Reports:
                 text = self._browser.read_article(call.path, call.page)
                 self._read |= call.path == self._path
                 return text
-            case SearchBase():
+            case SearchTool():
                 return self._browser.search(call.query)
             case _ if not self._read:
                 raise BadCall(f"First read {self._path}.")
@@ -188,7 +188,7 @@ class Reports:
             except (Refusal, PutOff) as obstacle:
                 message += f" It was not mended: {obstacle}"
         line = claim.line if claim else 1
-        file = str(self._editor.session.store.layout().absolute(self._path))
+        file = str(self._editor.layout.absolute(self._path))
         self.findings.append(Finding(rule, self._path, line, message, fixed, "", file, fix))
         return "Mended." if fixed else "Noted."
 

@@ -192,19 +192,22 @@ def written_link(
 ) -> str:
     """A link to an article. A name that a wikilink cannot hold gets an ordinary link."""
     name, label = wikilink_name(catalog, path), escapes.one_line(label)
-    both = name + label
-    if wikilink and escapes.literal(both) == both and not {"|", "#", "^"} & set(both):
-        return f"[[{name}]]" if name == label else f"[[{name}|{label}]]"
-    return escapes.link(label, places.target_for(layout, article, path))
+    written = wikilink and _wikilink(name, label)
+    return written or escapes.link(label, places.target_for(layout, article, path))
 
 
 def waiting_link(link: InlineLink) -> str:
     """A wikilink to an article that is not written yet, or its words if it cannot hold them."""
     name = link.name if link.wikilink else places.stem_of(link.name)
     label = name if link.label == link.name else escapes.unescape(link.label)
-    both = name + label
-    if not name or escapes.literal(both) != both or {"|", "#", "^", "/"} & set(both):
-        return escapes.literal(label)
+    written = name and "/" not in name + label and _wikilink(name, label)
+    return written or escapes.literal(label)
+
+
+def _wikilink(name: str, label: str) -> str:
+    """Empty if a wikilink cannot hold these words."""
+    if escapes.literal(both := name + label) != both or {"|", "#", "^"} & set(both):
+        return ""
     return f"[[{name}]]" if name == label else f"[[{name}|{label}]]"
 
 

@@ -38,7 +38,6 @@ class ArticleListing(msgspec.Struct, frozen=True, gc=False):
     claims: int = 0
     disputed: int = 0
     outdated: int = 0
-    size: int = 0
     stamp: str = ""
     standing_sources: tuple[str, ...] = ()
     foreign_sources: tuple[str, ...] = ()
@@ -84,7 +83,6 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
     own = any(article.blocks[one.block].own for one in article.sections if one.role == "title")
     described = (strings_in(article.front_matter.get(key)) for key in ("summary", "description"))
     summaries = [*(text for texts in described for text in texts), *(c.text for c in standing[:1])]
-    text = article.text
     return ArticleListing(
         sys.intern(article.path),
         article.title,
@@ -97,8 +95,7 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
         len(article.claims),
         len({claim.against or claim.id for claim in standing if claim.status == "disputed"}),
         len(article.claims) - len(standing),
-        len(text),
-        fingerprint(text),
+        fingerprint(article.text),
         tuple({sys.intern(path) for claim in standing for path in claim.sources}),
         tuple(foreign_sources),
         tuple(names),

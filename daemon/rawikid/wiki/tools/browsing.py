@@ -46,7 +46,7 @@ class Browser:
 
     def look(self, call: calls.Look) -> str:
         match call:
-            case calls.SearchBase():
+            case calls.SearchTool():
                 return self.search(call.query)
             case calls.ListArticlesTool():
                 return self.list_articles(call.topic, call.page)

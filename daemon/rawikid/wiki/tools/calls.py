@@ -27,13 +27,13 @@ class NewClaim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     form: Literal["paragraph", "bullet", "step"] = "paragraph"
 
 
-class ReadSource(Arguments, frozen=True, tag="read_source"):
+class ReadSourceTool(Arguments, frozen=True, tag="read_source"):
     """Read the next page of the source, or one again by its number."""
 
     page: Page | None = None
 
 
-class SearchBase(Arguments, frozen=True, tag="search"):
+class SearchTool(Arguments, frozen=True, tag="search"):
     """Find articles, and passages of other sources, about a subject."""
 
     query: str
@@ -143,10 +143,10 @@ class Finish(Arguments, frozen=True, tag="finish"):
     note: str = ""
 
 
-Look = SearchBase | ListArticlesTool | ReadArticleTool
+Look = SearchTool | ListArticlesTool | ReadArticleTool
 Destructive = ReviseClaim | RemoveClaim | MarkOutdated
 Edit = (
     CreateArticle | AddClaims | ReviseClaim | DisputeClaim | MarkOutdated | RemoveClaim
     | LinkArticles | SplitArticle
 )  # fmt: skip
-Call = ReadSource | Look | ListClaims | Edit | NextPart | PutOffSource | Finish
+Call = ReadSourceTool | Look | ListClaims | Edit | NextPart | PutOffSource | Finish

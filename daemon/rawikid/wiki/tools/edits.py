@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from rawikid.text.numbers import numbers_in
 from rawikid.text.scripts import UNSPACED
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import ClaimBlock
 from rawikid.wiki.check.claims import cited
 from rawikid.wiki.check.quotations import Proposal, Quote
-from rawikid.wiki.editor import arranging, naming
+from rawikid.wiki.editor import naming, waiting_links
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.tools import calls
@@ -92,7 +92,7 @@ def _create(editor: Editor, call: calls.CreateArticle) -> str:
     def create(statements: list[Proposal]) -> str:
         _check_language(statements)
         path = editor.create(call.title, topic, statements)
-        arranging.link_waiting(editor, path)
+        waiting_links.link_waiting(editor, path)
         return f"Created {path}, with {', '.join(claim.id for claim in editor.read(path).claims)}."
 
     return _write_sound(editor, "", call.claims, create)

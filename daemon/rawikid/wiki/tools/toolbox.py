@@ -31,7 +31,9 @@ def guide(assistant: bool = False) -> CompilerGuide:
     return CompilerGuide(
         wording.instructions(assistant),
         list(describe(KINDS)),
-        read_only=list(map(name_of, (calls.ReadSource, calls.ListClaims, *get_args(calls.Look)))),
+        read_only=list(
+            map(name_of, (calls.ReadSourceTool, calls.ListClaims, *get_args(calls.Look)))
+        ),
         destructive=list(map(name_of, get_args(calls.Destructive))),
     )
 
@@ -95,10 +97,10 @@ class Toolbox:
 
     def _carry_out(self, call: calls.Call) -> str:
         match call:
-            case calls.ReadSource():
+            case calls.ReadSourceTool():
                 page = self._reading.page(call.page)
                 return self._recap() + page
-            case calls.SearchBase() | calls.ListArticlesTool() | calls.ReadArticleTool():
+            case calls.SearchTool() | calls.ListArticlesTool() | calls.ReadArticleTool():
                 return self._browser.look(call)
             case calls.ListClaims():
                 return self._browser.list_claims(self._compilation.claims(), call.page)

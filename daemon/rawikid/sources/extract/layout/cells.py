@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rawikid.sources.extract.layout.lines import Line, PageWord
-from rawikid.text.wrapping import is_unspaced
+from rawikid.text.wrapping import is_wide
 
 # Distances in ems.
 _CELL_GAP = 0.65
@@ -56,7 +56,7 @@ def continued(before: str, after: str) -> str:
     """A cell's text with its next line."""
     if not before or not after:
         return before or after
-    is_tight = is_unspaced(before[-1]) or is_unspaced(after[0]) or re.search(r"\w-$", before[-2:])
+    is_tight = is_wide(before[-1]) or is_wide(after[0]) or re.search(r"\w-$", before[-2:])
     return before + after if is_tight else f"{before} {after}"
 
 

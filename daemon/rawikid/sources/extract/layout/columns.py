@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rawikid.sources.extract.layout.lines import Line, Page, body_size
 from rawikid.sources.extract.layout.paragraphs import ends_sentence
-from rawikid.text.wrapping import is_unspaced
+from rawikid.text.wrapping import is_wide
 
 # Distances in ems.
 _NARROWEST_GUTTER = 0.9
@@ -105,7 +105,7 @@ def is_prose(lines: list[Line]) -> bool:
     running_on = sum(
         above.right - above.left >= max(full, above.size * _NARROWEST_COLUMN * _FULL_WIDTH)
         and not ends_sentence(above)
-        and (below.text[0].islower() or is_unspaced(below.text[0]))
+        and (below.text[0].islower() or is_wide(below.text[0]))
         for above, below in pairwise(lines)
     )
     has_sentences = any(mark in line.text for line in lines for mark in ".!?。！？")

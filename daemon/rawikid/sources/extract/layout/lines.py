@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import msgspec
 
-from rawikid.text.wrapping import is_unspaced
+from rawikid.text.wrapping import is_wide
 
 # Distances in ems. Justified text seldom stretches a space past the first, and never the second.
 _WIDE_GAP = 1.2
@@ -85,7 +85,7 @@ class Line(msgspec.Struct, frozen=True):
         for before, word in pairwise(words):
             close = word.left - before.right < self.size * _LETTER_SPACING
             spaced_out = len(before.text) == len(word.text) == 1
-            unspaced = is_unspaced(before.text[-1]) and is_unspaced(word.text[0])
+            unspaced = is_wide(before.text[-1]) and is_wide(word.text[0])
             tight = unspaced and (close or spaced_out) and not ENUMERATOR.fullmatch(before.text)
             pieces.append(word.text if tight else f" {word.text}")
         return mended("".join(pieces))

@@ -17,7 +17,7 @@ from rawikid.sources.extract.layout.lines import (
     weight,
 )
 from rawikid.text.sentences import is_ended
-from rawikid.text.wrapping import is_unspaced
+from rawikid.text.wrapping import is_wide
 
 # A "row" is a paragraph by itself: a table, a field, or cells whose columns cannot be told.
 Kind = Literal["text", "heading", "row", "code"]
@@ -133,7 +133,7 @@ def _is_full(lines: list[Line], place: int) -> bool:
     if edge - line.left < line.size * _NARROWEST_COLUMN:
         return False
     following = lines[min(place + 1, len(lines) - 1)].words[0]
-    room = line.size if is_unspaced(following.text[0]) else following.right - following.left
+    room = line.size if is_wide(following.text[0]) else following.right - following.left
     return line.right + room + line.size * _LINE_END_SLACK > edge
 
 

@@ -30,7 +30,7 @@ from rawikid.sources.extract.layout.paragraphs import (
 )
 from rawikid.sources.extract.layout.tables import continuation, with_tables
 from rawikid.sources.extract.metadata import title_from
-from rawikid.text.wrapping import is_unspaced
+from rawikid.text.wrapping import is_wide
 
 _LONGEST_CAPTION = 200
 _TICKS = {"☐": "- [ ]", "☑": "- [x]", "☒": "- [x]"}
@@ -141,13 +141,13 @@ class _Writer:
         if broken := _BROKEN_WORD.search(before[-64:]):
             return before if self._is_compound(broken[0], after) else before[:-1]
         in_word = before.endswith(("-", "–", "—", "/")) and before[-2:-1] != " "
-        tight = is_unspaced(before[-1]) or is_unspaced(after[0])
+        tight = is_wide(before[-1]) or is_wide(after[0])
         return before if in_word or tight else before + " "
 
     def _is_compound(self, start: str, after: str) -> bool:
         """Whether a hyphen at a line's end belongs to the word, judged by the document's words."""
         rest = _WORD.match(after)
-        if not rest or (after[0].isupper() and not start.isupper()) or is_unspaced(after[0]):
+        if not rest or (after[0].isupper() and not start.isupper()) or is_wide(after[0]):
             return True
         start, end = start.lower(), rest[0].lower()
         if start + end in self._vocabulary:

@@ -8,8 +8,9 @@ from typing import Literal
 from rawikid.passages import PassageContext
 from rawikid.text import lexicon
 from rawikid.text.amounts import DATE_PARTS, Amount, amounts_in
+from rawikid.text.markdown.reading import CODE_SPAN
 from rawikid.text.terms import overlap, terms
-from rawikid.text.wording import CODE_SPAN, is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.compilers.builtin.extracts import Extract
 

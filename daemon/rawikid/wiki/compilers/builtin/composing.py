@@ -13,7 +13,7 @@ from rawikid.text.folding import folded_words
 from rawikid.text.markdown.blocks import Author
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import overlap, share, terms
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import SUBJECT, Article, ClaimBlock
 from rawikid.wiki.check.quotations import Proposal
 from rawikid.wiki.compilers.builtin import sections

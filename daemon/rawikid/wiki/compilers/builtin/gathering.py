@@ -182,7 +182,7 @@ class Gathering:
         except Refusal:
             self.store.mark("unread", [path])
             return Source(path, "", Document(""))
-        is_out = editor.is_kept_out(source) or is_template(editor.session.store.layout(), path)
+        is_out = editor.is_kept_out(source) or is_template(editor.layout, path)
         return Source(path, "", Document("")) if is_out else source
 
     def _pool_of(self, editor: Editor, subject: Subject) -> SubjectEvidence:

@@ -10,7 +10,7 @@ import msgspec
 
 from rawikid.text.scripts import UNSPACED
 from rawikid.text.sentences import is_ended
-from rawikid.text.wording import length
+from rawikid.text.words import length
 from rawikid.wiki.compilers.builtin.extracts import Extract
 
 Signals = dict[str, float]

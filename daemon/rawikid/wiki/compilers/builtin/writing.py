@@ -11,7 +11,7 @@ from rawikid.models.service import Models, ModelUnavailable
 from rawikid.text.markdown.blocks import fingerprint
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import share, terms
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import DIGEST, SUBJECT, Article
 from rawikid.wiki.compilers.builtin import worth
 from rawikid.wiki.compilers.builtin.composing import FEWEST, Material, composition_of

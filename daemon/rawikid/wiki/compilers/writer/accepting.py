@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rawikid.text import lexicon
 from rawikid.text.terms import share, terms
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.check.claims import MOST_QUOTATIONS
 from rawikid.wiki.check.quotations import Proposal, ProposedRow, Quote
 from rawikid.wiki.compilers.builtin.extracts import Extract

@@ -122,11 +122,11 @@ class WriterCompiler:
         try:
             reply = self._chat().reply(ChatPrompt(_SYSTEM, (Said(text),)), session.stop)
         except Failed as failed:
-            session.note(Step("", fields=(("Note", str(failed)),)))
+            session.remark(str(failed))
             return ""
         note = f"{reply.input_tokens:,} tokens in, and {reply.output_tokens:,} out."
         note += " The reply ran past chat.reply_tokens." * reply.cut_off
-        session.note(Step("", fields=(("Note", note),)))
+        session.remark(note)
         return reply.text
 
     def _plan(self, desk: Desk) -> bool:

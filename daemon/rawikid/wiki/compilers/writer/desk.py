@@ -12,7 +12,7 @@ from rawikid.models.chat.tools import as_data
 from rawikid.models.service import Models
 from rawikid.text.plain import shortened, well_formed
 from rawikid.text.secrets import has_secret
-from rawikid.text.wording import is_unspaced
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import SUBJECT
 from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
 from rawikid.wiki.compilers.builtin.gathering import Gathering

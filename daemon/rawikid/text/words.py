@@ -1,11 +1,8 @@
-"""A text's words: as they read, how many they are, and whether spaces part them."""
+"""A text's words: how many they are, and whether spaces part them."""
 
 import re
 
-from rawikid.text.markdown.reading import CODE_SPAN, as_read
 from rawikid.text.scripts import UNSPACED, WIDE
-
-__all__ = ["CODE_SPAN", "as_read", "is_unspaced", "length"]
 
 _WIDE_RUN = re.compile(rf"[{UNSPACED}]+")
 _WORD = re.compile(rf"[^\s{WIDE}]+")
