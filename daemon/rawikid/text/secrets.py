@@ -6,11 +6,16 @@ from collections.abc import Iterator
 MASK = "•"
 Span = tuple[int, int]
 
-_PASSWORD = (
-    r"(?<![a-z])(?:pass(?:word|phrase|code|wd)|pwd?|pin(?: code)?|passwort|kennwort|wachtwoord"
-    r"|mot de passe|contraseña|senha|пароль)(?![a-z])|密码|密碼|口令|パスワード|비밀번호"
+_PASSWORD_WORDS = (
+    "pass(?:word|phrase|code|wd)|pwd?|pin(?: code)?|passwort|kennwort|wachtwoord"
+    "|mot de passe|contraseña|senha|пароль"
 )
-_KEY = r"(?:(?<![a-z])|(?<=api)|(?-i:(?=[A-Z])))(?:key|token|secret)(?![a-z])|密钥|密鑰|令牌"
+_UNSPACED_PASSWORDS = "密码|密碼|口令|パスワード|비밀번호"
+_KEY_WORDS, _UNSPACED_KEYS = "key|token|secret", "密钥|密鑰|令牌"
+_PASSWORD = rf"(?<![a-z])(?:{_PASSWORD_WORDS})(?![a-z])|{_UNSPACED_PASSWORDS}"
+_KEY = rf"(?:(?<![a-z])|(?<=api)|(?-i:(?=[A-Z])))(?:{_KEY_WORDS})(?![a-z])|{_UNSPACED_KEYS}"
+# Most texts have none of the words, which is far quicker to see in lower case, with no bounds.
+_ANY_NAME = re.compile(f"{_PASSWORD_WORDS}|{_UNSPACED_PASSWORDS}|{_KEY_WORDS}|{_UNSPACED_KEYS}")
 _NAMED = re.compile(rf"(?P<password>{_PASSWORD})|{_KEY}", re.IGNORECASE)
 # What leads from the name to the value: "for the router is", "**: ", " = ".
 _VALUE = re.compile(
@@ -61,6 +66,8 @@ def has_secret(text: str) -> bool:
 def _spans(text: str) -> Iterator[Span]:
     for known in _KNOWN_FORM.finditer(text):
         yield known.span("value" if known["value"] else 0)
+    if not _ANY_NAME.search(text.replace("İ", "i").replace("ı", "i").casefold()):
+        return
     line_end = -1
     for name in _NAMED.finditer(text):
         if name.start() > line_end:

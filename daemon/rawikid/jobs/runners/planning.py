@@ -74,6 +74,8 @@ def plan(base: OpenBase, to_compile: bool = False) -> None:
         base.report("decisions", _damaged(base.wiki.damage) if base.wiki.damage else None)
         if "conflict" in base.problems or "decisions" in base.problems:
             return
+        if not base.wiki.compiled_count():  # so no quotation is of an earlier reading
+            base.set_mark("reading", str(EXTRACTOR_VERSION))
         base.plan_stale, began = False, time.thread_time()
         try:
             hashes = base.hashes()
