@@ -19,6 +19,8 @@ _FEWEST_EARLIER, _MOST_EARLIER = 2, 4
 # In log-odds: the lead of the later mention; that of a name in the quoted sentence, whose words
 # the model favours whatever their role; and below what a name does not fit at all.
 _NEARER, _QUOTED, _UNLIKELY = 0.8, -1.5, -2.0
+# Where the model takes two names for certain, it has not told them apart.
+_CERTAIN = 0.98
 _MOST_RIVALS = 3
 _STOP = lexicon.words("stop")
 _DESCRIPTION = re.compile(r"\b[Tt]he ([a-z]+)( [a-z]+)?")
@@ -45,9 +47,8 @@ class Contest(msgspec.Struct, frozen=True):
 
     def winner(self, found: Sequence[Entailment]) -> str:
         """Another name that the passage fits no worse than the claim's, if one does."""
-        own, *others = (
-            math.log(max(e.entailment, 1e-6) / max(1 - e.entailment, 1e-6)) for e in found
-        )
+        chances = (min(max(one.entailment, 1e-6), _CERTAIN) for one in found)
+        own, *others = (math.log(chance / (1 - chance)) for chance in chances)
         for name, odds, lead in zip(self.names[1:], others, self.leads, strict=True):
             if odds > _UNLIKELY and odds + lead >= own:
                 return name

@@ -17,6 +17,7 @@ from rawikid.wiki.compilers.builtin.extracts import Extract
 SAME_WORDS = 0.75
 # How sure the checker must be, in its surer direction and in the other.
 _SURE = {"near": (0.9, 0.1), "apart": (0.95, 0.8)}
+_ONE_CASE = 0.8
 # So many shared words tell of one event, whoever is named first.
 _ONE_EVENT = 9
 
@@ -30,13 +31,9 @@ Nearness = Literal["near", "apart"]
 
 def differences(one: str, other: str) -> list[str]:
     """What is exact and differs: the kinds of amount, and "denial". A date counts once."""
-    first, second = _amounts(one), _amounts(other)
-    kinds = []
-    for kind in {a.kind for a in first} & {a.kind for a in second}:
-        unmatched = [
-            [a for a in own if a.kind == kind and not any(_agree(a, b) for b in rest)]
-            for own, rest in ((first, second), (second, first))
-        ]
+    sides, kinds = (_unmatched(one, other), _unmatched(other, one)), []
+    for kind in {a.kind for a in sides[0]}:
+        unmatched = [[a for a in side if a.kind == kind] for side in sides]
         count = min(map(len, unmatched))
         is_range = count == 2 and unmatched[0][1].start - unmatched[0][0].end <= 5
         kinds += [kind] * (1 if is_range else count)
@@ -63,9 +60,8 @@ def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Near
     has_date = [any(a.kind in DATE_PARTS for a in _amounts(each.text)) for each in (one, other)]
     if differing and has_date[0] != has_date[1]:
         return None
-    if not is_history and (
-        _differ({first.date}, {second.date}) or _differ(*map(_period, (first, second)))
-    ):
+    periods = _period(first), _period(second)
+    if not is_history and (_differ({first.date}, {second.date}) or _differ(*periods)):
         return None
     if (
         _differ(*({*_CASE.findall(e.text), *CODE_SPAN.findall(e.text)} for e in (one, other)))
@@ -76,14 +72,10 @@ def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Near
         return None
     names = [{*_NAME.findall(each.text)} - {""} for each in (one, other)]
     own, theirs = set(terms(one.text)), set(terms(other.text))
-    swapped = all(
-        any(set(terms(name)) - rest for name in each if not text.startswith(name))
-        for each, rest, text in ((names[0], theirs, one.text), (names[1], own, other.text))
-    )
-    if swapped and differing:
-        return None
     if main_subjects[0] and main_subjects[0] == main_subjects[1]:
         return "near"
+    if all(main_subjects) and all(periods) and periods[0] != periods[1]:
+        return None
     # Sentences from sources on two things must say themselves what they speak of.
     is_named = _opening(one) <= theirs and _opening(other) <= own
     if not (is_named or len(own & theirs) >= _ONE_EVENT):
@@ -102,21 +94,45 @@ def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Near
     return "apart" if has_name or (is_unspaced(one.text) and shared >= SAME_WORDS) else None
 
 
-def plainly_disagree(one: str, other: str) -> bool:
-    """Whether they are in the same words, but for one amount or a denial."""
-    frames = [terms(_NEGATION.sub(" ", _without_amounts(text))) for text in (one, other)]
-    return len(differences(one, other)) == 1 and len(frames[0]) > 1 and frames[0] == frames[1]
-
-
 def disagree(one: str, other: str, near: Nearness, judge: Judge) -> bool:
-    """Raises `ModelUnavailable` where it takes the checker to tell."""
-    if near == "near" and plainly_disagree(one, other):
-        return True
+    """Raises `ModelUnavailable` where it takes the checker to tell.
+
+    The checker takes any two like sentences to be of one case: to it, how long logs are kept denies
+    how long backups are. So where something exact differs, it is asked whether the two say the same
+    once that is evened out.
+    """
+    differing = differences(one, other)
+    frames = [terms(_NEGATION.sub(" ", _without_amounts(text))) for text in (one, other)]
+    if frames[0] == frames[1] and (near == "near" or not differing):
+        return len(differing) == 1 and len(frames[0]) > 1
     surer, least = _SURE[near]
+    if differing:
+        pairs = [_evened(one, other), _evened(other, one)]
+        if any(found.entailment < _ONE_CASE for found in judge.weigh(pairs)):
+            return False
+        if near == "near":
+            return True
     if (there := judge.weigh([(one, other)])[0].contradiction) < least:
         return False
     back = judge.weigh([(other, one)])[0].contradiction
     return back >= least and max(there, back) >= surer
+
+
+def _evened(one: str, other: str) -> tuple[str, str]:
+    """The other as a premise, and the one with its amount. Or both without their denial."""
+    one, other = _normal(one), _normal(other)
+    if differences(one, other) == ["denial"]:
+        return _NEGATION.sub("", other), _NEGATION.sub("", one)
+    own, theirs = _unmatched(one, other), _unmatched(other, one)
+    amount = other[theirs[0].start : theirs[-1].end]
+    return other, one[: own[0].start] + amount + one[own[-1].end :]
+
+
+def _unmatched(one: str, other: str) -> list[Amount]:
+    """Those of its amounts of which the other has the kind, with another value."""
+    theirs = _amounts(other)
+    own = (a for a in _amounts(one) if any(a.kind == b.kind for b in theirs))
+    return [a for a in own if not any(_agree(a, b) for b in theirs)]
 
 
 def _normal(text: str) -> str:
