@@ -265,7 +265,7 @@ def reporter() -> Callable[[object], None]:
     return _send_report.get()
 
 
-def one_line(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     """The libraries' errors run to pages."""
     first_line = str(error).strip().partition("\n")[0]
     return f"{type(error).__name__}: {first_line[:_REASON_CHARS]}".rstrip(".: ")
@@ -306,4 +306,4 @@ def _portable(error: BaseException) -> Exception:
         with suppress(Exception):
             pickle.loads(pickle.dumps(error))
             return error
-    return LibraryError(one_line(error))
+    return LibraryError(error_summary(error))

@@ -132,6 +132,7 @@ def test_a_bot_from_add_to_remove(say):
         ("serch x", 2, "usage", "Did you mean 'search'"),
         ("search x -k 51", 2, "usage", "from 1 to 50"),
         ("search x --min-score nan", 2, "usage", "from 0 to 1"),
+        ("model --window 0", 2, "usage", "from 1 up"),
         ("set shop compile=often", 2, "invalid_request", "watch, nightly, manual"),
         ("mcp", 2, "usage", "--bot NAME or --user"),
         ("list --bot=", 2, "usage", "empty"),
@@ -187,6 +188,14 @@ def test_a_command_starts_the_daemon_and_wrong_settings_are_named(tmp_path):
         assert (done.returncode, "colour" in done.stdout) == (1, True)
     finally:
         daemon.stop()
+
+
+def test_every_number_has_the_least_value_that_its_check_needs():
+    tops = [root_command().get_command(None, name) for name in PLACES]
+    commands = [one for top in tops for one in (top, *getattr(top, "commands", {}).values())]
+    params = [param for command in commands for param in command.params]
+    numbers = [param for param in params if param.type_descriptor.annotation in (int, float)]
+    assert numbers and [param.name for param in numbers if param.min is None] == []
 
 
 def test_the_manual_names_every_command_and_option():

@@ -86,9 +86,9 @@ def test_a_model_named_e5_gets_its_prefixes_and_its_own_background(tiny_bert, tm
 
 def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
     from rawikid.models.prepare import int8
-    from rawikid.models.runtimes import original
+    from rawikid.models.runtimes import torch_runtime
 
-    monkeypatch.setattr(original, "has_gpu", lambda: False)
+    monkeypatch.setattr(torch_runtime, "has_gpu", lambda: False)
     monkeypatch.setattr(int8, "_WEIGHT_PEAK", 1)
     result = prepared(tiny_bert, tmp_path / "model")
     assert (result.runtime, result.sizes) == ("torch", {})
@@ -97,9 +97,9 @@ def test_an_export_that_disagrees_is_not_used(tiny_bert, tmp_path, monkeypatch):
 
 
 def test_a_machine_with_a_gpu_keeps_the_original(tiny_bert, tmp_path, monkeypatch):
-    from rawikid.models.runtimes import original
+    from rawikid.models.runtimes import torch_runtime
 
-    monkeypatch.setattr(original, "has_gpu", lambda: True)
+    monkeypatch.setattr(torch_runtime, "has_gpu", lambda: True)
     result = prepared(tiny_bert, tmp_path / "model")
     assert (result.runtime, result.note) == ("torch", "")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rawiki.errors import InvalidRequest, NotFound
-from rawiki.web.operators import Typed, read_box
+from rawiki.web.operators import SearchBox, read_box
 from tests.projection.harness import Harness, WordVectors
 
 FILES = {
@@ -59,10 +59,13 @@ def test_related_files_leave_out_the_file_itself(notes):
 @pytest.mark.parametrize(
     ("typed", "read"),
     [
-        ('tea "cold brew" -milk', Typed("tea cold brew", ["cold brew"], ["milk"])),
-        ('tag:a/b path:"my notes" -"iced tea"', Typed("", [], ["iced tea"], ["a/b"], ["my notes"])),
-        ("“违约责任”", Typed("违约责任", ["违约责任"])),
-        ('git --force -18 well-known "open', Typed('git --force -18 well-known "open')),
+        ('tea "cold brew" -milk', SearchBox("tea cold brew", ["cold brew"], ["milk"])),
+        (
+            'tag:a/b path:"my notes" -"iced tea"',
+            SearchBox("", [], ["iced tea"], ["a/b"], ["my notes"]),
+        ),
+        ("“违约责任”", SearchBox("违约责任", ["违约责任"])),
+        ('git --force -18 well-known "open', SearchBox('git --force -18 well-known "open')),
     ],
 )
 def test_the_pages_box_reads_operators(typed, read):

@@ -11,6 +11,7 @@ from rawiki.cli.completion import complete_base, complete_bot
 from rawiki.cli.progress import ProgressDisplay
 from rawiki.cli.terminal import Line, say_json, say_lines, warn, yellow
 from rawiki.client import Client
+from rawiki.protocol.envelope import Done
 
 AnyBase = Annotated[
     str | None,
@@ -70,6 +71,9 @@ class Invocation(typer.Context):
             say_lines(lines)
         if failed:
             raise typer.Exit(1)
+
+    def report_done(self, done: Done) -> None:
+        self.report(done, [done.message])
 
     def note_degraded(self, degraded: Iterable[str]) -> None:
         self.progress.end()

@@ -157,7 +157,7 @@ class LintCall(McpCall, frozen=True):
         return "\n".join([_listed(f"Findings: {len(lines)}", lines), *result.degraded])
 
 
-class Wish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class DecisionRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     decision: Literal[
         "merge", "rename", "move", "delete", "dismiss", "alias",
         "settle", "both", "reject", "confirm", "exclude", "undo",
@@ -190,7 +190,7 @@ class Wish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class DecideCall(McpCall, frozen=True):
     tool, effect = "decide", "destroys"
-    decisions: Annotated[list[Wish], Meta(min_length=1, max_length=_MOST_LINES)]
+    decisions: Annotated[list[DecisionRequest], Meta(min_length=1, max_length=_MOST_LINES)]
 
     async def run(self, client: AsyncClient) -> str:
         lines, failed = [], 0

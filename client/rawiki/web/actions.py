@@ -55,18 +55,9 @@ FORM_MB = 1
 UPLOAD_MB = 200
 
 _QUICK = (
-    Init,
-    SetBase,
-    RemoveBase,
-    AddBot,
-    SetBot,
-    RemoveBot,
-    Pause,
-    Resume,
-    Ingest,
-    Forget,
-    *(Trash, Restore, Tidy),
-    *(Settle, Reject, Confirm, Dismiss, Merge, Rename, Delete, Exclude, Undo, Write, Mend),
+    *(Init, SetBase, RemoveBase, AddBot, SetBot, RemoveBot, Pause, Resume, Ingest, Forget, Trash),
+    *(Settle, Reject, Confirm, Dismiss, Merge, Rename, Delete, Exclude, Undo, Restore, Tidy),
+    *(Write, Mend),
 )
 # These can take hours, so they report to the open tabs and hold no connection.
 _LONG = (Learn, Compile, Lint)

@@ -11,7 +11,7 @@ _OPERATOR = re.compile(
 )
 
 
-class Typed(msgspec.Struct, frozen=True):
+class SearchBox(msgspec.Struct, frozen=True):
     query: str
     phrases: list[str] = []
     exclude: list[str] = []
@@ -20,15 +20,10 @@ class Typed(msgspec.Struct, frozen=True):
     speakers: list[str] = []
 
 
-def read_box(text: str) -> Typed:
+def read_box(text: str) -> SearchBox:
     """An unclosed quotation, --flag and -18 are plain text."""
-    found: dict[str | None, list[str]] = {
-        None: [],
-        "-": [],
-        "tag:": [],
-        "path:": [],
-        "speaker:": [],
-    }
+    names = (None, "-", "tag:", "path:", "speaker:")
+    found: dict[str | None, list[str]] = {name: [] for name in names}
 
     def take(operator: re.Match[str]) -> str:
         name, value = operator["name"], operator["spaced"] or operator["word"] or operator["phrase"]
@@ -37,4 +32,4 @@ def read_box(text: str) -> Typed:
         found[name].append(value)
         return " " if name else f" {value} "
 
-    return Typed(" ".join(_OPERATOR.sub(take, text).split()), *found.values())
+    return SearchBox(" ".join(_OPERATOR.sub(take, text).split()), *found.values())

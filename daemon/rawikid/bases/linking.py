@@ -1,4 +1,4 @@
-"""From a relative link in one of a base's files to the path that it spells."""
+"""Resolving a relative link in one of a base's files to a path."""
 
 import os
 import posixpath

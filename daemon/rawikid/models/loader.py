@@ -1,4 +1,4 @@
-"""One model's way from a name to a worker that has it loaded, with retries."""
+"""Preparing one model and loading it in a worker, with retries."""
 
 import threading
 import time

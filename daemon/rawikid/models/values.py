@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from rawikid.process import Died, LibraryError, Overdue, one_line
+from rawikid.process import Died, LibraryError, Overdue, error_summary
 
 Floats = NDArray[np.float32]
 Span = tuple[int, int]
@@ -67,7 +67,7 @@ class Entailment(msgspec.Struct, frozen=True):
 
 def reason_of(error: BaseException) -> str:
     worded = isinstance(error, ModelError | LibraryError | Died | Overdue)
-    return str(error) if worded else one_line(error)
+    return str(error) if worded else error_summary(error)
 
 
 def digest(value: object) -> str:

@@ -30,8 +30,8 @@ from rawikid.models.values import (
 from rawikid.settings import EmbedderSettings
 
 if TYPE_CHECKING:
-    from rawikid.models.runtimes.exported import OnnxRuntime
-    from rawikid.models.runtimes.original import TorchRuntime
+    from rawikid.models.runtimes.onnx_runtime import OnnxRuntime
+    from rawikid.models.runtimes.torch_runtime import TorchRuntime
 
 # The libraries would draw progress bars and call home, and the tokenizers' own threads would run
 # background work at normal priority.
@@ -72,10 +72,10 @@ def _open(
         raise ModelError("its files have gone from the cache")
     try:
         if prepared.runtime == "torch":
-            from rawikid.models.runtimes.original import TorchRuntime
+            from rawikid.models.runtimes.torch_runtime import TorchRuntime
 
             return TorchRuntime(role, prepared.source, threads, cpu=bool(prepared.note)), prepared
-        from rawikid.models.runtimes.exported import OnnxRuntime
+        from rawikid.models.runtimes.onnx_runtime import OnnxRuntime
 
         return OnnxRuntime(folder, prepared.max_tokens, threads or _cores()), prepared
     except (ImportError, MemoryError):

@@ -1,4 +1,4 @@
-"""Which blocks are furniture. Only structure and repetition tell, and never the words."""
+"""Telling boilerplate blocks from content, by structure and repetition and never by words."""
 
 import re
 from collections import defaultdict

@@ -44,7 +44,9 @@ _YEAR = re.compile(r"[12]\d{3}")
 
 
 class SourceBlock(msgspec.Struct, frozen=True, gc=False):
-    """`text` is the document's from `start` on, with the marks of quotes and lists blanked.
+    """A heading, a run of prose, a table or code, with its place in the source.
+
+    `text` is the document's from `start` on, with the marks of quotes and lists blanked.
 
     The runs of one paragraph share its start as `paragraph`. A heading has its `words`.
     """

@@ -1,4 +1,4 @@
-"""A text's words: how many they are, and whether spaces part them."""
+"""Counting a text's words, and telling whether its script has spaces."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""An article as strangers may see it: what a present, unexcluded source says, or a person wrote."""
+"""An article for export: only what a present, unexcluded source says, or a person wrote."""
 
 from collections.abc import Container
 

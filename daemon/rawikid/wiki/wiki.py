@@ -26,7 +26,7 @@ from rawikid.wiki.editor.compilation import Compilation, Compiler, update_citati
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.enforcement import Enforcer
 from rawikid.wiki.editor.following import follow
-from rawikid.wiki.editor.index_page import write_index
+from rawikid.wiki.editor.index_page import write_index_page
 from rawikid.wiki.editor.moves import follow_moves
 from rawikid.wiki.editor.outdated import SourceState
 from rawikid.wiki.editor.session import EditSession
@@ -57,7 +57,9 @@ def _never() -> bool:
 
 
 class Wiki:
-    """Opening reads and writes nothing. `on_write` hears of each path that is written.
+    """The entry point to one wiki: compiling, editing, lint and the views.
+
+    Opening reads and writes nothing. `on_write` hears of each path that is written.
 
     One compile runs at a time. Lint and the views may run beside it. The articles' revisions are
     kept in the folder `past`.
@@ -321,7 +323,7 @@ class Wiki:
             again = put_off.retry_after
         with self._store.lock:
             revision = self._store.catalog.revision
-            if revision != self._indexed and write_index(self._store, lambda entry: entry.own):
+            if revision != self._indexed and write_index_page(self._store, lambda entry: entry.own):
                 self._indexed = revision
             self._log_file.sync()
         return again

@@ -133,5 +133,4 @@ def remove_command(
     ] = False,
 ) -> None:
     """Unregister a base. A folder that you chose always stays."""
-    done = ctx.client.remove_base(named_base(ctx, kb), delete=delete)
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.remove_base(named_base(ctx, kb), delete=delete))

@@ -81,8 +81,7 @@ def remove(
     ] = False,
 ) -> None:
     """Unregister a bot and its bases."""
-    done = ctx.client.remove_bot(name, delete=delete)
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.remove_bot(name, delete=delete))
 
 
 def prompt(

@@ -48,8 +48,7 @@ def restart(ctx: Invocation) -> None:
 
 def reload(ctx: Invocation) -> None:
     """Read the settings again. If they are wrong, the old ones stay."""
-    done = ctx.client.reload()
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.reload())
 
 
 def status(ctx: Invocation) -> None:

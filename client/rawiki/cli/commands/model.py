@@ -19,7 +19,7 @@ def model_command(
     key: Annotated[bool, typer.Option("--key", help="Ask for a key, or read stdin.")] = False,
     api: Annotated[Literal["openai", "anthropic"] | None, typer.Option()] = None,
     window: Annotated[
-        int | None, typer.Option(metavar="TOKENS", help="If the server does not tell it.")
+        int | None, typer.Option(metavar="TOKENS", min=1, help="If the server does not tell it.")
     ] = None,
 ) -> None:
     """List the language models of Ollama, LM Studio, llama.cpp or a URL, and set one."""

@@ -91,8 +91,7 @@ def forget_command(
 ) -> None:
     """Move a saved note to the trash."""
     kb, path = base_and_path(ctx, path, kb)
-    done = ctx.client.forget(path, kb)
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.forget(path, kb))
 
 
 def trash_command(
@@ -102,8 +101,7 @@ def trash_command(
 ) -> None:
     """Move a source to the trash."""
     kb, path = base_and_path(ctx, path, kb)
-    done = ctx.client.trash(path, kb)
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.trash(path, kb))
 
 
 def learn_command(

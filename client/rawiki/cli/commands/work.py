@@ -17,14 +17,12 @@ def wait_command(ctx: Invocation, kb: AnyBase = None) -> None:
 
 def pause_command(ctx: Invocation, kb: AnyBase = None) -> None:
     """Hold background work. What you ask for still runs."""
-    done = ctx.client.pause(any_base(ctx, kb))
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.pause(any_base(ctx, kb)))
 
 
 def resume_command(ctx: Invocation, kb: AnyBase = None) -> None:
     """Release background work."""
-    done = ctx.client.resume(any_base(ctx, kb))
-    ctx.report(done, [done.message])
+    ctx.report_done(ctx.client.resume(any_base(ctx, kb)))
 
 
 def events_command(ctx: Invocation, kb: AnyBase = None) -> None:

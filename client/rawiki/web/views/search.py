@@ -12,7 +12,7 @@ from rawiki.protocol.compile import Ask
 from rawiki.protocol.search import DEFAULT_MIN_SCORE, MAX_TOP_K, Area, Mode, Search
 from rawiki.protocol.sources import Tree
 from rawiki.web.actions import Outcome, read_form
-from rawiki.web.operators import Typed, read_box
+from rawiki.web.operators import SearchBox, read_box
 from rawiki.web.page import Page
 from rawiki.web.render.statement import statement_html
 from rawiki.web.templating import render_template
@@ -43,7 +43,7 @@ async def search(page: Page) -> Response:
         )
     within = list(dict.fromkeys(filter(None, page.request.query_params.getlist("in"))))
     result = None
-    if (typed := read_box(query.q)) != Typed(""):
+    if (typed := read_box(query.q)) != SearchBox(""):
         floor = 0.0 if query.weak else DEFAULT_MIN_SCORE
         result = await page.call(
             Search(

@@ -1,4 +1,4 @@
-"""What the daemon and its chat worker send each other."""
+"""The messages between the daemon and its chat worker."""
 
 import ipaddress
 from typing import Any

@@ -54,9 +54,8 @@ class _ChoiceMessage(msgspec.Struct):
 
 
 class _Choice(msgspec.Struct):
-    message: _ChoiceMessage = msgspec.field(
-        default_factory=_ChoiceMessage
-    )  # a filter may leave none
+    # A filter may leave none.
+    message: _ChoiceMessage = msgspec.field(default_factory=_ChoiceMessage)
     finish_reason: str | None = None
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 HIDDEN = "[key]"
 # A stretch this long gives a key away. Shorter keys are placeholders, such as "ollama".
-_TELLING = 8
+_REVEALING_CHARS = 8
 _WORD = re.compile(r"[^\s'\"`,;()\[\]{}<>]+")
 
 
@@ -13,9 +13,11 @@ def scrubbed(message: str, key: str) -> str:
     """An error message without the key, whether it is whole, masked in part, cut or escaped."""
     if not key:
         return message
-    if len(key) < _TELLING:
+    if len(key) < _REVEALING_CHARS:
         return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", HIDDEN, message)
-    pieces = {key[start : start + _TELLING] for start in range(len(key) - _TELLING + 1)}
+    pieces = {
+        key[start : start + _REVEALING_CHARS] for start in range(len(key) - _REVEALING_CHARS + 1)
+    }
 
     def hide(word: re.Match[str]) -> str:
         return HIDDEN if any(piece in word[0] for piece in pieces) else word[0]
@@ -25,7 +27,7 @@ def scrubbed(message: str, key: str) -> str:
 
 def without_key(value: Any, key: str) -> Any:
     """Decoded JSON with the key taken out of each string."""
-    if len(key) < _TELLING:
+    if len(key) < _REVEALING_CHARS:
         return value
     if isinstance(value, str):
         return value.replace(key, HIDDEN)

@@ -1,4 +1,4 @@
-"""One small task for a model of any size: say in a few sentences what some others say."""
+"""Having a language model of any size sum up numbered notes in a few sentences."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -38,9 +38,8 @@ def ask_for_sentences(
     }
     numbered = "\n".join(f"{place}. {note}" for place, note in enumerate(notes, 1))
     said = Said(f"Notes:\n{as_data(numbered)}\n\n{task}")
-    return sentences_in(chat.reply(ChatPrompt(_SYSTEM, (said,), schema=schema), stop).text)[
-        : 2 * most
-    ]
+    reply = chat.reply(ChatPrompt(_SYSTEM, (said,), schema=schema), stop)
+    return sentences_in(reply.text)[: 2 * most]
 
 
 def sentences_in(reply: str) -> list[str]:

@@ -14,7 +14,7 @@ BYTES_PER_TOKEN = 3
 # The most thrifty tokenizers spend about 0.55 tokens on a character of a script without spaces.
 _LEAST_PER_UNSPACED_CHARACTER = 0.4
 # Growth by less than this can vanish in how a chat template joins turns.
-_TELLING_GROWTH = 200
+_MEASURABLE_GROWTH = 200
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[^\W{UNSPACED}]+")
@@ -77,7 +77,7 @@ def was_cut(prompt: ChatPrompt, reply: ChatReply) -> bool:
     last = earlier[-1]
     grown = reply.sent - last.sent
     counted = reply.input_tokens - last.input_tokens
-    return last.sent > 0 and grown >= _TELLING_GROWTH and counted < grown / 2
+    return last.sent > 0 and grown >= _MEASURABLE_GROWTH and counted < grown / 2
 
 
 def fitted(

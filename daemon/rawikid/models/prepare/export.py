@@ -14,9 +14,9 @@ from rawikid.models.prepare.deberta import rearrange
 from rawikid.models.prepare.first_token import shorten_last_layer
 from rawikid.models.prepare.int8 import PLAIN_ATTENTION, quantize
 from rawikid.models.probes import read_probes
-from rawikid.models.runtimes.exported import OnnxRuntime
-from rawikid.models.runtimes.original import TorchRuntime
+from rawikid.models.runtimes.onnx_runtime import OnnxRuntime
 from rawikid.models.runtimes.tokenizer import save_tokenizer
+from rawikid.models.runtimes.torch_runtime import TorchRuntime
 from rawikid.models.values import Floats, ModelError, Role, softmax, unit
 
 # Sound exports reach 0.99. PyTorch's own int8, at 0.91, loses too much in ranking.

@@ -31,7 +31,7 @@ def prepare(
 def _build(role: Role, name: str, settings: ModelSettings, source: Path, draft: Path) -> Prepared:
     # Imported late, so that a download starts, or fails, without waiting for PyTorch.
     from rawikid.models.prepare.export import export
-    from rawikid.models.runtimes.original import TorchRuntime, has_gpu
+    from rawikid.models.runtimes.torch_runtime import TorchRuntime, has_gpu
 
     runtime = settings.runtime
     stays = runtime == "torch" or (runtime == "auto" and has_gpu())

@@ -1,4 +1,4 @@
-"""Making a base: by `init`, or as the default one at a first save."""
+"""Creating a base: by `init`, or as the default one at a first save."""
 
 import itertools
 import os

@@ -7,26 +7,26 @@ from textwrap import indent
 from rawikid.sources.document import Document
 from rawikid.sources.extract.markdown import first_heading
 from rawikid.sources.extract.metadata import title_from
+from rawikid.text.markdown.escapes import fence_for
 
 _DEEPEST_HEADING = 6
 # Only what would change the document's structure is escaped, so that snippets read as written.
 _BLOCK_START = re.compile(r"#{1,6}(?: |$)|>|```|~~~|[-=_*]{3,}$|\||<[!?/a-zA-Z]|\[[^\]]*\]:")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ufffe\uffff]")
-_BACKTICKS = re.compile(r"`+")
 
 
-def one_line(text: str) -> str:
+def visible_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def paragraph(text: str) -> str:
     """Line breaks in the text are kept."""
-    lines = filter(None, map(one_line, text.split("\n")))
+    lines = filter(None, map(visible_line, text.split("\n")))
     return "\n".join(f"\\{line}" if _BLOCK_START.match(line) else line for line in lines)
 
 
 def heading(text: str, level: int) -> str:
-    line = one_line(text)
+    line = visible_line(text)
     return line and f"{'#' * min(max(level, 1), _DEEPEST_HEADING)} {line}"
 
 
@@ -43,7 +43,7 @@ def quotation(block: str) -> str:
 def code(text: str) -> str:
     if not text.strip():
         return ""
-    fence = "`" * max(3, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
+    fence = fence_for(text)
     body = _INVISIBLE.sub("", text).strip("\n").rstrip()
     return f"{fence}\n{body}\n{fence}"
 
@@ -60,7 +60,7 @@ def table(rows: Iterable[Sequence[str]], names: Sequence[str] | None = None) -> 
 
 
 def _cells(row: Sequence[str]) -> list[str]:
-    cells = [one_line(cell).replace("|", "\\|") for cell in row]
+    cells = [visible_line(cell).replace("|", "\\|") for cell in row]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -1,10 +1,10 @@
 """The container of Office files from before 2007, and the other files that bear their names."""
 
 from rawikid.settings import Limits
-from rawikid.sources.document import Document, SourceError
+from rawikid.sources.document import Document
 from rawikid.sources.extract import html, mail, rtf, xml_sheets
 from rawikid.sources.extract.package import COMPOUND_FILE
-from rawikid.sources.extract.refusals import cut_off
+from rawikid.sources.extract.refusals import cut_off, misnamed
 
 _SECTOR_BYTES = 512
 _HEAD_BYTES = 2048
@@ -25,4 +25,4 @@ def in_disguise(data: bytes, limits: Limits) -> Document | None:
         return xml_sheets.extract(data, limits)
     if b"<html" in head or b"<table" in head:
         return html.extract(data, limits)
-    raise SourceError("damaged", "The file is not what its extension says.")
+    raise misnamed()

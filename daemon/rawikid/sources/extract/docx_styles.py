@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from rawikid.sources.extract.package import Element, attribute, name_of
-from rawikid.sources.extract.runs import Look, Shift
+from rawikid.sources.extract.runs import SHIFTS, Look
 
 _LEVELS = 9
 _OFF = ("0", "false", "off")
-_SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 # In half points. Text is nudged by less to line it up with a picture or a formula.
 _LEAST_SHIFT = 5
 _USUAL_SIZE = 24
@@ -59,7 +58,7 @@ class Styles:
         def is_on(name: str) -> bool:
             return values.get(name, "off") not in _OFF
 
-        shift = _SHIFTS.get(values.get("vertAlign"), "")
+        shift = SHIFTS.get(values.get("vertAlign"), "")
         if not shift and (position := _half_points(values.get("position"), 0)):
             before = next(run.itersiblings("{*}r", preceding=True), run)
             sizes = (self._settings(one, paragraph).get("sz") for one in (run, before))

@@ -1,6 +1,7 @@
 """A table as its reader takes it: titles above it, one header, and merged values in each row."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import msgspec
 
@@ -47,12 +48,11 @@ class _Grid:
 
     def take_title(self) -> str:
         """The first row, if it is one cell above a wider table."""
-        top = list(zip(self._rows.items(), range(_MOST_TITLES + 1), strict=False))
-        rows = [row for (_, row), _ in top]
+        rows = list(islice(self._rows.values(), _MOST_TITLES + 1))
         header = next((row for row in rows if len(row) > 1), None)
         if header is None or len(rows[0]) > 1 or header is rows[-1]:
             return ""
-        number, [(column, text)] = top[0][0][0], rows[0].items()
+        number, [(column, text)] = next(iter(self._rows)), rows[0].items()
         # Above two columns, one cell may as well be a header that names only the first.
         is_named = len(header) > 2 or not any(map(str.isdigit, "".join(header.values())))
         if not self._is_wide(number, column) and not (column <= min(header) and is_named):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -65,7 +66,7 @@ def mark_looks(page: LexborHTMLParser, linked: Iterable[str] = ()) -> None:
         for selector, kind in _rules(sheet)
         if used.issuperset(_NAME.findall(selector))
     )
-    for (selector, kind), _ in zip(rules, range(_MOST_RULES), strict=False):
+    for selector, kind in islice(rules, _MOST_RULES):
         try:
             found = body.css(selector)
         except SelectolaxError:

@@ -41,7 +41,7 @@ def _lines(value: object, depth: int) -> Iterator[str]:
         members = [(key, _opened(inner)) for key, inner in value]
         # A plain member stands with the others of its object, ahead of the nested ones.
         for key, inner in sorted(members, key=lambda member: _is_nested(member[1])):
-            name = blocks.one_line(key)
+            name = blocks.visible_line(key)
             if _is_nested(inner):
                 inside = _item if isinstance(inner, _Members) else _lines
                 if lines := list(inside(inner, depth)):

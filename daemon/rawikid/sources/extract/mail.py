@@ -13,7 +13,7 @@ from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.html import page_document
 from rawikid.sources.extract.html_blocks import fragment_blocks, parse_html
-from rawikid.sources.extract.refusals import cut_off, password_protected, too_deep
+from rawikid.sources.extract.refusals import cut_off, misnamed, password_protected, too_deep
 from rawikid.sources.text import decode, self_describing
 
 _NEXT_MESSAGE = re.compile(rb"^From \S+ .{0,60}\d:\d\d.*\n(?=[\w-]+:)", re.MULTILINE)
@@ -86,7 +86,7 @@ def _message(data: bytes, limits: Limits) -> EmailMessage:
 def _whole(data: bytes, limits: Limits) -> EmailMessage:
     message = _message(data, limits)
     if not any(name in message for name in _KNOWN_HEADERS):
-        raise SourceError("damaged", "The file is not what its extension says.")
+        raise misnamed()
     if any("CloseBoundaryNotFound" in type(defect).__name__ for defect in message.defects):
         raise cut_off()
     return message

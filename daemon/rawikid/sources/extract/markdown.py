@@ -8,6 +8,7 @@ from rawikid.sources.extract.metadata import date_from, tags_from, title_from
 from rawikid.sources.text import decoded
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.markdown.landmarks import landmarks
+from rawikid.text.plain import blanked
 
 # A heading further down than this names a part of the text, not the whole.
 _TITLE_REACH = 2000
@@ -29,9 +30,9 @@ def extract(data: bytes, limits: Limits) -> Document:
     if opening := next(_PAGE_PROPERTIES.finditer(text))[0]:
         for key, value in _STATED.findall(opening.replace("[[", "").replace("]]", "")):
             values[key.lower()] = value if key.lower() == "title" else list(tags_from(value))
-        text = _STATED.sub(_blank, opening) + text[len(opening) :]
+        text = _STATED.sub(lambda found: blanked(found[0]), opening) + text[len(opening) :]
     if ":: " in text or ":LOGBOOK:" in text:
-        text = _BOOKKEEPING.sub(_blank, text)
+        text = _BOOKKEEPING.sub(lambda found: blanked(found[0]), text)
     return Document(
         text,
         title_from(values.get("title")) or first_heading(text, body),
@@ -41,10 +42,6 @@ def extract(data: bytes, limits: Limits) -> Document:
         date=date_from(values.get("date") or values.get("created")),
         encoding=encoding,
     )
-
-
-def _blank(found: re.Match[str]) -> str:
-    return re.sub(r".", " ", found[0])
 
 
 def first_heading(text: str, start: int = 0) -> str:

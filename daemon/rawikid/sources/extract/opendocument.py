@@ -42,10 +42,8 @@ def extract(data: bytes, limits: Limits) -> Document:
         raise password_protected()
     content = package.xml("content.xml")
     styles = [package.xml("styles.xml")] if "styles.xml" in package else []
-    reader, body = (
-        _OpenDocumentReader(package, [*styles, content], limits),
-        content.find("{*}body/*"),
-    )
+    reader = _OpenDocumentReader(package, [*styles, content], limits)
+    body = content.find("{*}body/*")
     if body is None:
         raise damaged()
     if name_of(body) == "spreadsheet":

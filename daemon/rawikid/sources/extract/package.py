@@ -14,6 +14,7 @@ from rawikid.sources.extract.refusals import (
     check_nesting,
     check_size,
     cut_off,
+    misnamed,
     password_protected,
     too_deep,
 )
@@ -112,4 +113,4 @@ def _open(data: bytes) -> zipfile.ZipFile:
     except zipfile.BadZipFile:
         if data.startswith(b"PK"):
             raise cut_off() from None
-        raise SourceError("damaged", "The file is not what its extension says.") from None
+        raise misnamed() from None

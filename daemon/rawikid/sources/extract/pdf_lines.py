@@ -17,7 +17,7 @@ from rawikid.sources.extract.layout.direction import (
     spelled_from_right,
 )
 from rawikid.sources.extract.layout.lines import Line, Page, PageWord, Rule
-from rawikid.sources.extract.pdf_rules import Stretch, Strikes
+from rawikid.sources.extract.pdf_rules import Stretch, Strikes, bounds_of
 from rawikid.sources.extract.runs import Look, Shift, shifted, written
 from rawikid.text.plain import well_formed
 from rawikid.text.scripts import WIDE
@@ -138,7 +138,7 @@ class _Characters:
         for index in lone:
             if (pair := pairs.get(owner(index))) is None:
                 continue
-            size, (first, second) = self._glyph(index).size, map(_bounds, pair)
+            size, (first, second) = self._glyph(index).size, map(bounds_of, pair)
             shift = second[0] - first[0]
             moved = (first[0] + shift, first[1], first[2] + shift, first[3])
             if math.dist(moved, second) < size / 100 and _NARROWEST_F < shift / size < _WIDEST_F:
@@ -256,12 +256,6 @@ class _Characters:
 
 def _address(drawn: Any) -> int | None:
     return ctypes.cast(drawn, ctypes.c_void_p).value
-
-
-def _bounds(drawn: Any) -> list[float]:
-    sides = [ctypes.c_float() for _ in range(4)]
-    pdfium.FPDFPageObj_GetBounds(drawn, *sides)
-    return [side.value for side in sides]
 
 
 def _look(glyph: _Glyph, size: float, baseline: float, struck: list[Stretch], unseen: bool) -> Look:

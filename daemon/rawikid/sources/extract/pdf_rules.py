@@ -41,13 +41,17 @@ class Strikes:
 
 def drawn_rules(page: Any) -> Iterator[Rule]:
     """Thin shapes, and the level and upright parts of outlines."""
-    sides = [ctypes.c_float() for _ in range(4)]
     for index in range(pdfium.FPDFPage_CountObjects(page)):
         path = pdfium.FPDFPage_GetObject(page, index)
         if pdfium.FPDFPageObj_GetType(path) == pdfium.FPDF_PAGEOBJ_PATH:
-            pdfium.FPDFPageObj_GetBounds(path, *sides)
-            rule = _rule(*(side.value for side in sides))
+            rule = _rule(*bounds_of(path))
             yield from [rule] if rule else _outline(path)
+
+
+def bounds_of(drawn: Any) -> list[float]:
+    sides = [ctypes.c_float() for _ in range(4)]
+    pdfium.FPDFPageObj_GetBounds(drawn, *sides)
+    return [side.value for side in sides]
 
 
 def _rule(x1: float, y1: float, x2: float, y2: float) -> Rule | None:

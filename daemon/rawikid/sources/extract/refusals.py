@@ -40,5 +40,9 @@ def cut_off() -> SourceError:
     return SourceError("truncated", "The file is cut off before its end. Copy or fetch it again.")
 
 
+def misnamed() -> SourceError:
+    return SourceError("damaged", "The file is not what its extension says.")
+
+
 def damaged() -> SourceError:
     return SourceError("damaged", "The file is damaged. Copy it again, or save it anew.")

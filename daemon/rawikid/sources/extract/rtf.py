@@ -9,7 +9,7 @@ from rawikid.settings import Limits
 from rawikid.sources.document import Document, SourceError
 from rawikid.sources.extract import blocks
 from rawikid.sources.extract.grid import MergedCell, table_blocks
-from rawikid.sources.extract.refusals import check_nesting, cut_off, damaged
+from rawikid.sources.extract.refusals import check_nesting, cut_off, damaged, misnamed
 from rawikid.sources.extract.runs import PLAIN, Look, Run, written
 
 # anydoc reports bold and italic, which mean nothing here, but not what is raised, lowered or
@@ -28,7 +28,7 @@ _STEPS = {b"{": 1, b"}": -1}
 
 def extract(data: bytes, limits: Limits) -> Document:
     if not data.lstrip().startswith(b"{\\rtf"):
-        raise SourceError("damaged", "The file is not what its extension says.")
+        raise misnamed()
     relabelled, steps = _relabelled(data)
     check_nesting(steps, limits)
     if sum(steps) > 0:

@@ -28,6 +28,8 @@ class Look(msgspec.Struct, frozen=True):
 
 
 PLAIN = Look()
+# As Word and Excel name them.
+SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 Run = tuple[str, Look]
 # Stands where something that is no text, such as a note's mark or a box's edge, parts two runs.
 APART = "\uffff"

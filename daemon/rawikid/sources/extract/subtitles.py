@@ -51,7 +51,7 @@ def extract(data: bytes, limits: Limits) -> Document:
 
 def _paragraph(start: int, speaker: str, lines: list[str]) -> str:
     time = pysubs2.time.ms_to_times(start)
-    words = blocks.one_line(unwrap("\n".join(lines)))
+    words = blocks.visible_line(unwrap("\n".join(lines)))
     return f"[{time.h:02}:{time.m:02}:{time.s:02}] {speaker and speaker + ': '}{words}"
 
 

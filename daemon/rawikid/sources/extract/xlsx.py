@@ -16,11 +16,10 @@ from rawikid.sources.extract.drawing import paragraph_text
 from rawikid.sources.extract.grid import MergedCell, table_blocks
 from rawikid.sources.extract.package import Package, attribute
 from rawikid.sources.extract.refusals import check_size
-from rawikid.sources.extract.runs import PLAIN, Look, Shift, written
+from rawikid.sources.extract.runs import PLAIN, SHIFTS, Look, written
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})""")
 _INLINE_RUNS = re.compile(rb"<(?:\w+:)?is>\s*<(?:\w+:)?r>")
-_SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
 
 
 def extract(data: bytes, limits: Limits) -> Document:
@@ -91,7 +90,7 @@ def _look(font: Any) -> Look:
     if not font:
         return PLAIN
     is_white = font.color is not None and str(font.color.value).upper().endswith("FFFFFF")
-    return Look(bool(font.strike), shift=_SHIFTS.get(font.vertAlign, ""), white=is_white)
+    return Look(bool(font.strike), shift=SHIFTS.get(font.vertAlign, ""), white=is_white)
 
 
 def _remarks(package: Package, sheet: str) -> Iterator[str]:

@@ -70,7 +70,10 @@ TYPED, COMPILER = Authorship("person"), Authorship("compiler")
 
 
 class Block(msgspec.Struct, frozen=True, gc=False):
-    """`gap` is the last line's ending and the blank lines after it."""
+    """One block of a Markdown file.
+
+    `gap` is the last line's ending and the blank lines after it.
+    """
 
     kind: Kind
     text: str

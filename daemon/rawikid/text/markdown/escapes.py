@@ -51,6 +51,11 @@ def _is_escaped(text: str, offset: int) -> bool:
     return (offset - start) % 2 == 1
 
 
+def fence_for(code: str) -> str:
+    """A fence that is longer than any run of backticks in the code."""
+    return "`" * max(3, 1 + max(map(len, _BACKTICKS.findall(code)), default=0))
+
+
 def literal(text: str) -> str:
     """Markdown of one line from which `unescape` gives back exactly this text."""
     escaped = _escape(text, [mark for mark in _PAIRED if text.count(mark) > 1])

@@ -25,7 +25,9 @@ _EMPHASIS = re.compile(r"\*\*|(?<!\S)[*_](?=\S)|(?<=\S)[*_](?![^\s.,;:!?])")
 
 
 class InlineLink(msgspec.Struct, frozen=True, gc=False):
-    """`target` is as written, and stands from `target_start`. `name` is it, decoded, without
+    """A link or a wikilink, with its place in its block.
+
+    `target` is as written, and stands from `target_start`. `name` is it, decoded, without
     its anchor."""
 
     start: int
@@ -44,7 +46,7 @@ class InlineLink(msgspec.Struct, frozen=True, gc=False):
 
 
 @lru_cache(REMEMBERED_BLOCKS)
-def masked(markdown: str) -> str:
+def without_code(markdown: str) -> str:
     """The same length of text, with inline code and escaped characters hidden."""
     if "`" in markdown:
         parts, done = [], 0
@@ -57,7 +59,7 @@ def masked(markdown: str) -> str:
 
 def marks(markdown: str) -> list[re.Match[str]]:
     """The footnote marks. Group 1 is the label."""
-    return list(_MARK.finditer(masked(markdown))) if "[^" in markdown else []
+    return list(_MARK.finditer(without_code(markdown))) if "[^" in markdown else []
 
 
 def links(markdown: str) -> list[InlineLink]:
@@ -68,7 +70,7 @@ def links(markdown: str) -> list[InlineLink]:
 
 @lru_cache(REMEMBERED_BLOCKS)
 def _links(markdown: str) -> tuple[InlineLink, ...]:
-    return tuple(_link(found, markdown) for found in _LINK.finditer(masked(markdown)))
+    return tuple(_link(found, markdown) for found in _LINK.finditer(without_code(markdown)))
 
 
 def _link(found: re.Match[str], markdown: str) -> InlineLink:
@@ -99,7 +101,7 @@ def plain(markdown: str) -> str:
     markdown = without_marks(markdown)
     markdown = replaced(markdown, [(one.start, one.end, one.label) for one in links(markdown)])
     if "*" in markdown or "_" in markdown:
-        emphasis = _EMPHASIS.finditer(masked(markdown))
+        emphasis = _EMPHASIS.finditer(without_code(markdown))
         markdown = replaced(markdown, [(*found.span(), "") for found in emphasis])
     return one_line(unescape(markdown))
 

@@ -31,7 +31,10 @@ Form = Literal["prose", "table", "code", "heading", "html"]
 
 
 class Paragraph(msgspec.Struct, frozen=True, gc=False):
-    """`text` is the document's from `offset` on, with marks and struck text blanked."""
+    """A leaf block of a Markdown source, with the headings and lists around it.
+
+    `text` is the document's from `offset` on, with marks and struck text blanked.
+    """
 
     offset: int
     text: str

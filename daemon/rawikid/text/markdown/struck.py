@@ -2,7 +2,7 @@
 
 import re
 
-from rawikid.text.markdown.inline import masked, replaced
+from rawikid.text.markdown.inline import replaced, without_code
 from rawikid.text.plain import blanked
 
 _FENCED = re.compile(
@@ -22,7 +22,7 @@ def struck_spans(markdown: str) -> list[tuple[int, int]]:
     if not _OPENS.search(markdown):
         return []
     prose = _FENCED.sub(lambda code: blanked(code[0]), markdown)
-    prose = "\n\n".join(map(masked, prose.split("\n\n")))
+    prose = "\n\n".join(map(without_code, prose.split("\n\n")))
     return [found.span() for found in _STRUCK.finditer(prose)]
 
 

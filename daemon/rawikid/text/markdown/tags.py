@@ -3,7 +3,7 @@
 import re
 
 from rawikid.text.markdown.front_matter import body_start
-from rawikid.text.markdown.inline import masked
+from rawikid.text.markdown.inline import without_code
 from rawikid.text.markdown.landmarks import landmarks
 
 # Digits alone are the number of an issue.
@@ -22,5 +22,5 @@ def inline_tags(text: str) -> tuple[str, ...]:
             prose += text[done : found.start].split("\n")
             done = found.end
     lines = (line for line in (*prose, *text[done:].split("\n")) if "#" in line)
-    tags = (tag.rstrip("/-") for line in lines for tag in _TAG.findall(masked(line)))
+    tags = (tag.rstrip("/-") for line in lines for tag in _TAG.findall(without_code(line)))
     return tuple(dict.fromkeys(tags))[:_MOST_TAGS]

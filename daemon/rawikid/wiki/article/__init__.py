@@ -1,1 +1,1 @@
-"""Articles and log entries as text: reading them, and laying them out."""
+"""An article as data and as Markdown, and the entries of the log. No I/O."""

@@ -92,7 +92,10 @@ class Section(msgspec.Struct, frozen=True, gc=False):
 
 
 class Article(msgspec.Struct, frozen=True):
-    """`citations` are all the footnotes that quote a source, by label."""
+    """A parsed article.
+
+    `citations` are all the footnotes that quote a source, by label.
+    """
 
     path: str
     title: str

@@ -96,7 +96,7 @@ def cited(markdown: str, labels: Sequence[str]) -> str:
 
 def marked(markdown: str, labels: Sequence[str]) -> str:
     """GitHub takes all that follows a bare URL, up to the next space, for a part of it."""
-    last = inline.masked(markdown).rpartition(" ")[2] if labels else ""
+    last = inline.without_code(markdown).rpartition(" ")[2] if labels else ""
     gap = " " * bool(_BARE_URL.search(last))
     return markdown + gap + "".join(f"[^{label}]" for label in labels)
 

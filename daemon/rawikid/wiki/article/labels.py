@@ -1,4 +1,4 @@
-"""Footnote labels that stand for two things, as after a merge or a paste."""
+"""Footnote labels that are defined twice, as after a merge or a paste."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""The editor's blocks that stand twice, as after keeping both sides of a merge."""
+"""Finding the editor's duplicate blocks, as a git merge leaves them."""
 
 from itertools import permutations
 

@@ -1,1 +1,1 @@
-"""May this be written? Quotations, figures and meaning, judged against the sources."""
+"""The checks of a proposed claim against its sources: quotations, figures and meaning."""

@@ -1,4 +1,4 @@
-"""Whom a claim is about, where its quotation does not say so itself."""
+"""Checking whom a claim is about, where its quotation does not name them."""
 
 import math
 import re

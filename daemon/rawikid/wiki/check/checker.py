@@ -13,7 +13,7 @@ import structlog
 
 from rawikid.models.service import Models, ModelUnavailable
 from rawikid.models.values import Entailment, Pair
-from rawikid.wiki.store.memo import is_damage
+from rawikid.wiki.store.cache import is_damage
 
 __all__ = ["Checker", "Entailment", "ModelUnavailable", "Pair"]
 

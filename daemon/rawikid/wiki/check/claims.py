@@ -198,7 +198,7 @@ def cited(quote: Quote, sources: Sources) -> tuple[Footnote, Ground]:
 def linked(text: str, write_link: WriteLink) -> str:
     """The Markdown of a model's prose."""
     text = text.replace(_PLACEHOLDER, "")
-    bold = [(*stars.span(), "") for stars in re.finditer(r"\*\*", inline.masked(text))]
+    bold = [(*stars.span(), "") for stars in re.finditer(r"\*\*", inline.without_code(text))]
     text = inline.replaced(text, bold) if len(bold) % 2 == 0 else text
     found = inline.links(text)
     written = [write_link(link) for link in found]

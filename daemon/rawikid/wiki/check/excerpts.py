@@ -1,6 +1,5 @@
 """A table or code that the editor copies from a source, under the words that lead to it."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from textwrap import dedent
@@ -57,6 +56,6 @@ def _row(cells: Sequence[str], width: int) -> str:
 
 
 def _code(code: str) -> tuple[Block, ...]:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    fence = escapes.fence_for(code)
     lines = (line.rstrip() for line in dedent(code.replace("\r", "")).split("\n"))
     return (Block(Kind.VERBATIM, "\n".join([fence, *lines, fence])),)

@@ -50,7 +50,9 @@ _FEWEST_DIGITS = 2
 
 
 class Figure(msgspec.Struct, frozen=True):
-    """`scale` is what its word multiplies by, and `end` whether it is a change's "from" or "to".
+    """A number in a text, with its unit.
+
+    `scale` is what its word multiplies by, and `end` whether it is a change's "from" or "to".
 
     It may be `loose`: a bound "above", "below" or "near", a "decade" or a "century".
     """

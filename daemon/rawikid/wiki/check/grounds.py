@@ -38,7 +38,9 @@ class Sentence(msgspec.Struct, frozen=True):
 
 
 class Ground(msgspec.Struct, frozen=True):
-    """`before` is the sentence that leads up to these. `scale` is the word that a table's figures
+    """The evidence for one quotation: its whole sentences, and their context.
+
+    `before` is the sentence that leads up to these. `scale` is the word that a table's figures
     leave out, such as "thousand"."""
 
     source: Source

@@ -1,4 +1,4 @@
-"""A heading names what stands under it, and must assert nothing more."""
+"""Checking that a heading names its section, and asserts nothing more."""
 
 import re
 from collections.abc import Sequence

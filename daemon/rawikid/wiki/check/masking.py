@@ -1,4 +1,4 @@
-"""Sources as the wiki reads them: without their secrets."""
+"""Reading sources with their secrets masked, as all of the wiki does."""
 
 import threading
 

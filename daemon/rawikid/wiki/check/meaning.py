@@ -33,7 +33,9 @@ _SHOWN_CHARS = 300
 
 
 class Support(msgspec.Struct, frozen=True):
-    """An "extract" or a "checked" claim stands. One that the model has "doubted", or that is
+    """How well its sources bear a claim out.
+
+    An "extract" or a "checked" claim stands. One that the model has "doubted", or that is
     "unchecked" for want of the model, is unverified for the `reason`."""
 
     kind: Literal["extract", "checked", "doubted", "unchecked"]
@@ -49,7 +51,9 @@ EXTRACT = Support("extract", confidence=1)
 
 
 class Judge:
-    """Serves one piece of work, which waits for the model once, for `patience` seconds.
+    """Decides whether sources bear a claim out, with the entailment model.
+
+    Serves one piece of work, which waits for the model once, for `patience` seconds.
 
     One that never `asks` the model knows only its earlier findings. `listed_names` gives the
     other names that the wiki has for a name.
@@ -115,10 +119,8 @@ class Judge:
     ) -> Support:
         pairs, contests = [], []
         for before, sentence, own in zip(["", *claimed], claimed, each, strict=False):
-            said, contest = (
-                premise(sentence, own),
-                attribution.contest(sentence, before, own, self._also_called),
-            )
+            said = premise(sentence, own)
+            contest = attribution.contest(sentence, before, own, self._also_called)
             # The name may stand further back than the sentence before.
             is_far = contest and len(own) == 1 and not share(terms(contest.names[0]), terms(said))
             pairs.append((contest.said if contest and is_far else said, sentence))

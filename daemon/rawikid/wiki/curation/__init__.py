@@ -1,1 +1,1 @@
-"""What a person asks of the wiki: decisions, merging and renaming, and keeping sources out."""
+"""A person's requests to the wiki: decisions, merging, renaming and excluding sources."""

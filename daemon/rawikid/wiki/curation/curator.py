@@ -1,4 +1,4 @@
-"""Each request as one change and one entry of the log, and what its maker is told."""
+"""Carrying out each request as one change, with one entry in the log and one reply."""
 
 from collections.abc import Callable, Mapping, Sequence
 

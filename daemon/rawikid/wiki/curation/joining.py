@@ -1,4 +1,4 @@
-"""The blocks of two articles as those of one."""
+"""Joining the blocks of two articles, for a merge."""
 
 from itertools import count
 

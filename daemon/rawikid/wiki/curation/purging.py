@@ -27,7 +27,7 @@ from rawikid.wiki.store.exclusions import matches, spec_of
 from rawikid.wiki.store.revisions import StoredRevision
 
 # Fewer bytes than this may be any text's.
-_TELLING_BYTES = 24
+_DISTINCT_BYTES = 24
 _TEXT_FILES = (".md", ".jsonl")
 _SPECIAL = re.compile(r"[\\*?\[\]]|^[!#]| $")
 # These may quote a source, or sum it up.
@@ -67,7 +67,7 @@ def _checked(pattern: str) -> GitIgnoreSpec:
     return spec
 
 
-class Words:
+class PurgedWords:
     """What some sources say: their `texts`, and the `claims` and `quotes` that the wiki has."""
 
     def __init__(self, sources: Collection[str]) -> None:
@@ -88,11 +88,11 @@ class Words:
         return any(quote in whole for quote in self.quotes)
 
 
-def words_of(editor: Editor, sources: Collection[str]) -> Words:
+def words_of(editor: Editor, sources: Collection[str]) -> PurgedWords:
     """To be gathered while the articles still have them."""
     session, store = editor.session, editor.session.store
     with store.lock:
-        words = Words(_with_former_paths(session.log_file.text(), sources))
+        words = PurgedWords(_with_former_paths(session.log_file.text(), sources))
         quoting = [one for one in store.decisions.file.lines if _is_of(words, one)]
     words.claims.update(one.text for one in quoting)
     words.articles = {entry.path for path in words.sources for entry in editor.citing(path)}
@@ -101,7 +101,7 @@ def words_of(editor: Editor, sources: Collection[str]) -> Words:
     words.claims.update(one.text for one in claims if not one.sources.isdisjoint(words.sources))
     citations = [citation for one in articles for citation in one.citations.values()]
     quotes = {squeezed(c.quote.replace("\\", "")) for c in citations if c.path in words.sources}
-    words.quotes = {one for one in quotes if len(one.encode()) >= _TELLING_BYTES}
+    words.quotes = {one for one in quotes if len(one.encode()) >= _DISTINCT_BYTES}
     words.texts = [squeezed(one.quote) for one in citations if one.path in words.sources]
     for path in words.sources:
         with suppress(Refusal):  # the log itself tells what a source that is gone had said
@@ -109,7 +109,7 @@ def words_of(editor: Editor, sources: Collection[str]) -> Words:
     return words
 
 
-def purge(editor: Editor, words: Words) -> None:
+def purge(editor: Editor, words: PurgedWords) -> None:
     """Erase the words from every file of the wiki and of its past, or fail and say where."""
     session, store = editor.session, editor.session.store
     remove_sources(session, words.sources)
@@ -145,11 +145,11 @@ def purge(editor: Editor, words: Words) -> None:
         raise Refusal("by_person", f"The words are still in {where}. Delete them there.")
 
 
-def _is_of(words: Words, decision: StoredDecision) -> bool:
+def _is_of(words: PurgedWords, decision: StoredDecision) -> bool:
     return any(path in words.sources for path, _ in decision.quotes)
 
 
-def _erased(editor: Editor, words: Words, article: Article) -> Blocks:
+def _erased(editor: Editor, words: PurgedWords, article: Article) -> Blocks:
     """Whoever wrote them, since with its record lost all of an article looks like a person's."""
     layout = editor.layout
     cited = (one for one in article.claims if one.citations and one.sources <= {*words.sources})
@@ -163,13 +163,13 @@ def _erased(editor: Editor, words: Words, article: Article) -> Blocks:
     return () if is_spent and all(one.kind is not Kind.VERBATIM for one in blocks) else blocks
 
 
-def _erase_from_index(store: ArticleStore, words: Words) -> None:
-    index_page.write_index(store, lambda entry: entry.own)
+def _erase_from_index(store: ArticleStore, words: PurgedWords) -> None:
+    index_page.write_index_page(store, lambda entry: entry.own)
     index = store.load(own_file(store, index_page.PATH))
 
     def is_theirs(block: Block) -> bool:
         cells = (inline.plain(cell) for cell in re.split(r"\|| — |\): |）：", block.text))
-        return any(len(cell.encode()) >= _TELLING_BYTES and words.holds(cell) for cell in cells)
+        return any(len(cell.encode()) >= _DISTINCT_BYTES and words.holds(cell) for cell in cells)
 
     rows = [at for at, one in enumerate(index.blocks) if not one.own and is_theirs(one)]
     if rows:
@@ -190,7 +190,7 @@ def _with_former_paths(log: str, sources: Collection[str]) -> set[str]:
 class _Eraser:
     """Rewrites the log without some sources' words. The lines that name their files stay."""
 
-    def __init__(self, words: Words, articles: set[str], standing: set[str]) -> None:
+    def __init__(self, words: PurgedWords, articles: set[str], standing: set[str]) -> None:
         self._words, self._articles, self._standing = words, articles, standing
 
     def __call__(self, log: str) -> str:

@@ -1,4 +1,4 @@
-"""Bringing an article's own claims in line with a list of those that it should have."""
+"""Replacing an author's claims in an article with a new list of claims."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,9 @@ from rawikid.wiki.editor import edits
 
 
 class Composition(msgspec.Struct, frozen=True):
-    """The `statements` in their order, which take the place of the claims `replacing`.
+    """The claims that an author wants an article to have.
+
+    The `statements` in their order, which take the place of the claims `replacing`.
 
     `mentioning` are all the sources that speak of the subject. What `overrules` also takes the
     place of claims that are held, or another author's, but never of a person's.

@@ -41,7 +41,9 @@ _REMEMBERED_EXTRACTS = 100
 
 
 class Editor:
-    """Each edit is on disk when it returns, and changes nothing when it is made again.
+    """Checks proposed edits, and writes them.
+
+    Each edit is on disk when it returns, and changes nothing when it is made again.
 
     An edit raises `Refusal`, `PutOff` if a person is at work on the article, or `Interrupted`.
     Only work that a person `asked` for may write an article that they deleted.

@@ -1,4 +1,4 @@
-"""Bringing the articles in line with people's saves and decisions, wherever those were made."""
+"""Applying people's saves and decisions to the articles, wherever those were made."""
 
 from collections.abc import Iterable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A source's removal, return or rename, none of which has anything to compile."""
+"""Updating the articles when a source is removed, returns, is renamed or is excluded."""
 
 from collections.abc import Callable
 

@@ -57,7 +57,7 @@ def listed_in(blocks: Blocks, rows: list[IndexRow], resolver: Resolver) -> set[s
     return {row.path for row in rows} | {resolver.resolve(PATH, link) for link in theirs}
 
 
-def write_index(store: ArticleStore, wanted: Callable[[ArticleListing], bool]) -> bool:
+def write_index_page(store: ArticleStore, wanted: Callable[[ArticleListing], bool]) -> bool:
     """False if a person's save, or what they wrote, is in the way."""
     try:
         loaded = store.load(own_file(store, PATH))

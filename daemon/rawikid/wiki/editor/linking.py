@@ -16,7 +16,9 @@ MOST_IN_CLAIM = 5
 
 
 class Linking(msgspec.Struct, frozen=True):
-    """`mentions` finds the names of articles in a text: where each starts and ends, and its path.
+    """The links that an article should have.
+
+    `mentions` finds the names of articles in a text: where each starts and ends, and its path.
 
     Links to the articles `gone` become plain words. The list of related articles gains `related`,
     while it has fewer than `most`.
@@ -64,7 +66,7 @@ def _with_links(markdown: str, linking: Linking, links: ArticleLinks, seen: set[
     if label := re.search(r"^(?:[^*]{0,8})\*\*.*?\.\*\* ", markdown):
         taken = [label.span(), *(span for span in taken if span[0] >= label.end())]
     prose = inline.replaced(markdown, [(a, b, "," * (b - a)) for a, b in sorted(taken)])
-    code, hidden = set(escapes.code_spans(prose)), inline.masked(prose)
+    code, hidden = set(escapes.code_spans(prose)), inline.without_code(prose)
     new: list[tuple[int, int, str]] = []
     for start, end, path in linking.mentions(prose):
         if path in seen or len(present) + len(new) >= MOST_IN_CLAIM:

@@ -1,4 +1,4 @@
-"""The links that waited for an article."""
+"""Rewriting the wikilinks to an article that did not exist when they were written."""
 
 from rawikid.text.markdown.blocks import Blocks
 from rawikid.text.markdown.inline import InlineLink

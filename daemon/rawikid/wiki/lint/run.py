@@ -54,7 +54,7 @@ def lint_wiki(editor: Editor, sources: Mapping[str, str], fix: bool, prune: bool
             *pruning.prune(editor, run.recoverable),
         ]
         with editor.session.store.lock:
-            index_page.write_index(editor.session.store, lambda entry: False)
+            index_page.write_index_page(editor.session.store, lambda entry: False)
         run = Run(editor, sources)
         found += run.articles(fix=False)
     return grouped(run.placed([*found, *run.whole(fix)]))
@@ -147,7 +147,7 @@ class Run:
         with self._store.lock:
             index = list(shape.index_findings(self._session, self._resolver, self._links))
             if fix and any(finding.fix for finding in index):
-                index_page.write_index(self._store, lambda entry: True)
+                index_page.write_index_page(self._store, lambda entry: True)
                 left = shape.index_findings(self._session, self._resolver, self._links)
                 index = _compared(index, list(left))
                 for one in (one for one in index if one.fixed):

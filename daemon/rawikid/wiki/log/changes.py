@@ -19,7 +19,9 @@ _COMPARED = 100
 
 
 class Change(msgspec.Struct, frozen=True, gc=False):
-    """`previous` is the old path of a renamed source. A removed one has only a hash's prefix.
+    """A pending change of one source.
+
+    `previous` is the old path of a renamed source. A removed one has only a hash's prefix.
 
     A file that comes to a path either `overwrites` what was there, or that has moved on. In the
     second case, a compile waits until the rename `after` is followed. A `displaced` source has

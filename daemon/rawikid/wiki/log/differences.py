@@ -1,4 +1,4 @@
-"""What the log says of one write to an article."""
+"""The log's lines for one write to an article."""
 
 from collections.abc import Iterator
 

@@ -11,7 +11,7 @@ from rawikid.sources.document import SourceError
 from rawikid.text.secrets import masked
 from rawikid.wiki.article import conflicts, log_entry
 from rawikid.wiki.log.state import LogState
-from rawikid.wiki.store import disk, modes
+from rawikid.wiki.store import disk, permissions
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.records import require_known
 
@@ -110,7 +110,7 @@ class LogFile:
         file = self._store.layout().resolve(self._path)
         file.parent.mkdir(exist_ok=True)
         with file.open("ab", buffering=0) as stream:
-            modes.narrow(file, modes.closed_for_all(self._store.layout()))
+            permissions.narrow(file, permissions.closed_for_all(self._store.layout()))
             size, done = stream.tell(), 0
             try:
                 while done < len(data):

@@ -1,4 +1,4 @@
-"""The log, told by article and in plain words."""
+"""The log's changes, grouped by article and put in plain words."""
 
 import datetime
 import re

@@ -1,4 +1,4 @@
-"""The steps of one change, kept in its journal until the log has its conclusion."""
+"""A compile in progress: its steps stay in a journal until its entry is in the log."""
 
 from contextlib import suppress
 

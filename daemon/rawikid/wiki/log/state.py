@@ -40,7 +40,9 @@ class Unfinished(msgspec.Struct, frozen=True):
 
 
 class LogState:
-    """`mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
+    """What the entries of the log add up to.
+
+    `mentioned` are the sources that another tool's entries name. `reviewed` gives, for an
     article, the number of the entry in which a model last reviewed it. `asked_for` are the
     articles that someone has had written, and `deleted` those that they have deleted.
     `doubted` are the ids of the claims that the editor marked as unverified, and has not cleared.

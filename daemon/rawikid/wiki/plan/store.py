@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rawikid.wiki.store.memo import is_damage
+from rawikid.wiki.store.cache import is_damage
 
 _VERSION = 5
 _SCHEMA = """

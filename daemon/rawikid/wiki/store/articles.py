@@ -17,7 +17,7 @@ from rawikid.text.markdown.blocks import Blocks, fingerprint, render
 from rawikid.wiki.article import conflicts, disputes, outline, places
 from rawikid.wiki.article.article import Article, read_article
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.store import disk, modes, moves, records
+from rawikid.wiki.store import disk, moves, permissions, records
 from rawikid.wiki.store.catalog import Advice, ArticleCatalog
 from rawikid.wiki.store.decisions import DecisionFile, StoredDecision
 from rawikid.wiki.store.exclusions import KeptOut
@@ -58,7 +58,9 @@ class Loaded(msgspec.Struct, frozen=True):
 
 
 class ArticleStore:
-    """Callers hold `lock` while they use the catalog, and `turn` through a change.
+    """Reads and writes the files of one wiki.
+
+    Callers hold `lock` while they use the catalog, and `turn` through a change.
 
     `saves` are people's saves that decide something, or lack some of the editor's work.
     """
@@ -242,20 +244,20 @@ class ArticleStore:
         file, stamp = layout.resolve(path), frozenset({fingerprint(text)})
         article = read_article(layout, path, reread) if is_article(path) else None
         if article:
-            closed = modes.closed_by(layout, {one.path for one in article.citations.values()})
-            modes.close(layout, file, closed)
+            closed = permissions.closed_by(layout, {one.path for one in article.citations.values()})
+            permissions.close(layout, file, closed)
         else:
-            closed = modes.closed_for_all(layout)
+            closed = permissions.closed_for_all(layout)
         record = Record(path, origins, stamp, former=old.record.former)
         # Until the file is replaced, either text may be the one that survives a crash.
         either = origins | origins_of(old.blocks), stamp | old.record.written
         records.write_record(layout, replace(record, origins=either[0], written=either[1]))
         if expected is not None and not blocks:
             return self._remove(path, file, expected, why)
-        private = closed == modes.GROUP | modes.OTHERS
+        private = closed == permissions.GROUP | permissions.OTHERS
         if data != expected and not disk.replace_unchanged(file, expected, data, private):
             return False
-        modes.narrow(file, closed)
+        permissions.narrow(file, closed)
         self._conflicted.discard(path)
         if either != (origins, stamp):
             records.write_record(layout, record)

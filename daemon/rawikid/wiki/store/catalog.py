@@ -26,7 +26,10 @@ class Advice(msgspec.Struct, frozen=True):
 
 
 class ArticleCatalog:
-    """`moves` are people's moves whose links are still to be followed; `forwards` are all."""
+    """The listings of all articles, indexed by name, source and link.
+
+    `moves` are people's moves whose links are still to be followed; `forwards` are all.
+    """
 
     def __init__(self) -> None:
         self.entries: dict[str, ArticleListing] = {}

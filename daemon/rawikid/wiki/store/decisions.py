@@ -21,7 +21,9 @@ Quoted = tuple[str, str]  # a source, and words of it
 
 
 class StoredDecision(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A claim that lost a dispute has the words of the side that was `kept`.
+    """One line of decisions.jsonl.
+
+    A claim that lost a dispute has the words of the side that was `kept`.
 
     `reject` keeps a claim out of every article, and `leave_out` out of one. `reconcile` has the
     quotations of all sides of what was no real dispute. The `alias` of a merge or a rename says so

@@ -20,7 +20,7 @@ _PRIVATE_KEYS = ("publish", "rawiki")
 _PRIVATE = re.compile(rf"^[\"']?(?:{'|'.join(_PRIVATE_KEYS)})\b", re.MULTILINE)
 _SAMPLED_BYTES = 2**16
 _SAMPLED_LINES = 8
-_TELLING_BYTES = 16
+_DISTINCT_BYTES = 16
 
 
 class KeptOut(msgspec.Struct, frozen=True, array_like=True):
@@ -90,7 +90,7 @@ class Exclusions:
 def _lines(layout: Layout, path: str) -> set[str]:
     with suppress(OSError), layout.absolute(path).open("rb") as stream:
         lines = map(bytes.strip, stream.read(_SAMPLED_BYTES).splitlines())
-        telling = (line for line in lines if len(line) >= _TELLING_BYTES)
+        telling = (line for line in lines if len(line) >= _DISTINCT_BYTES)
         return {hashlib.blake2b(line, digest_size=3).hexdigest() for line in telling}
     return set()
 

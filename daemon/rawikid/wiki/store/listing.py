@@ -18,7 +18,9 @@ SOURCE_KEYS = ("sources", "source", "raw")
 
 
 class ArticleListing(msgspec.Struct, frozen=True, gc=False):
-    """`sources` are all that the article cites or links to, and `links` the articles.
+    """The catalog's summary of one article.
+
+    `sources` are all that the article cites or links to, and `links` the articles.
 
     `standing` are the ids of its claims that are not outdated, and `standing_sources` theirs.
     `foreign_sources` are those that a person or another tool cited, as paths or as bare names.

@@ -34,7 +34,9 @@ Origins = dict[str, Authorship]  # by a block's fingerprint
 
 
 class Record(msgspec.Struct, frozen=True):
-    """`written` are fingerprints of the whole file, which tell a person's save from the editor's.
+    """The authorship of one article's blocks.
+
+    `written` are fingerprints of the whole file, which tell a person's save from the editor's.
 
     The record of an article that has moved says where it was `moved` to, and the new one has its
     `former` paths. One that git has `merged` from two clones tells nothing of a person's intent.

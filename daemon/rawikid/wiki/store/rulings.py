@@ -1,4 +1,4 @@
-"""What follows from the decisions, for a claim, a title or a source."""
+"""Looking up the decisions that apply to a claim, a title or a source."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from rawikid.wiki.store.decisions import Quoted, StoredDecision
 from rawikid.wiki.store.exclusions import Exclusions, KeptOut
 
 # A shorter piece of a rejected passage may well belong to another statement.
-_TELLING_BYTES = 24
+_DISTINCT_BYTES = 24
 
 # Whether a source still holds these words.
 Holds = Callable[[Quoted], bool]
@@ -46,7 +46,7 @@ class Rulings:
             words = squeezed(quote)
             for theirs, quoted, one in self._words:
                 inside = theirs in words or (
-                    words in theirs and len(words.encode()) > _TELLING_BYTES
+                    words in theirs and len(words.encode()) > _DISTINCT_BYTES
                 )
                 if inside and self._reaches(one, quoted, path, [article], holds):
                     return one

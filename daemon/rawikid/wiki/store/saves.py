@@ -27,7 +27,9 @@ class Past(msgspec.Struct, frozen=True):
 
 
 class Save(msgspec.Struct, frozen=True):
-    """`blocks` are the file's, with what the editor wrote while it was open.
+    """A person's save, and the decisions that it implies.
+
+    `blocks` are the file's, with what the editor wrote while it was open.
 
     One that `waits` is only an older or a half-written version, and is no reason to write.
     """

@@ -1,4 +1,4 @@
-"""What a model sees of the base. No result grows with the wiki."""
+"""The tools that search, list and read articles. No result grows with the wiki."""
 
 import heapq
 from collections import Counter

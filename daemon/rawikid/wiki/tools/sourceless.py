@@ -1,4 +1,4 @@
-"""The same tools for an assistant that holds no source, and works on the wiki as a whole."""
+"""Running a tool for an assistant that holds no source, and works on the whole wiki."""
 
 from typing import Any
 

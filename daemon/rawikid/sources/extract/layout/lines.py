@@ -54,7 +54,9 @@ class PageTable(msgspec.Struct, frozen=True):
 
 
 class Line(msgspec.Struct, frozen=True):
-    """`aside` is for what stands apart from the flow: running headers, footnotes, comments.
+    """A line of words on a page.
+
+    `aside` is for what stands apart from the flow: running headers, footnotes, comments.
 
     One that is `alone` is a paragraph: a form's field, or a whole `table` as one word.
     """

@@ -24,8 +24,8 @@ from rawikid.wiki.compilers.builtin.writing import Writing
 from rawikid.wiki.editor.compilation import Compilation
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import PutOff, Refusal
+from rawikid.wiki.store.cache import is_damage
 from rawikid.wiki.store.catalog import Advice
-from rawikid.wiki.store.memo import is_damage
 from rawikid.wiki.wiki import Stop, Wiki
 
 log = structlog.get_logger()

@@ -18,7 +18,7 @@ from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.errors import Refusal
-from rawikid.wiki.store.memo import Database
+from rawikid.wiki.store.cache import Database
 
 # A word that more sentences have finds none of them.
 _RARE = 40

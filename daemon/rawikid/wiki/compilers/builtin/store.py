@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from rawikid.wiki.compilers.builtin.evidence import SubjectEvidence
-from rawikid.wiki.store.memo import Database
+from rawikid.wiki.store.cache import Database
 
 FORMAT_VERSION = 1
 _SCHEMA = """

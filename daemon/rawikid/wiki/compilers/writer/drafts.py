@@ -105,7 +105,7 @@ def _sentences(text: str) -> Iterator[DraftLine]:
     """One that cites nothing shares the next citation of its paragraph, or else the last."""
     bare, marks, end = "", list[tuple[int, tuple[int, ...]]](), 0
     text = _plain(text)
-    for found in _CITATION.finditer(inline.masked(text)):
+    for found in _CITATION.finditer(inline.without_code(text)):
         bare, end = bare + text[end : found.start()], found.end()
         marks.append((len(bare), _cites(found[0])))
     bare += text[end:]
@@ -126,6 +126,6 @@ def _cites(text: str) -> tuple[int, ...]:
 
 def _plain(markdown: str) -> str:
     text = inline.replaced(markdown, [(k.start, k.end, k.label) for k in inline.links(markdown)])
-    marked = _EMPHASIS.finditer(inline.masked(text))
+    marked = _EMPHASIS.finditer(inline.without_code(text))
     spans = [(*one.span(), text[slice(*one.span(one.lastindex or 0))]) for one in marked]
     return inline.replaced(text, spans).strip()

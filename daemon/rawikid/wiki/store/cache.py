@@ -1,4 +1,4 @@
-"""Results on disk that are costly to make again, and that may be deleted at any time."""
+"""An SQLite cache of costly results, which may be deleted at any time."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Keeping the wiki's files no more open than the sources whose words they hold."""
+"""File permissions: the wiki is readable by nobody who cannot read its sources."""
 
 import stat
 from collections.abc import Iterable
