@@ -147,8 +147,6 @@ def test_the_links_of_a_source_are_resolved_by_the_daemon(module_daemon, visitor
     page = visitor.get(f"/b/{base.id}/browse/raw/site/a/page.md").text
     shown = re.findall(r'<a href="/b/\w+/browse/([^"]*)"[^>]*>(?:Oak#Care|[abcd])</a>', page)
     assert shown[-3:] == ["raw/notes/Oak.md#h-care", "raw/site/top.md", "raw/site/my%20top.md"]
-    followed = visitor.get(f"/b/{base.id}/follow/raw/site/a/page.md?to=/top.md")
-    assert followed.headers["location"].endswith("/browse/raw/site/top.md")
     outside = ["../../../../x.md", "%2e%2e/%2e%2e/%2e%2e/%2e%2e/x.md", "//example.org/a"]
     assert module_daemon.client.resolve("raw/site/a/page.md", outside, base.id).paths == [None] * 3
 

@@ -24,7 +24,10 @@ class DatasetLine(msgspec.Struct, frozen=True):
 
 
 class GradedQuery(msgspec.Struct, frozen=True):
-    """`grades` maps the id of each relevant document to its grade, which is above zero."""
+    """A test query.
+
+    `grades` maps the id of each relevant document to its grade, which is above zero.
+    """
 
     id: str
     text: str

@@ -38,7 +38,7 @@ class Bases(ToolReply, frozen=True):
 
 
 class ToolCitation(msgspec.Struct, frozen=True):
-    """`kind` is source or article."""
+    """One hit in a tool's reply. `kind` is source or article."""
 
     number: int
     kb: str

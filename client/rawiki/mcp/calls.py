@@ -34,7 +34,10 @@ class SearchCall(QueryCall, frozen=True):
 
 
 class McpCall(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """`effect` is what a host is told: reads, writes or destroys. tools.toml describes each."""
+    """The arguments of one MCP tool.
+
+    `effect` is what a host is told: reads, writes or destroys. tools.toml describes each.
+    """
 
     tool: ClassVar[str]
     effect: ClassVar[str] = "writes"

@@ -15,7 +15,10 @@ Service = Systemd | Launchd
 
 
 class ServiceStatus(msgspec.Struct, frozen=True):
-    """`state` is the supervisor's own word. Unless `current`, `install` would change the file."""
+    """Whether the service is installed and running.
+
+    `state` is the supervisor's own word. Unless `current`, `install` would change the file.
+    """
 
     supervisor: str
     name: str

@@ -30,7 +30,6 @@ _VIEWS: dict[str, View] = {
     "/b/{kb}/browse": browse.browse,
     "/b/{kb}/browse/{path:path}": browse.browse,
     "/b/{kb}/file/{path:path}": originals.original,
-    "/b/{kb}/follow/{path:path}": originals.follow,
     "/b/{kb}/wiki": wiki.index,
     "/b/{kb}/read/{path:path}": article.article,
     "/b/{kb}/mentions/{path:path}": article.mentions,

@@ -18,7 +18,10 @@ _SAMPLE_CHARS = 2000
 
 
 class Language(msgspec.Struct, frozen=True):
-    """`terms` name the daemon's codes, by group: states, verdicts, lint rules and so on."""
+    """The translations for one locale.
+
+    `terms` name the daemon's codes, by group: states, verdicts, lint rules and so on.
+    """
 
     code: str
     texts: dict[str, str] = {}

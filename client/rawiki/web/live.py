@@ -44,7 +44,10 @@ class _Tab:
 
 
 class Live:
-    """`told` counts the news, so that a tab can learn whether it missed any while loading."""
+    """Relays the daemon's events to open tabs.
+
+    `told` counts the news, so that a tab can learn whether it missed any while loading.
+    """
 
     def __init__(self, client: AsyncClient) -> None:
         self.told = 0

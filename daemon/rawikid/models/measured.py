@@ -10,7 +10,10 @@ from rawikid.settings import EmbedderSettings
 
 
 class Measured(msgspec.Struct, frozen=True):
-    """`fingerprint` is the vector of one probe, which shows when a server changes its model."""
+    """What probing an embedder showed.
+
+    `fingerprint` is the vector of one probe, which shows when a server changes its model.
+    """
 
     embedder: Embedder
     fingerprint: list[float]

@@ -24,7 +24,10 @@ Rule = Callable[[Address], bool]
 
 
 class Fetched(msgspec.Struct, frozen=True):
-    """`url` is the last one, after redirects. `name` is the file name that the server suggests."""
+    """A download.
+
+    `url` is the last one, after redirects. `name` is the file name that the server suggests.
+    """
 
     url: str
     data: bytes

@@ -45,7 +45,10 @@ _STOP_WORDS = lexicon.words("stop")
 
 
 class Amount(msgspec.Struct, frozen=True):
-    """`value` is in the kind's base unit, and `size` is that of the unit as written."""
+    """A number with a unit.
+
+    `value` is in the kind's base unit, and `size` is that of the unit as written.
+    """
 
     kind: str
     value: float

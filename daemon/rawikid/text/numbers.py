@@ -37,7 +37,10 @@ _MEASURE = re.compile(r"[年月日天周岁歲倍元个個次人位种種条條�
 
 
 class Number(msgspec.Struct, frozen=True):
-    """`parts` may stand for it too. One that is not `sure` may be an ordinary word."""
+    """A number in a text.
+
+    `parts` may stand for it too. One that is not `sure` may be an ordinary word.
+    """
 
     start: int
     written: str

@@ -213,7 +213,10 @@ def spaced_rows(text: str) -> Iterator[Row]:
 
 
 class _Cell(msgspec.Struct, frozen=True):
-    """`left` and `right` count columns on the screen, where a Chinese character takes two."""
+    """A cell of a plain-text table.
+
+    `left` and `right` count columns on the screen, where a Chinese character takes two.
+    """
 
     text: str
     left: int

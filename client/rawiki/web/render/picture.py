@@ -26,7 +26,7 @@ _LONGEST_TITLE = 300
 
 
 class Item(msgspec.Struct, frozen=True, order=True):
-    """`kind` is article or source."""
+    """A node of the picture. `kind` is article or source."""
 
     kind: str
     key: str
@@ -44,7 +44,7 @@ class Spot(msgspec.Struct, frozen=True):
 
 
 class Curve(msgspec.Struct, frozen=True):
-    """`ends` are places in the picture's `left + right`."""
+    """An edge of the picture. `ends` are places in the picture's `left + right`."""
 
     path: str
     ends: tuple[int, int]

@@ -12,7 +12,10 @@ _MOST_TICKS = 8
 
 
 class TimelinePoint(msgspec.Struct, frozen=True):
-    """`x` is a percentage of the line, and `citation` the number of the claim's first."""
+    """A dated claim on the timeline.
+
+    `x` is a percentage of the line, and `citation` the number of the claim's first.
+    """
 
     x: float
     claim: Claim

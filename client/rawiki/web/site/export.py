@@ -38,7 +38,10 @@ _MAIN_SUBJECTS = 12
 
 
 class Site(msgspec.Struct, frozen=True):
-    """`index` is the first page. `left_out` tells why a file that belongs there is not."""
+    """What a static export holds.
+
+    `index` is the first page. `left_out` tells why a file that belongs there is not.
+    """
 
     kb: str
     index: str

@@ -23,7 +23,10 @@ _MARKS = ("disputed", "unverified", "outdated")
 
 
 class Filter(msgspec.Struct, frozen=True):
-    """`topic` has a slash added, since the articles at the top of the wiki have the topic ""."""
+    """The query string that narrows a list.
+
+    `topic` has a slash added, since the articles at the top of the wiki have the topic "".
+    """
 
     q: str = ""
     topic: str = ""

@@ -4,12 +4,10 @@ import posixpath
 from collections.abc import AsyncIterator
 from urllib.parse import quote
 
-from starlette.responses import RedirectResponse, Response, StreamingResponse
+from starlette.responses import Response, StreamingResponse
 
-from rawiki.errors import NotFound
 from rawiki.protocol.sources import FilePart, ReadFile
-from rawiki.protocol.wiki import Resolve
-from rawiki.web.addresses import PDF, anchored_url, media_type, url
+from rawiki.web.addresses import PDF, media_type
 from rawiki.web.page import Page
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
@@ -35,15 +33,3 @@ async def _parts(page: Page, part: FilePart) -> AsyncIterator[bytes]:
         if offset >= part.size:
             return
         part = await page.call(ReadFile(page.path, page.kb, offset))
-
-
-async def follow(page: Page) -> Response:
-    """Follow a link such as `/guide.md`, whose site's root may be any folder above the source."""
-    query = page.request.query_params
-    link = query.get("to", "")
-    (path,) = (await page.call(Resolve(page.path, [quote(link)], page.kb))).paths
-    if path is None:
-        raise NotFound(page.language.text("This base holds no {path}.", path=link))
-    if query.get("view") == "file":
-        return RedirectResponse(url(page.kb, "file", path))
-    return RedirectResponse(anchored_url(page.kb, path, query.get("anchor", "")))

@@ -17,8 +17,9 @@ _MOST_TRIED = 200
 
 
 class Place(msgspec.Struct, frozen=True):
-    """`mark` holds ranges of characters to highlight, and `was` recalls the text that they held.
+    """A position in a file, from the query string.
 
+    `mark` holds ranges of characters to highlight, and `was` recalls the text that they held.
     `offset` is where a long file goes on.
     """
 

@@ -25,7 +25,10 @@ class Stopped(Exception):
 
 
 class ToolCall(msgspec.Struct, frozen=True):
-    """`fault` says why the arguments could not be read; they are then empty."""
+    """A model's call of a tool.
+
+    `fault` says why the arguments could not be read; they are then empty.
+    """
 
     id: str
     name: str

@@ -33,7 +33,10 @@ def http_options(url: str) -> dict[str, Any]:
 
 
 class ChatFailure(msgspec.Struct, frozen=True, tag=True):
-    """`kind` is status (with the HTTP `status`), timeout, connection or malformed."""
+    """A failed request.
+
+    `kind` is status (with the HTTP `status`), timeout, connection or malformed.
+    """
 
     kind: str
     message: str = ""

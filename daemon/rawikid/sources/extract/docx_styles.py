@@ -31,7 +31,10 @@ def _half_points(value: str | None, usual: int) -> int:
 
 
 class Styles:
-    """`marker` counts, so it is to be asked once for each paragraph, in their order."""
+    """A Word file's styles and list numbering.
+
+    `marker` counts, so it is to be asked once for each paragraph, in their order.
+    """
 
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = _by_id(styles, "style", "styleId")

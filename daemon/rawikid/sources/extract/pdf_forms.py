@@ -22,7 +22,10 @@ _BLANK = re.compile(r"_{2,}|(?: ?\.){3,}")
 
 
 class _Field(msgspec.Struct, frozen=True):
-    """`cell` has its value and its sides. `name` serves where the page shows no label."""
+    """A form field.
+
+    `cell` has its value and its sides. `name` serves where the page shows no label.
+    """
 
     cell: Cell
     top: float

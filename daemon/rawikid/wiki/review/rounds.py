@@ -24,7 +24,7 @@ _TITLE = "Review by the model"
 
 
 class Review(msgspec.Struct):
-    """`problems` say what was not reviewed, and why."""
+    """The result of a model's review. `problems` say what was not reviewed, and why."""
 
     findings: list[Finding] = []
     reviewed: list[str] = []

@@ -15,7 +15,7 @@ Holds = Callable[[Quoted], bool]
 
 
 class Rulings:
-    """`followed` gives an article's present path."""
+    """A person's decisions, arranged for lookup. `followed` gives an article's present path."""
 
     def __init__(
         self,

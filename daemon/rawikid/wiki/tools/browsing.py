@@ -36,7 +36,10 @@ log = structlog.get_logger()
 
 
 class Browser:
-    """`tokens` is the size of one result. Passages of `own_source` are left out of searches."""
+    """A model's read-only tools.
+
+    `tokens` is the size of one result. Passages of `own_source` are left out of searches.
+    """
 
     def __init__(
         self, editor: Editor, search: SearchBase, tokens: int, own_source: str = ""

@@ -50,8 +50,9 @@ def with_paths(editor: Editor, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 class Toolbox:
-    """`room` is the tokens that results may fill. `remarks` gives lines for the closing log entry.
+    """A model's tools for compiling one source.
 
+    `room` is the tokens that results may fill. `remarks` gives lines for the closing log entry.
     `PutOff` and `Interrupted` pass through `call`. After `finish`, `compiled` holds the result.
     """
 

@@ -45,7 +45,10 @@ class Rule(msgspec.Struct, frozen=True):
 
 
 class PageTable(msgspec.Struct, frozen=True):
-    """`names` is empty where no header shows. `columns` has the two sides of each."""
+    """A table on a page.
+
+    `names` is empty where no header shows. `columns` has the two sides of each.
+    """
 
     names: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]

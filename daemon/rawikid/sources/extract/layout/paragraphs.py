@@ -53,7 +53,7 @@ class Typography(msgspec.Struct, frozen=True):
 
 
 class PageParagraph(msgspec.Struct):
-    """`runs_on` says that the last line reaches the end of its column."""
+    """A paragraph on a page. `runs_on` says that the last line reaches the end of its column."""
 
     kind: Kind
     lines: list[Line]

@@ -22,7 +22,10 @@ _LEANING = lexicon.pattern("leaning")
 
 
 class CheckedDraft(msgspec.Struct, frozen=True):
-    """`refused` has the reason for each line that is left out, by its number from 1."""
+    """A model's draft after the check.
+
+    `refused` has the reason for each line that is left out, by its number from 1.
+    """
 
     statements: list[Proposal]
     refused: dict[int, str]
