@@ -3,9 +3,7 @@
 import json
 import random
 import re
-import time
 import unicodedata
-from datetime import date, timedelta
 from pathlib import Path
 
 from bench.compiling import compile_all, false_quotations, open_models, unpack_newsletters
@@ -73,22 +71,3 @@ def orders(data: Path, out: Path) -> None:
     print(
         f"{len(titles[0] & titles[1])} subjects in both, of {len(titles[0])} and {len(titles[1])}"
     )
-
-
-def growth(data: Path, out: Path) -> None:
-    letters = [one.read_text("utf-8") for one in unpack_newsletters(data, "en", out / "all")]
-    report = "# Daily report\n\nThe plant produced {} tonnes of steel.\n"
-    corpora = {"newsletters": letters[:200], "one title": [report.format(n) for n in range(500)]}
-    with open_models() as models:
-        for name, texts in corpora.items():
-            seconds = []
-            for step in (10, 1):
-                raw = out / f"{name} {step}" / "raw"
-                raw.mkdir(parents=True)
-                for number, text in enumerate(texts[::step]):
-                    (raw / f"{date(2022, 1, 1) + timedelta(number)}.md").write_text(text, "utf-8")
-                started = time.monotonic()
-                compile_all(raw.parent, models)
-                seconds.append(time.monotonic() - started)
-            few, many = seconds
-            print(f"{name}: {len(texts)} take {many:.0f} s, {many / few:.1f} times a tenth of them")

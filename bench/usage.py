@@ -24,7 +24,12 @@ def megabytes(pid: int) -> float:
 
 
 def cpu_seconds(pid: int) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in family(pid))
+    """With that of the children that have ended."""
+    total = 0.0
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def disk_megabytes(folder: Path) -> float:

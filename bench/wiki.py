@@ -2,7 +2,6 @@
 
 python -m bench.wiki subjects DATA OUT  the newsletters' subjects against their editors' topics
 python -m bench.wiki orders DATA OUT    whether two shuffled orders give the same subjects
-python -m bench.wiki growth DATA OUT    the time for ten times the sources
 python -m bench.wiki tidb DATA OUT      the wiki of the TiDB manual, built in OUT and checked
 """
 
@@ -73,7 +72,6 @@ def tidb(data: Path, root: Path) -> None:
 _WITH_FOLDER = {
     "subjects": subjects.coverage,
     "orders": subjects.orders,
-    "growth": subjects.growth,
     "tidb": tidb,
 }
 

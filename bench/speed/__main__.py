@@ -5,13 +5,14 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from bench.speed import checking, embedding, idle, learning, queries
+from bench.speed import checking, embedding, growth, idle, learning, queries
 
 PARTS = {
     "learn": learning.against_qmd,
     "scaling": learning.scaling,
     "embedding": embedding.against_plain,
     "checking": checking.against_pytorch,
+    "growth": growth.ten_times,
     "idle": idle.many_bases,
     "queries": queries.against_lancedb,
     "million": queries.million,

@@ -42,7 +42,7 @@ _OPENER = re.compile(
 _UNDERLINE = re.compile(UNDERLINE)
 _NEW_QUOTE = re.compile(r" {0,3}>[ \t]*\*\*Status:")
 _LEADER = re.compile(r"^[ \t]*+(?:>[ \t]?)+", re.MULTILINE)
-_CELL_BORDER = re.compile(r"[ \t]*+(?<!\\)\|[ \t]*+")
+_CELL_BORDER = re.compile(r"\|(?<!\\\|)")
 _RULE_ROW = re.compile(r"[|:\s-]+")
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])")
 
@@ -93,7 +93,7 @@ class Block(msgspec.Struct, frozen=True, gc=False):
     @property
     def unpadded(self) -> str:
         """A table's row with one space around each cell."""
-        row = _CELL_BORDER.sub(" | ", self.text).strip()
+        row = " | ".join([cell.strip(" \t") for cell in _CELL_BORDER.split(self.text)]).strip()
         return re.sub("-+", "---", row) if _RULE_ROW.fullmatch(row) else row
 
 

@@ -3,14 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 from msgspec.structs import replace
 
-from rawiki.errors import RawikiError
 from rawiki.protocol.wiki import Finding, Replacement
 from rawikid.bases.layout import is_article
-from rawikid.sources.document import SourceError
 from rawikid.text.markdown.blocks import Blocks, render, rewritten
 from rawikid.text.plain import unix_lines
 from rawikid.wiki.article.article import Article, is_empty
@@ -26,7 +23,6 @@ from rawikid.wiki.lint.grouping import grouped
 from rawikid.wiki.lint.linking import LinkCheck
 from rawikid.wiki.lint.meaning import meaning_faults
 from rawikid.wiki.log.journal import Step
-from rawikid.wiki.store import disk
 from rawikid.wiki.store.links import Resolver
 from rawikid.wiki.store.listing import ArticleListing, listing_of
 from rawikid.wiki.views import article_at
@@ -129,11 +125,9 @@ class Run:
 
     def skimmed(self, entry: ArticleListing) -> Iterator[str]:
         """The claims of an intact article, in a tenth of the time that it takes to parse it."""
-        with suppress(SourceError, OSError, RawikiError):
-            stored = disk.read_stored(self._layout.resolve(entry.path))
-            for block in unix_lines(stored.text).split("\n\n") if stored else ():
-                if "[^" in block and not block.startswith("[^"):
-                    yield _MARKUP.sub("", block)
+        for block in unix_lines(self._store.text_of(entry.path)).split("\n\n"):
+            if "[^" in block and not block.startswith("[^"):
+                yield _MARKUP.sub("", block)
 
     def targets(self, entry: ArticleListing) -> list[str]:
         with self._store.lock:

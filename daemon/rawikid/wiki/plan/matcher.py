@@ -1,9 +1,11 @@
 """Finding the mentions of many names in a text."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Generic, TypeVar
 
+from rawikid.text.folding import folded_words
 from rawikid.wiki.plan.words import (
     CAPITAL,
     HAN,
@@ -20,6 +22,8 @@ from rawikid.wiki.plan.words import (
 )
 
 T = TypeVar("T")
+
+_GAPS = re.compile(r"[\W_]+")
 
 
 def shape_needed(words: Sequence[Word]) -> int:
@@ -38,6 +42,16 @@ def shape_needed(words: Sequence[Word]) -> int:
 
 def _is_slight(word: Word) -> bool:
     return not word.shape & (CAPITAL | HAN) and bool(word.shape & SMALL or len(word.key) == 1)
+
+
+def may_mention(text: str, names: Iterable[str]) -> bool:
+    """A quick test. It goes by how words begin, since their ends are spelled in several ways."""
+    letters = _GAPS.sub("", folded_words(text))
+    keys = ([word.key for word in name_words(name) if not word.shape & MARK] for name in names)
+    return any(
+        all(_GAPS.sub("", key[: min(4, max(2, len(key) - 2))]) in letters for key in own)
+        for own in keys
+    )
 
 
 class Matcher(Generic[T]):

@@ -10,6 +10,7 @@ import msgspec
 from cachetools import LRUCache
 from msgspec.structs import replace
 
+from rawiki.errors import RawikiError
 from rawikid.bases.layout import WIKI, Layout, is_article, within
 from rawikid.files import name_on_disk
 from rawikid.sources.document import SourceError
@@ -165,6 +166,14 @@ class ArticleStore:
         past = past_of(text, record, self.revisions.of(path))
         origins = records.combined(record.origins, past.opened.origins if past.opened else {})
         return Loaded(path, stored, record, parse_owned(text, origins), past=past)
+
+    def text_of(self, path: str) -> str:
+        """A file's text without the cost of parsing it. Empty if it cannot be read."""
+        try:
+            stored = disk.read_stored(self.layout().resolve(path))
+        except (SourceError, OSError, RawikiError):
+            return ""
+        return stored.text if stored else ""
 
     def record(self, path: str) -> Record:
         moved_from = (old for old, new in self.catalog.moves.items() if new == path)

@@ -24,7 +24,7 @@ from rawikid.wiki.editor.composition import Composition, author_of
 from rawikid.wiki.editor.editor import Editor
 from rawikid.wiki.editor.linking import Linking
 from rawikid.wiki.errors import PutOff, Refusal
-from rawikid.wiki.plan import Matcher, Subject, key_of
+from rawikid.wiki.plan import Matcher, Subject, key_of, may_mention
 from rawikid.wiki.store.listing import ArticleListing
 
 _FOLDERS = {
@@ -134,8 +134,10 @@ class Writing:
             folder = naming.topic_for(main_sources[0])
         folder = self._planned.folders.get(key_of(subject.title)) or folder
         path = editor.create_composed(subject.title, folder, composition)
-        linking = (e.path for one in pool.mentioning for e in editor.citing(one))
-        self._store.mark("link", {path, *linking} - set(self._store.marked("link")))
+        citing = {e.path for one in pool.mentioning for e in editor.citing(one)}
+        unmarked, text_of = citing - set(self._store.marked("link")), editor.session.store.text_of
+        linking = [one for one in unmarked if may_mention(text_of(one), subject.names)]
+        self._store.mark("link", [path, *linking])
         return path, []
 
     def is_due(self, subject: Subject, pool: SubjectEvidence, article: Article) -> bool:
