@@ -40,6 +40,8 @@ FILES = {
     "wholesale.md": "# Wholesale\n\nThe minimum wholesale order is 5 kilograms.\n",
     "prices.csv": "SKU,中文名,Price (yuan)\nTG-201,铁观音,96\nDH-205,大红袍,158\n",
     "settings.md": "# Settings\n\n## `gc_time`\n\n- Default: 10\n\n## `gc_size`\n\n- Default: 64\n",
+    "kiln.eml": "From: Glaze Works <desk@glaze.example>\nSubject: Your firing\n\n"
+    "The kiln is free on 18 April.\n\nYours,\n\nGlaze Works\n",
     "tea.md": "# Notes\n\nWe sold more matcha in May. Matcha is a powder of shaded green tea.\n",
 }
 
@@ -86,6 +88,7 @@ def test_the_answer_has_what_was_asked_and_nothing_more(ask, question, statement
         "What is the default of gc_count?",
         "When was Till 7.1.0 released?",
         "How much does a parcel to Europe cost?",
+        "What is the phone number of Glaze Works?",
     ],
 )
 def test_a_near_miss_is_no_answer(ask, question):

@@ -183,6 +183,6 @@ def _standing(pool: Shortlist, stretch: Stretch) -> Stretch:
         words = picked.intersection(terms(stretch.text))
         if not words or all(words <= set(terms(one.text)) for one in whole.passages):
             return whole
-    elif not picked and pool.share(stretch.setting_terms) > _HEADED:
+    elif not picked and pool.share(stretch.heading_terms) > _HEADED:
         return stretch.whole_section() or stretch.completed()
     return stretch.completed()

@@ -12,6 +12,7 @@ from rawikid.answer.scoring import WEIGHTS, signals_of
 from rawikid.answer.stretches import Stretch
 from rawikid.text.dates import find_dates
 from rawikid.text.numbers import numbers_in
+from rawikid.text.terms import terms
 
 # A later source speaks of the same matter if it has this share of the question's terms that the
 # best candidate has, and the reranker does not find it unrelated.
@@ -32,8 +33,15 @@ def ranked(pool: Shortlist, library: Library, alone: str = "") -> list[Candidate
     read = reranked(pool, library, alone)
     each = zip(read, signals_of(pool, read), strict=True)
     found = [(WEIGHTS.worth(signals, len(one.text)), one, logit) for (one, logit), signals in each]
+    found = [((sure and not _echoes(one), p), one, logit) for (sure, p), one, logit in found]
     found.sort(key=lambda each: each[0], reverse=True)
     return [Candidate(one, logit, is_sure) for (is_sure, _), one, logit in found]
+
+
+def _echoes(stretch: Stretch) -> bool:
+    """A letter's header or signature seems to answer whatever is asked about its sender."""
+    speaker = set(terms(stretch.context.speaker))
+    return stretch.is_header or (bool(speaker & stretch.terms) and stretch.terms <= speaker)
 
 
 def chosen(pool: Shortlist, candidates: Sequence[Candidate]) -> list[Point]:

@@ -100,12 +100,26 @@ class Stretch:
         return set(terms(self.setting))
 
     @cached_property
+    def heading_terms(self) -> set[str]:
+        """Those of its setting, but for who speaks."""
+        return self.setting_terms - set(terms(self.context.speaker))
+
+    @cached_property
     def paragraph(self) -> str:
         """Its own words and the nearest others of its paragraph. A row or an item has no others."""
         near = self.row[max(0, self.first - 4) : self.last + 2]
         block = self.passages[0].block
         own = [one for one in near if one.block == block and one.kind in ("sentence", "field")]
         return " ".join(dict.fromkeys((self.text, *(one.text for one in own))))
+
+    @cached_property
+    def is_header(self) -> bool:
+        """Whether it is of the fields at the top of a letter."""
+        return self._is_header(self.passages[0])
+
+    def _is_header(self, passage: Passage) -> bool:
+        fields = (one for one in self.row if one.block == passage.block)
+        return passage.kind == "field" and next(fields).opens_letter
 
     def whole_list(self) -> "Stretch | None":
         """Of a nested item, the whole list if that is not too long, or else the items beside it."""
@@ -166,6 +180,7 @@ class Stretch:
             return False
         other = self.row[at]
         is_words = other.kind not in ("heading", "row") and not other.furniture
+        is_words = is_words and self._is_header(other) == self.is_header
         return is_words and other.context.headings == self.context.headings
 
     def wider(self) -> Iterator["Stretch"]:
