@@ -101,3 +101,11 @@ def test_what_a_person_makes_of_a_dispute_by_meaning_lasts(exchange, how):
     assert not any(compiled(exchange, *((path, f"{text}\n") for path, text in notes)))
     left = {text for path in exchange.articles() for text in exchange.claims(path)}
     assert left == {FOUNDED, other if how == "both are true" else FOUNDED}
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("other", ["limes its beds each autumn", "keeps the keys of the pier"])
+def test_two_things_that_are_said_of_one_name_are_no_dispute(exchange, other):
+    said = ("is the owner of the ferry", other)
+    notes = [(f"raw/{n}.txt", f"The Harbour Tea Exchange {one}.") for n, one in enumerate(said)]
+    assert not any(compiled(exchange, *notes))

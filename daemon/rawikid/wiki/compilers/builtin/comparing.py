@@ -106,6 +106,9 @@ def disagree(one: str, other: str, near: Nearness, judge: Judge) -> bool:
     if frames[0] == frames[1] and (near == "near" or not differing):
         return len(differing) == 1 and len(frames[0]) > 1
     surer, least = _SURE[near]
+    # It also finds a contradiction between any two things that are said of one name.
+    if not (differing or overlap(*(terms(_NAME.sub("", text)) for text in (one, other)))):
+        return False
     if differing:
         pairs = [_evened(one, other), _evened(other, one)]
         if any(found.entailment < _ONE_CASE for found in judge.weigh(pairs)):
