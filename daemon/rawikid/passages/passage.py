@@ -65,6 +65,11 @@ class Passage(msgspec.Struct, frozen=True, gc=False):
         return self.written if is_read else as_read(self.written, self.markdown)
 
     @property
+    def opens_letter(self) -> bool:
+        """Whether it is the field that names a message's sender."""
+        return self.kind == "field" and bool(self.context.speaker) and self.text.startswith("From")
+
+    @property
     def ticked(self) -> bool | None:
         return "[x]" in self.mark if "[" in self.mark else None
 

@@ -140,3 +140,7 @@ def _as_day(amount: Amount, months: list[Amount]) -> Amount:
     if beside and amount.kind.startswith(("count", "time")) and day <= 31:
         return Amount("day", day, amount.start, amount.end)
     return amount
+
+
+def is_weekday(text: str) -> bool:
+    return bool(_WEEKDAY.fullmatch(text))

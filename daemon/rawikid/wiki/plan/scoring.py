@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import msgspec
 import numpy as np
 
+from rawikid.text.amounts import is_weekday
 from rawikid.text.dates import find_dates
 from rawikid.wiki.plan.corpus import Corpus, Hashes, Uses
 from rawikid.wiki.plan.features import Candidates, candidates_in
@@ -150,7 +151,7 @@ class Scorer:
 
 def _is_no_name(text: str, words: Sequence[str]) -> bool:
     """A date, or a name with a word before its form of address: "poor Mrs. Lee"."""
-    is_date = any(len(text) <= day.end - day.start for day in find_dates(text))
+    is_date = is_weekday(text) or any(len(text) <= day.end - day.start for day in find_dates(text))
     return is_date or any(word.rstrip(".") in ONLY_FOR_PEOPLE for word in words[1:-1])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rawikid.wiki.store.cache import is_damage
 
-_VERSION = 5
+_VERSION = 6
 _SCHEMA = """
 PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (

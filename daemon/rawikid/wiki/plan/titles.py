@@ -10,7 +10,9 @@ import msgspec
 
 from rawikid.passages import Passage
 from rawikid.sources.document import Source
+from rawikid.text.amounts import is_weekday
 from rawikid.text.dates import date_in_name, find_dates
+from rawikid.text.terms import terms
 from rawikid.text.words import length
 from rawikid.wiki.plan.matcher import Matcher
 from rawikid.wiki.plan.subject import Subject
@@ -48,6 +50,8 @@ def source_title(source: Source, passages: Sequence[Passage], texts: Sequence[st
     body = [text for one, text in zip(passages, texts, strict=True) if one.kind != "heading"]
     speakers = {one.context.speaker for one in passages} - {""}
     fits = bool(body) and len(speakers) < 2 and _names_a_thing(title)
+    if any(one.opens_letter for one in passages[:2]):  # A subject line is often "Hello".
+        fits = fits and not set(terms(title)).isdisjoint(terms(" ".join(body)))
     size = sum(map(length, body))
     is_note = size <= _NOTE or document.tabular
     if fits and not is_note:
@@ -74,7 +78,7 @@ def facet_of(title: str) -> Iterator[str]:
 
 
 def _names_a_thing(title: str) -> bool:
-    is_day = date_in_name(title) or any(date.day for date in find_dates(title))
+    is_day = date_in_name(title) or is_weekday(title) or any(date.day for date in find_dates(title))
     return 0 < length(title) <= _LONGEST_TITLE and not is_day and not _ORDINAL.search(title)
 
 

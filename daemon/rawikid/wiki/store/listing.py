@@ -11,8 +11,9 @@ from rawikid.text.markdown import inline
 from rawikid.text.markdown.blocks import Kind, fingerprint
 from rawikid.text.markdown.front_matter import strings_in
 from rawikid.text.plain import shortened
+from rawikid.text.tables import pipe_cells
 from rawikid.wiki.article import forms, places, repeats
-from rawikid.wiki.article.article import DATE_KEYS, Article, links_in, updated_in
+from rawikid.wiki.article.article import DATE_KEYS, Article, ClaimBlock, links_in, updated_in
 
 SOURCE_KEYS = ("sources", "source", "raw")
 
@@ -84,7 +85,8 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
     standing = [claim for claim in article.claims if claim.status != "outdated"]
     own = any(article.blocks[one.block].own for one in article.sections if one.role == "title")
     described = (strings_in(article.front_matter.get(key)) for key in ("summary", "description"))
-    summaries = [*(text for texts in described for text in texts), *(c.text for c in standing[:1])]
+    summaries = [text for texts in described for text in texts]
+    summaries += (_opening(article, claim) for claim in standing[:1])
     return ArticleListing(
         sys.intern(article.path),
         article.title,
@@ -111,6 +113,14 @@ def listing_of(layout: Layout, article: Article) -> ArticleListing:
         has_secret=any(claim.has_secret for claim in article.claims if not claim.by_person),
         intact=links_are_plain and _is_intact(article),
     )
+
+
+def _opening(article: Article, claim: ClaimBlock) -> str:
+    """Of a table, its caption and the names of its columns."""
+    if claim.body and (header := article.blocks[claim.block + 1]).kind is Kind.ROW:
+        names = filter(None, map(inline.plain, pipe_cells(header.text)))
+        return f"{claim.text.partition(' |')[0]} {', '.join(names)}"
+    return claim.text
 
 
 def _is_intact(article: Article) -> bool:

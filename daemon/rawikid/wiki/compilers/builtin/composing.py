@@ -41,6 +41,8 @@ _SAME_SOURCE = 0.93
 _LATEST = 1.25
 _REPEAT, _COVERED = 0.6, 0.85
 MOST_CITED = 3
+# Above this logit, an extract reads as a definition by its own words.
+DEFINES_ALONE = 0.7
 # Words that so many sources have are a part of their form.
 _BOILERPLATE = 4
 
@@ -238,7 +240,7 @@ def _placed(
     dated = [one for one in ordered if one.extract.context.date]
     dated.sort(key=lambda one: one.extract.context.date or "", reverse=True)
     if lead:
-        label = sections.own_label(lead.extract, with_date=False)
+        label = sections.own_label(lead.extract, with_date=lead.defines < DEFINES_ALONE)
         # What a thing is holds anywhere. A figure is somebody's, and of some time.
         label = (
             material.sections.label(lead.extract) if sections.has_figure(lead.extract) else label

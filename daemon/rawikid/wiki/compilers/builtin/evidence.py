@@ -1,11 +1,13 @@
 """The best of what the sources say of each subject."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from heapq import nsmallest
 
 import msgspec
+from msgspec.structs import replace
 
 from rawikid.text.terms import terms
 from rawikid.wiki.compilers.builtin import worth
@@ -17,6 +19,10 @@ MOST_KEPT = 32
 MOST_OPENINGS = 3
 _MOST_LATEST = 3
 _MOST_OF_ONE_SOURCE = 20
+# A label and a row of names, as of those present, says nothing of any one of them.
+_ROLL = re.compile(r"[^:：]{1,40}[:：](?:[\w '’()-]{1,30}+[,、;]){2,}+[\w '’()-]{1,60}+[.。]?")
+# As `tells` and `defines`: a row that a subject heads is about it, and is no opening.
+_OF_A_ROW = 0.9, -30.0
 
 
 class ScoredExtract(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -68,12 +74,8 @@ def mentions_in(
     earlier = Counter[str]()
     heading = cache(lambda headings: {key for one in headings for *_, key in matcher.find(one)})
     for number, extract in enumerate(extracts):
-        if (
-            extract.form
-            or extract.leads_in
-            or extract.leans
-            or not (found := matcher.find(extract.text))
-        ):
+        is_statement = not (extract.form or extract.leads_in or _ROLL.fullmatch(extract.text))
+        if extract.leans or not is_statement or not (found := matcher.find(extract.text)):
             continue
         own, keys = worth.own_signals(extract), dict.fromkeys(key for *_, key in found)
         for key in keys:
@@ -97,6 +99,11 @@ def evidence_in(
             extracts[number], tells, defines, others, _reply(extracts, number, matcher)
         )
         found[key].append(one)
+    for table in extracts:
+        for name, quote in table.rows:
+            for key in (key for *span, key in matcher.find(name) if span == [0, len(name)]):
+                row = replace(table, quotes=(quote,), rows=())
+                found[key].append(ScoredExtract(row, *_OF_A_ROW))
     return {
         key: _best(each) if len(each) > _MOST_OF_ONE_SOURCE else each for key, each in found.items()
     }

@@ -1,6 +1,7 @@
 """A source's passages as extracts: the pieces that can each be one claim."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
@@ -16,6 +17,7 @@ from rawikid.wiki.check.claims import LONGEST_QUOTATION, MOST_QUOTATIONS
 from rawikid.wiki.check.grounds import passages_of
 from rawikid.wiki.check.quotations import Proposal, Quote
 from rawikid.wiki.check.tables import MOST_ROWS
+from rawikid.wiki.compilers.builtin.letters import parts_of
 
 _LEANING = lexicon.pattern("leaning")
 _TAGS = re.compile(r"#[\w/-]+")
@@ -26,7 +28,8 @@ _SHORTEST_BYTES = 4
 class Extract(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, array_like=True):
     """A sentence with those that lean on it, an item with its `mark`, a table or code.
 
-    The text of the last two is their caption. One that `leans` lacks what it refers to.
+    The text of the last two is their caption. One that `leans` lacks what it refers to. A table has
+    the `rows` that a name of their own heads.
     """
 
     text: str
@@ -37,6 +40,7 @@ class Extract(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, array_l
     mark: str = ""
     opens_block: bool = False
     leans: bool = False
+    rows: tuple[tuple[str, Quote], ...] = ()
 
     @property
     def path(self) -> str:
@@ -60,14 +64,18 @@ def extracts_of(source: Source) -> list[Extract]:
     """In the source's order. Furniture and lists of references give none."""
     if source.path.endswith(".excalidraw.md"):  # a drawing
         return []
-    passages = (one for one in passages_of(source) if one.kind != "heading" and not one.furniture)
+    parts = parts_of([one for one in passages_of(source) if not one.furniture])
+    return [one for is_letter, part in parts for one in _of_part(source, part, is_letter)]
+
+
+def _of_part(source: Source, passages: Sequence[Passage], is_letter: bool) -> list[Extract]:
     found: list[Extract] = []
     for (_, kind), group in groupby(passages, lambda one: (one.block, _kind(one))):
         block = list(group)
         if any(role_of(heading) != "content" for heading in block[0].context.headings[-1:]):
             continue
         if kind == "prose":
-            found += _runs(source, block)
+            found += _runs(source, block, is_letter)
         elif excerpt := _excerpt(source, block, kind):
             if found and found[-1].leads_in and found[-1].text.endswith(excerpt.context.lead_in):
                 excerpt = replace(
@@ -81,13 +89,14 @@ def _kind(passage: Passage) -> Literal["prose", "table", "code"]:
     return "table" if passage.row else "code" if passage.kind in ("code", "record") else "prose"
 
 
-def _runs(source: Source, block: Sequence[Passage]) -> Iterator[Extract]:
+def _runs(source: Source, block: Sequence[Passage], is_letter: bool) -> Iterator[Extract]:
+    """A letter's paragraph stays in one piece, under one label."""
     runs: list[list[Passage]] = []
     for one in block:
         is_new = (
             not runs or one.mark or one.kind == "field" or one.end - runs[-1][0].start > _LONGEST
         )
-        if is_new or not (one.kind == "item" or _LEANING.match(one.text)):
+        if is_new or not (is_letter or one.kind == "item" or _LEANING.match(one.text)):
             runs.append([])
         runs[-1].append(one)
     whole = source.document.text
@@ -133,4 +142,18 @@ def _excerpt(
         return None
     quotes = tuple(Quote(text[a:b], source.path, a) for a, b in zip(starts, ends, strict=True))
     caption = first.context.lead_in or (source.title, *first.context.headings)[-1]
-    return Extract(f"{caption.rstrip(':：.。 ')}:", quotes, first.context, first.block, form)
+    whole = Extract(f"{caption.rstrip(':：.。 ')}:", quotes, first.context, first.block, form)
+    return replace(whole, rows=_named_rows(source, block))
+
+
+def _named_rows(source: Source, table: Sequence[Passage]) -> tuple[tuple[str, Quote], ...]:
+    """A row is shown with no label, so none is taken from a report's pages or a dated source."""
+    text, rows = source.document.text, [(one.row, one) for one in table if one.row]
+    if source.document.pages or table[0].context.date:
+        return ()
+    counts = Counter(row.cells[0] for row, _ in rows)
+    return tuple(
+        (row.cells[0], Quote(text[one.start : one.end], source.path, one.start))
+        for row, one in rows
+        if counts[row.cells[0]] == 1 and any(row.cells[1:]) and any(row.names)
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from rawikid.passages import PassageContext
 from rawikid.text.amounts import DATE_PARTS, amounts_in
+from rawikid.text.dates import find_dates
 from rawikid.text.plain import folded, shortened
 from rawikid.text.terms import terms
 from rawikid.wiki.compilers.builtin.extracts import Extract
@@ -31,7 +32,8 @@ class Sections:
 
     def label(self, extract: Extract, heading: str = "") -> str:
         """A figure also needs the heading that it stood under, which may name its period."""
-        context, whose = extract.context, self._whose(extract.context)
+        context = extract.context
+        whose = _without_day(self._whose(context), context.date)
         words = _unnumbered(whose)
         is_issue = context.date and (not words or (self._series and words.startswith(self._series)))
         under = [one for one in context.headings[-1:] if folded(one) not in folded(whose)]
@@ -60,11 +62,19 @@ def own_heading(extract: Extract, title: str) -> str:
 
 
 def own_label(extract: Extract, with_date: bool) -> str:
-    return _joined((extract.context.date or "") * with_date, extract.context.speaker)
+    """Whoever speaks does so on some day."""
+    context = extract.context
+    return _joined((context.date or "") * (with_date or bool(context.speaker)), context.speaker)
 
 
 def has_figure(extract: Extract) -> bool:
     return any(one.kind not in DATE_PARTS for one in amounts_in(extract.text))
+
+
+def _without_day(title: str, day: str | None) -> str:
+    """A label gives the day once."""
+    ending = (one for one in find_dates(title) if one.iso == day and one.end == len(title))
+    return next((title[: one.start].rstrip(" ,，:：–—-") for one in ending), title)
 
 
 def _unnumbered(title: str) -> str:

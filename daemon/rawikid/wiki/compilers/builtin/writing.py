@@ -14,7 +14,7 @@ from rawikid.text.terms import share, terms
 from rawikid.text.words import is_unspaced
 from rawikid.wiki.article.article import DIGEST, SUBJECT, Article
 from rawikid.wiki.compilers.builtin import worth
-from rawikid.wiki.compilers.builtin.composing import FEWEST, Material, composition_of
+from rawikid.wiki.compilers.builtin.composing import DEFINES_ALONE, FEWEST, Material, composition_of
 from rawikid.wiki.compilers.builtin.evidence import ScoredExtract, SubjectEvidence
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.gathering import Gathering
@@ -37,8 +37,6 @@ _FOLDERS = {
 MOST_RELATED = 5
 # Below this logit the reranker is not asked whether an extract defines its subject.
 MAY_DEFINE = -1.0
-# Without the reranker, it must be above this.
-_DEFINES_ALONE = 0.7
 _NEWS = 1.0
 _READ_BYTES = 200
 _POLL_SECONDS = 0.5
@@ -258,7 +256,7 @@ class Writing:
         try:
             answers = self._reranked(*question(title, [one.extract.text for one in candidates]))
         except ModelUnavailable:
-            scores = [one.defines - _DEFINES_ALONE for one in candidates]
+            scores = [one.defines - DEFINES_ALONE for one in candidates]
         else:
             # An opening has no date, so one from a dated source must be surer to be no mere news.
             scores = [
