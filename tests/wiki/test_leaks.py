@@ -70,13 +70,19 @@ def test_a_purge_that_cannot_erase_says_where(shop):
         shop.curator.exclude(PATH, purge=True)
 
 
-def test_what_comes_of_a_private_source_is_private(shop):
+@pytest.mark.parametrize("later", ["", PATH, "raw/diary"])
+def test_what_comes_of_a_private_source_is_private(shop, later):
     def is_open(path):
         return bool(stat.S_IMODE((shop.root / path).stat().st_mode) & 0o077)
 
     shop.write(PATH, DIARY)
-    (shop.root / PATH).chmod(0o600)
-    shop.compile()
+    if later:
+        shop.compile()
+        (shop.root / later).chmod(0o700)
+        shop.wiki.follow_permissions([later])
+    else:
+        (shop.root / PATH).chmod(0o600)
+        shop.compile()
     private = ["diary/Quarrel.md", "diary", "index.md", "log.md", ".rawiki"]
     assert [path for path in private if is_open(f"wiki/{path}")] == [] and is_open(ARTICLE)
 

@@ -186,6 +186,20 @@ def test_a_dispute_goes_on_when_its_sources_return(shop, away):
     assert claims(shop) == before and before[ARTICLE][FOURTEEN] == "disputed"
 
 
+@pytest.mark.parametrize("number", range(3))
+def test_a_claim_that_is_pasted_back_gets_its_footnote_again(shop, number):
+    before, text = shop.wiki.article(ARTICLE).claims[number], shop.text()
+    mark = shop.mark(before.text)
+    footnote = next(one for one in text.splitlines(True) if one.startswith(mark))
+    shop.cut(before.text, footnote=True)
+    shop.compile()
+    shop.write(ARTICLE, text.replace(footnote, ""))
+    shop.compile()
+    after = shop.wiki.article(ARTICLE).find(before.id)
+    assert [one.quote for one in after.citations] == [before.citations[0].quote]
+    assert shop.lint() == [] and shop.curator.decisions() == []
+
+
 @pytest.mark.parametrize("side", [THIRTY, FOURTEEN])
 def test_a_side_that_is_put_back_opens_the_dispute_again(shop, side):
     shop.add("raw/shop/faq.md", f"# Returns\n\n{FOURTEEN}\n")

@@ -67,7 +67,7 @@ class NightlyState(Message, frozen=True):
 class BaseStatus(Message, frozen=True):
     """`failed` and `skipped` are files that learn left out; `pending` are failed compiles.
 
-    `guessed` are texts that are not UTF-8, the unsure ones first.
+    `guessed` are PDFs with pages left unread, and texts that are not UTF-8, the unsure ones first.
     Each list holds at most 200 files, and its `_total` counts all.
     """
 

@@ -177,7 +177,7 @@ class Graph(Request[LinkGraph], frozen=True):
 
 
 class LogEntry(Message, frozen=True):
-    """`operation` is the word in the entry's heading, and `details` are its lines as written."""
+    """`operation` and `action` are the word in its heading. `details` are its lines as written."""
 
     date: str
     operation: str
@@ -187,6 +187,7 @@ class LogEntry(Message, frozen=True):
     source: str | None
     articles: list[str]
     details: list[str]
+    action: str
 
 
 class LogPage(Message, frozen=True):

@@ -14,6 +14,7 @@ from rawikid.jobs.queue.job import COMPILING, LEARNING, Job
 from rawikid.jobs.runners.planning import CHANGE_KINDS, plan, write_index
 from rawikid.jobs.runners.scanning import LOOK_ONLY, learn_kind
 from rawikid.jobs.services import timestamp
+from rawikid.sources.extract import ocr
 from rawikid.wiki.errors import PutOff, Refusal
 from rawikid.wiki.wiki import Stop
 
@@ -107,7 +108,12 @@ def failed_files(base: OpenBase) -> list[FileProblem]:
 def guessed_files(base: OpenBase) -> list[FileProblem]:
     records = base.records().items()
     guesses = {path: record.encoding for path, record in records if record.encoding}
-    return [
+    unread = [
+        FileProblem(path, "pages_unread", ocr.notice(record.unread_pages))
+        for path, record in records
+        if record.unread_pages
+    ]
+    return unread + [
         FileProblem(path, "encoding_guessed" if guess.sure else "encoding_unsure", guess.notice)
         for path, guess in sorted(guesses.items(), key=lambda pair: (pair[1].sure, pair[0]))
     ]

@@ -131,6 +131,7 @@ def _read_file(
         origin=document.origin or read_origin(file),
         cites=cites,
         encoding=document.encoding,
+        unread_pages=document.unread_pages,
         names=_names(stat.path, document),
         markdown=document.markdown,
         speakers=tuple({name: None for row in rows for name in row.speakers.splitlines()}),

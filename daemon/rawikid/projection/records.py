@@ -34,6 +34,7 @@ class FileRecord(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     names: tuple[int, ...] = ()  # an article's title and aliases, each as `name_key` gives it
     markdown: bool = True
     speakers: tuple[str, ...] = ()
+    unread_pages: int = 0
 
     @property
     def chunks(self) -> int:

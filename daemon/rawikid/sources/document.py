@@ -42,6 +42,7 @@ class Document(msgspec.Struct, frozen=True):
     date: str | None = None  # YYYY-MM-DD, where it states one or, in a `Source`, its name does
     origin: Origin | None = None
     encoding: Encoding | None = None  # of a text that was not UTF-8
+    unread_pages: int = 0  # that are only pictures, with no OCR installed
 
     def standing(self) -> str:
         """`text`, with spaces in place of what is struck through."""

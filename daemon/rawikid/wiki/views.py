@@ -216,6 +216,7 @@ class Views:
                     log_entry.read_version(entry.value("Raw"))[0] or None,
                     entry.values("Article"),
                     list(filter(None, details)),
+                    entry.operation,
                 )
             )
         return wire.LogPage("", entries[::-1], len(headings))

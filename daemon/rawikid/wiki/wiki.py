@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -40,6 +40,7 @@ from rawikid.wiki.log.journal import Step, step_fields
 from rawikid.wiki.log.line_endings import OtherEndings
 from rawikid.wiki.log.open_compile import OpenCompile, open_journals
 from rawikid.wiki.publishing import published
+from rawikid.wiki.store import permissions
 from rawikid.wiki.store.articles import ArticleStore
 from rawikid.wiki.store.catalog import Advice
 from rawikid.wiki.store.exclusions import opts_out
@@ -97,6 +98,14 @@ class Wiki:
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         self._store.refresh(paths)
+
+    def follow_permissions(self, scopes: Collection[str]) -> None:
+        """Of the sources in these files and folders."""
+        with self._store.lock:
+            catalog, starts = self._store.catalog, tuple(scopes)
+            sources = (one for one in self._log_file.log_state.states if one.startswith(starts))
+            paths = {path for source in sources for path in catalog.citing(source)}
+            permissions.follow(self.layout, map(catalog.entries.__getitem__, paths))
 
     def changes(
         self,

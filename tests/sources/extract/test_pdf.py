@@ -180,7 +180,7 @@ def test_without_ocr_a_scan_fails_with_the_install_command(without_ocr, data, su
 
 def test_without_ocr_a_cover_picture_does_not_cost_the_text(without_ocr):
     data = pdf(SCANNED_PAGE, pdf_lines(*[FULL_LINE] * 5))
-    assert FULL_LINE in read(data, ".pdf").text
+    assert FULL_LINE in read(data, ".pdf").text and read(data, ".pdf").unread_pages == 1
 
 
 @needs_ocr

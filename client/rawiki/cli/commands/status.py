@@ -90,5 +90,5 @@ def _base_lines(status: BaseStatus, caller: str | None) -> Iterator[Line]:
     yield from _activity(status.progress, status.problems)
     yield from file_lines(red("failed"), status.failed, status.failed_total)
     yield from file_lines(yellow("pending"), status.pending, status.pending_total)
-    yield from file_lines(yellow("guessed"), status.guessed, status.guessed_total)
+    yield from file_lines(yellow("check"), status.guessed, status.guessed_total)
     yield from file_lines(dim("skipped"), status.skipped, status.skipped_total)

@@ -90,17 +90,19 @@ def settled_at(stat: FileStat, seconds: float, now: float) -> float:
 
 def _tell_wiki(base: OpenBase, scopes: Collection[str], changed: set[str]) -> None:
     touched = {scope for scope in scopes if within(scope, WIKI)}
-    if "" in scopes or touched:
-        articles = {path for path in changed if is_article(path)}
-        try:
+    articles = {path for path in changed if is_article(path)}
+    try:
+        if "" in scopes or touched:
             base.wiki.refresh(None if "" in scopes or WIKI in touched else touched | articles)
-        except Exception as error:  # search goes on without the wiki
-            base.report("wiki", problem_of(error))
-        else:
             base.report("wiki", None)
-        if len(articles) <= _MANY_SCOPES:
-            for path in articles:
-                base.emit("article", path)
+        # Where an event has changed no file's text, it may have changed who can read one.
+        if others := set(scopes) - touched - changed:
+            base.wiki.follow_permissions(others)
+    except Exception as error:  # search goes on without the wiki
+        base.report("wiki", problem_of(error))
+    if len(articles) <= _MANY_SCOPES:
+        for path in articles:
+            base.emit("article", path)
     if changed or touched or base.plan_stale:
         base.schedule("plan", delay=0 if "" in scopes else _PLAN_RESTS * base.plan_seconds)
 

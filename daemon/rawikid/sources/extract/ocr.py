@@ -19,6 +19,8 @@ LONGEST_SIDE = 2000
 # A box's height follows its letters and its tilt, so only one this much taller is larger print.
 _LARGER_PRINT = 1.4
 _SAME_LINE = 0.5
+_HOW = "Scans and pictures need OCR. Install it with: "
+_HOW += f"{shlex.quote(sys.executable)} -m pip install 'rawiki[ocr]'"
 
 # Each is called when a picture has been read.
 page_listeners: list[Callable[[], None]] = []
@@ -30,10 +32,12 @@ def is_installed() -> bool:
 
 def require() -> None:
     if not is_installed():
-        command = f"{shlex.quote(sys.executable)} -m pip install 'rawiki[ocr]'"
-        raise SourceError(
-            "dependency_missing", f"Scans and pictures need OCR. Install it with: {command}"
-        )
+        raise SourceError("dependency_missing", _HOW)
+
+
+def notice(unread_pages: int) -> str:
+    how = "" if is_installed() else f"{_HOW} Then "
+    return f"Scanned pages left unread: {unread_pages}. {how}`rawiki learn --full` reads them."
 
 
 @cache

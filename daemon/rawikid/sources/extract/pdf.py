@@ -49,8 +49,9 @@ def extract(data: bytes, limits: Limits) -> Document:
         if is_mostly_scans or ocr.is_installed():
             for number in scanned:
                 pages[number] = max(pages[number], _recognised(pdf[number]), key=_length)
+            scanned = []
         stated = title_from(pdf.get_metadata_value("Title"))
-    document = reflow(pages, rules)
+    document = msgspec.structs.replace(reflow(pages, rules), unread_pages=len(scanned))
     if document.title or _NO_REAL_TITLE.search(stated):
         return document
     return msgspec.structs.replace(document, title=stated)

@@ -128,7 +128,8 @@ def purge(editor: Editor, words: PurgedWords) -> None:
         return cites or words.are_in(revision.text)
 
     with store.lock:
-        store.decisions.file.erase(partial(_is_of, words))
+        gone = words.articles - store.catalog.entries.keys()
+        store.decisions.file.erase(lambda one: _is_of(words, one) or one.article in gone)
         store.revisions.erase(is_theirs)
         store.undo_log.erase(is_theirs)
         for path in words.sources:
@@ -209,7 +210,9 @@ class _Eraser:
         body = log_entry.body_of(heading)
         entry, first = log_entry.read_entry(heading), heading[0]
         theirs = self._is_theirs(entry)
-        is_named = entry.title in map(places.stem_of, self._articles)
+        is_named = entry.title in map(places.stem_of, self._articles) or (
+            entry.operation == "query" and not self._articles.isdisjoint(entry.values("Article"))
+        )
         if theirs or is_named or ("“" in entry.title and self._words.holds(entry.title)):
             name = places.name_of(log_entry.read_version(entry.value("Raw"))[0]) or "(purged)"
             ending = "\r" * first.endswith("\r")

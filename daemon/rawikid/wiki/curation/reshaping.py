@@ -55,6 +55,7 @@ def rename(editor: Editor, path: str, title: str, topic: str) -> list[StoredDeci
         raise Refusal("exists", f"{others[0]} has the name “{title}”. {offer}", others[0])
     new = move(editor, old.path, title, topic, aliases=[old.title])
     text = f"{old.path} is now “{title}”, in {new}."
+    text = f"{old.path} has moved to {new}." if title == old.title and new != old.path else text
     one = StoredDecision(
         "alias", article=new, text=text, names=(title, old.title), renamed=old.path
     )

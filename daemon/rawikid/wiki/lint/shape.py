@@ -18,6 +18,7 @@ from rawikid.wiki.lint.profiles import Profiles, cosine, profile_of
 from rawikid.wiki.log.adoption import adoptable
 from rawikid.wiki.log.file import PATH as LOG
 from rawikid.wiki.log.file import own_file
+from rawikid.wiki.plan import key_of
 from rawikid.wiki.store.links import Resolver, placed_links
 from rawikid.wiki.store.listing import ArticleListing
 
@@ -35,6 +36,9 @@ def advised(session: EditSession) -> Iterator[Finding]:
     yield from (
         Finding("unplanned", path, 1, message) for path in advice.unplanned if path in entries
     )
+    due, message = set(advice.due), "New evidence has come since a model or an assistant wrote it."
+    for entry in (one for one in entries.values() if due and key_of(one.title) in due):
+        yield Finding("due", entry.path, 1, f"{message} Ask its author to write it again.")
     for path, other in advice.maybe_same:
         if path in entries and other in entries:
             message = f"It may be the same thing as {other}. If so, `rawiki merge` joins them."

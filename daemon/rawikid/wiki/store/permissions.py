@@ -3,9 +3,12 @@
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache, reduce
+from operator import or_
 from pathlib import Path
 
 from rawikid.bases.layout import Layout
+from rawikid.wiki.store.listing import ArticleListing
 from rawikid.wiki.store.records import OWN_FOLDER
 
 GROUP, OTHERS = stat.S_IRWXG, stat.S_IRWXO
@@ -38,6 +41,16 @@ def close(layout: Layout, file: Path, closed: int) -> None:
             narrow(folder, closed)
         for name in ("index.md", "log.md"):
             narrow(layout.wiki / name, closed)
+
+
+def follow(layout: Layout, entries: Iterable[ArticleListing]) -> None:
+    """Close the articles whose sources have been closed since they were written."""
+    closing = cache(lambda source: closed_by(layout, [source]))
+    for entry in (one for one in entries if one.own):
+        if closed := reduce(or_, map(closing, entry.sources), 0):
+            with suppress(OSError):
+                close(layout, file := layout.absolute(entry.path), closed)
+                narrow(file, closed)
 
 
 def narrow(file: Path, closed: int) -> None:

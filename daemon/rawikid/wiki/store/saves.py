@@ -7,7 +7,7 @@ import msgspec
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Blocks, Kind, parse
 from rawikid.text.plain import squeezed
-from rawikid.wiki.article import forms
+from rawikid.wiki.article import forms, outline
 from rawikid.wiki.article.article import Article, ClaimBlock, claim_id, read_article
 from rawikid.wiki.article.merging import merged
 from rawikid.wiki.store.decisions import StoredDecision, about, reconciling
@@ -60,7 +60,7 @@ def read_save(layout: Layout, now: Article, past: Past, left_out: Collection[str
         return read_article(layout, now.path, blocks)
 
     opened, last = (one and article(one.blocks) for one in (past.opened, past.last))
-    if last and opened and _is_cut_short(now, opened, past.is_start):
+    if last and opened and _is_cut_short(now, opened, last, past.is_start):
         blocks = last.blocks if past.is_start else merged(now, last, now, overrule=False)
         return Save(blocks, waits=True)
     # To put another text in the place of a whole article judges no claim.
@@ -77,7 +77,7 @@ def read_save(layout: Layout, now: Article, past: Past, left_out: Collection[str
         return Save(now.blocks, decisions)
     back = {c.against or c.id for c in now.claims if c.id in left_out and not last.find(c.id)}
     kept = {one.id for one in now.claims if (one.against or one.id) in back}
-    blocks = merged(opened, last, now, overrule=False, kept=kept)
+    blocks = _with_footnotes(merged(opened, last, now, overrule=False, kept=kept), opened)
     return Save(blocks, decisions, waits=not back and _names(now.blocks) == _names(opened.blocks))
 
 
@@ -85,9 +85,16 @@ def _names(blocks: Blocks) -> list[str]:
     return [block.fingerprint for block in blocks]
 
 
-def _is_cut_short(now: Article, opened: Article, is_start: bool) -> bool:
+def _with_footnotes(blocks: Blocks, opened: Article) -> Blocks:
+    """A claim that is pasted back comes without its footnote."""
+    lacking = forms.labels_in(blocks) - set(map(forms.footnote_label, blocks))
+    found = [one for one in opened.blocks if forms.footnote_label(one) in lacking]
+    return outline.with_footnotes(blocks, found) if found else blocks
+
+
+def _is_cut_short(now: Article, opened: Article, last: Article, is_start: bool) -> bool:
     """Footnotes come last, so a file that ends early has marks that lack theirs."""
-    lacking = opened.citations.keys() - now.citations.keys()
+    lacking = (opened.citations.keys() & last.citations.keys()) - now.citations.keys()
     if is_start:
         return bool(lacking)
     marks = forms.labels_in([block for block in now.blocks if block.own])
