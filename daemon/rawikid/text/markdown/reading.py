@@ -13,7 +13,8 @@ _SOFT_HYPHEN = re.compile(r"[\u00ad\ufffe\x02]\s*")
 CODE_SPAN = re.compile(r"(``[^`]{1,300}``|`[^`]{1,300}`)")
 _UNSEEN = re.compile(
     r"\[\^[^\[\]]{1,40}\]|<!--.{0,300}?-->|(?<!\S)%%.{0,300}?%%|\{#[\w-]+\}| \^[\w-]+$"
-    r"|<sup>.{0,200}?</sup>|</?(?:a|b|i|u|em|strong|span|br|code|kbd|small|mark|font)\b[^<>]{0,300}>"
+    r"|<sup>.{0,200}?</sup>|</?"
+    r"(?:a|b|i|u|q|em|strong|span|br|cite|code|kbd|small|mark|font)\b[^<>]{0,300}>"
 )
 _AUTOLINK = re.compile(r"<(https?://[^<>\s]{1,500})>")
 _MARKUP = re.compile(r"[\x00`\[<%{*_\\&^]|==|:: ")

@@ -233,7 +233,7 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         last_end = index + len(whole)
         extent = (lines[index], lines[last_end - 1] + whole[-1].text.count("\n"))
         status = None if (id := claim_id(text)) in alone else status
-        against = disputable if status else None
+        against = (_anchored(block, claims) or disputable) if status else None
         state: Status = "disputed" if status else "current"
         by_person = not all(one.own for one in whole)
         claim = ClaimBlock(
@@ -242,6 +242,12 @@ def _claims(article: Article, lines: list[int], alone: Container[str]) -> list[C
         claims.append(replace(claim, body=len(whole) - 1, label=label))
         disputable = disputable if status else id
     return claims
+
+
+def _anchored(side: Block, above: Sequence[ClaimBlock]) -> str | None:
+    """The claim that the editor set a side against, whatever has come between the two."""
+    anchors = set(side.origin.against)
+    return next((c.id for c in above if anchors and c.id in anchors and not c.against), None)
 
 
 def _has_strayed(mark: Block, above: Block) -> bool:

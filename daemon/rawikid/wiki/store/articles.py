@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -130,7 +131,12 @@ class ArticleStore:
         is_by_hand = entry.stamp not in record.written or self.revisions.recurs(
             entry.path, entry.stamp
         )
-        return is_by_hand and not record.merged and entry.path not in self._conflicted
+        is_from_git = self._is_from_git(entry.path, record) or entry.path in self._vacated
+        return is_by_hand and not is_from_git
+
+    def _is_from_git(self, path: str, record: Record) -> bool:
+        """Whether a file is as a merge of two clones has left it."""
+        return record.merged or path in self._conflicted
 
     def refresh(self, paths: Iterable[str] | None = None) -> None:
         """Catch up with these files or folders, or with the whole wiki."""
@@ -160,11 +166,11 @@ class ArticleStore:
             self._conflicted.add(path)
             return Loaded(path, stored, record, blocks, line)
         is_saved = stored and fingerprint(text) not in record.written and is_article(path)
-        is_saved = is_saved and path not in self._conflicted
-        if not (is_saved and record.origins and not record.merged):
+        if not (is_saved and record.origins) or self._is_from_git(path, record):
             return Loaded(path, stored, record, parse_owned(text, record.origins))
-        past = past_of(text, record, self.revisions.of(path))
-        origins = records.combined(record.origins, past.opened.origins if past.opened else {})
+        past = past_of(text, record, revisions := self.revisions.of(path))
+        earlier = [past.opened, next((one for one in revisions if one.text == text), None)]
+        origins = reduce(records.combined, (one.origins for one in earlier if one), record.origins)
         return Loaded(path, stored, record, parse_owned(text, origins), past=past)
 
     def text_of(self, path: str) -> str:
@@ -208,6 +214,8 @@ class ArticleStore:
             is_stale = loaded.past.opened is not loaded.past.last
             if save.decisions or is_stale or render(save.blocks) != article.text:
                 self.saves[path] = save
+        elif loaded.stored and not loaded.conflict and self._is_from_git(path, loaded.record):
+            self.saves[path] = Save(loaded.blocks)  # Once it is taken in, saves count again.
         if (
             loaded.stored
             and not loaded.conflict

@@ -23,6 +23,7 @@ _ONE_EVENT = 9
 
 _NEGATION = lexicon.pattern("negation")
 _NAME = re.compile(r"(?<![^\W\d_])[A-Z][\w+#-]*")
+_NAMES = re.compile(rf"{_NAME.pattern}(?: {_NAME.pattern})*")
 # A version, a ticket or a name in code is a case of its own.
 _CASE = re.compile(r"#\d+|\b\d+(?:\.\d+){2,}\w*|\b[a-zA-Z]+\d[\w.]*\b|\b\d+\.\d+[a-zA-Z]+\d+")
 
@@ -69,6 +70,8 @@ def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Near
     ):
         return None
     if _differ(*({*_CASE.findall(e.text)} for e in (one, other))):
+        return None
+    if min(_other_names(one.text, other.text), _other_names(other.text, one.text)) > 1:
         return None
     names = [{*_NAME.findall(each.text)} - {""} for each in (one, other)]
     own, theirs = set(terms(one.text)), set(terms(other.text))
@@ -136,6 +139,11 @@ def _unmatched(one: str, other: str) -> list[Amount]:
     theirs = _amounts(other)
     own = (a for a in _amounts(one) if any(a.kind == b.kind for b in theirs))
     return [a for a in own if not any(_agree(a, b) for b in theirs)]
+
+
+def _other_names(one: str, other: str) -> int:
+    """How many of its names the other lacks. A capital that opens it shows none."""
+    return len({name[0] for name in _NAMES.finditer(one) if name.start() and name[0] not in other})
 
 
 def _normal(text: str) -> str:

@@ -9,6 +9,7 @@ from heapq import nsmallest
 import msgspec
 from msgspec.structs import replace
 
+from rawikid.text.sentences import is_ended
 from rawikid.text.terms import terms
 from rawikid.wiki.compilers.builtin import worth
 from rawikid.wiki.compilers.builtin.extracts import Extract
@@ -19,6 +20,7 @@ MOST_KEPT = 32
 MOST_OPENINGS = 3
 _MOST_LATEST = 3
 _MOST_OF_ONE_SOURCE = 20
+_PROSE = 0.8
 # A label and a row of names, as of those present, says nothing of any one of them.
 _ROLL = re.compile(r"[^:：]{1,40}[:：](?:[\w '’()-]{1,30}+[,、;]){2,}+[\w '’()-]{1,60}+[.。]?")
 # As `tells` and `defines`: a row that a subject heads is about it, and is no opening.
@@ -73,8 +75,11 @@ def mentions_in(
     """For each subject in each extract: its number, the subject's key, signals, and the others."""
     earlier = Counter[str]()
     heading = cache(lambda headings: {key for one in headings for *_, key in matcher.find(one)})
+    # Among sentences, a line with no stop is a caption, or a part of the sentence above a list.
+    is_prose = sum(is_ended(one.text) for one in extracts) > _PROSE * len(extracts)
     for number, extract in enumerate(extracts):
         is_statement = not (extract.form or extract.leads_in or _ROLL.fullmatch(extract.text))
+        is_statement = is_statement and (is_ended(extract.text) or not is_prose)
         if extract.leans or not is_statement or not (found := matcher.find(extract.text)):
             continue
         own, keys = worth.own_signals(extract), dict.fromkeys(key for *_, key in found)

@@ -134,6 +134,9 @@ class Gathering:
         for old in filter(None, map(store.known, changed)):
             pools |= {key: pool(key) for key in old.fed & names.keys()}
             due |= old.fed & names.keys()
+        # After a git merge, an article may cite a source that feeds it no more.
+        citing = (entry for path in changed & known.keys() for entry in editor.citing(path))
+        due |= {key_of(entry.title) for entry in citing} & names.keys()
         reading = set(changed)
         for key in fresh if versions.keys() - changed else ():
             uses = self.planner.sources_with(planned.subjects[key].names)

@@ -32,15 +32,14 @@ class Sections:
 
     def label(self, extract: Extract, heading: str = "") -> str:
         """A figure also needs the heading that it stood under, which may name its period."""
-        context = extract.context
-        whose = _without_day(self._whose(context), context.date)
+        context, whose = extract.context, self._whose(extract.context)
         words = _unnumbered(whose)
         is_issue = context.date and (not words or (self._series and words.startswith(self._series)))
         under = [one for one in context.headings[-1:] if folded(one) not in folded(whose)]
         is_new = under and not (context.speaker or set(terms(under[0])) <= set(terms(extract.text)))
         # The headings of a periodical are the same in every issue.
         period = under[0] if is_new and not is_issue and has_figure(extract) else ""
-        source = "" if is_issue or heading == whose else whose
+        source = "" if is_issue or heading == whose else _without_day(whose, context.date)
         return _joined(
             context.date or "", context.speaker, source, shortened(period, _LONGEST_PART)
         )
