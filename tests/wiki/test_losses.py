@@ -9,7 +9,7 @@ from rawikid.sources.document import SourceError
 from rawikid.wiki.errors import Refusal
 from rawikid.wiki.tools.sourceless import use_without_source
 from tests.wiki.harness import ARTICLE, FOURTEEN, RETURNS, STORING, THIRTY, Harness
-from tests.wiki.other_tools import clone
+from tests.wiki.other_tools import clone, keep_both, pull
 
 TERMS, TEA, STORED = "raw/shop/terms.md", "raw/tea/storing.md", "wiki/tea/Storing tea.md"
 NEWS = [
@@ -84,6 +84,35 @@ def copy_thirty(harness):
         "claims": [{"text": THIRTY, "quotes": [{"text": THIRTY, "source": TERMS}]}],
     }
     assert (result := use_without_source(harness.wiki, None, "add_claims", use)).ok, result
+
+
+@pytest.mark.parametrize("deleted_from", [ARTICLE, STORED])
+def test_a_merge_keeps_a_claim_that_was_deleted_from_the_other_article(two, deleted_from):
+    copy_thirty(two)
+    two.cut(THIRTY, deleted_from)
+    two.compile()
+    two.curator.merge(STORED, ARTICLE)
+    assert THIRTY in claims(two)[ARTICLE]
+
+
+def test_a_remark_between_the_sides_of_a_dispute_is_no_side(shop):
+    shop.add("raw/shop/faq.md", f"# Returns\n\n{FOURTEEN}\n")
+    shop.replace(ARTICLE, "> **Status: Disputed**", f"{LINE}\n\n> **Status: Disputed**")
+    shop.curator.settle(ARTICLE, FOURTEEN, False)
+    after = claims(shop)[ARTICLE]
+    assert LINE in after and THIRTY not in after and after[FOURTEEN] == "current"
+
+
+def test_a_deletion_counts_after_a_merge_of_two_clones(shop, tmp_path):
+    other = clone(shop, tmp_path / "other")
+    bring_news(other)
+    shop.add("raw/shop/desk.md", "# Returns\n\nThe desk takes parcels until noon.\n")
+    for path in pull(shop, other):
+        keep_both(shop, path)
+    shop.compile()
+    shop.cut(THIRTY)
+    shop.compile()
+    assert [one.kind for one in shop.curator.decisions()] == ["leave_out"]
 
 
 def test_a_rejection_names_the_articles_that_it_reaches_and_its_undo_mends_all(two):

@@ -159,8 +159,7 @@ class Person:
         self.here.compile()
         before = self._claims()
         origin, into = self._pick(sorted(before)), self._pick(sorted(before))
-        decisions = self.here.curator.merge(origin, into).decisions
-        self._remember(decisions)
+        decisions = self._merge(origin, into)
         self.here.compile()
         assert self._claims()[into] >= before[origin] | before[into]
         self._undo(decisions[0].id)
@@ -204,8 +203,19 @@ class Person:
     def do_merge(self):
         origin = self._pick(self.here.articles())
         into = self._pick(self.here.articles())
-        self._remember(self.here.curator.merge(origin, into).decisions)
+        self._merge(origin, into)
         return f"{origin} {into}"
+
+    def _merge(self, origin, into):
+        """It puts back what was deleted from one of the two, if the other has it."""
+        claims = self._claims()
+        standing = {one.id: one for one in self.here.wiki.rulings.decisions}
+        decisions = self.here.curator.merge(origin, into).decisions
+        self._remember(decisions)
+        undone = standing.keys() - self._decisions()
+        assert all(standing[id].text in claims[origin] | claims[into] for id in undone)
+        self.at.undone |= undone
+        return decisions
 
     def do_retitle(self):
         path = self._pick(self.here.articles())
@@ -280,6 +290,7 @@ class Person:
             count()
 
         said, known = change() if request is None else "", set(self.at.decided)
+        undone = set(self.at.undone)
         with (
             patch.object(self.here, "on_write", count),
             patch.object(records, "write_record", record),
@@ -291,6 +302,7 @@ class Person:
                 self._go_back(home, copy)
                 self.here.wiki.flush()
                 self.at.decided &= known | self._decisions()
+                self.at.undone -= self._decisions() - undone
         return f"{change.__name__[3:] * (not request)} {said}"
 
     def _go_back(self, home, copy):

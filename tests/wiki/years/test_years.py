@@ -83,8 +83,8 @@ def untold_faults(harness, common):
             own = [one for one in claim.citations if says(claim, one.quote)]
             if not own and (claim in untold or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
-        yield from (f"{article.path}: {fault}" for fault in faults_of(untold, sources))
-    yield from unsaid(harness, articles, common)
+        yield from (f"{article.path}: {fault}" for fault in faults_of(article, untold, sources))
+    yield from unsaid(harness, articles, common, findings)
 
 
 def is_a_persons_own(claim):
@@ -109,10 +109,11 @@ def says(claim, quote):
     return squeezed(quote) in squeezed(claim.text)
 
 
-def faults_of(claims, sources):
+def faults_of(article, claims, sources):
     for claim in claims:
         held = [squeezed(one.quote) in sources.get(one.path, "") for one in claim.citations]
-        if claim.status == "outdated" and all(held) and (held or claim.by_person):
+        is_stray = claim.by_person and claim.mark and article.blocks[claim.mark].own
+        if claim.status == "outdated" and all(held) and (held or is_stray):
             yield f"“{claim.text}” is true, and marked outdated"
         if claim.status != "outdated" and not all(held):
             yield f"“{claim.text}” cites a source that does not say so"
@@ -120,7 +121,7 @@ def faults_of(claims, sources):
     yield from (f"“{text}” stands {n} times" for text, n in times.items() if n > 1)
 
 
-def unsaid(harness, articles, common):
+def unsaid(harness, articles, common, findings):
     """A source that is about one thing is in the wiki whole, but for what was ever rejected.
 
     `common` gathers the lines that more sources have had than one claim cites.
@@ -129,7 +130,14 @@ def unsaid(harness, articles, common):
         one for path in harness.paths("raw/**/*") for one in harness.text(path).split("\n")
     )
     common.update(line for line, times in lines.items() if times > MOST_CITED)
-    claims = [one for article in articles for one in article.claims if one.status != "outdated"]
+    # Only lint's fix may bring back a claim that has become a person's.
+    fixes = {(one.path, one.line) for one in findings if one.fix}
+    claims = [
+        one
+        for article in articles
+        for one in article.claims
+        if one.status != "outdated" or (one.by_person and (article.path, one.line) in fixes)
+    ]
     decisions = harness.paths("wiki/.rawiki/decisions.jsonl")
     known = [*common, *(claim.text for claim in claims), *map(harness.text, decisions)]
     known = squeezed(" ".join(known))

@@ -36,6 +36,11 @@ def merge(editor: Editor, path: str, into: str) -> list[StoredDecision]:
     names = [origin.title, *strings_in(origin.front_matter.get("aliases"))]
     names = [name for name in names if folded(name) != folded(target.title)]
     blocks = outline.held(outline.with_aliases(joined_articles(layout, target, moved), names))
+    # What was deleted from one of them, perhaps since the other has it, is put back.
+    both = read_article(layout, target.path, blocks)
+    left_out = (one for one in editor.rulings.decisions if one.kind == "leave_out")
+    theirs = [one for one in left_out if editor.followed(one.article) in (origin.path, target.path)]
+    session.decide(one.undone() for one in theirs if both.find(one.claim))
     session.write(target, blocks, Step("", fields=(("Merged", origin.path),), quiet=True), True)
     _hand_over(editor, origin, target.path, overrule=True)
     text = f"{origin.path} is now part of {target.path}."

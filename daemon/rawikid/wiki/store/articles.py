@@ -132,7 +132,15 @@ class ArticleStore:
             entry.path, entry.stamp
         )
         is_from_git = self._is_from_git(entry.path, record) or entry.path in self._vacated
-        return is_by_hand and not is_from_git
+        return is_by_hand and not is_from_git and not self._had_typed(entry.path, decision.claim)
+
+    def _had_typed(self, path: str, id: str) -> bool:
+        """Whether a claim stood as a person's text before their last save."""
+        with suppress(SourceError, OSError):
+            if (past := self.load(path).past) and past.last:
+                claim = read_article(self.layout(), path, past.last.blocks).find(id)
+                return bool(claim and claim.by_person)
+        return False
 
     def _is_from_git(self, path: str, record: Record) -> bool:
         """Whether a file is as a merge of two clones has left it."""

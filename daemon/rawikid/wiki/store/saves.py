@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from rawikid.bases.layout import Layout
 from rawikid.text.markdown.blocks import Blocks, Kind, parse
@@ -42,6 +43,9 @@ class Save(msgspec.Struct, frozen=True):
 def past_of(text: str, record: Record, revisions: Sequence[StoredRevision]) -> Past:
     """The revision that was opened has most of the save's blocks, and of those the fewest more."""
     last = next((one for one in reversed(revisions) if one.stamp in record.written), None)
+    if last and last.by_hand:  # A file that was moved is kept before its record is found.
+        signed = replace(last, origins=last.origins | record.origins)
+        revisions, last = [signed if one is last else one for one in revisions], signed
     names = {block.fingerprint for block in parse(text)}
 
     def likeness(revision: StoredRevision) -> tuple[int, int]:
