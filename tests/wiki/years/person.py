@@ -234,7 +234,8 @@ class Person:
         for path in self.here.articles():
             new = formatter(old := self.here.text(path))
             # Of two footnotes with one label, mdformat drops the first, and the lines below it.
-            if all(squeezed(line) in squeezed(new) for line in self.at.lines if line in old):
+            lines = (one for one in map(squeezed, self.at.lines) if one in squeezed(old))
+            if all(line in squeezed(new) for line in lines):
                 self.here.write(path, new)
         return formatter.__name__
 

@@ -83,7 +83,7 @@ def untold_faults(harness, common):
             own = [one for one in claim.citations if says(claim, one.quote)]
             if not own and (claim in untold or (claim.citations and not claim.by_person)):
                 yield f"{article.path}: “{claim.text}” has another claim's footnote, or none"
-        yield from (f"{article.path}: {fault}" for fault in faults_of(article, untold, sources))
+        yield from (f"{article.path}: {fault}" for fault in faults_of(untold, sources))
     yield from unsaid(harness, articles, common, findings)
 
 
@@ -109,11 +109,10 @@ def says(claim, quote):
     return squeezed(quote) in squeezed(claim.text)
 
 
-def faults_of(article, claims, sources):
+def faults_of(claims, sources):
     for claim in claims:
         held = [squeezed(one.quote) in sources.get(one.path, "") for one in claim.citations]
-        is_stray = claim.by_person and claim.mark and article.blocks[claim.mark].own
-        if claim.status == "outdated" and all(held) and (held or is_stray):
+        if claim.status == "outdated" and all(held) and (held or claim.by_person):
             yield f"“{claim.text}” is true, and marked outdated"
         if claim.status != "outdated" and not all(held):
             yield f"“{claim.text}” cites a source that does not say so"

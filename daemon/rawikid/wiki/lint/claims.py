@@ -23,7 +23,7 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
         yield Fault("uncited", first.line, "The article cites no source.")
     labels = set(map(forms.footnote_label, article.blocks))
     for claim in article.claims:
-        if claim.status == "outdated":
+        if claim.status == "outdated" and claim.citations:
             continue
         block, *body = article.blocks[claim.block : claim.block + 1 + claim.body]
         rows = (one for one in body if one.kind is Kind.ROW)
@@ -36,7 +36,7 @@ def claim_faults(layout: Layout, article: Article, has_sources: bool) -> Iterato
         ]:
             message = f"The footnote [^{damaged[0]}] of {shown(claim.text)} has lost its quotation."
             yield Fault("uncited", claim.line, message)
-        elif article.citations and not marks and _states(claim):
+        elif article.citations and not marks and _states(claim) and claim.status != "outdated":
             linked = (places.source_at(layout, article.path, one.name) for one in links_in(block))
             if not any(linked):
                 yield Fault("uncited", claim.line, f"{shown(claim.text)} has no citation.")
