@@ -80,6 +80,13 @@ def test_a_turn_knows_its_speaker(form, time, path):
     assert joined(found[:2]) == "Is it dear?\nClerk: It costs 900."
 
 
+def test_a_speaker_may_have_a_long_office():
+    office = "Minister (of Small Workshops, Export Promotion, Harbours, Kilns and Coastal Trade)"
+    turns = ["Chair: Is it dear?", "Clerk: It is.", f"{office}: It costs 900.", "Chair: We wait."]
+    found = passages("\n".join([*turns, "Clerk: So be it."]), "raw/a.txt")
+    assert (found[2].context.speaker, found[2].text) == ("Minister", "It costs 900.")
+
+
 def test_fields_keep_their_labels_and_have_no_speaker():
     found = passages("Name: Ash\nPhone: 12\n\nName: Oak\nPhone: 34\n", "raw/a.txt")
     assert [(one.kind, one.context.speaker) for one in found] == [("field", "")] * 4

@@ -28,10 +28,11 @@ _FORMS = [
         rf"\**{_NAME}\**\s+\\?[\[(]{_STAMP}\\?[\])](?:{_COLON}|\**[ \t]*(?=\n|$))",
         rf"\**{_NAME}\**(?:  +|\t| (?={_DAY})){_STAMP}[ \t]*(?=\n|$)",
         rf"\**{_NAME} ?{_COLON}",
+        rf"\**{_NAME} \([^\n:：]{{20,160}}\){_COLON}",  # with a long office
     )
 ]
 _ANY_TIME = re.compile(r"\d:\d\d")
-_REACH = 120
+_REACH = 240
 # A line that opens as one of the forms may, or with a tag or struck text.
 _OPEN_LINE = re.compile(r"\n[^\S\n]*+([\w\\\[(*<~].*)")
 
@@ -49,7 +50,7 @@ def opening_label(text: str) -> Label | None:
     head = text[:_REACH]
     if ":" not in head and "：" not in head:
         return None
-    for form in _FORMS if _ANY_TIME.search(head) else _FORMS[-1:]:
+    for form in _FORMS if _ANY_TIME.search(head) else _FORMS[-2:]:
         if found := form.match(text):
             parts = found.groupdict("")
             name = parts.get("name", "").strip(" _\\")

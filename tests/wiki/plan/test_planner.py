@@ -120,3 +120,10 @@ def test_the_store_is_kept_unless_it_is_damaged(shop):
     file.write_bytes(b"not a database" * 100)
     assert shop.planner.versions() == {}
     assert "Iron Goddess" in shop.add(MINUTES).subjects()
+
+
+def test_a_source_in_another_language_has_its_own_small_words(notes):
+    steps = ("Wenn Sie die Datei öffnen, liest der Wolkenkessel sie ein.", "Drücken Sie dann die")
+    text = "{} {} Taste {}, und warten Sie auf den Wolkenkessel, bis die Datei leer ist."
+    notes.add({f"2026-01-0{day}.md": text.format(*steps, day) for day in range(1, 5)})
+    assert notes.subjects().keys() == {"Wolkenkessel"}

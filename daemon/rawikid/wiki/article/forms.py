@@ -17,7 +17,6 @@ from rawikid.wiki.article import places
 DISPUTED_MARKER = "> **Status: Disputed**"
 OUTDATED_MARKER = "> **Status: Outdated**"
 UNVERIFIED_MARKER = "> **Status: Unverified**"
-SEE_ALSO = "See also"
 SUPERSEDED = "Superseded."
 # With no vowel a label spells no word, and with no digit it is taken for no number.
 _LETTERS = "bcdfghjklmnpqrstvwxz"

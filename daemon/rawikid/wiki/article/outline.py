@@ -19,6 +19,7 @@ from rawikid.text.markdown.blocks import (
 )
 from rawikid.text.markdown.front_matter import split_front_matter, strings_in
 from rawikid.text.plain import folded
+from rawikid.text.words import is_unspaced
 from rawikid.wiki.article import forms, places
 from rawikid.wiki.article.article import is_listed_link, links_in, role_of
 from rawikid.wiki.article.style import Style
@@ -188,7 +189,9 @@ def with_related(blocks: Blocks, link: str, style: Style) -> Blocks:
     if lists:
         return _with_item(blocks, lists[-1], link)
     at = _before_footnotes(blocks, len(blocks))
-    return spliced(blocks, at, at, [forms.heading(2, style.related_heading), item(link)])
+    said = " ".join(inline.plain(one.text) for one in blocks if one.kind is Kind.PARAGRAPH)
+    heading = style.related_heading or ("参见" if is_unspaced(said) else "See also")
+    return spliced(blocks, at, at, [forms.heading(2, heading), item(link)])
 
 
 def item(markdown: str, like: Block | None = None) -> Block:

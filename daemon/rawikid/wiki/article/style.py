@@ -4,8 +4,6 @@ from collections import Counter
 
 import msgspec
 
-from rawikid.wiki.article.forms import SEE_ALSO
-
 # A habit of a third of the articles is the wiki's: many short ones show no habit at all.
 _HABIT_SHARE = 1 / 3
 
@@ -18,7 +16,7 @@ class Style(msgspec.Struct, frozen=True):
     source_key: str = "sources"
     date_key: str = "updated"
     sources_heading: str = ""
-    related_heading: str = SEE_ALSO
+    related_heading: str = ""
     wikilinks: bool = False
     slug_names: bool = False
 
@@ -39,7 +37,7 @@ def style_of(traits: Counter[tuple[str, str]], articles: int) -> Style:
         commonest("source key") or "sources",
         commonest("date key") or "updated",
         sources_heading,
-        commonest("related") or SEE_ALSO,
+        commonest("related") or "",
         commonest("links", _HABIT_SHARE) is not None,
         commonest("names") == "slug",
     )

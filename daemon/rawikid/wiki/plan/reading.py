@@ -7,6 +7,7 @@ import numpy as np
 
 from rawikid.passages import Passage, cut
 from rawikid.sources.document import Source
+from rawikid.wiki.plan.language import language_of
 from rawikid.wiki.plan.synonyms import Stated, stated_in
 from rawikid.wiki.plan.titles import SourceTitle, source_title
 from rawikid.wiki.plan.words import TOKEN, words_in
@@ -32,8 +33,9 @@ def read(source: Source) -> SourceWords:
     passages = [passage for passage in cut(source) if not passage.furniture]
     texts = [passage.text for passage in passages]
     words, places, sizes = [BREAK], [CODE], [1]
+    language = language_of(texts)
     for place, text in _placed(source, passages, texts):
-        own = [*words_in(text.replace(SEPARATOR, " ")), BREAK]
+        own = [*words_in(text.replace(SEPARATOR, " "), language), BREAK]
         words += own
         places.append(place)
         sizes.append(len(own))

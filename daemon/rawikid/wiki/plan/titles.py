@@ -23,8 +23,9 @@ _NOTE = 700
 _WORDS_PER_USE = 600
 _LONGEST_TITLE = 12
 # A number that places a source in a longer work.
-_ORDINAL = re.compile(
-    r"^\d+(?:\.\d+)*[.)、] ?\D|第[\d〇零一二三四五六七八九十百千]+[章回节期卷集篇讲课周天次]"
+ORDINAL = re.compile(
+    r"^\d+(?:\.\d+)*[.)、] ?\D|^[^\W\d]+\s\d+\.\s\D"
+    r"|第[\d〇零一二三四五六七八九十百千]+[章回节期卷集篇讲课周天次]"
     r"|\b(?i:chapter|part|issue|vol(?:ume)?|episode|week|day)\W{1,3}(?:\d+|[IVXLC]+)\b"
 )
 # What programs put around a title.
@@ -79,7 +80,7 @@ def facet_of(title: str) -> Iterator[str]:
 
 def _names_a_thing(title: str) -> bool:
     is_day = date_in_name(title) or is_weekday(title) or any(date.day for date in find_dates(title))
-    return 0 < length(title) <= _LONGEST_TITLE and not is_day and not _ORDINAL.search(title)
+    return 0 < length(title) <= _LONGEST_TITLE and not is_day and not ORDINAL.search(title)
 
 
 def _title(source: Source, passages: Sequence[Passage]) -> str:

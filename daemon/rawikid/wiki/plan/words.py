@@ -12,6 +12,7 @@ import numpy as np
 
 from rawikid.text.folding import folded_words
 from rawikid.text.scripts import UNSPACED
+from rawikid.wiki.plan.language import CAPITAL_NOUNS, ENGLISH
 
 # What a word's shape may have.
 MARK, NUMBER, CAPITAL, UPPER, MIXED, HAN, HYPHEN, QUOTED, GLUED, PLURAL, SMALL = (
@@ -64,13 +65,13 @@ class Word(msgspec.Struct, frozen=True, gc=False):
     token: bytes
 
 
-def words_in(text: str) -> list[Word]:
+def words_in(text: str, language: str = ENGLISH) -> list[Word]:
     found: list[Word] = []
     for gap, unspaced, other in _PIECE.findall(text):
         if unspaced:
             found += _segmented(gap, unspaced)
         else:
-            found.append(_spaced(gap, other))
+            found.append(_spaced(gap, other, language))
     return found
 
 
@@ -100,7 +101,7 @@ def hash_of(key: str) -> int:
     return value
 
 
-def zipf(word: str, language: str = "en") -> int:
+def zipf(word: str, language: str = ENGLISH) -> int:
     share = _frequencies(language).get(word)
     return round(10 * math.log10(share * 1e9)) if share else 0
 
@@ -120,7 +121,7 @@ def _word(gap: str, written: str, key: str, shape: int, tag: int = 0, common: in
 
 
 @lru_cache(maxsize=50_000)
-def _spaced(gap: str, written: str) -> Word:
+def _spaced(gap: str, written: str, language: str) -> Word:
     plain = unicodedata.normalize("NFKC", written).replace("’", "'")
     if plain in ("'s", "&"):
         return _word(gap, written, plain, SMALL, common=70)
@@ -141,7 +142,9 @@ def _spaced(gap: str, written: str) -> Word:
     endings = range(_FIRST_ENDING, len(TAGS))
     tag = next((at for at in endings if key.endswith(TAGS[at]) and len(key) > 4), 0)
     key = key.replace(".", "") if upper else key
-    common = max(zipf(plain.lower()), zipf(key))
+    common = max(zipf(plain.casefold(), language), zipf(key, language))
+    if language == CAPITAL_NOUNS and common and not upper:
+        shape &= ~CAPITAL
     return _word(gap, written, key + plain[len(bare) :], shape, tag, common)
 
 

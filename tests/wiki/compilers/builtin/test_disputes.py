@@ -109,3 +109,13 @@ def test_two_things_that_are_said_of_one_name_are_no_dispute(exchange, other):
     said = ("is the owner of the ferry", other)
     notes = [(f"raw/{n}.txt", f"The Harbour Tea Exchange {one}.") for n, one in enumerate(said)]
     assert not any(compiled(exchange, *notes))
+
+
+@pytest.mark.parametrize("title", ["# 第{}回\n\n", "# Chapter {}\n\n"])
+def test_two_chapters_tell_of_two_times(harness, title):
+    numbers = ("三", "四") if "第" in title else ("III", "IV")
+    notes = [
+        (f"raw/{name}.md", title.format(number) + STOCK.format(crates))
+        for name, number, crates in zip("ab", numbers, (40, 65), strict=True)
+    ]
+    assert not any(compiled(harness, *notes))

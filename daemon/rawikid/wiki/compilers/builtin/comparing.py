@@ -13,6 +13,7 @@ from rawikid.text.terms import overlap, terms
 from rawikid.text.words import is_unspaced
 from rawikid.wiki.check.meaning import Judge
 from rawikid.wiki.compilers.builtin.extracts import Extract
+from rawikid.wiki.plan.titles import ORDINAL
 
 SAME_WORDS = 0.75
 # How sure the checker must be, in its surer direction and in the other.
@@ -173,10 +174,11 @@ def _differ(one: set[str] | set[str | None], other: set[str] | set[str | None]) 
 
 
 def _period(context: PassageContext) -> set[str]:
-    """The numbers of an edition, a year or a quarter."""
-    told = " ".join((context.title, *context.headings)) or ""
+    """The numbers of an edition, a year, a quarter or a chapter."""
+    told = " ".join((context.title, *context.headings))
     return {
         *re.findall(r"\d[\d.]*\w*", told),
+        *ORDINAL.findall(told),
         *re.findall(r"(?:19|20)\d\d\w*", context.name),
     }
 

@@ -96,7 +96,8 @@ def composition_of(
         likeliest = sorted(pool, key=lambda one: (-one.defines, one.place))[:MOST_OPENINGS]
         lead = first[0] if first else material.opening(likeliest)
     chosen = _chosen([one for one in pool if one is not lead], room, said, free, lead)
-    if not (article or own or lead or len(chosen) >= fewest):
+    is_defined = lead and lead.defines >= DEFINES_ALONE
+    if not (article or own or is_defined or len(chosen) + bool(lead) >= fewest):
         return None
     texts = [*(c.text for c in standing[:3]), *(one.text for one in own[:3])]
     chinese = is_unspaced(" ".join(texts or [one.extract.text for one in pool[:3]]))
@@ -240,10 +241,10 @@ def _placed(
     dated = [one for one in ordered if one.extract.context.date]
     dated.sort(key=lambda one: one.extract.context.date or "", reverse=True)
     if lead:
-        label = sections.own_label(lead.extract, with_date=lead.defines < DEFINES_ALONE)
-        # What a thing is holds anywhere. A figure is somebody's, and of some time.
+        # What a thing is holds anywhere. All else is somebody's, and of some time.
+        is_general = lead.defines >= DEFINES_ALONE and not sections.has_figure(lead.extract)
         label = (
-            material.sections.label(lead.extract) if sections.has_figure(lead.extract) else label
+            lead.extract.context.speaker if is_general else material.sections.label(lead.extract)
         )
         yield replace(lead.extract, mark="").statement(label=label)
     for one in (*(one for one in ordered if not one.extract.context.date), *dated):

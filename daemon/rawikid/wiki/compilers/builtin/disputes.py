@@ -13,7 +13,7 @@ from rawikid.passages import PassageContext
 from rawikid.text.plain import squeezed
 from rawikid.text.terms import overlap, terms
 from rawikid.wiki.article.article import Article, ClaimBlock
-from rawikid.wiki.compilers.builtin.comparing import Nearness, nearness
+from rawikid.wiki.compilers.builtin.comparing import Nearness, differences, nearness
 from rawikid.wiki.compilers.builtin.extracts import Extract
 from rawikid.wiki.compilers.builtin.sections import Sections
 from rawikid.wiki.editor.editor import Editor
@@ -29,6 +29,9 @@ _MOST_PAIRS = 4
 _SENTENCES_PER_PAIR = 100
 # Two sources that differ in more of their like sentences are two of a kind.
 _PARALLEL = 3
+# Two texts of more sentences, on many things, tell of like events by chance. Between them only a
+# figure or a denial counts.
+_LONG = 60
 
 
 class Rivals(msgspec.Struct, frozen=True):
@@ -106,8 +109,12 @@ def rivals_of(
             continue
         # A source that says the same as well is telling two cases apart.
         agreed.add((new.text, other))
+        subjects = [main_subjects.get(path, ""), main_subjects.get(other, "")]
+        is_loose = min(len(own), len(extracts_of(other))) > _LONG and not all(subjects)
+        if is_loose and not differences(old.text, new.text):
+            continue
         if squeezed(old.text) != squeezed(new.text) and all(old.text != one.text for one in own):
-            near = nearness(new, old, [main_subjects.get(path, ""), main_subjects.get(other, "")])
+            near = nearness(new, old, subjects)
             found += [Rivals(new, old, near)] if near else []
     counts = Counter(one.old.path for one in found)
     same_subject = {

@@ -47,6 +47,8 @@ class Sections:
     def _whose(self, context: PassageContext) -> str:
         """Of two reports under one company's name, only the files tell the periods."""
         name = context.name.rpartition("/")[2]
+        if not (context.title or any(map(str.isalpha, name))):
+            name = (*context.headings, name)[0]
         if context.title and self._titles[context.title] > 1 and not context.date:
             return f"{shortened(context.title, _LONGEST_PART)} ({shortened(name, _LONGEST_PART)})"
         return shortened(context.title or name, _LONGEST_HEADING)
@@ -81,4 +83,6 @@ def _unnumbered(title: str) -> str:
 
 
 def _joined(*parts: str) -> str:
-    return ", ".join(shortened(part, 2 * _LONGEST_PART).rstrip(".。:：") for part in parts if part)
+    return ", ".join(
+        shortened(part, 2 * _LONGEST_PART).rstrip(".。:：?？") for part in parts if part
+    )
