@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from rawiki.evaluation.private import full_search, private_daemon
 from rawiki.protocol.search import Search
 
 _QUERIES_EACH = 50
+_ASKERS = 6
 _UNLOAD_SECONDS = 20
 # By then the models are unloaded and the projection is unmapped.
 _REST_SECONDS = 75
@@ -81,6 +83,10 @@ def against_lancedb(data: Path, corpora: Path, scratch: Path) -> Iterator[str]:
 
 def _under_load(client: Client, questions: list[str], place: Path, more: Path) -> Iterator[str]:
     idle = np.percentile(_timed(client, questions), 95)
+    with _asking(place / "home", questions):
+        times = _timed(client, questions)
+    ratio = np.percentile(times, 95) / idle
+    yield f"  beside {_ASKERS} clients that ask: {_spread(times)}, {ratio:.1f}x the idle p95"
     client.init(str(place / "bulk"), raw=[str(more)], settings={"compile": "manual"})
     learning = threading.Thread(target=client.learn, args=["bulk"])
     learning.start()
@@ -89,6 +95,28 @@ def _under_load(client: Client, questions: list[str], place: Path, more: Path) -
     for work, times in (("learn", during), ("embedding", _timed(client, questions))):
         ratio = np.percentile(times, 95) / idle
         yield f"  during a bulk {work}: {_spread(times)}, {ratio:.1f}x the idle p95"
+
+
+@contextmanager
+def _asking(home: Path, questions: list[str]) -> Iterator[None]:
+    def ask(first: int) -> None:
+        with Client(home=home, autostart=False) as client:
+            for question in itertools.cycle(questions[first::_ASKERS]):
+                client.ask(question, kb="kb")
+                begun.set()
+                if stop.is_set():
+                    return
+
+    begun, stop = threading.Event(), threading.Event()
+    with ThreadPoolExecutor(_ASKERS) as pool:
+        askers = [pool.submit(ask, first) for first in range(_ASKERS)]
+        try:
+            begun.wait(_REST_SECONDS)
+            yield
+        finally:
+            stop.set()
+    for one in askers:
+        one.result()
 
 
 def _whole_process(home: Path) -> str:

@@ -58,6 +58,8 @@ def nearness(one: Extract, other: Extract, main_subjects: Sequence[str]) -> Near
     shared = overlap(terms(one.text), terms(other.text))
     if one.leans or other.leans or len(differing) > 1 or (first.speaker and second.speaker):
         return None
+    if _differ(*({*ORDINAL.findall(" ".join(each.trail))} for each in (first, second))):
+        return None  # Two chapters tell of two times.
     is_history = differing == ["year"] and shared >= SAME_WORDS and _opening(one) == _opening(other)
     has_date = [any(a.kind in DATE_PARTS for a in _amounts(each.text)) for each in (one, other)]
     if differing and has_date[0] != has_date[1]:
@@ -174,11 +176,10 @@ def _differ(one: set[str] | set[str | None], other: set[str] | set[str | None]) 
 
 
 def _period(context: PassageContext) -> set[str]:
-    """The numbers of an edition, a year, a quarter or a chapter."""
-    told = " ".join((context.title, *context.headings))
+    """The numbers of an edition, a year or a quarter."""
+    told = " ".join(context.trail)
     return {
         *re.findall(r"\d[\d.]*\w*", told),
-        *ORDINAL.findall(told),
         *re.findall(r"(?:19|20)\d\d\w*", context.name),
     }
 

@@ -47,6 +47,8 @@ class Sections:
     def _whose(self, context: PassageContext) -> str:
         """Of two reports under one company's name, only the files tell the periods."""
         name = context.name.rpartition("/")[2]
+        if self._titles.total() == 1 and context.headings:  # a book in one file
+            return shortened(context.headings[-1], _LONGEST_HEADING)
         if not (context.title or any(map(str.isalpha, name))):
             name = (*context.headings, name)[0]
         if context.title and self._titles[context.title] > 1 and not context.date:
