@@ -1,6 +1,8 @@
 """The way from a question to its answer."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 
 from msgspec.structs import replace
@@ -24,6 +26,9 @@ _CLOSEST = 3
 _REMEMBERED = 4
 # In the reranker's logits.
 _NEW_SUBJECT = 4.0
+# No question waits longer for the others, which may be waiting for a model.
+_TURN_SECONDS = 10
+_CHOOSING = threading.Lock()
 
 
 def answer(
@@ -34,7 +39,8 @@ def answer(
     earlier = [" ".join(one.split()) for one in earlier if one.strip()][-_REMEMBERED:]
     points, near = overview_points(text, library), list[Stretch]()
     if not points:
-        points, near = extracted(read_question(text, date.today()), earlier, library)
+        with _turn():
+            points, near = extracted(read_question(text, date.today()), earlier, library)
     if near and chat.configured:
         try:
             points = worded(text, earlier, near, points, library, chat, stop)
@@ -46,6 +52,17 @@ def answer(
         return insufficient(text, _closest(near, library), library.degraded), []
     points = library.with_other_sides(points)
     return written(text, points, library.degraded), points
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """One question fills the processor. Several at once end no sooner, and starve the searches."""
+    is_ours = _CHOOSING.acquire(timeout=_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        if is_ours:
+            _CHOOSING.release()
 
 
 def extracted(
