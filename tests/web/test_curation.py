@@ -137,7 +137,7 @@ def test_many_articles_are_tidied_at_once_and_a_revision_is_restored(page, teas,
     module_daemon.client.learn(teas.id)
     page.visit(teas, "read/wiki/Urn.md")
     page.get_by_role("link", name="History").click()
-    expect(page.locator(".timeline > li").first).to_contain_text("Edited by hand")
+    expect(page.locator(".journal > li").first).to_contain_text("Edited by hand")
     expect(page.locator("li.added").first).to_contain_text("ten litres")
     page.get_by_role("button", name="Restore").first.press("Enter")
     expect(page.locator("#prose")).to_contain_text("descaled")
