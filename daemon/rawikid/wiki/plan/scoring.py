@@ -20,6 +20,7 @@ from rawikid.wiki.plan.words import CAPITAL, HAN, MARK, SMALL, UPPER, name_words
 # Names that have a lower logit of being real are not kept.
 _KEPT = -2.0
 _FIRST_NAMES = 3
+_COMMON_ZIPF = 52
 _PERSON = KINDS.index("person")
 
 
@@ -50,7 +51,7 @@ class _Counted(msgspec.Struct, frozen=True):
     kinds: list[float]
     proper: bool
     speaks: bool
-    in_text: bool  # and not only in titles and headings
+    in_text: bool  # as a name, and not only in titles and headings
     uses: dict[int, int]
 
 
@@ -106,6 +107,10 @@ class Scorer:
         discussed = model.discussed.logits(table)[:, 0]
         speaks, proper, several = table["speaks"], batch.proper >= 0.5, one.ends - one.starts > 1
         in_text = np.expm1(table["headings"]) < batch.counts - 0.5
+        # "Although Lee" has its first capital only where it opens a sentence.
+        opens = np.logical_and.reduceat(self._corpus.opens(batch.uses.starts), batch.firsts)
+        is_common = self._corpus.zipf[one.starts] >= _COMMON_ZIPF
+        in_text &= ~(opens & several & proper & is_common & self._corpus.is_ordinary(one.starts))
         sources = self._sources[self._corpus.source_at(batch.uses.starts)]
         for at in np.flatnonzero((real / 2 >= least) | proper | speaks).tolist():
             own = slice(batch.firsts[at], batch.firsts[at] + batch.counts[at])

@@ -184,7 +184,10 @@ def _substance(extracts: Sequence[Extract]) -> Sequence[Extract]:
     if len(extracts) <= WHOLE:
         return extracts
     parts: dict[tuple[str, ...], list[list[Extract]]] = {}
-    for _, group in groupby(extracts, lambda one: one.block):
+    # A list before its first sentence gives a long source's contents or aims.
+    first = next((at for at, one in enumerate(extracts) if not (one.mark or one.leads_in)), 0)
+    first *= extracts[first].context.headings == extracts[0].context.headings
+    for _, group in groupby(extracts[first:], lambda one: one.block):
         block = list(group)
         section = parts.setdefault(block[0].context.headings, [])
         if section and section[-1][-1].leads_in:

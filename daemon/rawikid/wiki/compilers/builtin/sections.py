@@ -51,6 +51,8 @@ class Sections:
             return shortened(context.headings[-1], _LONGEST_HEADING)
         if not (context.title or any(map(str.isalpha, name))):
             name = (*context.headings, name)[0]
+        elif re.fullmatch(r"[a-z]+(?:[-_][a-z]+)*", name):
+            name = re.sub("[-_]", " ", name).capitalize()
         if context.title and self._titles[context.title] > 1 and not context.date:
             return f"{shortened(context.title, _LONGEST_PART)} ({shortened(name, _LONGEST_PART)})"
         return shortened(context.title or name, _LONGEST_HEADING)
