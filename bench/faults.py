@@ -29,7 +29,7 @@ _LONGEST_LIFE_SECONDS = 1.5
 # Most kills wait for a write to the wiki, so that they hit work on a slow machine too.
 _AIMED_SHARE = 0.8
 _LONGEST_AIM_SECONDS = 0.4
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 30
 _SETTINGS = {
     "wiki": {"quiet_seconds": 0.05, "keep_off_seconds": 0},
     "watch": {"settle_seconds": 0.05},
@@ -97,6 +97,9 @@ def run(folder: Path, kills: int, seed: int, model: bool, minutes: float = math.
         client.init(str(person.root), "kb")
         while done < kills and time.monotonic() < until:
             pid = _started(client)
+            # On a busy machine, most of the few compiled sources may be deleted before more come.
+            if any(one.code == "sources_vanished" for one in client.status().bases[0].problems):
+                client.compile(confirm=True)
             aimed += _live(person, chance)
             os.kill(pid, signal.SIGKILL)
             while running_pid(paths) == pid:
