@@ -89,7 +89,8 @@ class Person:
 
 def run(folder: Path, kills: int, seed: int, model: bool, minutes: float = math.inf) -> list[str]:
     """What was found wrong."""
-    sections = _SETTINGS if model else _SETTINGS | {"embedder": {"model": ""}}
+    off = {role: {"model": ""} for role in ("embedder", "reranker") if not model}
+    sections = _SETTINGS | off
     person, chance = Person(folder / "kb", seed), random.Random(seed)
     paths, until = Paths.resolve(folder / "home"), time.monotonic() + 60 * minutes
     done = aimed = 0
@@ -97,10 +98,7 @@ def run(folder: Path, kills: int, seed: int, model: bool, minutes: float = math.
         client.init(str(person.root), "kb")
         while done < kills and time.monotonic() < until:
             pid = _started(client)
-            # On a busy machine, most of the few compiled sources may be deleted before more come.
-            if any(one.code == "sources_vanished" for one in client.status().bases[0].problems):
-                client.compile(confirm=True)
-            aimed += _live(person, chance)
+            aimed += _live(client, person, chance)
             os.kill(pid, signal.SIGKILL)
             while running_pid(paths) == pid:
                 time.sleep(0.01)
@@ -136,7 +134,7 @@ def _started(client: Client) -> int:
     return client.hello().pid
 
 
-def _live(person: Person, chance: random.Random) -> bool:
+def _live(client: Client, person: Person, chance: random.Random) -> bool:
     """Change files until it is time for a kill. True if the wiki has just been written."""
 
     def written() -> list[int]:
@@ -150,6 +148,10 @@ def _live(person: Person, chance: random.Random) -> bool:
         if not aims or written() != before or time.monotonic() > began + _PATIENCE_SECONDS:
             break
         time.sleep(0.01)
+        # On a busy machine, most of the compiled sources may be deleted before more come.
+        problems = client.status().bases[0].problems if turn % 100 == 0 else []
+        if any(one.code == "sources_vanished" for one in problems):
+            client.compile(confirm=True)
         if turn % 1000 == 0:
             person.change()
     hit = written() != before
@@ -220,7 +222,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--model", action="store_true", help="with the default embedder")
+    parser.add_argument("--model", action="store_true", help="with embedder and reranker")
     parser.add_argument("--minutes", type=float, default=math.inf, help="stop killing after these")
     options = parser.parse_args()
     scratch = Path(tempfile.mkdtemp(prefix="rawiki-faults-"))

@@ -148,7 +148,7 @@ def _job(base: OpenBase, change: Change, now: float) -> Job:
 
 def _hold_if_vanished(base: OpenBase, changes: Sequence[Change]) -> None:
     removed = sum(change.kind == "removed" for change in changes)
-    compiled = base.wiki.compiled_count()
+    compiled = max(base.wiki.compiled_count(), removed)  # Articles may be ahead of the log.
     if not removed:
         base.set_mark("confirmed", None)
     large = removed >= max(_FEWEST_VANISHED, compiled * base.services.settings.wiki.vanish_share)
