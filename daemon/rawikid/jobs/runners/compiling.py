@@ -64,7 +64,7 @@ def _write_ahead(base: OpenBase, job: Job) -> bool:
         new = {one.path: one.sha256 for one in changes if one.kind == "added" and not one.after}
         if len(new) <= FEW_WAITING and not base.ahead:
             return True
-        base.ahead = new
+        base.ahead = base.builtin.fit_to_go_ahead(base.wiki, new)
         compiler, stop = base.builtin, _stopper(base, job)
         try:
             return compiler.update_subjects(base.wiki, not job.urgent, stop, 5 * _TURN_SECONDS)

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from rawikid.wiki.compilers.builtin.compiler import BuiltinCompiler
 from tests.wiki.harness import Harness
 
 LANGUAGE = "# {0}\n\n{0} is used for the {1}. The {0} code is built with {2}. "
@@ -105,3 +106,18 @@ def test_a_table_steps_or_code_are_kept_where_they_are_the_substance(harness, bo
     harness.add("raw/how.md", f"# Brewing\n\nEach tea is brewed in this way:\n\n{body}\n")
     assert body in re.sub(r"\[\^\w+\]", "", harness.text("wiki/general/Brewing.md"))
     assert harness.lint() == []
+
+
+def test_a_source_that_changes_after_its_article_was_written_ahead_leaves_no_false_claim(harness):
+    ahead = {}
+    compiler = BuiltinCompiler(harness.models, harness.root.parent / "ahead", lambda: ahead)
+    for said in ("The kiln is fired on Fridays.", "Glazes are kept in the cellar."):
+        harness.write("raw/kiln.md", f"# Kiln\n\n{said}\n")
+        fit = compiler.fit_to_go_ahead(harness.wiki, harness.hashes())
+        ahead.clear()
+        ahead.update(fit)
+        compiler.update_subjects(harness.wiki, False, lambda: False, 60)
+    (change,) = harness.pending()
+    harness.wiki.compile(change, compiler, ahead=ahead.get(change.path, ""))
+    claims = harness.claims("wiki/general/Kiln.md")
+    assert [text for text, status in claims.items() if status == "current"] == [said]

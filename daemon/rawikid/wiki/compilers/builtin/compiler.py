@@ -92,6 +92,16 @@ class BuiltinCompiler:
         self._on_progress(0, "")
         return True
 
+    def fit_to_go_ahead(self, wiki: Wiki, new: Mapping[str, str]) -> dict[str, str]:
+        """Those of some new sources that no article quotes in another version."""
+        with self.mending():
+            known = self._store.versions()
+        return {
+            path: sha256
+            for path, sha256 in new.items()
+            if known.get(path) == sha256[:HASH_CHARS] or not wiki.citing_entries(path)
+        }
+
     def catch_up(self, editor: Editor) -> None:
         """Bring the plan and the evidence in line with the compiled sources. It writes nothing."""
         list(self._catch_up(editor, self._versions(editor)))
