@@ -27,6 +27,7 @@ from rawikid.wiki.plan import Subject, key_of
 WHOLE = 60
 MOST_OF_A_LONG_ONE = 48
 MOST_OWN = 120
+_MOST_AIMS = 8
 # Of what other sources say in passing.
 MOST_MENTIONS = 16
 MOST_BESIDE = 6
@@ -184,8 +185,9 @@ def _substance(extracts: Sequence[Extract]) -> Sequence[Extract]:
     if len(extracts) <= WHOLE:
         return extracts
     parts: dict[tuple[str, ...], list[list[Extract]]] = {}
-    # A list before its first sentence gives a long source's contents or aims.
-    first = next((at for at, one in enumerate(extracts) if not (one.mark or one.leads_in)), 0)
+    # A short list before its first sentence gives a long source's contents or aims.
+    opening = enumerate(extracts[:_MOST_AIMS])
+    first = next((at for at, one in opening if not (one.mark or one.leads_in)), 0)
     first *= extracts[first].context.headings == extracts[0].context.headings
     for _, group in groupby(extracts[first:], lambda one: one.block):
         block = list(group)
